@@ -1,0 +1,25 @@
+//! The coding agents. Each has a folder, and nothing outside this module knows a client's shapes.
+
+mod transcripts;
+
+pub use transcripts::*;
+
+use crate::error::{Error, Result};
+
+/// One client and what it can do.
+pub struct Agent {
+    /// Its name on the command line.
+    pub name: &'static str,
+    /// Its name in prose.
+    pub title: &'static str,
+    pub transcripts: &'static dyn Transcripts,
+}
+
+pub static ALL: &[&Agent] = &[];
+
+pub fn named(name: &str) -> Result<&'static Agent> {
+    ALL.iter().copied().find(|agent| agent.name == name).ok_or_else(|| {
+        let names: Vec<_> = ALL.iter().map(|agent| agent.name).collect();
+        Error::new(format!("no agent is called `{name}`")).hint(format!("the agents are {}", names.join(", ")))
+    })
+}

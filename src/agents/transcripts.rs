@@ -1,0 +1,97 @@
+//! What each agent provides so that its sessions can be found and read.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::Agent;
+use crate::error::Result;
+use crate::session::{Session, Stop};
+use crate::settings::Environment;
+
+pub trait Transcripts: Sync {
+    /// The main sessions (no subagents) in `scope`, in any order. It lists names and times, and
+    /// opens a file only where nothing else tells its project.
+    fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located>;
+
+    /// The session in the file at `path`, if `head`, its first bytes, are in this client's format.
+    fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located>;
+
+    /// What this client's variables say about who is calling.
+    fn caller(&self, env: &Environment) -> Caller;
+
+    fn read(&self, env: &Environment, located: &Located) -> Result<Session>;
+
+    /// The session's latest state, from its end alone: the cost does not grow with its size.
+    fn tail(&self, located: &Located) -> Result<Tail>;
+
+    /// How the session began, from its start alone.
+    fn head(&self, located: &Located) -> Result<Head>;
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Scope<'a> {
+    Everywhere,
+    /// Sessions started in this folder or below it.
+    Under(&'a Path),
+    /// Sessions whose id starts with this.
+    Id(&'a str),
+}
+
+/// A session that was found and not yet read.
+#[derive(Clone)]
+pub struct Located {
+    pub agent: &'static Agent,
+    pub id: String,
+    pub path: PathBuf,
+    pub modified: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Caller {
+    NotThisClient,
+    Session(String),
+    /// This client is calling, but does not say from which session.
+    Unnamed,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Head {
+    pub cwd: Option<PathBuf>,
+    pub branch: Option<String>,
+    pub headless: bool,
+    pub first_request: Option<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Tail {
+    pub last_time: Option<Timestamp>,
+    pub branch: Option<String>,
+    /// As [`Session::context_tokens`].
+    pub context_tokens: Option<u64>,
+    pub context_window: Option<u64>,
+    /// The context size at the end of the last few turns since a compaction, oldest first.
+    pub turn_sizes: Vec<u64>,
+    pub usage: Option<UsageWindow>,
+    pub ending: Ending,
+    /// The shell lines of the last few calls, so that a command can find the session that runs it.
+    pub recent_commands: Vec<String>,
+}
+
+/// How much of a vendor's usage limit is spent.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct UsageWindow {
+    pub used_percent: f64,
+    pub resets_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Ending {
+    /// The agent answered and waits for the person.
+    Answered,
+    /// In the middle of a turn: at work, or killed.
+    #[default]
+    MidTurn,
+    Compacted,
+    Stopped(Stop),
+}

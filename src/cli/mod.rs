@@ -1,0 +1,59 @@
+//! The command line: one file a command, which parses its arguments, calls down, and prints.
+
+mod console;
+mod pickup;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use console::{Console, Format};
+
+use crate::error::Result;
+use crate::settings::{Context, Environment};
+
+/// Hand a coding agent's unfinished session to the next one, in any agent
+#[derive(Parser)]
+#[command(name = "handoff", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Keep handoffs in this folder, or in `private` or `temp`
+    #[arg(long, global = true, value_name = "DIR")]
+    store: Option<String>,
+}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    Pickup(pickup::Args),
+}
+
+/// How a command that did its work ends.
+pub enum Answer {
+    Yes,
+    /// A check failed, or there are findings.
+    No,
+}
+
+pub fn main(env: Result<Environment>) -> ExitCode {
+    let cli = Cli::parse();
+    let console = Console;
+    match env.and_then(|env| dispatch(cli, env, &console)) {
+        Ok(Answer::Yes) => ExitCode::SUCCESS,
+        Ok(Answer::No) => ExitCode::from(1),
+        Err(error) => {
+            console.error(&error);
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer> {
+    if let Some(store) = cli.store {
+        env = env.with("HANDOFF_DIR", store);
+    }
+    // Loaded by each command that needs it, so that broken settings cannot stop the others.
+    let context = || Context::load(env.clone());
+    match cli.command {
+        Command::Pickup(args) => pickup::run(args, &context()?, console),
+    }
+}

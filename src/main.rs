@@ -1,0 +1,18 @@
+//! `handoff` hands a coding agent's unfinished session to the next one. ARCHITECTURE.md is the map.
+
+mod agents;
+mod cli;
+mod document;
+mod error;
+mod evidence;
+mod files;
+mod pickup;
+mod platform;
+mod prose;
+mod redact;
+mod session;
+mod settings;
+
+fn main() -> std::process::ExitCode {
+    cli::main(settings::Environment::of_process())
+}

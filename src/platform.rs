@@ -1,0 +1,57 @@
+//! Everything that differs between operating systems.
+
+use std::fs::{DirBuilder, File};
+use std::io;
+use std::path::Path;
+
+/// Reads at `offset` without a shared cursor, so that threads can read one file at once.
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    #[cfg(unix)]
+    return std::os::unix::fs::FileExt::read_at(file, buffer, offset);
+    #[cfg(windows)]
+    return std::os::windows::fs::FileExt::seek_read(file, buffer, offset);
+}
+
+/// Creates `folder` and its missing parents so that only this user can enter them.
+pub fn create_private_folder(folder: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(folder)
+}
+
+/// Whether `folder` is a real folder that is this user's alone. In a shared temp directory,
+/// anyone could have created it first.
+pub fn is_private_folder(folder: &Path) -> bool {
+    folder.symlink_metadata().is_ok_and(|metadata| {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::MetadataExt;
+            if metadata.uid() != user_id() || metadata.mode() & 0o077 != 0 {
+                return false;
+            }
+        }
+        metadata.is_dir()
+    })
+}
+
+/// Tells users apart in a shared temp directory. Windows gives each user their own.
+pub fn user_id() -> u32 {
+    #[cfg(unix)]
+    return rustix::process::getuid().as_raw();
+    #[cfg(windows)]
+    return 0;
+}
+
+/// Makes a rename in `folder` survive a power cut. Windows cannot sync a folder.
+pub fn sync_folder(folder: &Path) -> io::Result<()> {
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
+/// A builder of temporary files that get an ordinary new file's permissions.
+pub fn ordinary_file_builder() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    builder
+}

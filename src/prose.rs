@@ -1,0 +1,89 @@
+//! Small pieces of the sentences that we write: counts, ages, shortened text and code spans.
+
+use jiff::Timestamp;
+
+/// "1 file", "1,200 files".
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number as u64), if number == 1 { "" } else { "s" })
+}
+
+/// "120,000".
+pub fn grouped(number: u64) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+/// "just now", "2 hours ago".
+pub fn age(then: Timestamp, now: Timestamp) -> String {
+    let minutes = usize::try_from(now.duration_since(then).as_mins()).unwrap_or(0);
+    match minutes {
+        0 => "just now".into(),
+        1..60 => format!("{} ago", count(minutes, "minute")),
+        60..2880 => format!("{} ago", count(minutes / 60, "hour")),
+        _ => format!("{} ago", count(minutes / 1440, "day")),
+    }
+}
+
+/// `text` with each run of white space as one space.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// At most `characters` of `text`, with `…` at a cut. Redact first: half a secret matches no rule.
+pub fn shorten(text: &str, characters: usize) -> String {
+    let Some((cut, _)) = text.char_indices().nth(characters) else {
+        return text.to_owned();
+    };
+    let kept = &text[..cut];
+    let word_end = kept.rfind(char::is_whitespace).filter(|&space| cut - space < 16 && space > cut / 2);
+    format!("{}…", kept[..word_end.unwrap_or(cut)].trim_end())
+}
+
+/// `text` on one line in a Markdown code span that it cannot close.
+pub fn code(text: &str) -> String {
+    let text = text.replace(['\n', '\r'], " ");
+    let ticks = "`".repeat(longest_backtick_run(&text) + 1);
+    let padding = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };
+    format!("{ticks}{padding}{text}{padding}{ticks}")
+}
+
+/// `text` in a Markdown fence that it cannot close.
+pub fn fenced(language: &str, text: &str) -> String {
+    let ticks = "`".repeat(longest_backtick_run(text).max(2) + 1);
+    format!("{ticks}{language}\n{}\n{ticks}", text.trim_end_matches('\n'))
+}
+
+/// `text` with `> ` before each line, so that it stays text.
+pub fn quoted(text: &str) -> String {
+    let lines: Vec<_> = text.lines().map(|line| format!("> {line}").trim_end().to_owned()).collect();
+    lines.join("\n")
+}
+
+fn longest_backtick_run(text: &str) -> usize {
+    text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_grouped_and_plural() {
+        assert_eq!([count(1, "file"), count(1_002_030, "file")], ["1 file", "1,002,030 files"]);
+    }
+
+    #[test]
+    fn shortening_prefers_a_word_end_and_counts_characters() {
+        assert_eq!(shorten("rename the quokka module", 19), "rename the quokka…");
+        assert_eq!(shorten("割引のテストが失敗", 3), "割引の…");
+        assert_eq!(shorten("short", 5), "short");
+    }
+
+    #[test]
+    fn text_cannot_close_its_span_or_fence() {
+        assert_eq!(code("echo `date`\n# x"), "``echo `date` # x``");
+        assert_eq!(fenced("sh", "a\n```\nb"), "````sh\na\n```\nb\n````");
+    }
+}

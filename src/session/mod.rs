@@ -1,0 +1,96 @@
+//! One model of a session, whichever client recorded it.
+//!
+//! A [`Session`] is the live branch of a transcript as a list of [`Event`]s. Bulky text stays in
+//! the file until someone asks for it (see [`Text`]), so a session costs little more than its count
+//! of events. Nothing here is redacted.
+
+mod event;
+mod text;
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+pub use event::*;
+pub use text::Text;
+
+#[derive(Debug, Clone, Default)]
+pub struct Session {
+    /// The agent's name on the command line, such as `claude`.
+    pub agent: &'static str,
+    pub id: String,
+    /// The file or database that holds the transcript.
+    pub path: PathBuf,
+    /// The folder that the client was started in. It may be gone, or on another machine.
+    pub cwd: Option<PathBuf>,
+    /// The last branch that the client recorded.
+    pub branch: Option<String>,
+    /// The commit that the session started on.
+    pub commit: Option<String>,
+    /// Whether a script started it, rather than a person at a terminal.
+    pub headless: bool,
+    /// In order, with each subagent's events where it was called.
+    pub events: Vec<Event>,
+    /// The agent's todo list as it last stood.
+    pub todos: Vec<Todo>,
+    /// The main thread's context size after each reply.
+    pub context_history: Vec<ContextSample>,
+    /// The main thread's last prompt plus reply. After a compaction: an estimate, or unknown.
+    pub context_tokens: Option<u64>,
+    /// Records that were torn, too long or not understood.
+    pub skipped_records: usize,
+}
+
+impl Session {
+    pub fn last_time(&self) -> Option<Timestamp> {
+        self.events.iter().filter_map(|event| event.time).max()
+    }
+
+    /// Each event with the number that pointers such as `[e8]` use.
+    pub fn numbered(&self) -> impl DoubleEndedIterator<Item = (EventNumber, &Event)> {
+        self.events.iter().enumerate().map(|(index, event)| (EventNumber::at(index), event))
+    }
+
+    pub fn event(&self, number: EventNumber) -> Option<&Event> {
+        self.events.get(number.index())
+    }
+}
+
+/// An event's place in its session, counted from 1 and written `e8`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EventNumber(usize);
+
+impl EventNumber {
+    pub fn at(index: usize) -> Self {
+        Self(index + 1)
+    }
+
+    pub fn index(self) -> usize {
+        self.0 - 1
+    }
+
+    pub fn parse(pointer: &str) -> Option<Self> {
+        let digits = pointer.strip_prefix('e').filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
+        digits.parse().ok().filter(|&number| number > 0).map(Self)
+    }
+}
+
+impl std::fmt::Display for EventNumber {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "e{}", self.0)
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize)]
+pub struct Todo {
+    pub text: String,
+    pub done: bool,
+    pub in_progress: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ContextSample {
+    /// How many of the session's events came before it.
+    pub events_before: usize,
+    pub tokens: u64,
+}

@@ -1,0 +1,61 @@
+//! Text that stays in its transcript until it is needed.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::sync::Arc;
+
+use crate::platform;
+
+/// Most of a transcript's bytes are tool output that a handoff never shows. Leaving them undecoded
+/// in the file is what keeps reading fast and small.
+#[derive(Debug, Clone)]
+pub enum Text {
+    Held(Box<str>),
+    InFile {
+        file: Arc<File>,
+        offset: u64,
+        length: u32,
+        /// Turns the recorded bytes into text. The reader supplies it, since only it knows their shape.
+        decode: fn(&[u8]) -> String,
+    },
+}
+
+impl Text {
+    /// The text; empty if its file has been cut short since it was read.
+    pub fn load(&self) -> Cow<'_, str> {
+        match self {
+            Self::Held(text) => Cow::Borrowed(text),
+            Self::InFile { file, offset, length, decode } => {
+                let mut bytes = vec![0; *length as usize];
+                let mut filled = 0;
+                while filled < bytes.len() {
+                    match platform::read_at(file, &mut bytes[filled..], offset + filled as u64) {
+                        Ok(count @ 1..) => filled += count,
+                        _ => return Cow::Borrowed(""),
+                    }
+                }
+                Cow::Owned(decode(&bytes))
+            }
+        }
+    }
+
+    /// About how many bytes [`Self::load`] would give.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Held(text) => text.len(),
+            Self::InFile { length, .. } => *length as usize,
+        }
+    }
+}
+
+impl Default for Text {
+    fn default() -> Self {
+        "".into()
+    }
+}
+
+impl<T: Into<Box<str>>> From<T> for Text {
+    fn from(text: T) -> Self {
+        Self::Held(text.into())
+    }
+}

@@ -1,0 +1,125 @@
+//! Settings from their layers: `HANDOFF_*` variables over the project's file over the user's.
+//!
+//! A project's file may have come with a clone, so it can only add redaction patterns, never
+//! names a program, and has its `store` confined by the store module.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::{Environment, Project};
+use crate::error::{Error, OrError, Result};
+use crate::files::{self, Limit};
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    pub store: Option<StoreSetting>,
+    /// Folders outside any project that may hold its handoffs. Only the user's file sets them.
+    pub shared_stores: Vec<PathBuf>,
+    /// Command prefixes that count as checks, beyond the known runners.
+    pub checks: Vec<String>,
+    /// Regular expressions to hide, beyond the built-in rules.
+    pub redact_patterns: Vec<String>,
+    /// The context size, in tokens, at which the person gets a heads-up.
+    pub heads_up: u64,
+    /// The context size, in tokens, at which the smart zone ends.
+    pub smart_zone: u64,
+}
+
+/// A chosen store: a folder, or one of the words `private` and `temp`.
+#[derive(Debug, Clone)]
+pub struct StoreSetting {
+    pub value: PathBuf,
+    /// Where it was set, for `handoff store` to give as its reason.
+    pub source: String,
+    /// Whether the project set it, rather than the person.
+    pub from_project: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Layer {
+    store: Option<PathBuf>,
+    stores: Vec<PathBuf>,
+    checks: Vec<String>,
+    redact: RedactLayer,
+    zone: ZoneLayer,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct RedactLayer {
+    patterns: Vec<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ZoneLayer {
+    heads_up: Option<u64>,
+    smart: Option<u64>,
+}
+
+impl Layer {
+    fn read(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            return Ok(Self::default());
+        }
+        toml::from_str(&files::read_text(path, Limit::SETTINGS)?)
+            .or_error(|| format!("cannot use the settings in {}", path.display()))
+    }
+}
+
+impl Settings {
+    pub(super) fn load(env: &Environment, project: &Project) -> Result<Self> {
+        let user_file = env.settings_file();
+        let user = Layer::read(&user_file)?;
+        let own = Layer::read(&project.root.join(".handoff.toml"))?;
+        if !own.stores.is_empty() {
+            return Err(Error::new("a project's .handoff.toml cannot set `stores`")
+                .hint(format!("move it to {}", user_file.display())));
+        }
+        let in_home = |path: PathBuf| path.strip_prefix("~").map_or_else(|_| path.clone(), |rest| env.home.join(rest));
+        let set = |value: Option<PathBuf>, source: &str, from_project| {
+            value.map(|value| StoreSetting { value: in_home(value), source: source.into(), from_project })
+        };
+        let variable = env.var("HANDOFF_DIR").map(|value| match value {
+            "private" | "temp" => value.into(),
+            folder => env.cwd.join(in_home(folder.into())),
+        });
+        let store = set(variable, "--store or HANDOFF_DIR", false)
+            .or_else(|| set(own.store, "`store` in .handoff.toml", true))
+            .or_else(|| set(claude_handoff_folder(project), "`handoff.dir` in .claude/handoff.json", true))
+            .or_else(|| set(user.store, &format!("`store` in {}", user_file.display()), false));
+        let smart_zone = env.parsed("HANDOFF_ZONE_SMART")?.or(own.zone.smart).or(user.zone.smart).unwrap_or(120_000);
+        let heads_up = env
+            .parsed("HANDOFF_ZONE_HEADS_UP")?
+            .or(own.zone.heads_up)
+            .or(user.zone.heads_up)
+            .unwrap_or(smart_zone / 6 * 5);
+        Ok(Self {
+            store,
+            shared_stores: user.stores.into_iter().map(in_home).collect(),
+            checks: [user.checks, own.checks].concat(),
+            redact_patterns: [user.redact.patterns, own.redact.patterns].concat(),
+            heads_up,
+            smart_zone,
+        })
+    }
+}
+
+/// Another tool's file: one that does not parse is not ours to complain about.
+fn claude_handoff_folder(project: &Project) -> Option<PathBuf> {
+    #[derive(Deserialize)]
+    struct File {
+        handoff: Option<Table>,
+        #[serde(rename = "handoff.dir")]
+        dotted: Option<PathBuf>,
+    }
+    #[derive(Deserialize)]
+    struct Table {
+        dir: Option<PathBuf>,
+    }
+    let text = files::read_text(&project.root.join(".claude/handoff.json"), Limit::SETTINGS).ok()?;
+    let file: File = serde_json::from_str(&text).ok()?;
+    file.handoff.and_then(|table| table.dir).or(file.dotted)
+}
