@@ -1,7 +1,11 @@
 //! The coding agents. Each has a folder, and nothing outside this module knows a client's shapes.
 
+mod json;
+mod lines;
+mod select;
 mod transcripts;
 
+pub use select::{Selected, calling_session, project_sessions, select, session_in_file, sessions};
 pub use transcripts::*;
 
 use crate::error::{Error, Result};

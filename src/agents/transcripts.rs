@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::Agent;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::prose;
 use crate::session::{Session, Stop};
 use crate::settings::Environment;
 
@@ -47,6 +48,46 @@ pub struct Located {
     pub modified: Timestamp,
 }
 
+impl Located {
+    /// The session `id` in the file at `path`, unless that is missing or empty.
+    pub(super) fn in_file(agent: &'static Agent, id: &str, path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() > 0)?;
+        let modified = metadata.modified().ok()?.try_into().ok()?;
+        Some(Self { agent, id: id.to_owned(), path: path.to_owned(), modified })
+    }
+
+    /// The whole session. One without events is an error, never an empty handoff.
+    pub fn read(&self, env: &Environment) -> Result<Session> {
+        let session = self.agent.transcripts.read(env, self)?;
+        if !session.events.is_empty() {
+            return Ok(session);
+        }
+        let cause = match session.skipped_records {
+            0 => "nothing has been said or done in it".to_owned(),
+            skipped => {
+                format!("{} could not be read, and the rest hold no conversation", prose::count(skipped, "record"))
+            }
+        };
+        Err(Error::new(format!("the {} session in {} has no events: {cause}", self.agent.title, self.path.display()))
+            .hint("`handoff sessions` lists the others"))
+    }
+
+    pub fn tail(&self) -> Result<Tail> {
+        self.agent.transcripts.tail(self)
+    }
+
+    pub fn head(&self) -> Result<Head> {
+        self.agent.transcripts.head(self)
+    }
+}
+
+/// "Claude Code session 0034757b-…".
+impl std::fmt::Display for Located {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} session {}", self.agent.title, self.id)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Caller {
     NotThisClient,
@@ -74,7 +115,7 @@ pub struct Tail {
     pub turn_sizes: Vec<u64>,
     pub usage: Option<UsageWindow>,
     pub ending: Ending,
-    /// The shell lines of the last few calls, so that a command can find the session that runs it.
+    /// The shell lines of the last few calls, oldest first, so that a command can find the session that runs it.
     pub recent_commands: Vec<String>,
 }
 

@@ -2,6 +2,7 @@
 
 mod console;
 mod pickup;
+mod session_arg;
 
 use std::process::ExitCode;
 

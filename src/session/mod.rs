@@ -6,6 +6,7 @@
 
 mod event;
 mod text;
+mod zone;
 
 use std::path::PathBuf;
 
@@ -13,6 +14,7 @@ use jiff::Timestamp;
 
 pub use event::*;
 pub use text::Text;
+pub use zone::Zone;
 
 #[derive(Debug, Clone, Default)]
 pub struct Session {

@@ -1,0 +1,285 @@
+//! Reading a JSON Lines transcript: forwards, on several cores, or a little from either end.
+//!
+//! A line that is torn, too long or no JSON object costs that line alone, and is counted. The
+//! file's length is fixed when it is opened, so a client that goes on writing changes nothing.
+
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::ops::{ControlFlow, Range};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::json::{self, Json, Tape};
+use crate::error::{OrError, Result};
+use crate::files::{self, Limit};
+use crate::platform;
+use crate::session::Text;
+
+const MAX_LINE: usize = 64 << 20;
+/// Small enough to stay in a core's cache between being read and being parsed.
+const BLOCK: usize = 128 << 10;
+/// The first read at either end of a file, which is usually the only one.
+const FIRST_BLOCK: usize = 32 << 10;
+/// How far [`JsonLines::read_start`] and [`JsonLines::read_back`] go at most.
+const REACH: u64 = 16 << 20;
+/// The share of a file that one thread takes at a time.
+const PART: u64 = 2 << 20;
+const MAX_THREADS: usize = 8;
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";
+
+pub struct JsonLines {
+    path: PathBuf,
+    file: Arc<File>,
+    length: u64,
+}
+
+/// One line's object, and where it lies in its file.
+#[derive(Clone, Copy)]
+pub struct Record<'a> {
+    pub json: Json<'a>,
+    pub offset: u64,
+    file: &'a Arc<File>,
+}
+
+impl Record<'_> {
+    /// [`Json::text`] of `value`, a part of this record, left in the file until it is needed.
+    pub fn text(&self, value: Json<'_>) -> Text {
+        self.text_with(value, json::decode_text)
+    }
+
+    /// `value`, a part of this record, as the JSON that it is.
+    pub fn verbatim(&self, value: Json<'_>) -> Text {
+        self.text_with(value, |bytes| String::from_utf8_lossy(bytes).into_owned())
+    }
+
+    /// What `decode` will make of the bytes of `value`, a part of this record.
+    pub fn text_with(&self, value: Json<'_>, decode: fn(&[u8]) -> String) -> Text {
+        if !value.exists() {
+            return Text::default();
+        }
+        let (offset, length) = (self.offset + value.position(), value.raw().len() as u32);
+        Text::InFile { file: Arc::clone(self.file), offset, length, decode }
+    }
+}
+
+impl JsonLines {
+    /// Opens a transcript. One in zstd or UTF-16 is first unpacked into a nameless temporary file.
+    pub fn open(path: &Path) -> Result<Self> {
+        let mut file = files::open(path, Limit::TRANSCRIPT)?;
+        let cannot_read = || format!("cannot read {}", path.display());
+        if let Some(unpacked) = unpacked(&file).or_error(cannot_read)? {
+            let copy = || {
+                let mut plain = tempfile::tempfile()?;
+                match io::copy(&mut unpacked.take(Limit::TRANSCRIPT.bytes() + 1), &mut plain) {
+                    Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
+                    // An archive that was cut short reads as a prefix, like any other transcript.
+                    _ => Ok(plain),
+                }
+            };
+            file = copy().or_error(|| format!("cannot unpack {} into the temporary folder", path.display()))?;
+        }
+        let length = file.metadata().or_error(cannot_read)?.len();
+        Limit::TRANSCRIPT.check(&path.display().to_string(), length)?;
+        Ok(Self { path: path.into(), file: Arc::new(file), length })
+    }
+
+    /// The same transcript, ending after `length` bytes.
+    #[must_use]
+    pub fn up_to(self, length: u64) -> Self {
+        Self { length: self.length.min(length), ..self }
+    }
+
+    /// Visits every record in order, and counts the lines that were none.
+    pub fn read(&self, mut visit: impl FnMut(Record<'_>)) -> Result<usize> {
+        self.scan(0..self.length, &mut vec![0; BLOCK], |record| {
+            visit(record);
+            ControlFlow::Continue(())
+        })
+    }
+
+    /// Like [`Self::read`] on all cores: each part of the file is folded into a `T` of its own.
+    /// The parts come back in order.
+    pub fn read_parts<T: Default + Send>(&self, fold: impl Fn(&mut T, Record<'_>) + Sync) -> Result<(Vec<T>, usize)> {
+        let next = AtomicU64::new(0);
+        let work = || {
+            let mut buffer = vec![0; BLOCK];
+            let starts = std::iter::repeat_with(|| next.fetch_add(PART, Ordering::Relaxed));
+            let read_part = |start| {
+                let mut part = T::default();
+                let skipped = self.scan(start..self.length.min(start + PART), &mut buffer, |record| {
+                    fold(&mut part, record);
+                    ControlFlow::Continue(())
+                });
+                (start, part, skipped)
+            };
+            starts.take_while(|&start| start < self.length).map(read_part).collect::<Vec<_>>()
+        };
+        let threads = match self.length.div_ceil(PART) as usize {
+            ..2 => 1,
+            parts => std::thread::available_parallelism().map_or(1, usize::from).min(parts).min(MAX_THREADS),
+        };
+        let mut done = std::thread::scope(|scope| {
+            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
+            let others: Vec<_> = (1..threads).filter_map(spawn).collect();
+            let mut done = work();
+            for other in others {
+                done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+            done
+        });
+        done.sort_unstable_by_key(|(start, ..)| *start);
+        let mut total = 0;
+        let parts = done.into_iter().map(|(_, part, skipped)| {
+            total += skipped?;
+            Ok(part)
+        });
+        Ok((parts.collect::<Result<_>>()?, total))
+    }
+
+    /// Visits the first records until `visit` breaks, within 16 MB of the start.
+    pub fn read_start(&self, visit: impl FnMut(Record<'_>) -> ControlFlow<()>) -> Result<()> {
+        self.scan(0..self.length.min(REACH), &mut vec![0; FIRST_BLOCK], visit).map(drop)
+    }
+
+    /// Visits the last records, newest first, until `visit` breaks, within 16 MB of the end.
+    pub fn read_back(&self, mut visit: impl FnMut(Record<'_>) -> ControlFlow<()>) -> Result<()> {
+        let floor = self.length.saturating_sub(REACH);
+        let (mut buffer, mut tape) = (Vec::new(), Tape::default());
+        let (mut end, mut size) = (self.length, FIRST_BLOCK as u64);
+        while end > floor {
+            let start = end.saturating_sub(size).max(floor);
+            buffer.resize((end - start) as usize, 0);
+            if self.fill(&mut buffer, start)? < buffer.len() {
+                break;
+            }
+            let mut line_end = buffer.len();
+            let line_starts = memchr::memrchr_iter(b'\n', &buffer).map(|newline| newline + 1);
+            for line_start in line_starts.chain((start == 0).then_some(0)) {
+                let record = self.record(&buffer[line_start..line_end], start + line_start as u64, &mut tape);
+                if record.is_some_and(|record| visit(record).is_break()) {
+                    return Ok(());
+                }
+                line_end = line_start.saturating_sub(1);
+            }
+            if start == floor {
+                break;
+            }
+            if line_end == buffer.len() || size < BLOCK as u64 {
+                size *= 2;
+            }
+            end = start + line_end as u64;
+        }
+        Ok(())
+    }
+
+    /// Visits the lines that start in `range`.
+    fn scan(
+        &self,
+        range: Range<u64>,
+        buffer: &mut Vec<u8>,
+        mut visit: impl FnMut(Record<'_>) -> ControlFlow<()>,
+    ) -> Result<usize> {
+        let mut tape = Tape::default();
+        let mut skipped = 0;
+        // Starting a byte early tells whether a line starts exactly at the range's start.
+        let mut offset = range.start.saturating_sub(1);
+        let mut discarding = range.start > 0;
+        let mut kept = 0;
+        while offset < range.end {
+            let room = buffer.len().min(kept + BLOCK);
+            let filled = kept + self.fill(&mut buffer[kept..room], offset + kept as u64)?;
+            let at_end = filled < room;
+            let mut start = 0;
+            let newlines = memchr::memchr_iter(b'\n', &buffer[kept..filled]).map(|newline| kept + newline);
+            for end in newlines.chain(at_end.then_some(filled)) {
+                let (line, line_offset) = (&buffer[start..end], offset + start as u64);
+                if line_offset >= range.end {
+                    return Ok(skipped);
+                }
+                if !std::mem::take(&mut discarding) {
+                    match self.record(line, line_offset, &mut tape) {
+                        Some(record) if visit(record).is_break() => return Ok(skipped),
+                        Some(_) => {}
+                        None => skipped += usize::from(!line.trim_ascii().is_empty()),
+                    }
+                }
+                start = end + 1;
+            }
+            if at_end {
+                break;
+            }
+            if !discarding && filled - start > MAX_LINE {
+                (discarding, skipped) = (true, skipped + 1);
+            }
+            if discarding {
+                start = filled;
+            }
+            if start > 0 {
+                buffer.copy_within(start..filled, 0);
+            }
+            (offset, kept) = (offset + start as u64, filled - start);
+            if buffer.len() - kept < FIRST_BLOCK / 2 {
+                buffer.resize(kept + BLOCK, 0);
+            }
+        }
+        Ok(skipped)
+    }
+
+    fn record<'a>(&'a self, line: &'a [u8], offset: u64, tape: &'a mut Tape) -> Option<Record<'a>> {
+        let content = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
+        let json = tape.parse(content).filter(|json| json.is_object())?;
+        Some(Record { json, offset: offset + (line.len() - content.len()) as u64, file: &self.file })
+    }
+
+    /// Fills `buffer` from `offset`, short only at the transcript's end.
+    fn fill(&self, buffer: &mut [u8], offset: u64) -> Result<usize> {
+        let wanted = self.length.saturating_sub(offset).min(buffer.len() as u64) as usize;
+        let mut filled = 0;
+        while filled < wanted {
+            match platform::read_at(&self.file, &mut buffer[filled..wanted], offset + filled as u64) {
+                Ok(0) => break,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                read => filled += read.or_error(|| format!("cannot read {}", self.path.display()))?,
+            }
+        }
+        Ok(filled)
+    }
+}
+
+/// At most `count` bytes from the start of a transcript, unpacked and without a byte order mark.
+pub fn first_bytes(path: &Path, count: u64) -> Result<Vec<u8>> {
+    let file = files::open(path, Limit::TRANSCRIPT)?;
+    let mut bytes = Vec::with_capacity(count as usize);
+    let read = unpacked(&file)
+        .and_then(|unpacked| unpacked.unwrap_or_else(|| Box::new(file)).take(count).read_to_end(&mut bytes));
+    if bytes.is_empty() {
+        read.or_error(|| format!("cannot read {}", path.display()))?;
+    }
+    if bytes.starts_with(BYTE_ORDER_MARK) {
+        bytes.drain(..BYTE_ORDER_MARK.len());
+    }
+    Ok(bytes)
+}
+
+/// Whether `test` holds for one of the whole records in `head`, the first bytes of a file.
+pub fn any_record(head: &[u8], mut test: impl FnMut(Json<'_>) -> bool) -> bool {
+    let mut tape = Tape::default();
+    head.split(|&byte| byte == b'\n').any(|line| tape.parse(line).is_some_and(&mut test))
+}
+
+/// The content of `file` as UTF-8, if it is stored as something else.
+fn unpacked(mut file: &File) -> io::Result<Option<Box<dyn Read>>> {
+    let mut magic = [0; 4];
+    platform::read_at(file, &mut magic, 0)?;
+    // Reading at an offset moves the cursor on Windows.
+    file.rewind()?;
+    if magic == ZSTD_MAGIC {
+        return Ok(Some(Box::new(zstd::Decoder::new(file.try_clone()?)?)));
+    }
+    if matches!(magic, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+        return Ok(Some(Box::new(encoding_rs_io::DecodeReaderBytes::new(file.try_clone()?))));
+    }
+    Ok(None)
+}

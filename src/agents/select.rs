@@ -1,0 +1,148 @@
+//! Which session a command is about.
+
+use std::cmp::Reverse;
+use std::path::Path;
+
+use super::{ALL, Caller, Ending, Located, Scope, lines};
+use crate::error::{Error, Result};
+use crate::settings::{Context, Environment};
+
+/// How much of a file tells its format. The second is for a file that opens with a huge record.
+const HEAD_SIZES: [u64; 2] = [64 << 10, 16 << 20];
+/// How many of a client's newest sessions may be the one that calls without naming itself.
+const UNNAMED_CANDIDATES: usize = 8;
+
+pub struct Selected {
+    pub located: Located,
+    /// Why this one, as a phrase: "the newest in this project".
+    pub reason: String,
+}
+
+/// The session with the id, unique id prefix or path `wanted`; else the caller's own; else the project's newest.
+pub fn select(context: &Context, wanted: Option<&str>) -> Result<Selected> {
+    let (located, reason) = match wanted {
+        Some(wanted) => (named_session(context, wanted)?, "the one that was named"),
+        None => match calling_session(context) {
+            Some(located) => (located, "the one that made this call"),
+            None => (newest_session(context)?, "the newest in this project"),
+        },
+    };
+    Ok(Selected { located, reason: reason.into() })
+}
+
+/// The sessions of all agents that were started in this checkout or below it, newest first.
+pub fn project_sessions(context: &Context) -> Vec<Located> {
+    sessions(&context.env, Scope::Under(&context.project.root))
+}
+
+/// The sessions of all agents in `scope`, newest first.
+pub fn sessions(env: &Environment, scope: Scope<'_>) -> Vec<Located> {
+    newest_first(ALL.iter().flat_map(|agent| agent.transcripts.find(env, scope)).collect())
+}
+
+/// The session whose agent started this process.
+///
+/// One agent can start another, which inherits its variables. Then the transcript that holds this
+/// call decides, and among equals the one written last.
+pub fn calling_session(context: &Context) -> Option<Located> {
+    let env = &context.env;
+    let (mut named, mut unnamed) = (Vec::new(), Vec::new());
+    for transcripts in ALL.iter().map(|agent| agent.transcripts) {
+        match transcripts.caller(env) {
+            Caller::NotThisClient => {}
+            Caller::Session(id) => {
+                named.extend(transcripts.find(env, Scope::Id(&id)).into_iter().filter(|found| found.id == id));
+            }
+            Caller::Unnamed => {
+                let found = newest_first(transcripts.find(env, Scope::Under(&context.project.root)));
+                unnamed.extend(found.into_iter().take(UNNAMED_CANDIDATES));
+            }
+        }
+    }
+    if named.len() < 2 && unnamed.is_empty() {
+        return named.pop();
+    }
+    let rate = |located| (call_in(&located), located);
+    let unnamed = unnamed.into_iter().map(rate).filter(|(call, _)| *call != Call::Absent);
+    let best = named.into_iter().map(rate).chain(unnamed).max_by_key(|(call, located)| (*call, located.modified));
+    best.map(|(_, located)| located)
+}
+
+/// Whether the end of a transcript holds a call of this program.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Call {
+    Absent,
+    Recent,
+    Running,
+}
+
+fn call_in(located: &Located) -> Call {
+    match located.tail() {
+        Ok(tail) if tail.recent_commands.iter().any(|line| calls_handoff(line)) => match tail.ending {
+            Ending::MidTurn => Call::Running,
+            _ => Call::Recent,
+        },
+        _ => Call::Absent,
+    }
+}
+
+fn calls_handoff(line: &str) -> bool {
+    let mut words = line.split(|character: char| character.is_whitespace() || ";&|()`'\"".contains(character));
+    words.any(|word| matches!(word.rsplit(['/', '\\']).next(), Some("handoff" | "handoff.exe")))
+}
+
+fn newest_first(mut sessions: Vec<Located>) -> Vec<Located> {
+    sessions.sort_by_cached_key(|located| (Reverse(located.modified), located.id.clone()));
+    sessions
+}
+
+fn newest_session(context: &Context) -> Result<Located> {
+    let sessions = project_sessions(context);
+    // A client that was opened or cleared, and then left, leaves a session in which nothing was asked.
+    let asked = sessions.iter().find(|located| located.head().is_ok_and(|head| head.first_request.is_some()));
+    asked.or(sessions.first()).cloned().ok_or_else(|| {
+        Error::new(format!("no agent has a session in {}", context.project.root.display()))
+            .hint("`handoff sessions --all` lists every project's; name one with --session")
+    })
+}
+
+fn named_session(context: &Context, wanted: &str) -> Result<Located> {
+    if wanted.is_empty() {
+        return Err(Error::new("the session's name is empty").hint("give an id or the path of a transcript"));
+    }
+    let path = context.absolute(Path::new(wanted));
+    if path.is_file() || wanted.contains(['/', '\\']) {
+        return session_in_file(&path);
+    }
+    let mut found = sessions(&context.env, Scope::Id(wanted));
+    if let Some(exact) = found.iter().position(|located| located.id == wanted) {
+        return Ok(found.swap_remove(exact));
+    }
+    match &found[..] {
+        [] if path.exists() || path.extension().is_some() => session_in_file(&path),
+        [] => Err(Error::new(format!("no session has the id `{wanted}`")).hint("`handoff sessions --all` lists them")),
+        [newest, others @ ..] if others.iter().all(|other| other.id == newest.id) => Ok(newest.clone()),
+        several => {
+            let error = Error::new(format!("the ids of {} sessions start with `{wanted}`", several.len()));
+            let choice = |located: &Located| format!("--session {} ({})", located.id, located.agent.title);
+            Err(several.iter().take(5).map(choice).fold(error, Error::hint))
+        }
+    }
+}
+
+/// The session in the file at `path`, whose content tells its agent.
+pub fn session_in_file(path: &Path) -> Result<Located> {
+    for size in HEAD_SIZES {
+        let head = lines::first_bytes(path, size)?;
+        if head.trim_ascii().is_empty() {
+            return Err(Error::new(format!("{} is empty", path.display())).hint("`handoff sessions` lists transcripts"));
+        }
+        if let Some(located) = ALL.iter().find_map(|agent| agent.transcripts.recognise(path, &head)) {
+            return Ok(located);
+        }
+    }
+    let titles: Vec<_> = ALL.iter().map(|agent| agent.title).collect();
+    Err(Error::new(format!("{} is not a transcript in a known format", path.display()))
+        .hint(format!("the known formats are those of {}", titles.join(", ")))
+        .hint("`handoff sessions` lists transcripts"))
+}
