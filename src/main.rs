@@ -6,6 +6,7 @@ mod document;
 mod error;
 mod evidence;
 mod files;
+mod git;
 mod pickup;
 mod platform;
 mod prose;

@@ -1,8 +1,10 @@
 //! The handoff document: its parts, its Markdown form, and its rendering within a budget. No I/O.
 
+mod baseline;
 mod heading;
 mod meaning;
 
+pub use baseline::{Baseline, Content, FileState};
 pub use heading::Heading;
 
 /// The most that a pickup prints: Claude Code and Codex cut a hook's output at 10,000.

@@ -1,0 +1,162 @@
+//! Holding a project against its baseline.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::capture::FOLDER_GONE;
+use super::change::{Change, Fate};
+use super::position::History;
+use super::{Drift, Worktree, moves, position};
+use crate::document::{Baseline, Content};
+use crate::git::{CommitId, Difference, Git, Status};
+use crate::redact;
+use crate::settings::Context;
+
+/// Named files past these are counted with the others.
+const MOST_LINES: usize = 10;
+
+/// `written` is the moment of the baseline.
+pub fn since(context: &Context, root: &Path, baseline: &Baseline, written: Timestamp) -> Drift {
+    match Worktree::open(context, root) {
+        Some(tree) => compare(context, &tree, Git::open(&context.env, root).as_ref(), baseline, written, None),
+        None => Drift { changes: Vec::new(), unknown: Some(FOLDER_GONE.into()) },
+    }
+}
+
+/// `own` is the path of the handoff itself, whatever it is called.
+pub(super) fn compare(
+    context: &Context,
+    tree: &Worktree,
+    git: Option<&Git>,
+    baseline: &Baseline,
+    written: Timestamp,
+    own: Option<&str>,
+) -> Drift {
+    let mut drift = Drift { changes: Vec::new(), unknown: baseline.unknown.clone() };
+    let base = baseline.commit.as_deref().and_then(CommitId::parse);
+    let had_git = baseline.commit.is_some() || baseline.branch.is_some();
+    let git = git.filter(|_| had_git);
+    let mut differs = None;
+    match git.and_then(|git| Some((git, survey(git, baseline, base.as_ref())?))) {
+        Some((git, (status, history))) => {
+            let is_handoff = |path: &str| own == Some(path) || tree.is_handoff(path);
+            position::compare(context, git, baseline, &status, history.as_ref(), &is_handoff, &mut drift);
+            differs = history.map(|history| differing(tree, git, history.files, &status));
+        }
+        None if had_git => {
+            drift.cannot_tell("Git cannot read a repository here, so only the named files were compared.")
+        }
+        None => {}
+    }
+    let mut fates = file_fates(tree, baseline, differs.as_ref(), written, &mut drift);
+    fates.retain(|path, _| own != Some(path));
+    moves::find(tree, git.zip(base.as_ref()), baseline, &mut fates);
+    for file in &baseline.named {
+        let lines = drift.changes.iter().filter(|change| matches!(change, Change::File { .. })).count();
+        if lines < MOST_LINES
+            && let Some(fate) = fates.remove(&file.path)
+        {
+            let is_uncommitted =
+                differs.as_ref().and_then(|differs| differs.get(&file.path)).is_some_and(|it| it.is_uncommitted);
+            drift.changes.push(Change::File { path: file.path.clone(), fate, is_uncommitted });
+        }
+    }
+    if !fates.is_empty() {
+        let besides_named = drift.changes.iter().any(|change| matches!(change, Change::File { .. }));
+        drift.changes.push(Change::Others { paths: fates.into_keys().collect(), besides_named });
+    }
+    drift
+}
+
+/// The status, and the history since `base` unless that commit is missing. The two are asked for side by side.
+fn survey(git: &Git, baseline: &Baseline, base: Option<&CommitId>) -> Option<(Status, Option<History>)> {
+    let (status, history) = std::thread::scope(|scope| {
+        let history = scope.spawn(|| History::since(git, base));
+        (git.status(), history.join().ok().flatten())
+    });
+    let status = status?;
+    let history = match (&baseline.commit, base, &status.head) {
+        (Some(_), None, _) => None,
+        (None, _, None) => Some(History::default()),
+        _ => history,
+    };
+    Some((status, history))
+}
+
+/// A file whose content is not what the baseline's commit holds.
+pub(super) struct Differing {
+    was_there: bool,
+    is_uncommitted: bool,
+}
+
+/// Adds what is uncommitted to what was committed, and takes out handoffs and changes that cancel:
+/// after `git reset HEAD~`, the files are what they were.
+pub(super) fn differing(
+    tree: &Worktree,
+    git: &Git,
+    mut files: BTreeMap<String, Difference>,
+    status: &Status,
+) -> BTreeMap<String, Differing> {
+    for (path, difference) in &status.uncommitted {
+        files.entry(path.clone()).and_modify(|first| first.may_be_undone = true).or_insert_with(|| difference.clone());
+    }
+    files.retain(|path, file| {
+        !tree.is_handoff(path) && (!file.may_be_undone || file.blob.is_some() || tree.exists(path))
+    });
+    let doubtful = files.iter().filter(|(path, file)| file.may_be_undone && file.blob.is_some() && tree.is_file(path));
+    let doubtful: Vec<_> = doubtful.map(|(path, _)| path.as_str()).collect();
+    let blobs: BTreeMap<_, _> = doubtful.iter().copied().zip(git.blobs(&doubtful).unwrap_or_default()).collect();
+    let real =
+        files.iter().filter(|(path, file)| file.blob.is_none() || blobs.get(path.as_str()) != file.blob.as_ref());
+    real.map(|(path, file)| {
+        let is_uncommitted = status.uncommitted.contains_key(path);
+        (path.clone(), Differing { was_there: file.blob.is_some(), is_uncommitted })
+    })
+    .collect()
+}
+
+/// What became of each file that changed. A fingerprint decides where there is one, else git does.
+fn file_fates(
+    tree: &Worktree,
+    baseline: &Baseline,
+    differs: Option<&BTreeMap<String, Differing>>,
+    written: Timestamp,
+    drift: &mut Drift,
+) -> BTreeMap<String, Fate> {
+    let listed = baseline.named.iter().chain(&baseline.uncommitted);
+    // A path that was redacted, or that leads out of the project, names no file of it.
+    let listed = listed.filter(|file| !file.path.contains(redact::MARK) && tree.relative(&file.path).is_some());
+    let listed: BTreeMap<_, _> = listed.map(|file| (file.path.as_str(), &file.content)).collect();
+    let fate = |path: &str, was_there: bool| match (was_there, tree.exists(path)) {
+        (_, false) => Fate::Gone,
+        (true, true) => Fate::Edited,
+        (false, true) => Fate::Created,
+    };
+    let mut fates = BTreeMap::new();
+    for (&path, &then) in &listed {
+        let found = match then {
+            Content::Committed => differs.and_then(|differs| differs.get(path)).map(|it| fate(path, it.was_there)),
+            Content::Overwritten => Some(fate(path, true)),
+            _ => (tree.content(path) != *then).then(|| fate(path, *then != Content::Absent)),
+        };
+        fates.extend(found.map(|fate| (path.to_owned(), fate)));
+    }
+    let Some(differs) = differs else { return fates };
+    let mut others: Vec<_> = differs.keys().map(String::as_str).filter(|path| !listed.contains_key(path)).collect();
+    match &baseline.unlisted {
+        Some(then) if *then == tree.fingerprint_all(&others) => others.clear(),
+        // Some of these were uncommitted already. Only their times tell which changed since.
+        Some(then) => {
+            let (later, earlier): (Vec<_>, Vec<_>) = others.iter().partition(|path| tree.written_after(path, written));
+            if *then != tree.fingerprint_all(&earlier) && later.iter().all(|path| super::is_markdown(path)) {
+                drift.changes.push(Change::Unlisted);
+            }
+            others = later;
+        }
+        None => {}
+    }
+    fates.extend(others.into_iter().map(|path| (path.to_owned(), fate(path, differs[path].was_there))));
+    fates
+}
