@@ -2,17 +2,20 @@
 
 mod agents;
 mod cli;
+mod docs;
 mod document;
 mod error;
 mod evidence;
 mod files;
 mod git;
+mod markdown;
 mod pickup;
 mod platform;
 mod prose;
 mod redact;
 mod session;
 mod settings;
+mod tokens;
 
 fn main() -> std::process::ExitCode {
     cli::main(settings::Environment::of_process())

@@ -1,6 +1,7 @@
 //! The command line: one file a command, which parses its arguments, calls down, and prints.
 
 mod console;
+mod docs;
 mod pickup;
 mod session_arg;
 
@@ -26,6 +27,7 @@ struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Pickup(pickup::Args),
+    Docs(docs::Args),
 }
 
 /// How a command that did its work ends.
@@ -55,6 +57,7 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
     // Loaded by each command that needs it, so that broken settings cannot stop the others.
     let context = || Context::load(env.clone());
     match cli.command {
+        Command::Docs(args) => docs::run(args, &context()?, console),
         Command::Pickup(args) => pickup::run(args, &context()?, console),
     }
 }
