@@ -13,6 +13,7 @@ mod pickup;
 mod platform;
 mod prose;
 mod redact;
+mod search;
 mod session;
 mod settings;
 mod tokens;

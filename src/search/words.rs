@@ -1,0 +1,133 @@
+//! Splits text into folded words, the parts of identifiers, and runs of scripts that need no spaces.
+
+/// A longer identifier is encoded data.
+const LONGEST_IDENTIFIER: usize = 160;
+
+/// Letters that compare equal to a plain one: people often leave their marks out.
+const MARKED: &[(char, &str)] = &[
+    ('a', "àáâãäåāăą"),
+    ('c', "çćč"),
+    ('d', "ďđ"),
+    ('e', "èéêëēėęě"),
+    ('g', "ğ"),
+    ('i', "ìíîïīıį"),
+    ('l', "łľ"),
+    ('n', "ñńň"),
+    ('o', "òóôõöøő"),
+    ('r', "ř"),
+    ('s', "śşšș"),
+    ('t', "ťțţ"),
+    ('u', "ùúûüūůűų"),
+    ('y', "ýÿ"),
+    ('z', "źżž"),
+    ('е', "ё"),
+    ('α', "ά"),
+    ('ε', "έ"),
+    ('η', "ή"),
+    ('ι', "ίϊ"),
+    ('ο', "ό"),
+    ('σ', "ς"),
+    ('υ', "ύϋ"),
+    ('ω', "ώ"),
+];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Script {
+    /// Any script that puts spaces between words and inflects them by their endings.
+    Spaced,
+    Han,
+    Hiragana,
+    Katakana,
+    Hangul,
+}
+
+impl Script {
+    fn of(character: char) -> Option<Self> {
+        match character {
+            '_' | '-' => Some(Self::Spaced),
+            '\u{3041}'..='\u{309F}' => Some(Self::Hiragana),
+            '\u{30A1}'..='\u{30FA}' | 'ー' => Some(Self::Katakana),
+            '々' | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{323AF}' => Some(Self::Han),
+            '\u{AC00}'..='\u{D7A3}' => Some(Self::Hangul),
+            _ => character.is_alphanumeric().then_some(Self::Spaced),
+        }
+    }
+}
+
+/// A stretch of one script: a word or an identifier if that is [`Script::Spaced`].
+pub struct Run<'a> {
+    pub start: usize,
+    pub text: &'a str,
+    pub script: Script,
+}
+
+pub fn runs(text: &str) -> impl Iterator<Item = Run<'_>> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        let (skipped, script) = rest.char_indices().find_map(|(at, character)| Some((at, Script::of(character)?)))?;
+        rest = &rest[skipped..];
+        let start = text.len() - rest.len();
+        let (run, after) = rest.split_at(rest.find(|next| Script::of(next) != Some(script)).unwrap_or(rest.len()));
+        rest = after;
+        Some(Run { start, text: run, script })
+    })
+    .filter(|run| run.script != Script::Spaced || run.text.len() <= LONGEST_IDENTIFIER)
+}
+
+/// `parseHTTPHeader` and `parse_http_header` have the same three parts.
+pub fn parts(identifier: &str) -> impl Iterator<Item = &str> {
+    let mut rest = identifier;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(['_', '-']);
+        let mut previous = rest.chars().next()?;
+        let end = rest.char_indices().skip(1).find(|&(at, character)| {
+            let opens_word = || {
+                let mut after = rest[at..].chars().skip(1).take(2).filter(|next| next.is_lowercase());
+                // Two small letters, so that `URLs` stays whole.
+                after.nth(1).is_some()
+            };
+            let is_hump = character.is_uppercase() && (previous.is_lowercase() || opens_word());
+            previous = character;
+            is_hump || matches!(character, '_' | '-')
+        });
+        let (part, after) = rest.split_at(end.map_or(rest.len(), |(at, _)| at));
+        rest = after;
+        Some(part)
+    })
+}
+
+/// Each pair of neighbouring characters, with its offset.
+pub fn bigrams(run: &str) -> impl Iterator<Item = (usize, &str)> {
+    let seconds = run.char_indices().skip(1);
+    run.char_indices().zip(seconds).map(|((start, _), (at, second))| (start, &run[start..at + second.len_utf8()]))
+}
+
+/// Writes `word` to `folded` in lower case, without marks or joiners.
+pub fn fold_into(folded: &mut String, word: &str) {
+    folded.clear();
+    for character in word.chars().filter(|character| !matches!(character, '_' | '-')) {
+        if character.is_ascii() {
+            folded.push(character.to_ascii_lowercase());
+        } else {
+            folded.extend(character.to_lowercase().take(1).map(unmarked));
+        }
+    }
+}
+
+pub fn fold(word: &str) -> String {
+    let mut folded = String::new();
+    fold_into(&mut folded, word);
+    folded
+}
+
+fn unmarked(letter: char) -> char {
+    if matches!(letter, 'а'..='я') {
+        return letter;
+    }
+    MARKED.iter().find(|(_, marked)| marked.contains(letter)).map_or(letter, |&(plain, _)| plain)
+}
+
+/// The marked letters that fold to `plain`.
+pub fn marked(plain: char) -> &'static str {
+    MARKED.iter().find(|&&(letter, _)| letter == plain).map_or("", |(_, marked)| marked)
+}
