@@ -1,6 +1,7 @@
 //! The handoff document: its parts, its Markdown form, and its rendering within a budget. No I/O.
 
 mod baseline;
+pub mod citation;
 mod heading;
 mod meaning;
 

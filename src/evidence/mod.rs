@@ -1,6 +1,7 @@
 //! What is really known: how commands ended, which facts hold, and what has changed since.
 
 pub mod drift;
+pub mod grade;
 mod ledger;
 mod outcome;
 

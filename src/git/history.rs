@@ -53,6 +53,11 @@ impl Git<'_> {
         self.output(&["rev-parse", "--is-shallow-repository"]).is_some_and(|answer| answer.trim() == "true")
     }
 
+    /// Whether `HEAD`, a branch or a tag leads to the commit. One that was amended lingers without.
+    pub fn is_reachable(&self, id: &CommitId) -> bool {
+        self.one_commit(&["rev-list", "--max-count=1", &id.0, "--not", "--all", "--"]).is_none()
+    }
+
     pub fn has_parent(&self, id: &CommitId) -> bool {
         self.one_commit(&["rev-parse", "--quiet", "--verify", &format!("{}^", id.0)]).is_some()
     }

@@ -53,7 +53,7 @@ pub(super) const FOLDER_GONE: &str = "The project's folder is not here, so what 
 
 fn present(tree: &Worktree, git: Option<&Git>, named: &[String]) -> Captured {
     let status = git.and_then(Git::status).unwrap_or_default();
-    let uncommitted = status.uncommitted.into_keys().filter(|path| !tree.is_handoff(path)).collect();
+    let uncommitted = status.uncommitted.into_keys().filter(|path| !tree.is_left_out(path)).collect();
     let named = named.iter().map(|path| FileState { path: path.clone(), content: tree.content(path) }).collect();
     record(tree, status.branch, status.head.as_ref(), named, uncommitted)
 }
@@ -84,5 +84,5 @@ pub(super) fn record(
 pub(super) fn named_paths(tree: &Worktree, named: &[String]) -> Vec<String> {
     let mut seen = BTreeSet::new();
     let inside = named.iter().filter_map(|path| tree.relative(path));
-    inside.filter(|path| seen.insert(path.clone()) && !tree.is_handoff(path)).take(MOST_NAMED).collect()
+    inside.filter(|path| seen.insert(path.clone()) && !tree.is_left_out(path)).take(MOST_NAMED).collect()
 }

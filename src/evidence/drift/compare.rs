@@ -41,8 +41,8 @@ pub(super) fn compare(
     let mut differs = None;
     match git.and_then(|git| Some((git, survey(git, baseline, base.as_ref())?))) {
         Some((git, (status, history))) => {
-            let is_handoff = |path: &str| own == Some(path) || tree.is_handoff(path);
-            position::compare(context, git, baseline, &status, history.as_ref(), &is_handoff, &mut drift);
+            let is_left_out = |path: &str| own == Some(path) || tree.is_left_out(path);
+            position::compare(context, git, baseline, &status, history.as_ref(), &is_left_out, &mut drift);
             differs = history.map(|history| differing(tree, git, history.files, &status));
         }
         None if had_git => {
@@ -103,7 +103,7 @@ pub(super) fn differing(
         files.entry(path.clone()).and_modify(|first| first.may_be_undone = true).or_insert_with(|| difference.clone());
     }
     files.retain(|path, file| {
-        !tree.is_handoff(path) && (!file.may_be_undone || file.blob.is_some() || tree.exists(path))
+        !tree.is_left_out(path) && (!file.may_be_undone || file.blob.is_some() || tree.exists(path))
     });
     let doubtful = files.iter().filter(|(path, file)| file.may_be_undone && file.blob.is_some() && tree.is_file(path));
     let doubtful: Vec<_> = doubtful.map(|(path, _)| path.as_str()).collect();

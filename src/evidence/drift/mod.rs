@@ -17,7 +17,7 @@ use std::path::Path;
 pub use capture::{Captured, Moment, capture};
 pub use change::Change;
 pub use compare::since;
-pub use past::since_file;
+pub use past::{code_edited_after, since_file};
 pub use worktree::Worktree;
 
 #[derive(Debug, Clone, Default)]

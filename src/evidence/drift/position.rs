@@ -39,7 +39,7 @@ pub(super) fn compare(
     baseline: &Baseline,
     status: &Status,
     history: Option<&History>,
-    is_handoff: &dyn Fn(&str) -> bool,
+    is_left_out: &dyn Fn(&str) -> bool,
     drift: &mut Drift,
 ) {
     let mut on_same_branch = baseline.branch.is_some();
@@ -64,7 +64,7 @@ pub(super) fn compare(
         let (count, is_rewritten) = (history.lost, on_same_branch && history.gained > 0);
         drift.changes.push(Change::CommitsLost { commit, count, is_rewritten });
     }
-    let holds_work = |commit: &&Commit| commit.paths.is_empty() || !commit.paths.iter().all(|path| is_handoff(path));
+    let holds_work = |commit: &&Commit| commit.paths.is_empty() || !commit.paths.iter().all(|path| is_left_out(path));
     let work: Vec<_> = history.newest.iter().filter(holds_work).collect();
     let count = history.gained.saturating_sub(history.newest.len() - work.len());
     if count > 0 {

@@ -18,6 +18,9 @@ const MOST_HASHED: usize = 2_000;
 /// A file's time and the transcript's record of the edit differ a little, and some disks round times up.
 const CLOCK_SLACK: SignedDuration = SignedDuration::from_secs(2);
 
+/// Running a check writes these, and not every project ignores them.
+const CACHES: [&str; 6] = ["__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", "node_modules", ".ds_store"];
+
 pub struct Worktree {
     pub root: PathBuf,
     /// Our own state, should the project be the home folder.
@@ -72,6 +75,10 @@ impl Worktree {
         self.entry(path).is_some_and(|(_, metadata)| metadata.is_file())
     }
 
+    pub fn time_of_file(&self, path: &str) -> Option<Timestamp> {
+        self.entry(path).filter(|(_, metadata)| !metadata.is_dir()).and_then(|(_, metadata)| modified(&metadata))
+    }
+
     /// Whether the file was written after `time`. Of a file that is gone, its folder tells whether it may have been.
     pub fn written_after(&self, path: &str, time: Timestamp) -> bool {
         let nearest = match self.entry(path) {
@@ -121,12 +128,13 @@ impl Worktree {
         fingerprint(hasher)
     }
 
-    /// Whether `path` is a handoff, ours or anyone's, or other state of ours.
-    pub fn is_handoff(&self, path: &str) -> bool {
+    /// Whether `path` is no part of the work: a handoff, ours or anyone's, our state, or a cache.
+    pub fn is_left_out(&self, path: &str) -> bool {
         let lower = path.to_ascii_lowercase();
         let (folders, name) = lower.rsplit_once('/').unwrap_or(("", &lower));
         let whole = self.root.join(path);
-        if whole.starts_with(&self.state) || name.starts_with(".handoff-") {
+        let is_cache = lower.split('/').any(|part| CACHES.contains(&part));
+        if is_cache || whole.starts_with(&self.state) || name.starts_with(".handoff-") {
             return true;
         }
         if !is_markdown(path) {

@@ -1,0 +1,52 @@
+//! `(passed: …)` and `(failed: …)`.
+
+use super::{Grade, Grounds, Mark};
+use crate::evidence::drift::{self, Worktree};
+use crate::evidence::outcome::{CheckRun, Outcome};
+use crate::prose;
+use crate::session::{EventKind, EventNumber};
+
+pub(super) fn grade(command: &str, claimed: Outcome, grounds: &Grounds) -> Grade {
+    let shown = prose::code(command);
+    let Some(run) = latest_word_on(command, grounds) else {
+        let why = format!("{shown} never ran in this session.");
+        return Grade::Demoted { mark: Mark::Unsupported, why, settle: Some(command.into()) };
+    };
+    let (ran, event, outcome) = (prose::code(&run.command), run.event, run.outcome);
+    let (mark, why) = if outcome == Outcome::Unknown {
+        (Mark::Unsupported, format!("How {ran} ended is not known [{event}]. {}", run.basis.explain()))
+    } else if outcome != claimed {
+        (Mark::Contradicted, format!("{ran} {outcome} when it last ran [{event}]. {}", run.basis.explain()))
+    } else if let Some(edit) = run.stale_since {
+        (Mark::Stale, format!("{ran} {outcome} [{event}], but files changed after that [{edit}]."))
+    } else if let Some(path) = edited_unseen_after(event, grounds) {
+        (Mark::Stale, format!("{ran} {outcome} [{event}], but {} was written after that.", prose::code(&path)))
+    } else {
+        return Grade::Holds { event: Some(event) };
+    };
+    let folder = run.folder.as_deref().and_then(|folder| shlex::try_quote(folder).ok());
+    let settle = folder.map_or_else(|| run.command.clone(), |folder| format!("cd {folder} && {}", run.command));
+    Grade::Demoted { mark, why, settle: Some(settle) }
+}
+
+/// The command's latest run, or the later and wider check that settled it.
+fn latest_word_on(command: &str, grounds: &Grounds) -> Option<CheckRun> {
+    let run = grounds.ledger.latest_run_of(command)?;
+    let is_settling = |later: &CheckRun| Some(later.event) == run.settled_by && later.outcome == Outcome::Passed;
+    let settling = run.settled_by.and_then(|_| grounds.ledger.latest_checks().into_iter().find(is_settling));
+    Some(settling.unwrap_or(run))
+}
+
+/// An edit that the transcript does not show: the person's, a formatter's, another agent's.
+fn edited_unseen_after(run: EventNumber, grounds: &Grounds) -> Option<String> {
+    let events = &grounds.session.events;
+    let started = events.get(run.index())?.time?;
+    // The check may have written files itself, until the next event.
+    let ended = events[run.index()..].iter().filter_map(|event| event.time).find(|&time| time > started);
+    let known = events.iter().filter_map(|event| match &event.kind {
+        EventKind::Edit { path, .. } | EventKind::Read { path, .. } => Some(path.as_str()),
+        _ => None,
+    });
+    let tree = Worktree::open(grounds.context, grounds.root)?;
+    drift::code_edited_after(grounds.context, &tree, &known.collect::<Vec<_>>(), ended.unwrap_or(started))
+}

@@ -1,0 +1,45 @@
+//! `(said: …)`.
+
+use unicode_segmentation::UnicodeSegmentation;
+
+use super::Grade;
+use crate::redact;
+use crate::session::{EventKind, Session};
+
+pub(super) fn grade(quote: &str, session: &Session) -> Grade {
+    let pieces = pieces(quote);
+    let holds_quote = |text: &str| {
+        let text = words(text);
+        // Each piece is looked for after the one before, whose closing space opens it.
+        let after = |from: usize, piece: &String| Some(from + text[from..].find(piece)? + piece.len() - 1);
+        !pieces.is_empty() && pieces.iter().try_fold(0, after).is_some()
+    };
+    let mut events = session.numbered().rev().filter(|(_, event)| !event.in_subagent);
+    let said = events.find(|(_, event)| matches!(&event.kind, EventKind::Said { text, .. } if holds_quote(text)));
+    if let Some((event, _)) = said {
+        return Grade::Holds { event: Some(event) };
+    }
+    let replied = session.numbered().rev().find(|(_, event)| match &event.kind {
+        EventKind::Reply(text) | EventKind::Plan(text) => holds_quote(&text.load()),
+        _ => false,
+    });
+    Grade::unsupported(match replied {
+        Some((event, _)) => format!("The agent said that [{event}], not the person."),
+        None => "The person never said that in this session.".into(),
+    })
+}
+
+/// The runs of words between a quote's omissions: an ellipsis, or a value that was redacted.
+fn pieces(quote: &str) -> Vec<String> {
+    let mut parts = quote.split(redact::MARK);
+    let first = parts.next();
+    let parts = first.into_iter().chain(parts.map(|part| part.split_once(']').map_or(part, |(_, rest)| rest)));
+    let pieces = parts.flat_map(|part| part.split('…')).flat_map(|part| part.split("...")).map(words);
+    pieces.filter(|piece| !piece.trim().is_empty()).collect()
+}
+
+/// Lower-case words with a space on each side, so that case, punctuation and line breaks do not count.
+fn words(text: &str) -> String {
+    let text = text.to_lowercase().replace('’', "'");
+    text.unicode_words().fold(" ".to_owned(), |words, word| words + word + " ")
+}
