@@ -64,8 +64,9 @@ impl Place {
     pub fn parse(text: &str) -> Self {
         let text = text.trim();
         let at = |path: &str, part| Self { path: path.into(), part };
-        // A colon before a backslash follows a drive letter.
-        let is_mark = |&(index, mark): &(usize, char)| mark == '#' || mark == ':' && !text[index..].starts_with(":\\");
+        // A mark before the last slash is part of a folder's name, or follows a drive letter.
+        let name_start = text.rfind(['/', '\\']).unwrap_or(0);
+        let is_mark = |&(index, mark): &(usize, char)| index >= name_start && matches!(mark, '#' | ':');
         let Some((index, mark)) = text.char_indices().find(is_mark) else { return at(text, None) };
         let (path, part) = (&text[..index], text[index + 1..].trim_start_matches(':').trim());
         // What follows a second colon is a column.

@@ -1,5 +1,6 @@
 //! What is really known: how commands ended, which facts hold, and what has changed since.
 
+pub mod copies;
 pub mod drift;
 pub mod grade;
 mod ledger;

@@ -8,6 +8,8 @@
 mod history;
 #[cfg(test)]
 pub mod scratch;
+#[cfg(all(test, unix))]
+mod tests;
 mod tree;
 
 use std::ffi::OsStr;

@@ -10,6 +10,8 @@ mod compare;
 mod moves;
 mod past;
 mod position;
+#[cfg(test)]
+mod tests;
 mod worktree;
 
 use std::path::Path;
@@ -29,10 +31,12 @@ pub struct Drift {
 }
 
 impl Drift {
-    /// Whether this file, or a file in this folder, changed. `path` is relative to the project.
+    /// Whether this file, or a file in this folder, changed. `path` is relative to the project; an
+    /// absolute one is told by its ending, since the project may have moved.
     pub fn touches(&self, path: &str) -> bool {
         let path = Path::new(path.trim_start_matches("./"));
-        self.paths().any(|changed| Path::new(changed).starts_with(path))
+        self.paths()
+            .any(|changed| Path::new(changed).starts_with(path) || path.is_absolute() && path.ends_with(changed))
     }
 
     /// Whether anything but Markdown changed, which makes earlier checks stale.

@@ -179,7 +179,13 @@ pub fn since_file(context: &Context, file: &Path, named: &[String]) -> Drift {
             }
             baseline
         }
-        None => reconstruct(&tree, git.as_ref(), &named, written, None, None).baseline,
+        None => {
+            // What a foreign file names is a guess: a path that is not there may never have been a file.
+            let tracked = git.as_ref().and_then(Git::files).unwrap_or_default();
+            let has_been = |path: &String| tree.exists(path) || tracked.contains(path);
+            let named: Vec<_> = named.into_iter().filter(has_been).collect();
+            reconstruct(&tree, git.as_ref(), &named, written, None, None).baseline
+        }
     };
     compare(context, &tree, git.as_ref(), &baseline, written, own.as_deref())
 }

@@ -5,6 +5,8 @@
 mod checks;
 mod project;
 mod quotes;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::path::Path;

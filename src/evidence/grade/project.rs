@@ -4,9 +4,10 @@ use std::path::Path;
 
 use super::{Grade, Grounds, Mark};
 use crate::document::citation::{Part, Place};
-use crate::evidence::drift::Worktree;
+use crate::evidence::drift::{Worktree, is_markdown};
 use crate::files::{self, Limit};
 use crate::git::{CommitId, Git};
+use crate::markdown::Outline;
 use crate::prose;
 use crate::settings::Context;
 
@@ -42,6 +43,11 @@ pub fn place_fault(tree: &Worktree, place: &Place) -> Option<String> {
             let lines = text.lines().count();
             (!(1..=lines).contains(line))
                 .then(|| format!("{shown} has {}, so no line {line}.", prose::count(lines, "line")))
+        }
+        Part::Anchor(anchor) if is_markdown(&place.path) => {
+            let outline = Outline::of(&text);
+            let exists = outline.anchors().any(|(known, _)| known == anchor) || outline.find(anchor).is_ok();
+            (!exists).then(|| format!("{shown} has no section {}.", prose::code(anchor)))
         }
         Part::Name(name) | Part::Anchor(name) => {
             let mut words = name.split(|mark: char| !mark.is_alphanumeric() && mark != '_');
