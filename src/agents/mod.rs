@@ -1,8 +1,16 @@
 //! The coding agents. Each has a folder, and nothing outside this module knows a client's shapes.
 
+mod copilot;
+mod failure;
+mod folders;
+mod gemini;
 mod json;
 mod lines;
+mod opencode;
+mod pi;
 mod select;
+mod sqlite;
+mod steps;
 mod transcripts;
 
 pub use select::{Selected, calling_session, project_sessions, select, session_in_file, sessions};
@@ -19,7 +27,7 @@ pub struct Agent {
     pub transcripts: &'static dyn Transcripts,
 }
 
-pub static ALL: &[&Agent] = &[];
+pub static ALL: &[&Agent] = &[&copilot::AGENT, &gemini::AGENT, &opencode::AGENT, &pi::AGENT];
 
 pub fn named(name: &str) -> Result<&'static Agent> {
     ALL.iter().copied().find(|agent| agent.name == name).ok_or_else(|| {

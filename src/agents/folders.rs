@@ -1,0 +1,16 @@
+//! Looking through a client's folders, any of which may be missing.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// What `folder` holds, sorted by name.
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    paths.sort_unstable_by(|one, other| one.as_os_str().cmp(other.as_os_str()));
+    paths
+}
+
+/// The last component of `path`; empty if that is not Unicode.
+pub fn name(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}

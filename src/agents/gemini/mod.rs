@@ -1,0 +1,23 @@
+//! Gemini CLI. A session is a log of operations on a list of messages, or in older releases that list.
+//!
+//! `find` locates the files, `record` and `shell` know their shapes, and `replay` applies the log.
+
+mod find;
+mod record;
+mod replay;
+mod shell;
+mod transcripts;
+
+use std::path::PathBuf;
+
+use super::Agent;
+use crate::settings::Environment;
+
+pub static AGENT: Agent = Agent { name: "gemini", title: "Gemini CLI", transcripts: &transcripts::Reader };
+
+fn home(env: &Environment) -> PathBuf {
+    env.path("GEMINI_CLI_HOME").unwrap_or_else(|| env.home.clone()).join(".gemini")
+}
+
+#[cfg(test)]
+mod tests;

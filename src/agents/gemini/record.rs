@@ -1,0 +1,190 @@
+//! The records of a Gemini CLI session.
+
+use jiff::Timestamp;
+
+use super::shell;
+use crate::agents::failure::api_failure;
+use crate::agents::json::{self, Json, Tape};
+use crate::agents::lines::Record;
+use crate::agents::steps::{self, Call, CallResult, Purpose, Step, StepKind};
+use crate::session::{Change, EventKind, Exit, Stop, Text};
+
+/// How the client's own messages in the person's role start.
+const INJECTED: &[&str] = &["<session_context>", "<loaded_context>", "System: ", "This is the Gemini CLI. We are"];
+
+pub enum Operation {
+    /// Adds messages, or replaces those with the same ids.
+    Put(Vec<Message>),
+    /// Rewrites what the model will be sent. What happened stays the same.
+    Patch,
+    /// Takes back this message and all later ones.
+    Rewind(String),
+}
+
+pub struct Message {
+    pub id: String,
+    pub time: Option<Timestamp>,
+    pub body: Body,
+}
+
+pub enum Body {
+    /// A message in the person's role, with the words that the screen showed for it.
+    Prompt {
+        text: String,
+        shown: Option<String>,
+    },
+    /// A hook would not let the agent stop. Its reason comes back as the next prompt.
+    Blocked(String),
+    Snapshot(Text),
+    Steps(Vec<Item>),
+}
+
+pub enum Item {
+    Step(Step),
+    /// The place of everything that this subagent did.
+    Subagent(String),
+}
+
+/// Turns a value into text: left in its file where a log allows that.
+type Keep<'a> = &'a dyn Fn(Json<'_>, fn(&[u8]) -> String) -> Text;
+
+impl Operation {
+    pub fn parse(record: Record<'_>) -> Option<Self> {
+        let json = record.json;
+        let parse = |message| Message::parse(message, &|value, decode| record.text_with(value, decode));
+        if let Some(id) = json.get("$rewindTo").string() {
+            return Some(Self::Rewind(id));
+        }
+        if json.get("$patch").exists() {
+            return Some(Self::Patch);
+        }
+        let listed = json.get("$set").or(json).get("messages").items();
+        Some(Self::Put(listed.chain([json]).filter_map(parse).collect()))
+    }
+
+    /// The messages of a session in the older format.
+    pub fn of_document(document: Json<'_>) -> Self {
+        let parse = |message| Message::parse(message, &|value, decode| decode(value.raw()).into());
+        Self::Put(document.get("messages").items().filter_map(parse).collect())
+    }
+}
+
+impl Message {
+    fn parse(json: Json<'_>, keep: Keep<'_>) -> Option<Self> {
+        let (id, time) = (json.get("id").string()?, json.get("timestamp").time());
+        let stop = |stop| Body::Steps(vec![Item::Step(Step::new(&id, time, StepKind::Event(EventKind::Stop(stop))))]);
+        let notice = || json.get("content").text();
+        let body = match json.get("type").tag() {
+            "user" => prompt(json),
+            "gemini" => Body::Steps(reply(json, &id, time, keep)),
+            "error" if notice().contains("API Error") => stop(api_failure(None, notice())),
+            "info" if notice() == "Request cancelled." => stop(Stop::Interrupted),
+            _ => match notice().strip_prefix("Agent execution blocked: ") {
+                Some(reason) => Body::Blocked(reason.trim().into()),
+                None => Body::Steps(Vec::new()),
+            },
+        };
+        Some(Self { id, time, body })
+    }
+}
+
+fn prompt(json: Json<'_>) -> Body {
+    let text = typed(json.get("content"));
+    if text.starts_with('<') && text.contains("<state_snapshot>") && text.contains("</state_snapshot>") {
+        return Body::Snapshot(text.into());
+    }
+    if INJECTED.iter().any(|opening| text.starts_with(opening))
+        || text.starts_with("I ran the following shell command:")
+    {
+        return Body::Steps(Vec::new());
+    }
+    Body::Prompt { text, shown: json.get("displayContent").exists().then(|| typed(json.get("displayContent"))) }
+}
+
+/// The text of `content` without what hooks and `@file` added to it.
+fn typed(content: Json<'_>) -> String {
+    let text = content.text();
+    let mut rest = text.split("--- Content from referenced files ---").next().unwrap_or_default();
+    let mut kept = String::new();
+    while let Some((before, inside)) = rest.split_once("<hook_context>") {
+        let Some((_, after)) = inside.split_once("</hook_context>") else { break };
+        kept.push_str(before);
+        rest = after;
+    }
+    (kept + rest).trim().to_owned()
+}
+
+fn reply(json: Json<'_>, id: &str, time: Option<Timestamp>, keep: Keep<'_>) -> Vec<Item> {
+    let own = |kind| Item::Step(Step::new(id, time, kind));
+    let mut items = Vec::new();
+    if !spoken(json.get("content")).trim().is_empty() {
+        let decode = |bytes: &[u8]| Tape::default().parse(bytes).map(spoken).unwrap_or_default();
+        items.push(own(StepKind::Event(EventKind::Reply(keep(json.get("content"), decode)))));
+    }
+    for call in json.get("toolCalls").items() {
+        let step = |kind| Item::Step(Step::new(call.get("id").tag(), call.get("timestamp").time().or(time), kind));
+        let (tool, arguments) = (call.get("name").tag(), call.get("args"));
+        let input = keep(arguments, |bytes| String::from_utf8_lossy(bytes).into_owned());
+        let purpose = purpose(tool, arguments, call.get("resultDisplay")).unwrap_or(Purpose::Other);
+        let result = result(call, &purpose, keep);
+        items.push(step(StepKind::Call(Call { tool: tool.into(), input, purpose })));
+        items.extend(result.map(StepKind::Result).map(step));
+        items.extend(call.get("agentId").string().map(Item::Subagent));
+    }
+    let tokens = json.get("tokens");
+    let sum = || tokens.get("input").number::<u64>()?.checked_add(tokens.get("output").number()?);
+    items.extend(tokens.get("total").number().or_else(sum).filter(|&total| total > 0).map(StepKind::Size).map(own));
+    items
+}
+
+/// A reply's text without its thoughts.
+fn spoken(content: Json<'_>) -> String {
+    let parts = content.items().filter(|part| !part.get("thought").is_true());
+    content.string().unwrap_or_else(|| parts.map(Json::text).collect())
+}
+
+fn purpose(tool: &str, arguments: Json<'_>, display: Json<'_>) -> Option<Purpose> {
+    let path = || display.get("filePath").or(arguments.get("file_path")).or(arguments.get("absolute_path")).string();
+    Some(match tool {
+        "run_shell_command" => {
+            let cwd = arguments.get("dir_path").or(arguments.get("directory")).string().map(Into::into);
+            Purpose::Shell { line: arguments.get("command").string()?, cwd, by_person: false }
+        }
+        "replace" | "write_file" => {
+            let change = if display.get("isNewFile").is_true() { Change::Created } else { Change::Modified };
+            Purpose::Edit(vec![(path()?, change)])
+        }
+        "read_file" => {
+            let whole = !["offset", "limit", "start_line", "end_line"].iter().any(|key| arguments.get(key).exists());
+            Purpose::Read { path: path()?, whole }
+        }
+        "write_todos" => {
+            let todo = |item: Json<'_>| steps::todo(item.get("description").text(), item.get("status").tag());
+            Purpose::Todos(arguments.get("todos").items().filter_map(todo).collect())
+        }
+        "activate_skill" => Purpose::Skill(arguments.get("name").string()?),
+        "ask_user" => {
+            Purpose::Questions(arguments.get("questions").items().map(|ask| ask.get("question").text()).collect())
+        }
+        _ => return None,
+    })
+}
+
+fn result(call: Json<'_>, purpose: &Purpose, keep: Keep<'_>) -> Option<CallResult> {
+    let status =
+        Some(call.get("status").tag()).filter(|status| matches!(*status, "success" | "error" | "cancelled"))?;
+    let mut parts = call.get("result").items().map(|part| part.get("functionResponse").get("response"));
+    let response = parts.find(|response| response.exists()).unwrap_or_default();
+    let text = response.get("output").or(response.get("error"));
+    let failed = status != "success" || response.get("error").exists();
+    Some(match purpose {
+        Purpose::Shell { .. } => CallResult::new(keep(text, shell::output), failed, shell::exit(call, response)),
+        Purpose::Questions(questions) => {
+            let (text, mut tape) = (text.text(), Tape::default());
+            let given = tape.parse(text.as_bytes()).unwrap_or_default().get("answers");
+            let answers = (0..questions.len()).map(|number| given.get(&number.to_string()).text()).collect();
+            CallResult { answers, ..CallResult::new(text.as_str().into(), failed, Exit::Unrecorded) }
+        }
+        _ => CallResult::new(keep(text, json::decode_text), failed, Exit::Unrecorded),
+    })
+}

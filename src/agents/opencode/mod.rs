@@ -1,0 +1,17 @@
+//! OpenCode. All its sessions are rows of one SQLite database, or in older releases a file a record.
+//!
+//! `storage` hides which, `record` knows the shapes that both hold, and `transcripts` walks them.
+
+mod record;
+mod storage;
+mod transcripts;
+
+use super::Agent;
+
+pub static AGENT: Agent = Agent { name: "opencode", title: "OpenCode", transcripts: &transcripts::Reader };
+
+/// OpenCode tells commands no session id, but a plugin can.
+const SESSION_VARIABLE: &str = "OPENCODE_SESSION_ID";
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,23 @@
+//! The pi coding agent. A session is one JSON Lines file, whose entries form a tree.
+
+mod record;
+mod transcripts;
+
+use std::path::PathBuf;
+
+use super::Agent;
+use crate::settings::Environment;
+
+pub static AGENT: Agent = Agent { name: "pi", title: "pi", transcripts: &transcripts::Reader };
+
+fn home(env: &Environment) -> PathBuf {
+    folder_in(env, "PI_CODING_AGENT_DIR").unwrap_or_else(|| env.home.join(".pi/agent"))
+}
+
+/// The folder that a variable names. pi expands a leading `~` itself.
+fn folder_in(env: &Environment, variable: &str) -> Option<PathBuf> {
+    env.var(variable).and_then(|value| Some(env.home.join(value.strip_prefix("~/")?))).or_else(|| env.path(variable))
+}
+
+#[cfg(test)]
+mod tests;

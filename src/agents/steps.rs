@@ -1,0 +1,274 @@
+//! From a client's records to a [`Session`], for the clients whose records can be read one by one.
+//!
+//! A reader turns each record into [`Step`]s. Here calls meet their results and events get their
+//! ids. The same steps, taken from either end of a transcript, give its head and its tail.
+
+use std::collections::HashMap;
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::lines::{JsonLines, Record};
+use super::{Ending, Tail};
+use crate::error::Result;
+use crate::session::{Change, Command, ContextSample, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
+
+/// How far back a tail looks for earlier turns, once it knows the context size.
+const TAIL_BYTES: u64 = 192 << 10;
+const TAIL_TURNS: usize = 6;
+const TAIL_COMMANDS: usize = 8;
+
+pub struct Step {
+    /// The record's id; for a call and its result, the call's.
+    pub id: String,
+    pub time: Option<Timestamp>,
+    pub in_subagent: bool,
+    pub kind: StepKind,
+}
+
+pub enum StepKind {
+    Event(EventKind),
+    Call(Call),
+    /// It belongs to the latest call with its id, and replaces any earlier result.
+    Result(CallResult),
+    /// The context size after a reply.
+    Size(u64),
+    /// The client's guess at the context size after a compaction.
+    Estimate(u64),
+}
+
+pub struct Call {
+    pub tool: String,
+    pub input: Text,
+    pub purpose: Purpose,
+}
+
+pub enum Purpose {
+    Shell {
+        line: String,
+        cwd: Option<Arc<str>>,
+        by_person: bool,
+    },
+    /// The files that the call names. Its result may know better.
+    Edit(Vec<(String, Change)>),
+    Read {
+        path: String,
+        whole: bool,
+    },
+    Skill(String),
+    Todos(Vec<Todo>),
+    Questions(Vec<String>),
+    Other,
+}
+
+pub struct CallResult {
+    pub output: Text,
+    pub failed: bool,
+    pub exit: Exit,
+    pub edits: Vec<(String, Change)>,
+    /// The person's answers, in the order of the call's questions.
+    pub answers: Vec<String>,
+    /// The reason that the person gave for rejecting the call.
+    pub rejection: Option<String>,
+}
+
+impl Step {
+    pub fn new(id: &str, time: Option<Timestamp>, kind: StepKind) -> Self {
+        Self { id: id.to_owned(), time, in_subagent: false, kind }
+    }
+
+    /// Whether it tells the context size, or makes every earlier one useless.
+    pub fn settles_size(&self) -> bool {
+        !self.in_subagent && matches!(self.kind, StepKind::Size(_) | StepKind::Event(EventKind::Compaction { .. }))
+    }
+
+    pub fn request(&self) -> Option<&str> {
+        match &self.kind {
+            StepKind::Event(EventKind::Said { text, .. }) if !self.in_subagent => Some(text),
+            _ => None,
+        }
+    }
+}
+
+impl StepKind {
+    /// The person's prompt, unless it is blank.
+    pub fn prompt(text: &str) -> Option<Self> {
+        let text = text.trim();
+        (!text.is_empty()).then(|| Self::Event(EventKind::Said { text: text.into(), occasion: Occasion::Prompt }))
+    }
+}
+
+impl CallResult {
+    pub fn new(output: Text, failed: bool, exit: Exit) -> Self {
+        Self { output, failed, exit, edits: Vec::new(), answers: Vec::new(), rejection: None }
+    }
+}
+
+impl Call {
+    /// The events of a call. Without a result it has changed and read nothing, as far as anyone knows.
+    fn events(self, result: Option<CallResult>, todos: &mut Option<Vec<Todo>>) -> Vec<EventKind> {
+        let succeeded = result.as_ref().is_some_and(|result| !result.failed);
+        let CallResult { output, failed, exit, edits, answers, rejection } =
+            result.unwrap_or_else(|| CallResult::new(Text::default(), false, Exit::Unrecorded));
+        let tool = |output| EventKind::Tool(Box::new(ToolCall { name: self.tool, input: self.input, output, failed }));
+        let edited = |files: Vec<_>| files.into_iter().map(|(path, change)| EventKind::Edit { path, change }).collect();
+        let mut events = match self.purpose {
+            Purpose::Shell { line, cwd, by_person } => {
+                vec![EventKind::Command(Box::new(Command { line, cwd, exit, output, by_person }))]
+            }
+            _ if !succeeded => vec![tool(output)],
+            _ if !edits.is_empty() => edited(edits),
+            Purpose::Edit(files) if !files.is_empty() => edited(files),
+            Purpose::Read { path, whole } => vec![EventKind::Read { path, whole, output }],
+            Purpose::Skill(name) => vec![EventKind::Skill { name }],
+            Purpose::Todos(list) => {
+                *todos = Some(list);
+                vec![tool(output)]
+            }
+            Purpose::Questions(questions) => {
+                let answered = questions.into_iter().zip(answers).filter(|(_, answer)| !answer.is_empty());
+                let said = answered.map(|(question, text)| EventKind::Said {
+                    text,
+                    occasion: Occasion::Answer { question: question.into() },
+                });
+                std::iter::once(tool(output)).chain(said).collect()
+            }
+            Purpose::Edit(_) | Purpose::Other => vec![tool(output)],
+        };
+        events.extend(rejection.map(|text| EventKind::Said { text, occasion: Occasion::Rejection }));
+        events
+    }
+}
+
+/// A todo from its text and its status in the words that most clients share. A cancelled one is none.
+pub fn todo(text: String, status: &str) -> Option<Todo> {
+    let (done, in_progress) = (matches!(status, "completed" | "done"), status == "in_progress");
+    (status != "cancelled").then_some(Todo { text, done, in_progress })
+}
+
+/// A session with the events, todos and context sizes of `steps`, and nothing else set.
+pub fn session_of(steps: Vec<Step>) -> Session {
+    let mut session = Session::default();
+    let mut uses = HashMap::<String, usize>::new();
+    for (step, result) in with_results(steps) {
+        let mut todos = None;
+        let kinds = match step.kind {
+            StepKind::Call(call) => call.events(result, &mut todos),
+            _ if step.in_subagent => continue,
+            StepKind::Event(kind) => vec![kind],
+            StepKind::Size(tokens) => {
+                session.context_history.push(ContextSample { events_before: session.events.len(), tokens });
+                session.context_tokens = Some(tokens);
+                continue;
+            }
+            StepKind::Estimate(tokens) => {
+                session.context_tokens = Some(tokens);
+                continue;
+            }
+            StepKind::Result(_) => continue,
+        };
+        if let Some(todos) = todos.filter(|_| !step.in_subagent) {
+            session.todos = todos;
+        }
+        for kind in kinds {
+            if matches!(kind, EventKind::Compaction { .. }) {
+                session.context_tokens = None;
+            }
+            // One call can give several events, and some providers number their calls afresh in each run.
+            let id = match *uses.entry(step.id.clone()).and_modify(|count| *count += 1).or_insert(1) {
+                1 => step.id.as_str().into(),
+                count => format!("{}#{count}", step.id).into(),
+            };
+            let in_subagent = step.in_subagent && !matches!(kind, EventKind::Said { .. });
+            session.events.push(Event { id, time: step.time, in_subagent, kind });
+        }
+    }
+    session
+}
+
+fn with_results(steps: Vec<Step>) -> Vec<(Step, Option<CallResult>)> {
+    let mut paired: Vec<(Step, Option<CallResult>)> = Vec::with_capacity(steps.len());
+    let mut calls = HashMap::new();
+    for step in steps {
+        match step.kind {
+            StepKind::Result(result) => {
+                if let Some(&index) = calls.get(&(step.in_subagent, step.id)) {
+                    let (_, slot): &mut (Step, _) = &mut paired[index];
+                    *slot = Some(result);
+                }
+                continue;
+            }
+            StepKind::Call(_) => {
+                calls.insert((step.in_subagent, step.id.clone()), paired.len());
+            }
+            _ => {}
+        }
+        paired.push((step, None));
+    }
+    paired
+}
+
+/// What the last `steps` of a session say about its state.
+pub fn tail_of(steps: Vec<Step>) -> Tail {
+    let mut tail = Tail { last_time: steps.iter().filter_map(|step| step.time).max(), ..Tail::default() };
+    // The size that the turn in progress has reached.
+    let mut reached = None;
+    for step in steps {
+        match step.kind {
+            StepKind::Call(Call { purpose: Purpose::Shell { line, by_person, .. }, .. }) => {
+                tail.recent_commands.push(line);
+                if !by_person {
+                    tail.ending = Ending::MidTurn;
+                }
+            }
+            _ if step.in_subagent => {}
+            StepKind::Call(_) => tail.ending = Ending::MidTurn,
+            StepKind::Size(tokens) => (tail.context_tokens, reached) = (Some(tokens), Some(tokens)),
+            StepKind::Estimate(tokens) => tail.context_tokens = Some(tokens),
+            StepKind::Event(EventKind::Said { .. }) => {
+                tail.turn_sizes.extend(reached.take());
+                tail.ending = Ending::MidTurn;
+            }
+            StepKind::Event(EventKind::Reply(_)) => tail.ending = Ending::Answered,
+            StepKind::Event(EventKind::Stop(stop)) => tail.ending = Ending::Stopped(stop),
+            StepKind::Event(EventKind::Compaction { .. }) => {
+                tail.turn_sizes.clear();
+                (tail.context_tokens, reached, tail.ending) = (None, None, Ending::Compacted);
+            }
+            StepKind::Event(_) | StepKind::Result(_) => {}
+        }
+    }
+    tail.turn_sizes.extend(reached.filter(|_| tail.ending != Ending::MidTurn));
+    tail.turn_sizes.drain(..tail.turn_sizes.len().saturating_sub(TAIL_TURNS));
+    tail.recent_commands.drain(..tail.recent_commands.len().saturating_sub(TAIL_COMMANDS));
+    tail
+}
+
+/// What `parse` makes of every record, in order, and the count of lines that were no records.
+pub fn all_records<T: Send>(
+    lines: &JsonLines,
+    parse: impl Fn(Record<'_>) -> Option<T> + Sync,
+) -> Result<(Vec<T>, usize)> {
+    let (parts, skipped) = lines.read_parts(|part: &mut Vec<T>, record| part.extend(parse(record)))?;
+    Ok((parts.into_iter().flatten().collect(), skipped))
+}
+
+/// What `parse` makes of the last records, oldest first: back to one that `suffices`, and a few turns.
+pub fn last_records<T>(
+    lines: &JsonLines,
+    parse: impl Fn(Record<'_>) -> Option<T>,
+    mut suffices: impl FnMut(&T) -> bool,
+) -> Result<Vec<T>> {
+    let (mut found, mut end, mut enough) = (Vec::new(), None, false);
+    lines.read_back(|record| {
+        let distance = *end.get_or_insert(record.offset) - record.offset;
+        found.extend(parse(record).inspect(|parsed| enough |= suffices(parsed)));
+        if enough && distance > TAIL_BYTES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    found.reverse();
+    Ok(found)
+}
+
+#[cfg(test)]
+pub mod outline;

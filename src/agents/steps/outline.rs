@@ -1,0 +1,81 @@
+//! Sessions as short lines, for the readers' tests to compare.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use crate::agents::{Agent, Located, Scope};
+use crate::session::{EventKind, Occasion, Session};
+use crate::settings::Environment;
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+/// The one session whose id starts with `prefix`.
+pub fn locate(agent: &Agent, env: &Environment, prefix: &str) -> Located {
+    let mut found = agent.transcripts.find(env, Scope::Id(prefix));
+    assert_eq!(found.len(), 1);
+    found.remove(0)
+}
+
+/// Writes `records` as a transcript called `name` and finds its format from its content.
+pub fn written(folder: &Path, name: &str, records: &[serde_json::Value]) -> Located {
+    let text: String = records.iter().map(|record| format!("{record}\n")).collect();
+    std::fs::write(folder.join(name), text).unwrap();
+    crate::agents::session_in_file(&folder.join(name)).unwrap()
+}
+
+/// Reads a session, and checks that its ids are unique and that its two ends agree with the whole.
+pub fn read(located: &Located) -> Session {
+    let session = located.read(&Environment::bare(Path::new("/nowhere"), Path::new("/nowhere"))).unwrap();
+    assert_eq!(session.events.iter().map(|event| &event.id).collect::<HashSet<_>>().len(), session.events.len());
+    assert_eq!(located.tail().unwrap().context_tokens, session.context_tokens);
+    let head = located.head().unwrap();
+    let first = session.events.iter().find_map(|event| match &event.kind {
+        EventKind::Said { text, occasion: Occasion::Prompt } => Some(text.clone()),
+        _ => None,
+    });
+    assert_eq!((head.first_request, &head.cwd, head.headless), (first, &session.cwd, session.headless));
+    session
+}
+
+pub fn outline(session: &Session) -> Vec<String> {
+    let name = |path: &str| path.rsplit('/').next().unwrap().to_owned();
+    let lines = session.events.iter().map(|event| {
+        let line = match &event.kind {
+            EventKind::Said { text, occasion } => format!("{occasion:?}: {text}"),
+            EventKind::Reply(text) => format!("Reply: {}", text.load()),
+            EventKind::Plan(text) => format!("Plan: {}", text.load()),
+            EventKind::Command(command) => {
+                format!("{} {} => {:?}", if command.by_person { "!" } else { "$" }, command.line, command.exit)
+            }
+            EventKind::Edit { path, change } => format!("{change:?} {}", name(path)),
+            EventKind::Read { path, whole, .. } => {
+                format!("Read {}{}", name(path), if *whole { "" } else { " in part" })
+            }
+            EventKind::Skill { name } => format!("Skill {name}"),
+            EventKind::Tool(call) => format!("{}{}", call.name, if call.failed { " failed" } else { "" }),
+            EventKind::Compaction { summary } => {
+                format!(
+                    "Compaction: {}",
+                    summary.clone().unwrap_or_default().load().chars().take(20).collect::<String>()
+                )
+            }
+            EventKind::Stop(stop) => format!("{stop:?}"),
+        };
+        if event.in_subagent { format!("  {line}") } else { line }
+    });
+    lines.collect()
+}
+
+pub fn outputs(session: &Session) -> Vec<String> {
+    let output = |kind: &EventKind| match kind {
+        EventKind::Command(command) => Some(command.output.load().into_owned()),
+        _ => None,
+    };
+    session.events.iter().filter_map(|event| output(&event.kind)).collect()
+}
+
+pub fn open_todos(session: &Session) -> Vec<&str> {
+    session.todos.iter().filter(|todo| !todo.done).map(|todo| todo.text.as_str()).collect()
+}
