@@ -30,7 +30,8 @@ const PARADIGMS: &[(usize, &str)] = &[
     (4, "- owac uje ujesz ujemy uja uj owal owala owany owana owane owanie owania owaniu owaniem"),
     (4, "- ic yc i y imy il ila ony ona one enie enia eniu eniem en"),
     // German, Dutch and the Nordic languages
-    (4, "- e en er ern es em s n ung ungen"),
+    (4, "- e en er ern es em ung ungen"),
+    (4, "- n s"),
     (4, "en e t te ten st ung ungen"),
     (5, "- en et er ene erne ar or arna orna erna na"),
     // French, Spanish, Portuguese, Italian and Romanian
