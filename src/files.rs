@@ -20,6 +20,7 @@ impl Limit {
     pub const TRANSCRIPT: Self = Self { what: "a transcript", megabytes: 4096 };
     pub const MARKDOWN: Self = Self { what: "a Markdown file", megabytes: 64 };
     pub const NOTES: Self = Self { what: "notes", megabytes: 1 };
+    pub const FILTERED: Self = Self { what: "text to redact", megabytes: 1024 };
     pub const SETTINGS: Self = Self { what: "a settings file", megabytes: 64 };
 
     pub const fn bytes(self) -> u64 {
@@ -57,10 +58,14 @@ pub fn read_text(path: &Path, limit: Limit) -> Result<String> {
 
 /// Reads UTF-8, or UTF-16 behind its byte order mark. Line endings stay as they are.
 pub fn read_stream(stream: impl Read, name: &str, limit: Limit) -> Result<String> {
+    Ok(encoding_rs::UTF_8.decode(&read_bytes(stream, name, limit)?).0.into_owned())
+}
+
+pub fn read_bytes(stream: impl Read, name: &str, limit: Limit) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     stream.take(limit.bytes() + 1).read_to_end(&mut bytes).or_error(|| format!("cannot read {name}"))?;
     limit.check(name, bytes.len() as u64)?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
+    Ok(bytes)
 }
 
 /// Writes a file that must not exist yet, and reads it back.

@@ -46,9 +46,9 @@ impl Console {
     }
 
     /// Prints `text` byte for byte.
-    pub fn print_verbatim(&self, text: &str) -> Result<()> {
+    pub fn print_verbatim(&self, text: &(impl AsRef<[u8]> + ?Sized)) -> Result<()> {
         let mut stdout = io::stdout().lock();
-        finish(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()))
+        finish(stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()))
     }
 
     pub fn notice(&self, text: &str) {

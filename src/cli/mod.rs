@@ -3,6 +3,7 @@
 mod console;
 mod docs;
 mod pickup;
+mod redact;
 mod session_arg;
 
 use std::process::ExitCode;
@@ -27,6 +28,7 @@ struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Pickup(pickup::Args),
+    Redact(redact::Args),
     Docs(docs::Args),
 }
 
@@ -59,5 +61,6 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
     match cli.command {
         Command::Docs(args) => docs::run(args, &context()?, console),
         Command::Pickup(args) => pickup::run(args, &context()?, console),
+        Command::Redact(args) => redact::run(args, &context()?, console),
     }
 }
