@@ -2,6 +2,7 @@
 
 mod baseline;
 pub mod citation;
+pub mod foreign;
 mod heading;
 mod meaning;
 

@@ -1,0 +1,158 @@
+//! Whether a document, and each of its sections, still speaks of the present.
+
+use std::collections::HashMap;
+
+use super::cue::{Cue, Cues, clauses};
+use super::page::Page;
+use super::step::cut;
+use crate::document::Heading;
+use crate::markdown::{FrontMatter, Outline, Section};
+
+/// The words at the top that call the whole document superseded or historical.
+pub fn banner(page: &Page, front_matter: Option<FrontMatter>) -> Option<String> {
+    let by_key = |key| Some((key, front_matter?.value(key)?));
+    let status = by_key("status").filter(|(_, status)| Cues::of(status).opens_with(Cue::Retired));
+    let successor = by_key("superseded_by").filter(|(_, name)| name.contains(['.', '/']));
+    if let Some((key, value)) = successor.or(status) {
+        return Some(cut(&format!("{key}: {value}"), 300));
+    }
+    let is_top = |line: &&super::page::Line| line.number < 3 || line.heading().is_none() || retires(line.text);
+    let top: Vec<_> = page.lines.iter().take(20).take_while(is_top).collect();
+    let at = top.iter().position(|line| {
+        !line.is_code && line.item().is_none_or(|item| Cues::of(item).words.starts_with("status")) && retires(line.text)
+    })?;
+    let lines = page.lines[at..].iter().take(30).enumerate();
+    let lines = lines.take_while(|(index, line)| *index == 0 || line.heading().is_none()).map(|(_, line)| line.text);
+    Some(cut(lines.collect::<Vec<_>>().join("\n").trim(), 1_200))
+}
+
+fn retires(line: &str) -> bool {
+    let is_title = line.starts_with('#');
+    // "This file is obsolete", but not "this file lists the obsolete flags".
+    let of_itself = |cues: &Cues| {
+        let Some(rest) = cues.after(Cue::ThisDocument) else { return false };
+        const LINKS: [&str; 14] =
+            ["is", "was", "has", "been", "now", "a", "jest", "ist", "esta", "est", "e", "foi", "는", "は"];
+        let rest = rest.split(' ').skip_while(|word| LINKS.contains(word)).collect::<Vec<_>>().join(" ");
+        Cues::of(&rest).opens_with(Cue::Retired) || rest.starts_with("historical")
+    };
+    clauses(line).take(3).enumerate().any(|(index, clause)| {
+        let cues = Cues::of(clause);
+        // A wrapped sentence may open a line with "deprecated", and a title may be about a deprecated API.
+        let is_capitalised =
+            !clause.trim_start_matches(|character: char| !character.is_alphabetic()).starts_with(char::is_lowercase);
+        let follows_status = index == 1 && Cues::of(line).words.starts_with("status");
+        let is_notice = cues.is_only(Cue::Retired) || (!is_title && index < 2 && cues.opens_with(Cue::Retired));
+        (is_notice && (is_capitalised || follows_status || is_title)) || cues.words == "historical" || of_itself(&cues)
+    })
+}
+
+/// Later variants are further from the present.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    Current,
+    /// Under a title such as "Previous session", or in a log's entry with this many newer ones.
+    Past(usize),
+    /// Under a title such as "Template".
+    Pattern,
+}
+
+/// The standing of each section of `outline`.
+pub fn of_sections(outline: &Outline) -> Vec<Standing> {
+    let newer = newer_entries(outline);
+    let mut standings: Vec<Standing> = Vec::with_capacity(outline.sections.len());
+    for section in &outline.sections {
+        let name = Cues::of(clauses(&section.title).next().unwrap_or_default());
+        let is_short = name.words.split(' ').count() <= 4;
+        let own = match newer.get(&section.index) {
+            _ if is_title(outline, section) && !newer.contains_key(&section.index) => Standing::Current,
+            Some(&newer @ 1..) => Standing::Past(newer),
+            _ if is_short
+                && Cues::of(&section.title).has(Cue::Pattern)
+                && !name.has(Cue::Remaining)
+                && !name.has(Cue::Verifying)
+                && names_a_pattern(section) =>
+            {
+                Standing::Pattern
+            }
+            None if is_short && name.has(Cue::Past) => Standing::Past(1),
+            _ => Standing::Current,
+        };
+        standings.push(section.parent.map_or(own, |parent| own.max(standings[parent])));
+    }
+    standings
+}
+
+/// "Template" and "Scenario B" do; "E-mail template editor" does not.
+fn names_a_pattern(section: &Section) -> bool {
+    clauses(&section.title)
+        .map(Cues::of)
+        .any(|cues| cues.opens_with(Cue::Pattern) && cues.words.split(' ').count() <= 2)
+}
+
+/// Whether `section` is the title of the whole text.
+pub fn is_title(outline: &Outline, section: &Section) -> bool {
+    let holds_all = outline.descendants(section).len() + 1 == outline.sections.len();
+    section.index == 0 && (section.level == 1 || (holds_all && outline.preamble.bytes.is_empty()))
+}
+
+/// For each entry of a log, how many newer ones stand beside it. A log may grow at either end.
+fn newer_entries(outline: &Outline) -> HashMap<usize, usize> {
+    let mut logs: HashMap<_, Vec<(Moment, usize)>> = HashMap::new();
+    for section in &outline.sections {
+        // "State (1 May)" and "Next steps (2 May)" are parts of one account, not entries.
+        if let Some(moment) = Moment::of(&section.title).filter(|_| Heading::by_meaning(&section.title).is_none()) {
+            logs.entry((section.parent, moment.date.is_some())).or_default().push((moment, section.index));
+        }
+    }
+    let mut newer = HashMap::new();
+    for mut entries in logs.into_values().filter(|entries| entries.len() > 1) {
+        if entries[0].0 < entries[entries.len() - 1].0 {
+            entries.reverse();
+        }
+        entries.sort_by_key(|&(moment, _)| std::cmp::Reverse(moment));
+        newer.extend(entries.into_iter().enumerate().map(|(place, (_, index))| (index, place)));
+    }
+    newer
+}
+
+/// The date or the session's number in a title.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment {
+    date: Option<[u32; 3]>,
+    number: Option<u32>,
+    time: Option<[u32; 2]>,
+}
+
+impl Moment {
+    pub fn of(title: &str) -> Option<Self> {
+        let digits = |text: &str| -> Vec<u32> {
+            text.split(|character: char| !character.is_ascii_digit()).filter_map(|run| run.parse().ok()).collect()
+        };
+        let numbers = Some(digits(title)).filter(|numbers| !numbers.is_empty())?;
+        let cues = Cues::of(title);
+        let month = cues.words.split(' ').find_map(month_number);
+        let date = numbers.windows(3).find_map(|run| match *run {
+            [year @ 2000..2100, month @ 1..=12, day @ 1..=31] => Some([year, month, day]),
+            [day @ 1..=31, month @ 1..=12, year @ 2000..2100] if title.contains('.') => Some([year, month, day]),
+            _ => None,
+        });
+        let in_words =
+            || numbers.windows(2).find_map(|run| (2000..2100).contains(&run[1]).then_some([run[1], month?, run[0]]));
+        let date = date.or_else(in_words);
+        let number = cues
+            .after(Cue::Entry)
+            .and_then(|rest| rest.split(' ').next()?.parse().ok())
+            .filter(|&number| number < 2000);
+        let time = title
+            .split([' ', 'T', '('])
+            .filter(|word| word.contains(':'))
+            .find_map(|word| digits(word).first_chunk().copied());
+        (date.is_some() || number.is_some()).then_some(Self { date, number, time })
+    }
+}
+
+fn month_number(word: &str) -> Option<u32> {
+    const MONTHS: &str = "january february march april may june july august september october november december";
+    (1..).zip(MONTHS.split(' ')).find(|(_, month)| word.len() >= 3 && month.starts_with(word)).map(|(number, _)| number)
+}

@@ -1,0 +1,249 @@
+//! From the lines under "Next steps" to the first open step and those that follow it.
+
+use super::cue::{Cue, Cues, clauses};
+use super::page::Line;
+use crate::document::Heading;
+
+/// The most bytes of a next action: it is a step, not the rest of the file.
+const LONGEST: usize = 1_500;
+/// A first step longer than this is work enough, and stands alone.
+const SHORT: usize = 700;
+/// The most that is kept of the words before a list.
+const LEAD_IN: usize = 650;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Step {
+    /// The first open step, with its lead-in and its own sub-items.
+    pub first: String,
+    /// The steps after it, as far as they fit. May be empty.
+    pub then: String,
+    /// The lines that are shown in full.
+    pub(super) lines: Vec<usize>,
+}
+
+impl Step {
+    pub fn text(&self) -> String {
+        format!("{}\n{}", self.first, self.then).trim_end().to_owned()
+    }
+}
+
+/// What some lines say is to be done.
+pub enum Reading {
+    Step(Step),
+    /// That nothing is, in these words.
+    Nothing(String),
+    AllDone,
+    /// They are blank, or a template that nobody filled.
+    Empty,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Title,
+    Prose,
+    Item,
+}
+
+/// A title, a paragraph, or an item or a table's row with all that belongs to it.
+struct Block<'a> {
+    kind: Kind,
+    lines: Vec<Line<'a>>,
+}
+
+impl Block<'_> {
+    fn opening(&self) -> &str {
+        self.lines[0].item().unwrap_or(self.lines[0].text)
+    }
+
+    fn text(&self) -> String {
+        let indent = self.lines[0].indent();
+        let lines = self.lines.iter().map(|line| line.text.get(indent.min(line.indent())..).unwrap_or(line.text));
+        lines.collect::<Vec<_>>().join("\n").trim_end().to_owned()
+    }
+
+    fn is_closed(&self) -> bool {
+        let mut sub_items = self.lines[1..].iter().filter_map(Line::item).peekable();
+        let all_ticked = sub_items.peek().is_some() && sub_items.all(is_ticked) && !self.opening().starts_with("[ ]");
+        match self.kind {
+            Kind::Item => is_closed(self.opening()) || all_ticked,
+            Kind::Prose => self.opening().starts_with("~~"),
+            Kind::Title => false,
+        }
+    }
+}
+
+pub fn read(lines: &[Line]) -> Reading {
+    let (mut blocks, mut any_closed) = blocks(lines);
+    any_closed |= blocks.iter().any(Block::is_closed);
+    blocks.retain(|block| !block.is_closed());
+    let first_words = blocks.iter().position(|block| block.kind != Kind::Title);
+    if let Some(at) = first_words.filter(|&at| says_nothing_is_left(blocks[at].opening()))
+        && !blocks[at + 1..].iter().any(|block| block.kind == Kind::Item)
+    {
+        return Reading::Nothing(cut(&blocks[at].text(), SHORT));
+    }
+    blocks.retain(|block| block.lines.len() > 1 || !(is_unfilled(block.opening()) || says_only_none(block.opening())));
+    // A title or a lead-in whose items are all gone leads nowhere.
+    let leads_in =
+        |block: &mut Block| block.kind == Kind::Title || (block.kind == Kind::Prose && any_closed && is_lead_in(block));
+    let has_open_title = !any_closed && lines.iter().all(|line| line.is_blank() || line.heading().is_some());
+    while !has_open_title && blocks.pop_if(leads_in).is_some() {}
+    match (blocks.is_empty(), any_closed) {
+        (true, true) => Reading::AllDone,
+        (true, false) => Reading::Empty,
+        (false, _) => Reading::Step(assemble(&blocks)),
+    }
+}
+
+fn is_lead_in(block: &Block) -> bool {
+    let is_table_head = block.lines[0].is_table_row();
+    is_table_head || block.text().trim_end_matches('*').ends_with([':', '：'])
+}
+
+/// The blocks outside closed subsections, and whether there was such a subsection.
+fn blocks<'a>(lines: &[Line<'a>]) -> (Vec<Block<'a>>, bool) {
+    const MOST_BLOCKS: usize = 5_000;
+    let mut blocks: Vec<Block> = Vec::new();
+    let (mut closed_level, mut any_closed, mut after_blank) = (None, false, true);
+    for (index, &line) in lines.iter().enumerate() {
+        if let Some((level, title)) = line.heading() {
+            closed_level = closed_level.filter(|&closed| level > closed);
+            if closed_level.is_none() && (is_closed(title) || Heading::by_meaning(title) == Some(Heading::Completed)) {
+                (closed_level, any_closed) = (Some(level), true);
+            }
+        }
+        let is_table_rule = line.is_rule() && line.is_table_row();
+        if closed_level.is_some() || (line.is_rule() && !is_table_rule) || (line.is_blank() && !line.is_code) {
+            after_blank = true;
+            continue;
+        }
+        let is_table_head =
+            is_table_rule || lines.get(index + 1).is_some_and(|next| next.is_rule() && next.is_table_row());
+        let kind = match line {
+            _ if line.heading().is_some() => Kind::Title,
+            _ if line.item().is_some() || (line.is_table_row() && !is_table_head) => Kind::Item,
+            _ => Kind::Prose,
+        };
+        let continues = |block: &&mut Block| match block.kind {
+            Kind::Title => false,
+            Kind::Item if line.indent() > block.lines[0].indent() => true,
+            Kind::Item | Kind::Prose => kind == Kind::Prose && !after_blank,
+        };
+        let is_full = blocks.len() == MOST_BLOCKS;
+        match blocks.last_mut().filter(continues) {
+            Some(block) => block.lines.push(line),
+            None if is_full => break,
+            None => blocks.push(Block { kind, lines: vec![line] }),
+        }
+        after_blank = false;
+    }
+    (blocks, any_closed)
+}
+
+fn assemble(blocks: &[Block]) -> Step {
+    // Without a list near the top, the first paragraph is the step, with what its colon announces.
+    let paragraph = || blocks.iter().position(|block| block.kind == Kind::Prose && !is_lead_in(block));
+    let item = blocks.iter().take(6).position(|block| block.kind == Kind::Item);
+    let at = item.or_else(paragraph).unwrap_or(blocks.len() - 1);
+    let mut step = Step { first: String::new(), then: String::new(), lines: Vec::new() };
+    let mut add = |text: &mut String, block: &Block, room: usize| {
+        let words = block.text();
+        if words.len() <= room {
+            step.lines.extend(block.lines.iter().map(|line| line.number));
+        }
+        let gap = if text.is_empty() {
+            ""
+        } else if block.kind == Kind::Item {
+            "\n"
+        } else {
+            "\n\n"
+        };
+        text.push_str(&format!("{gap}{}", cut(&words, room)));
+    };
+    let (mut first, mut then) = (String::new(), String::new());
+    for block in &blocks[..at] {
+        if let Some(room) = LEAD_IN.checked_sub(first.len()).filter(|&room| room > 80) {
+            add(&mut first, block, room);
+        }
+    }
+    let room = LONGEST - first.len() - 2;
+    add(&mut first, &blocks[at], room);
+    if blocks[at].text().len() <= SHORT {
+        let mut size = first.len();
+        let fits = |block: &&Block| {
+            size += block.text().len() + 2;
+            size <= LONGEST
+        };
+        let mut following: Vec<_> = blocks[at + 1..].iter().take_while(fits).collect();
+        while following.pop_if(|block| block.kind == Kind::Title || is_lead_in(block)).is_some() {}
+        following.into_iter().for_each(|block| add(&mut then, block, LONGEST));
+    }
+    Step { first, then, ..step }
+}
+
+/// At most `bytes` of `text`, with `…` at a cut.
+pub fn cut(text: &str, bytes: usize) -> String {
+    if text.len() <= bytes {
+        return text.to_owned();
+    }
+    let kept = &text[..text.floor_char_boundary(bytes.saturating_sub('…'.len_utf8()))];
+    let word_end = kept.rfind([' ', '\n']).filter(|&space| kept.len() - space < 40);
+    format!("{}…", kept[..word_end.unwrap_or(kept.len())].trim_end())
+}
+
+const TICKS: [char; 4] = ['✅', '✔', '✓', '☑'];
+
+fn is_ticked(item: &str) -> bool {
+    let item = item.trim_start_matches(['*', '_', ' ']);
+    item.starts_with(TICKS) || ["[x]", "[X]", "~~"].iter().any(|mark| item.starts_with(mark))
+}
+
+/// Whether an item, a row or a title is ticked, struck or marked as done.
+pub fn is_closed(text: &str) -> bool {
+    if text.starts_with("[ ]") && !text.contains("~~") {
+        return false;
+    }
+    let unnumbered =
+        text.trim_start_matches(|character: char| character.is_ascii_digit() || "|.) ".contains(character));
+    let has_ticked_cell = text.starts_with('|') && text.split('|').any(is_ticked);
+    // "Parser: done. Next, wire it in" is open: the mark counts where it opens or ends the line, or shouts.
+    let clauses: Vec<_> = clauses(text).collect();
+    let marks_done = |(index, clause): (usize, &&str)| {
+        let stands_out =
+            index == 0 || index + 1 == clauses.len() || text.starts_with('|') || !clause.contains(char::is_lowercase);
+        stands_out && Cues::of(clause).is_only(Cue::Done)
+    };
+    is_ticked(unnumbered.trim_start_matches("[ ]"))
+        || has_ticked_cell
+        || text.trim_end_matches(['*', ' ', '\u{fe0f}']).ends_with(TICKS)
+        || clauses.iter().enumerate().any(marks_done)
+}
+
+fn says_only_none(text: &str) -> bool {
+    Cues::of(text).is_only(Cue::None)
+}
+
+fn says_nothing_is_left(text: &str) -> bool {
+    let opening = clauses(text).next().and_then(|clause| clause.split([',', '，', '、']).next());
+    opening.map(Cues::of).is_some_and(|cues| {
+        // "Nothing is committed yet, so commit first" is a step.
+        let goes_on = ["commit", "push", "merged", "tested", "deployed", "works", "block"]
+            .iter()
+            .any(|word| cues.words.contains(word));
+        (cues.is_only(Cue::None) && cues.words != "no") || (cues.opens_with(Cue::NothingLeft) && !goes_on)
+    })
+}
+
+/// Whether nothing stands outside brackets, as in `[first step]`, or only "TBD".
+fn is_unfilled(text: &str) -> bool {
+    let mut depth = 0usize;
+    let outside = text.chars().filter(|&character| {
+        let was_outside = depth == 0;
+        depth += usize::from("[<{(（".contains(character));
+        depth = depth.saturating_sub(usize::from("]>})）".contains(character)));
+        was_outside && depth == 0
+    });
+    let outside: String = outside.collect();
+    let is_blank = !outside.contains(char::is_alphabetic) && !text.contains("](") && !text.contains("[[");
+    is_blank || Cues::of(&outside).is_only(Cue::ToBeFilled)
+}

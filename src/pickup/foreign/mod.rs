@@ -1,0 +1,82 @@
+//! Picks up a document that another tool or a person wrote, or a thread of the project's docs.
+//!
+//! Nothing in it is vouched for, so every word of it is redacted and quoted. `room` chooses what fits.
+
+mod candidates;
+mod render;
+mod room;
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::rc::Rc;
+
+pub use candidates::candidates;
+
+use super::Pickup;
+use super::reading_list::ReadingList;
+use super::reading_list::shelf::Doc;
+use crate::document::foreign::{Foreign, Step};
+use crate::error::{Error, Result};
+use crate::evidence::drift;
+use crate::markdown::Section;
+use crate::redact::Redactor;
+use crate::settings::Context;
+
+/// A file, or one section of it, read by meaning.
+pub(super) struct Opened {
+    pub doc: Rc<Doc>,
+    pub section: Option<usize>,
+    /// Redacted.
+    pub foreign: Foreign,
+}
+
+impl Opened {
+    pub fn at(context: &Context, path: &Path, anchor: Option<&str>, redactor: &Redactor) -> Result<Self> {
+        let doc = Rc::new(Doc::open(context, path)?);
+        let section = anchor.map(|anchor| doc.section(anchor, redactor)).transpose()?;
+        let text = redactor.clean(section.map_or(&doc.text, |section| section.whole.of(&doc.text)));
+        if text.trim().is_empty() {
+            return Err(Error::new(format!("cannot pick up {}: it is empty", doc.name))
+                .hint("`handoff pickup` with no file finds the project's latest work"));
+        }
+        Ok(Self { section: section.map(|section| section.index), foreign: Foreign::read(&text), doc })
+    }
+
+    /// For each part, its section of the file. A part that came from a tag has none.
+    fn sections(&self) -> Vec<Option<&Section>> {
+        let mut by_title: HashMap<_, Vec<_>> = HashMap::new();
+        for section in &self.doc.outline.sections[self.section.unwrap_or(0)..] {
+            by_title.entry(section.title.as_str()).or_default().push(section);
+        }
+        self.foreign.parts.iter().map(|part| by_title.get(part.title.as_str())?.get(part.repeat).copied()).collect()
+    }
+
+    /// Empties the parts that the reading list gives, so that nothing is read twice.
+    fn pass_over(&mut self, list: &ReadingList) {
+        let own: Vec<_> = list.sections.iter().filter(|reading| reading.path == self.doc.path).collect();
+        let is_listed = |section: &Section| own.iter().any(|reading| reading.bytes.contains(&section.own.bytes.start));
+        let listed: Vec<_> = self.sections().into_iter().map(|section| section.is_some_and(is_listed)).collect();
+        self.foreign.parts.iter_mut().zip(listed).filter(|(_, listed)| *listed).for_each(|(part, _)| part.text.clear());
+    }
+}
+
+/// The file at `path` as redacted, typed parts.
+pub fn read(context: &Context, path: &Path, anchor: Option<&str>) -> Result<Foreign> {
+    Ok(Opened::at(context, path, anchor, &Redactor::new(&context.settings)?)?.foreign)
+}
+
+pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>) -> Result<Pickup> {
+    let redactor = Redactor::new(&context.settings)?;
+    let mut opened = Opened::at(context, path, anchor, &redactor)?;
+    let drift = drift::since_file(context, path, &opened.foreign.paths);
+    let changes: Vec<_> = drift.changes.iter().map(|change| redactor.clean(&change.describe())).collect();
+    let unknown = drift.unknown.map(|reason| redactor.clean(&reason));
+    let reading_list = ReadingList::of(context, &opened.doc, &opened.foreign, &redactor);
+    opened.pass_over(&reading_list);
+    Ok(Pickup {
+        text: render::pickup(&opened, &changes, unknown.as_deref(), &reading_list, &redactor),
+        next_action: opened.foreign.step().map(Step::text),
+        drift: changes,
+        reading_list: (!reading_list.is_empty()).then_some(reading_list),
+    })
+}

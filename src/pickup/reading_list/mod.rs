@@ -1,0 +1,151 @@
+//! The reading list: the sections that a next action points at, so that a successor need not read their files whole.
+
+mod pointers;
+pub(super) mod shelf;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use pointers::Target;
+use serde::Serialize;
+use shelf::{Doc, Shelf, shell_word};
+
+use crate::document::foreign::{Foreign, cut};
+use crate::error::Result;
+use crate::redact::Redactor;
+use crate::settings::Context;
+use crate::{prose, tokens};
+
+/// The most tokens that the list asks for. With the pickup, resuming stays under 15,000.
+const MOST_TOKENS: usize = 11_500;
+const MOST_ENTRIES: usize = 8;
+
+/// Every figure is `tokens::estimate`.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct ReadingList {
+    /// In the order in which the step names them.
+    pub sections: Vec<Reading>,
+    /// Also named, but too long to read before starting.
+    pub further: Vec<Reading>,
+    /// The one command that prints `sections`.
+    pub command: Option<String>,
+    pub estimated_tokens: usize,
+    /// The cost of the document and the files of `sections`, read whole.
+    pub whole_files_estimated_tokens: usize,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Reading {
+    pub path: PathBuf,
+    /// `FILE#ANCHOR` or `FILE`, as `docs read` takes it from the current folder.
+    pub address: String,
+    /// Redacted. `None` for a whole file.
+    pub title: Option<String>,
+    /// Where it stands in the file's text, as `files::read_text` gives that.
+    #[serde(skip)]
+    pub bytes: std::ops::Range<usize>,
+    pub estimated_tokens: usize,
+}
+
+/// The reading list of the next action in the file at `path`, or in its section `anchor`.
+pub fn of_file(context: &Context, path: &Path, anchor: Option<&str>) -> Result<ReadingList> {
+    let redactor = Redactor::new(&context.settings)?;
+    let opened = super::foreign::Opened::at(context, path, anchor, &redactor)?;
+    Ok(ReadingList::of(context, &opened.doc, &opened.foreign, &redactor))
+}
+
+impl ReadingList {
+    pub(super) fn of(context: &Context, home: &Rc<Doc>, foreign: &Foreign, redactor: &Redactor) -> Self {
+        let Some(step) = foreign.step() else { return Self::default() };
+        let mut targets = pointers::targets(&mut Shelf::around(context, home.clone()), &step.first);
+        // The step itself is in the pickup already.
+        let own_line = step.first.lines().max_by_key(|line| line.len()).unwrap_or_default();
+        targets.retain(|target| target.doc.path != home.path || !home.text[target.bytes()].contains(own_line));
+        // A file that is named beside one of its sections only says where that section is.
+        let narrowed: Vec<_> =
+            targets.iter().filter(|target| target.section.is_some()).map(|target| target.doc.path.clone()).collect();
+        targets.retain(|target| target.section.is_some() || !narrowed.contains(&target.doc.path));
+
+        let mut list = Self::default();
+        let mut whole_files = BTreeMap::from([(&home.path, &home.text)]);
+        for (index, target) in targets.iter().enumerate() {
+            let is_covered = |(other, by): (usize, &Target)| {
+                other != index && by.holds(target) && (other < index || !target.holds(by))
+            };
+            if targets.iter().enumerate().any(is_covered) {
+                continue;
+            }
+            let reading = Reading::of(target, redactor);
+            if list.sections.len() < MOST_ENTRIES && list.estimated_tokens + reading.estimated_tokens <= MOST_TOKENS {
+                list.estimated_tokens += reading.estimated_tokens;
+                list.sections.push(reading);
+                whole_files.insert(&target.doc.path, &target.doc.text);
+            } else {
+                list.further.push(reading);
+            }
+        }
+        if !list.sections.is_empty() {
+            list.whole_files_estimated_tokens = whole_files.values().map(|text| tokens::estimate(text)).sum();
+            let addresses: Vec<_> = list.sections.iter().map(|reading| shell_word(&reading.address)).collect();
+            list.command = Some(format!("handoff docs read {}", addresses.join(" ")));
+        }
+        list
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.sections.is_empty() && self.further.is_empty()
+    }
+
+    /// The body of a pickup's `Reading list`.
+    pub(super) fn markdown(&self) -> String {
+        let mut lines = Vec::new();
+        if let Some(command) = &self.command {
+            lines.push(format!("What the next action points at, in estimated {} tokens:", tokens::TOKENIZER));
+            lines.extend(self.sections.iter().map(|reading| {
+                let title =
+                    reading.title.as_ref().map_or(String::new(), |title| format!(" {}", prose::code(&cut(title, 90))));
+                let name = reading.path.file_name().unwrap_or_default().to_string_lossy();
+                format!(
+                    "- {}{title}: {}",
+                    prose::code(&crate::redact::printable(&name)),
+                    about(reading.estimated_tokens)
+                )
+            }));
+            let (part, whole) = (about(self.estimated_tokens), about(self.whole_files_estimated_tokens));
+            lines.push(format!(
+                "\nIn all {part}, against {whole} for these files whole:\n{}",
+                prose::fenced("sh", command)
+            ));
+        }
+        lines.extend(self.further.iter().take(3).map(|reading| {
+            let verb = if reading.title.is_some() { "read" } else { "outline" };
+            let command = prose::code(&format!("handoff docs {verb} {}", shell_word(&reading.address)));
+            format!("- Also named, but long (about {} tokens): {command}", about(reading.estimated_tokens))
+        }));
+        if let Some(more @ 1..) = self.further.len().checked_sub(3) {
+            lines.push(format!("- And {more} more, which `--json` lists."));
+        }
+        lines.join("\n")
+    }
+}
+
+impl Reading {
+    fn of(target: &Target, redactor: &Redactor) -> Self {
+        let doc = &target.doc;
+        let anchor = doc.addresses(target.section().into_iter(), redactor).pop();
+        Self {
+            path: doc.path.clone(),
+            address: anchor.map_or_else(|| doc.name.clone(), |anchor| format!("{}#{anchor}", doc.name)),
+            title: target.section().map(|section| redactor.clean(&section.title)),
+            bytes: target.bytes(),
+            estimated_tokens: tokens::estimate(&doc.text[target.bytes()]),
+        }
+    }
+}
+
+/// An estimate, to two significant digits.
+pub(super) fn about(tokens: usize) -> String {
+    let unit = 10usize.pow(tokens.max(10).ilog10() - 1);
+    prose::grouped(((tokens + unit / 2) / unit * unit) as u64)
+}
