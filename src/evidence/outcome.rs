@@ -65,7 +65,9 @@ pub enum Basis {
     Summary { line: String, hidden_by: Hidden },
     /// The exit code was hidden, and the output does not settle it.
     NoSummary(Hidden),
-    /// The output reads like a pass, but a filter could have dropped a failure or a neighbour could have printed it.
+    /// The exit code was hidden, and a tool that reports only problems printed nothing.
+    Silent(Hidden),
+    /// There is a summary, but a filter could have dropped a failure, or a neighbour could have printed it.
     Inconclusive { line: String, hidden_by: Hidden },
     /// It ended well, but ran no tests.
     NoTests { line: String },
@@ -128,8 +130,13 @@ impl Basis {
                 format!("{}; the output says {}.", hidden_by.clause(), prose::code(line))
             }
             Self::NoSummary(hidden_by) => format!("{}, and the output holds no summary.", hidden_by.clause()),
+            Self::Silent(hidden_by) => format!("{}; it printed nothing.", hidden_by.clause()),
             Self::Inconclusive { line, hidden_by } => {
-                format!("{}; the output says {}, but that may not be all.", hidden_by.clause(), prose::code(line))
+                format!(
+                    "{}; the output says {}, but that may be partial or another command's.",
+                    hidden_by.clause(),
+                    prose::code(line)
+                )
             }
             Self::NoTests { line } => format!("No tests ran: the output says {}.", prose::code(line)),
             Self::Missing { line } => format!("It could not start: {}.", prose::code(line)),

@@ -1,0 +1,322 @@
+//! Which commands are checks, which of them are the same check, and which covers which.
+
+use crate::evidence::outcome::CheckKind;
+use crate::evidence::places;
+use crate::evidence::runners::{self, Runner, tasks};
+use crate::evidence::shell::{self, Call, Script, Step};
+use crate::settings::Settings;
+
+/// With any of these, a runner checks nothing.
+const INFORMATIVE: &[&str] =
+    &["--help", "-h", "--version", "--list", "--list-tests", "--collect-only", "--dry-run", "--watch", "--watchAll"];
+
+/// Flags that change how a run is reported or scheduled, not what it checks.
+const COSMETIC: &[&str] = &[
+    "--",
+    "-v",
+    "-vv",
+    "-vvv",
+    "--verbose",
+    "-q",
+    "-qq",
+    "--quiet",
+    "--silent",
+    "-s",
+    "-x",
+    "-xvs",
+    "-xv",
+    "-sv",
+    "-vs",
+    "-ra",
+    "-rA",
+    "-B",
+    "--bail",
+    "--color",
+    "--no-color",
+    "--nocapture",
+    "--no-capture",
+    "--no-header",
+    "--tb",
+    "--reporter",
+    "--no-fail-fast",
+    "--message-format",
+    "--output-format",
+    "--pretty",
+    "-count",
+    "-timeout",
+    "--timeout",
+    "-j",
+    "--jobs",
+    "--runInBand",
+    "--test-threads",
+    "--maxfail",
+    "--durations",
+    "--output-on-failure",
+    "--no-coverage",
+    "--no-cov",
+    "--disable-warnings",
+    "--run",
+    "--offline",
+    "--locked",
+    "--no-daemon",
+    "--console",
+    "--nologo",
+];
+/// Flags with which a run checks at least what it would without.
+const WIDENING: &[&str] = &[
+    "--workspace",
+    "--all",
+    "--all-targets",
+    "--all-features",
+    "--features",
+    "--include-ignored",
+    "-D",
+    "-race",
+    "-tags",
+    "-cover",
+    "--cov",
+    "--cov-report",
+    "--coverage",
+    "--strict",
+    "--max-warnings",
+    "--recursive",
+    "--workspaces",
+    "--noEmit",
+];
+/// Flags that pick some of what would run without them.
+const NARROWING: &[&str] = &[
+    "-k",
+    "-run",
+    "-t",
+    "-g",
+    "-p",
+    "-R",
+    "-e",
+    "-F",
+    "--grep",
+    "--filter",
+    "--package",
+    "--test",
+    "--tests",
+    "--bin",
+    "--lib",
+    "--doc",
+    "--exact",
+    "--lf",
+    "--testNamePattern",
+    "--testPathPattern",
+    "--testPathPatterns",
+    "--example",
+    "--test-name-pattern",
+    "-Dtest",
+    "-pl",
+    "--ignore",
+    "--deselect",
+    "--skip",
+    "-short",
+];
+/// Flags whose value may be the next word.
+const VALUED: &[&str] = &[
+    "-k",
+    "-run",
+    "-t",
+    "-g",
+    "-p",
+    "-R",
+    "-e",
+    "-F",
+    "-m",
+    "-D",
+    "-j",
+    "-pl",
+    "--grep",
+    "--filter",
+    "--package",
+    "--test",
+    "--bin",
+    "--testNamePattern",
+    "--testPathPattern",
+    "--test-name-pattern",
+    "--ignore",
+    "--deselect",
+    "--skip",
+    "--features",
+    "-tags",
+    "--tb",
+    "--reporter",
+    "--message-format",
+    "--output-format",
+    "-count",
+    "-timeout",
+    "--timeout",
+    "--jobs",
+    "--test-threads",
+    "--maxfail",
+    "--max-warnings",
+];
+const COSMETIC_VARIABLES: &[&str] =
+    &["CI", "NO_COLOR", "FORCE_COLOR", "TERM", "PATH", "RUST_BACKTRACE", "RUST_LOG", "PYTHONDONTWRITEBYTECODE"];
+
+/// Whether a shell line runs a test, build, lint or type-check command.
+pub fn is_check(line: &str, settings: &Settings) -> bool {
+    Script::parse(line).steps.iter().any(|step| recognise(&step.texts(), settings).is_some())
+}
+
+/// What the command with these words checks, and its runner unless it is a task or a script.
+pub fn recognise(words: &[&str], settings: &Settings) -> Option<(CheckKind, Option<&'static Runner>)> {
+    let call = Call::of(words)?;
+    let built_in = || match runners::recognise(&call) {
+        Some((runner, kind)) => Some((kind, Some(runner))),
+        None => package_binary(&call).or_else(|| Some((tasks::recognise(&call)?, None))),
+    };
+    let is_named = |prefix: &String| {
+        let starts = |words: &[&str]| {
+            let mut words = words.iter().map(|word| word.trim_start_matches("./"));
+            prefix.split_whitespace().all(|part| words.next() == Some(part.trim_start_matches("./")))
+        };
+        let behind_interpreter = call.is_interpreter() && starts(call.args);
+        !prefix.trim().is_empty()
+            && (behind_interpreter || (0..=call.launchers.len()).any(|skip| starts(&words[skip..])))
+    };
+    let named = || settings.checks.iter().any(is_named).then_some((CheckKind::Other, None));
+    built_in().or_else(named).filter(|_| !call.args.iter().any(|arg| INFORMATIVE.contains(arg)))
+}
+
+/// `pnpm vitest` and `yarn eslint` run an installed program when no script has that name.
+fn package_binary(call: &Call) -> Option<(CheckKind, Option<&'static Runner>)> {
+    let words = matches!(call.program, "pnpm" | "yarn" | "bun").then(|| call.after_flags(&["--filter", "-F", "-C"]))?;
+    runners::recognise(&Call::of(words)?).map(|(runner, kind)| (kind, Some(runner)))
+}
+
+#[derive(Debug)]
+pub struct Check {
+    pub kind: CheckKind,
+    pub runner: Option<&'static Runner>,
+    /// The names of its tasks, if a task runner ran it.
+    pub tasks: Vec<String>,
+    pub scope: Scope,
+}
+
+/// What a check looks at. Two runs with the same scope and folder are runs of one check.
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
+pub struct Scope {
+    pub program: String,
+    /// The subcommand, task or script.
+    verb: String,
+    /// Paths, packages and test names.
+    targets: Vec<String>,
+    /// Each with its value, as `flag=value`.
+    flags: Vec<String>,
+    variables: Vec<String>,
+}
+
+impl Check {
+    pub fn of(step: &Step, settings: &Settings) -> Option<Self> {
+        let words = step.texts();
+        let (kind, runner) = recognise(&words, settings)?;
+        let mut call = Call::of(&words)?;
+        if runner.is_some_and(|runner| !runner.programs.contains(&call.program)) {
+            call = Call::of(call.after_flags(&["--filter", "-F", "-C"]))?;
+        }
+        let tasks = tasks::names(&call).filter(|_| runner.is_none()).unwrap_or_default();
+        let mut scope = Scope { program: call.program.into(), verb: tasks.join(" "), ..Scope::default() };
+        if let Some(script) = tasks::script(&call).filter(|_| runner.is_none() && tasks.is_empty()) {
+            scope.program = places::join("", script);
+        }
+        scope.take_arguments(&call, &tasks);
+        // A package manager's own filter stands before the program that it starts.
+        let filters = call.launchers.windows(2).filter(|pair| matches!(pair[0], "--filter" | "-F" | "--directory"));
+        scope.flags.extend(filters.map(|pair| format!("--filter={}", pair[1])));
+        let launched = call.launchers.iter().copied().filter(|word| shell::is_assignment(word));
+        let variables = step.assignments.iter().map(String::as_str).chain(launched);
+        scope.variables =
+            variables.filter(|text| !COSMETIC_VARIABLES.contains(&name_of(text))).map(Into::into).collect();
+        [&mut scope.targets, &mut scope.flags, &mut scope.variables].into_iter().for_each(|list| list.sort_unstable());
+        Some(Self { kind, runner, tasks: tasks.into_iter().map(Into::into).collect(), scope })
+    }
+
+    /// Whether nothing on the command line picks a part of the project.
+    pub fn is_whole(&self) -> bool {
+        self.scope.targets.iter().all(|target| target == "...")
+            && self.scope.flags.iter().all(|flag| WIDENING.contains(&name_of(flag)))
+    }
+
+    /// Whether, run in the same folder, this checks all that `other` does.
+    pub fn covers(&self, other: &Self) -> bool {
+        let (wide, narrow) = (&self.scope, &other.scope);
+        let task_covers = || {
+            let rest = wide.verb.strip_prefix(narrow.verb.as_str());
+            !other.tasks.is_empty()
+                && (matches!(rest, Some(":all" | "-all" | ":ci" | ":full" | ":coverage"))
+                    || other.tasks.iter().all(|task| self.tasks.contains(task)))
+        };
+        let extra = |flags: &[String], known: &[String], allowed: &[&str]| {
+            flags.iter().all(|flag| known.contains(flag) || allowed.contains(&name_of(flag)))
+        };
+        wide.program == narrow.program
+            && (wide.verb == narrow.verb && self.kind == other.kind || task_covers())
+            && extra(&wide.flags, &narrow.flags, WIDENING)
+            && extra(&narrow.flags, &wide.flags, NARROWING)
+            && narrow.variables.iter().all(|variable| wide.variables.contains(variable))
+            && wide.reaches(narrow)
+    }
+
+    /// Whether this is the project's whole suite of its kind, by its name: `make test`, `npm run test:ci`.
+    /// `other` is among the things that such a suite would run.
+    pub fn is_suite_for(&self, other: &Self) -> bool {
+        let words = || self.tasks.iter().flat_map(|task| tasks::words(task));
+        let is_everything = words().any(|word| matches!(word, "all" | "ci" | "full"));
+        let is_general =
+            |word| matches!(word, "test" | "tests" | "lint" | "build" | "typecheck" | "check" | "all" | "ci" | "full");
+        // Build tags and features bring in tests that the everyday suite leaves out.
+        let is_ordinary =
+            other.scope.flags.iter().all(|flag| !matches!(name_of(flag), "-tags" | "--features" | "--ignored" | "-m"));
+        !self.tasks.is_empty() && words().all(is_general) && self.is_whole() && (is_ordinary || is_everything)
+    }
+}
+
+impl Scope {
+    fn take_arguments(&mut self, call: &Call, tasks: &[&str]) {
+        const VERBS: &[&str] = &["test", "build", "check", "clippy", "vet", "fmt", "format", "nextest", "doc", "lint"];
+        let mut args = call.args.iter().copied();
+        while let Some(arg) = args.next() {
+            if arg.starts_with('-') {
+                let takes_value = VALUED.contains(&arg) && !(arg == "--test" && call.is_interpreter());
+                let flag = if takes_value { format!("{arg}={}", args.next().unwrap_or_default()) } else { arg.into() };
+                if !COSMETIC.contains(&name_of(&flag)) {
+                    self.flags.push(flag);
+                }
+            } else if self.verb.is_empty() && self.targets.is_empty() && VERBS.contains(&arg) && has_verbs(call.program)
+            {
+                self.verb = arg.into();
+            } else if !(tasks.contains(&arg) || matches!(arg, "run" | "run-script" | "discover" | "clean" | "t")) {
+                self.targets
+                    .extend(Some(places::join("", arg)).filter(|path| !path.is_empty() && *path != self.program));
+            }
+        }
+    }
+
+    fn reaches(&self, narrow: &Self) -> bool {
+        // Go takes a folder for that one package, and needs `/...` to go deeper.
+        let is_go = self.program == "go";
+        let holds = |wide: &str, target: &str| match wide.strip_suffix("...") {
+            Some(tree) => tree.is_empty() || places::within(tree, target).is_some(),
+            None if is_go => wide == target,
+            None => target.strip_prefix(wide).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ':', '.'])),
+        };
+        match (&self.targets[..], &narrow.targets[..]) {
+            ([], targets) => !is_go || targets.is_empty(),
+            (wide, []) => wide.iter().any(|target| target == "..."),
+            (wide, targets) => targets.iter().all(|target| wide.iter().any(|wide| holds(wide, target))),
+        }
+    }
+}
+
+/// For the others, `test` is a folder.
+fn has_verbs(program: &str) -> bool {
+    !matches!(program, "pytest" | "unittest" | "jest" | "vitest" | "mocha" | "node" | "eslint" | "mypy" | "phpunit")
+}
+
+fn name_of(setting: &str) -> &str {
+    setting.split_once('=').map_or(setting, |(name, _)| name)
+}

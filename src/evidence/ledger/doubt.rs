@@ -1,0 +1,122 @@
+//! Holding a reply's "all tests pass" against the runs before it.
+
+use super::line::Line;
+use super::{Ledger, Run};
+use crate::evidence::claims::{self, Claim, Subject};
+use crate::evidence::outcome::{Basis, CheckKind, Outcome};
+use crate::session::{EventKind, EventNumber};
+
+/// A claim that checks pass, which the commands before it do not bear out.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Doubt {
+    /// The sentence, unredacted.
+    pub claim: String,
+    pub kind: DoubtKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DoubtKind {
+    /// This run failed, and nothing changed between it and the claim.
+    Contradicted(EventNumber),
+    /// This run passed, but files changed between it and the claim.
+    Stale(EventNumber),
+    /// No run shows it: none ran, its outcome is unknown, or it failed and was not run again after the fix.
+    Unsupported,
+}
+
+impl Ledger<'_> {
+    /// The gravest doubt about the claims in this reply.
+    pub fn doubt(&self, reply: EventNumber) -> Option<Doubt> {
+        let EventKind::Reply(text) = &self.session.event(reply)?.kind else { return None };
+        let text = text.load();
+        let claims = claims::find(&text);
+        if claims.is_empty() {
+            return None;
+        }
+        let hearing = Hearing { ledger: self, reply, runs: self.latest_runs(Some(reply)) };
+        let doubts = claims.iter().filter_map(|claim| Some((claim.sentence, hearing.weigh(claim)?)));
+        let (sentence, kind) = doubts.min_by_key(|(_, kind)| match kind {
+            DoubtKind::Contradicted(_) => 0,
+            DoubtKind::Stale(_) => 1,
+            DoubtKind::Unsupported => 2,
+        })?;
+        Some(Doubt { claim: sentence.into(), kind })
+    }
+}
+
+struct Hearing<'l> {
+    ledger: &'l Ledger<'l>,
+    reply: EventNumber,
+    /// The latest run of each check before the reply.
+    runs: Vec<Run<'l>>,
+}
+
+impl Hearing<'_> {
+    fn weigh(&self, claim: &Claim) -> Option<DoubtKind> {
+        let kind = match claim.subject {
+            Subject::Command(command) => {
+                let cited = Line::parse(command, self.ledger.settings);
+                let run = self.ledger.cited_check(&cited, cited.checks.first()?.0, &self.runs);
+                // A command is often quoted shorter than it was run.
+                return run.and_then(|run| self.doubt_from(run));
+            }
+            Subject::Kind(kind) => Some(kind),
+            Subject::AnyCheck => None,
+        };
+        let is_about =
+            |run: &&Run| kind.is_none_or(|kind| run.check().kind == kind || run.ran_tests() && kind == CheckKind::Test);
+        let own: Vec<&Run> = self.runs.iter().filter(is_about).collect();
+        let open_failures = || own.iter().rev().filter(|run| run.failed() && run.settled_among(&self.runs).is_none());
+        let is_supported = own.iter().any(|run| self.doubt_from(run).is_none());
+        let latest = own.last();
+
+        // "The new tests pass" can be true of a run in which others fail.
+        let may_mean_others = !claim.is_sweeping && (is_supported || claim.admits_failures);
+        if let Some(run) = open_failures().find(|run| self.is_fresh(run)) {
+            return (!may_mean_others).then_some(DoubtKind::Contradicted(run.entry.event));
+        }
+        if is_supported {
+            let passed_only_in_part =
+                |failed: &&Run| latest.is_some_and(|latest| failed.check().covers(latest.check()));
+            return (claim.says_all && open_failures().any(passed_only_in_part)).then_some(DoubtKind::Unsupported);
+        }
+        let implies = |run: &&Run| kind.is_some_and(|kind| may_include(run.check().kind, kind));
+        if self.runs.iter().filter(implies).any(|run| self.doubt_from(run).is_none()) {
+            return None;
+        }
+        let stale = self.runs.iter().rfind(|run| implies(run) && run.passed());
+        latest.copied().or(stale).map_or(Some(DoubtKind::Unsupported), |run| self.doubt_from(run))
+    }
+
+    fn doubt_from(&self, run: &Run) -> Option<DoubtKind> {
+        let looks_clean = run.passed() || matches!(run.verdict().basis, Basis::Silent(_));
+        match self.is_fresh(run) {
+            true if looks_clean => None,
+            true if run.failed() => Some(DoubtKind::Contradicted(run.entry.event)),
+            false if run.passed() => Some(DoubtKind::Stale(run.entry.event)),
+            _ => Some(DoubtKind::Unsupported),
+        }
+    }
+
+    fn is_fresh(&self, run: &Run) -> bool {
+        self.ledger.changes.first_after(run.moment(), &run.folder).is_none_or(|change| change.event > self.reply)
+    }
+}
+
+/// Whether a check of one kind commonly does the work of another: tests compile, and `make ci` does everything.
+fn may_include(ran: CheckKind, claimed: CheckKind) -> bool {
+    match claimed {
+        CheckKind::Build | CheckKind::TypeCheck => true,
+        _ => ran == CheckKind::Other,
+    }
+}
+
+impl Run<'_> {
+    fn failed(&self) -> bool {
+        self.verdict().outcome == Outcome::Failed
+    }
+
+    fn ran_tests(&self) -> bool {
+        self.verdict().names_failing_tests
+    }
+}

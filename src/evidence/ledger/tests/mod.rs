@@ -1,0 +1,66 @@
+//! Sessions told in a few lines, and what the ledger makes of them.
+
+mod history;
+mod lines;
+
+use std::sync::LazyLock;
+
+use super::*;
+use crate::session::{Change, Event};
+use crate::settings::{Context, Environment};
+
+pub struct Story {
+    session: Session,
+    settings: Settings,
+}
+
+impl Story {
+    pub fn new() -> Self {
+        static DEFAULTS: LazyLock<Settings> = LazyLock::new(|| {
+            let home = tempfile::tempdir().unwrap();
+            Context::load(Environment::bare(home.path(), home.path())).unwrap().settings
+        });
+        Self {
+            session: Session { cwd: Some("/home/dev/shop".into()), ..Session::default() },
+            settings: DEFAULTS.clone(),
+        }
+    }
+
+    fn then(mut self, kind: EventKind) -> Self {
+        self.session.events.push(Event { id: "".into(), time: None, in_subagent: false, kind });
+        self
+    }
+
+    fn ended(self, line: &str, exit: Exit, output: &str) -> Self {
+        let command = Command { line: line.into(), cwd: None, exit, output: output.into(), by_person: false };
+        self.then(EventKind::Command(command.into()))
+    }
+
+    pub fn ran(self, line: &str, code: i32, output: &str) -> Self {
+        self.ended(line, Exit::Code(code), output)
+    }
+
+    fn edited(self, path: &str) -> Self {
+        self.then(EventKind::Edit { path: path.into(), change: Change::Modified })
+    }
+
+    fn ledger(&self) -> Ledger<'_> {
+        Ledger::of(&self.session, &self.settings)
+    }
+
+    pub fn checks(&self) -> Vec<CheckRun> {
+        self.ledger().latest_checks()
+    }
+
+    fn doubt_about(self, reply: &str) -> Option<DoubtKind> {
+        let story = self.then(EventKind::Reply(reply.into()));
+        story.ledger().doubt(EventNumber::at(story.session.events.len() - 1)).map(|doubt| doubt.kind)
+    }
+}
+
+fn e(number: usize) -> EventNumber {
+    EventNumber::at(number - 1)
+}
+
+const GREEN: &str = "2 passed in 0.01s";
+const RED: &str = "FAILED test_cart.py::test_total - assert 90 == 81\n1 failed, 1 passed in 0.03s";

@@ -1,0 +1,90 @@
+//! A shell line as the commands in it, and the way their exit codes combine.
+//!
+//! [`Script::parse`] gives a list of [`Step`]s and a [`Flow`] over them. A line that is not POSIX
+//! shell, or is too large or deep to parse safely, is split roughly instead, and its exit code then
+//! counts only if it is a single command. Nothing is expanded or run.
+
+mod call;
+mod flow;
+mod parse;
+mod rough;
+mod view;
+
+pub use call::{Call, is_assignment};
+pub use flow::{Fates, Flow, Known};
+pub use rough::{Segment, segments};
+pub use view::View;
+
+use super::outcome::Hidden;
+
+#[derive(Debug)]
+pub struct Script {
+    pub steps: Vec<Step>,
+    pub flow: Flow,
+}
+
+/// One simple command.
+#[derive(Debug, Default)]
+pub struct Step {
+    /// `NAME=value` as written, with what the line exported before.
+    pub assignments: Vec<String>,
+    pub words: Vec<Word>,
+    /// Where `cd` had led, from the folder that the line started in.
+    pub folder: String,
+    /// The files that its output is redirected to.
+    pub redirects: Vec<String>,
+    /// Its here-document.
+    pub input: String,
+    /// Whether it reads the previous step's output.
+    pub piped_into: bool,
+    /// How much of its output reaches the transcript.
+    pub view: View,
+    /// What stands between its exit code and the line's.
+    pub hidden_by: Option<Hidden>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Word {
+    pub written: String,
+    /// Without quotes and escapes.
+    pub text: String,
+}
+
+impl Script {
+    pub fn parse(line: &str) -> Self {
+        let mut script = parse::script(line).unwrap_or_else(|| rough::script(line));
+        view::follow_logs(&mut script.steps);
+        script
+    }
+}
+
+impl Step {
+    pub fn texts(&self) -> Vec<&str> {
+        self.words.iter().map(|word| word.text.as_str()).collect()
+    }
+
+    pub fn program(&self) -> &str {
+        self.words.first().map_or("", |word| call::program_name(&word.text))
+    }
+
+    /// The command as someone would run it again: without timers, redirects or neighbours.
+    pub fn rerunnable(&self) -> String {
+        let words = self.words[call::timers(&self.texts())..].iter().map(|word| word.written.as_str());
+        self.assignments.iter().map(String::as_str).chain(words).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether it is what its line is about, rather than scaffolding or a filter.
+    pub fn is_subject(&self) -> bool {
+        !self.is_scaffolding() && !self.piped_into
+    }
+
+    /// Whether it only serves the other steps, and in practice never fails.
+    pub fn is_scaffolding(&self) -> bool {
+        match self.program() {
+            "" | ":" | "true" | "echo" | "printf" | "cd" | "pushd" | "popd" | "export" | "unset" | "set" | "sleep"
+            | "pwd" | "date" | "clear" | "source" | "." => true,
+            "tail" | "head" | "cat" | "tee" | "wc" | "sort" | "uniq" | "cut" | "tr" | "sed" | "awk" => self.piped_into,
+            _ => false,
+        }
+    }
+}
