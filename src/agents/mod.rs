@@ -1,18 +1,24 @@
 //! The coding agents. Each has a folder, and nothing outside this module knows a client's shapes.
 
+mod claude;
+mod codex;
 mod copilot;
 mod failure;
 mod folders;
 mod gemini;
 mod json;
 mod lines;
+mod look_back;
+mod markup;
 mod opencode;
 mod pi;
 mod select;
 mod sqlite;
 mod steps;
+mod timeline;
 mod transcripts;
 
+pub use claude::StatusLine;
 pub use select::{Selected, calling_session, project_sessions, select, session_in_file, sessions};
 pub use transcripts::*;
 
@@ -27,7 +33,8 @@ pub struct Agent {
     pub transcripts: &'static dyn Transcripts,
 }
 
-pub static ALL: &[&Agent] = &[&copilot::AGENT, &gemini::AGENT, &opencode::AGENT, &pi::AGENT];
+pub static ALL: &[&Agent] =
+    &[&claude::AGENT, &codex::AGENT, &copilot::AGENT, &gemini::AGENT, &opencode::AGENT, &pi::AGENT];
 
 pub fn named(name: &str) -> Result<&'static Agent> {
     ALL.iter().copied().find(|agent| agent.name == name).ok_or_else(|| {

@@ -30,6 +30,12 @@ pub trait Transcripts: Sync {
     fn head(&self, located: &Located) -> Result<Head>;
 }
 
+/// The names and paths in `folder`. One that is missing or unreadable holds no sessions.
+pub(super) fn entries(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.path())))
+}
+
 #[derive(Debug, Clone, Copy)]
 pub enum Scope<'a> {
     Everywhere,
@@ -119,11 +125,29 @@ pub struct Tail {
     pub recent_commands: Vec<String>,
 }
 
+impl Tail {
+    /// By how many tokens the context grew in an average recent turn.
+    pub fn growth_per_turn(&self) -> Option<u64> {
+        let [first, .., last] = self.turn_sizes[..] else { return None };
+        Some(last.checked_sub(first)? / (self.turn_sizes.len() as u64 - 1))
+    }
+}
+
 /// How much of a vendor's usage limit is spent.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
 pub struct UsageWindow {
     pub used_percent: f64,
     pub resets_at: Option<Timestamp>,
+}
+
+impl UsageWindow {
+    /// Of several windows, given as a share and a Unix time, the one that is nearest its limit.
+    pub(super) fn fullest(windows: impl IntoIterator<Item = (Option<f64>, Option<i64>)>) -> Option<Self> {
+        let window = |(used, resets_at): (Option<f64>, Option<i64>)| {
+            Some(Self { used_percent: used?, resets_at: resets_at.and_then(|time| Timestamp::from_second(time).ok()) })
+        };
+        windows.into_iter().filter_map(window).max_by(|a, b| a.used_percent.total_cmp(&b.used_percent))
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

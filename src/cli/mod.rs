@@ -1,10 +1,13 @@
 //! The command line: one file a command, which parses its arguments, calls down, and prints.
 
+mod chart;
 mod console;
 mod docs;
+mod inspect;
 mod pickup;
 mod redact;
 mod session_arg;
+mod status;
 
 use std::process::ExitCode;
 
@@ -27,6 +30,8 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Status(status::Args),
+    Inspect(inspect::Args),
     Pickup(pickup::Args),
     Redact(redact::Args),
     Docs(docs::Args),
@@ -59,6 +64,8 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
     // Loaded by each command that needs it, so that broken settings cannot stop the others.
     let context = || Context::load(env.clone());
     match cli.command {
+        Command::Status(args) => status::run(args, &context()?, console),
+        Command::Inspect(args) => inspect::run(args, &context()?, console),
         Command::Docs(args) => docs::run(args, &context()?, console),
         Command::Pickup(args) => pickup::run(args, &context()?, console),
         Command::Redact(args) => redact::run(args, &context()?, console),

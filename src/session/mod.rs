@@ -90,6 +90,13 @@ pub struct Todo {
     pub in_progress: bool,
 }
 
+impl Todo {
+    /// `status` is one of the words that the clients share: `pending`, `in_progress`, `completed`.
+    pub fn with_status(text: String, status: &str) -> Self {
+        Self { text, done: matches!(status, "completed" | "cancelled"), in_progress: status == "in_progress" }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ContextSample {
     /// How many of the session's events came before it.

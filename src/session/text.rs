@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 use std::fs::File;
+use std::path::Path;
 use std::sync::Arc;
 
+use crate::files::{self, Limit};
 use crate::platform;
 
 /// Most of a transcript's bytes are tool output that a handoff never shows. Leaving them undecoded
@@ -18,13 +20,26 @@ pub enum Text {
         /// Turns the recorded bytes into text. The reader supplies it, since only it knows their shape.
         decode: fn(&[u8]) -> String,
     },
+    /// A whole file into which a client spilled a long output.
+    Spilled {
+        path: Box<Path>,
+        length: u32,
+    },
 }
 
 impl Text {
+    /// The content of the regular file at `path`, unless that is missing or too large to load.
+    pub fn of_file(path: &Path) -> Option<Self> {
+        let metadata = path.symlink_metadata().ok()?;
+        let fits = metadata.is_file() && metadata.len() <= Limit::MARKDOWN.bytes();
+        fits.then(|| Self::Spilled { path: path.into(), length: metadata.len() as u32 })
+    }
+
     /// The text; empty if its file has been cut short since it was read.
     pub fn load(&self) -> Cow<'_, str> {
         match self {
             Self::Held(text) => Cow::Borrowed(text),
+            Self::Spilled { path, .. } => files::read_text(path, Limit::MARKDOWN).unwrap_or_default().into(),
             Self::InFile { file, offset, length, decode } => {
                 let mut bytes = vec![0; *length as usize];
                 let mut filled = 0;
@@ -43,7 +58,7 @@ impl Text {
     pub fn size(&self) -> usize {
         match self {
             Self::Held(text) => text.len(),
-            Self::InFile { length, .. } => *length as usize,
+            Self::InFile { length, .. } | Self::Spilled { length, .. } => *length as usize,
         }
     }
 }

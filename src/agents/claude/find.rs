@@ -1,0 +1,75 @@
+//! Where transcripts lie: `projects/<encoded folder>/<session id>.jsonl`.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use super::AGENT;
+use crate::agents::lines::{self, JsonLines};
+use crate::agents::{Located, Scope, entries};
+
+/// A longer encoded name is cut here and ends in a hash.
+const MAX_NAME: usize = 200;
+
+pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
+    let root = match scope {
+        Scope::Under(root) => encode(root),
+        _ => String::new(),
+    };
+    let mut found = Vec::new();
+    for (folder_name, folder) in entries(projects).filter(|(name, _)| name.starts_with(&root)) {
+        for (name, path) in entries(&folder) {
+            let Some(id) = name.strip_suffix(".jsonl").filter(|id| !id.starts_with("agent-")) else { continue };
+            let wanted = match scope {
+                Scope::Id(prefix) => id.starts_with(prefix),
+                Scope::Everywhere => starting_folder(&path).is_some(),
+                // The encoding loses too much to trust, unless the folder was renamed to follow a moved project.
+                Scope::Under(under) => starting_folder(&path)
+                    .is_some_and(|cwd| cwd.starts_with(under) || (folder_name == root && encode(&cwd) != root)),
+            };
+            found.extend(wanted.then(|| Located::in_file(&AGENT, id, &path)).flatten());
+        }
+    }
+    found
+}
+
+/// The start of the name under which the client files the sessions begun in `folder`.
+fn encode(folder: &Path) -> String {
+    let kept = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let folder = folder.to_string_lossy();
+    folder.trim_start_matches(r"\\?\").encode_utf16().take(MAX_NAME).map(kept).collect()
+}
+
+/// Where the conversation began; `None` for a file that holds only bookkeeping or a warm-up.
+fn starting_folder(path: &Path) -> Option<PathBuf> {
+    let mut folder = None;
+    let lines = JsonLines::open(path).ok()?;
+    let read = lines.read_start(|record| {
+        let json = record.json;
+        if matches!(json.get("type").tag(), "user" | "assistant") && !json.get("isSidechain").is_true() {
+            folder = Some(json.get("cwd").string().unwrap_or_default().into());
+            return ControlFlow::Break(());
+        }
+        ControlFlow::Continue(())
+    });
+    read.ok().and(folder)
+}
+
+pub fn recognise(path: &Path, head: &[u8]) -> Option<Located> {
+    let mut recorded_id = None;
+    let ours = lines::any_record(head, |json| {
+        recorded_id = json.get("sessionId").string();
+        match json.get("type").tag() {
+            "user" | "assistant" => {
+                json.get("message").is_object() && (recorded_id.is_some() || !json.get("parentUuid").raw().is_empty())
+            }
+            "attachment" | "system" | "progress" => recorded_id.is_some() && json.get("uuid").exists(),
+            "queue-operation" => recorded_id.is_some(),
+            _ => false,
+        }
+    });
+    // A resumed session can open with records that carry its predecessor's id, so a proper name wins.
+    let stem = path.file_stem()?.to_string_lossy();
+    let is_uuid = stem.len() == 36 && stem.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-');
+    let id = recorded_id.filter(|_| !is_uuid && !stem.starts_with("agent-"));
+    Located::in_file(&AGENT, id.as_deref().unwrap_or(&stem), path).filter(|_| ours)
+}

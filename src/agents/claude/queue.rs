@@ -1,0 +1,79 @@
+//! Messages typed while the agent works.
+//!
+//! Some versions record such a message only as it enters the queue, and a session can end before
+//! it is delivered. So it becomes an event at once, which is removed again if the person takes it
+//! back or a record of its own turns up.
+
+use crate::agents::timeline::{Slot, Timeline};
+use crate::session::{Event, EventKind, Occasion};
+
+/// Each text is the message as it was queued; older clients leave it empty when they mean the oldest.
+pub enum Operation {
+    /// `words` are the person's, if any.
+    Add { text: String, words: Option<String> },
+    /// The oldest message becomes the next prompt.
+    StartTurn,
+    /// Handed to the model in the middle of a turn.
+    Deliver(String),
+    /// Taken back into the input box.
+    Withdraw(String),
+    /// A record of its own holds this message.
+    Recorded(String),
+}
+
+/// Old entries whose fate was never recorded must not pile up.
+const MAX_WAITING: usize = 256;
+
+#[derive(Default)]
+pub struct Queue(Vec<Waiting>);
+
+struct Waiting {
+    text: String,
+    slot: Option<Slot>,
+    delivered: bool,
+}
+
+impl Queue {
+    pub fn apply(&mut self, operation: Operation, timeline: &mut Timeline, event: impl FnOnce(EventKind) -> Event) {
+        match operation {
+            Operation::Add { text, words } => {
+                let slot =
+                    words.map(|text| timeline.push(event(EventKind::Said { text, occasion: Occasion::MidTurn })));
+                self.0.drain(..self.0.len().saturating_sub(MAX_WAITING));
+                self.0.push(Waiting { text, slot, delivered: false });
+            }
+            Operation::Deliver(text) => {
+                if let Some(index) = self.undelivered(&text) {
+                    self.0[index].delivered = true;
+                }
+            }
+            Operation::StartTurn => self.cancel(self.undelivered(""), timeline),
+            Operation::Withdraw(text) if text.is_empty() => {
+                while let Some(index) = self.undelivered("") {
+                    self.cancel(Some(index), timeline);
+                }
+            }
+            Operation::Withdraw(text) => self.cancel(self.undelivered(&text), timeline),
+            Operation::Recorded(text) => self.recorded(&text, timeline),
+        }
+    }
+
+    pub fn recorded(&mut self, text: &str, timeline: &mut Timeline) {
+        self.cancel(self.0.iter().position(|waiting| waiting.text.trim() == text.trim()), timeline);
+    }
+
+    /// The agent has replied, so what was delivered will get no record of its own any more.
+    pub fn settle(&mut self) {
+        self.0.retain(|waiting| !waiting.delivered);
+    }
+
+    fn undelivered(&self, text: &str) -> Option<usize> {
+        self.0.iter().position(|waiting| !waiting.delivered && (text.is_empty() || waiting.text == text))
+    }
+
+    fn cancel(&mut self, index: Option<usize>, timeline: &mut Timeline) {
+        if let Some(slot) = index.and_then(|index| self.0.remove(index).slot) {
+            timeline.remove(slot);
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! What the two ends of a rollout tell, without reading what lies between.
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use super::find::{Header, Relatives};
+use super::record::{self, Fact, Part};
+use super::tools::Intent;
+use crate::agents::lines::{JsonLines, Record};
+use crate::agents::look_back::LookBack;
+use crate::agents::{Ending, Head, Tail};
+use crate::error::Result;
+use crate::session::EventKind;
+
+fn facts(record: Record<'_>) -> impl DoubleEndedIterator<Item = Fact> {
+    let mut part = Part::default();
+    part.add(record);
+    part.entries.into_iter().map(|entry| entry.fact)
+}
+
+pub fn head(path: &Path) -> Result<Head> {
+    let own = JsonLines::open(path)?;
+    let header = Header::of_file(path).unwrap_or_default();
+    let history: Vec<_> = Relatives::of(path, None).history(&header).flatten().collect();
+    let (mut cwd, mut first_request) = (header.cwd, None);
+    for lines in history.iter().rev().chain([&own]) {
+        lines.read_start(|record| {
+            for fact in facts(record) {
+                match fact {
+                    Fact::Folder(folder) if cwd.is_none() => cwd = Some(folder),
+                    Fact::Shown(EventKind::Said { text, .. })
+                    | Fact::Sent(EventKind::Said { text, .. })
+                    | Fact::Goal(text) => {
+                        first_request.get_or_insert(text);
+                    }
+                    _ => {}
+                }
+            }
+            if first_request.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+    }
+    Ok(Head { cwd: cwd.map(Into::into), branch: header.branch, headless: header.headless, first_request })
+}
+
+pub fn tail(path: &Path) -> Result<Tail> {
+    let mut look = LookBack::default();
+    look_back(&JsonLines::open(path)?, &mut look)?;
+    let header = Header::of_file(path).unwrap_or_default();
+    // A fresh fork or rewind has no count of its own yet.
+    if !look.knows_context()
+        && let Some(Ok(earlier)) = Relatives::of(path, None).history(&header).next()
+    {
+        look_back(&earlier, &mut look)?;
+    }
+    Ok(Tail { branch: header.branch, ..look.finish() })
+}
+
+fn look_back(lines: &JsonLines, look: &mut LookBack) -> Result<()> {
+    let mut ended_unanswered = false;
+    lines.read_back(|record| {
+        look.time(record.json.get("timestamp").time());
+        for fact in facts(record).rev() {
+            match fact {
+                Fact::Event(kind) | Fact::Shown(kind) | Fact::Sent(kind) => look.event(&kind, false),
+                Fact::Call(call) => {
+                    look.ending(Ending::MidTurn);
+                    match call.intent {
+                        Intent::Run { line, .. } => look.command(line),
+                        Intent::Script { commands, .. } => {
+                            commands.into_iter().rev().for_each(|line| look.command(line))
+                        }
+                        _ => {}
+                    }
+                }
+                Fact::Ran(command) => look.command(command.line),
+                Fact::Context { tokens, window } => {
+                    look.context(tokens);
+                    look.tail.context_window = look.tail.context_window.or(window);
+                }
+                Fact::Usage(usage) => {
+                    look.tail.usage.get_or_insert(usage);
+                    if let Some(stop) = record::silent_limit(Some(usage)).filter(|_| ended_unanswered) {
+                        look.ending(Ending::Stopped(stop));
+                    }
+                }
+                Fact::TurnEnded { has_answer: true } => look.ending(Ending::Answered),
+                Fact::TurnEnded { has_answer: false } => ended_unanswered = true,
+                Fact::TurnStarted | Fact::Output(_) if !ended_unanswered => look.ending(Ending::MidTurn),
+                _ => {}
+            }
+        }
+        look.passed(&record)
+    })
+}

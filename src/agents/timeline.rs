@@ -1,0 +1,151 @@
+//! A session's events while they are being put together.
+//!
+//! A call is recorded before its result, a subagent in a file of its own, and a queued message may
+//! be taken back. So an event gets a [`Slot`] at once, and can be changed until the end.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ops::{Index, IndexMut};
+
+use jiff::Timestamp;
+
+use crate::session::{Command, ContextSample, Event, EventKind, Session};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slot(usize);
+
+#[derive(Default)]
+pub struct Timeline {
+    events: Vec<Event>,
+    removed: HashSet<Slot>,
+    /// The events that come right after a slot's own.
+    following: BTreeMap<Slot, Vec<Event>>,
+    /// Their `events_before` counts slots.
+    samples: Vec<ContextSample>,
+    context_tokens: Option<u64>,
+}
+
+/// A subagent's events, and the calls that started or resumed it, with their times.
+pub struct Delegation {
+    pub calls: Vec<(Slot, Option<Timestamp>)>,
+    pub events: Vec<Event>,
+}
+
+impl Timeline {
+    pub fn push(&mut self, event: Event) -> Slot {
+        if matches!(event.kind, EventKind::Compaction { .. }) {
+            self.context_tokens = None;
+        }
+        self.events.push(event);
+        Slot(self.events.len() - 1)
+    }
+
+    /// Adds a further event of the record or call in `slot`.
+    pub fn push_after(&mut self, slot: Slot, kind: EventKind) {
+        let Event { id, time, in_subagent, .. } = &self[slot];
+        let event = Event { id: id.clone(), time: *time, in_subagent: *in_subagent, kind };
+        self.following.entry(slot).or_default().push(event);
+    }
+
+    /// Takes out the event in `slot`, and not those that were pushed after it.
+    pub fn remove(&mut self, slot: Slot) {
+        self.removed.insert(slot);
+    }
+
+    pub fn command(&mut self, slot: Slot) -> Option<&mut Command> {
+        match &mut self[slot].kind {
+            EventKind::Command(command) => Some(command),
+            _ => None,
+        }
+    }
+
+    /// Notes the context size after a reply. With `same_reply`, it corrects the last one.
+    pub fn sample(&mut self, tokens: u64, same_reply: bool) {
+        if same_reply {
+            self.samples.pop();
+        }
+        self.samples.push(ContextSample { events_before: self.events.len(), tokens });
+        self.context_tokens = Some(tokens);
+    }
+
+    pub fn context_tokens(&self) -> Option<u64> {
+        self.context_tokens
+    }
+
+    /// Puts each subagent's tool calls after the call that had last set it to work.
+    pub fn adopt(&mut self, delegations: Vec<Delegation>) {
+        if delegations.is_empty() {
+            return;
+        }
+        let slots = self.events.iter().enumerate().map(|(index, event)| (&*event.id, Slot(index)));
+        let known: HashMap<&str, Slot> = slots.collect();
+        for Delegation { calls, events } in delegations {
+            for event in events.into_iter().filter(|event| is_tool_call(&event.kind)) {
+                match known.get(&*event.id) {
+                    // The main file echoed it; the subagent's own file has the fuller record.
+                    Some(&echo) if self.events[echo.0].in_subagent => _ = self.removed.insert(echo),
+                    // A subagent's file can open with a copy of its parent's history.
+                    Some(_) => continue,
+                    None => {}
+                }
+                if let Some((slot, _)) = calls.iter().rfind(|(_, time)| *time <= event.time).or(calls.first()) {
+                    self.following.entry(*slot).or_default().push(Event { in_subagent: true, ..event });
+                }
+            }
+        }
+    }
+
+    /// A session with these events and context sizes. An id that repeats gets `#2`, `#3` and so on.
+    pub fn finish(mut self) -> Session {
+        let mut events = Vec::with_capacity(self.events.len() + self.following.values().map(Vec::len).sum::<usize>());
+        let mut removed: Vec<_> = self.removed.into_iter().collect();
+        removed.sort_unstable();
+        let mut removed = removed.into_iter().peekable();
+        let mut following = self.following.into_iter().peekable();
+        let mut samples = self.samples.iter_mut().skip_while(|sample| sample.events_before == 0).peekable();
+        for (index, event) in self.events.into_iter().enumerate() {
+            if removed.next_if_eq(&Slot(index)).is_none() {
+                events.push(event);
+            }
+            if let Some((_, further)) = following.next_if(|(slot, _)| slot.0 == index) {
+                events.extend(further);
+            }
+            while let Some(sample) = samples.next_if(|sample| sample.events_before == index + 1) {
+                sample.events_before = events.len();
+            }
+        }
+        make_ids_unique(&mut events);
+        Session { events, context_history: self.samples, context_tokens: self.context_tokens, ..Session::default() }
+    }
+}
+
+pub fn is_tool_call(kind: &EventKind) -> bool {
+    matches!(kind, EventKind::Command(_) | EventKind::Edit { .. } | EventKind::Read { .. } | EventKind::Tool(_))
+}
+
+fn make_ids_unique(events: &mut [Event]) {
+    let mut uses: HashMap<&str, usize> = HashMap::with_capacity(events.len());
+    let mut repeats = Vec::new();
+    for (index, event) in events.iter().enumerate() {
+        let count = uses.entry(&event.id).and_modify(|count| *count += 1).or_insert(1);
+        if *count > 1 {
+            repeats.push((index, format!("{}#{count}", event.id)));
+        }
+    }
+    for (index, id) in repeats {
+        events[index].id = id.into();
+    }
+}
+
+impl Index<Slot> for Timeline {
+    type Output = Event;
+
+    fn index(&self, slot: Slot) -> &Event {
+        &self.events[slot.0]
+    }
+}
+
+impl IndexMut<Slot> for Timeline {
+    fn index_mut(&mut self, slot: Slot) -> &mut Event {
+        &mut self.events[slot.0]
+    }
+}

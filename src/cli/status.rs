@@ -1,0 +1,215 @@
+use std::io::IsTerminal;
+
+use anstyle::Style;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::console::{BAD, DIM, GOOD, WARNING};
+use super::session_arg::SessionArg;
+use super::{Answer, Console, Format};
+use crate::agents::{Ending, Located, StatusLine, Tail, UsageWindow};
+use crate::error::{Error, Result};
+use crate::files::{self, Limit};
+use crate::prose;
+use crate::session::{Stop, Zone};
+use crate::settings::{Context, Settings};
+
+/// From this share of a usage limit on, the limit is worth a warning.
+const USAGE_WARNING: f64 = 80.0;
+
+/// Show how full a session's context is, and how fast it grows
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    session: SessionArg,
+    /// Print one short line for Claude Code's status line, whose JSON comes on stdin
+    #[arg(long, conflicts_with_all = ["session", "json"])]
+    statusline: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    agent: &'a str,
+    session: &'a str,
+    state: State,
+    last_time: Option<Timestamp>,
+    #[serde(flatten)]
+    gauge: Gauge,
+}
+
+#[derive(Serialize, Clone, Copy, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum State {
+    Answered,
+    MidTurn,
+    Compacted,
+    UsageLimit,
+    ApiError,
+    Interrupted,
+}
+
+#[derive(Serialize)]
+struct Gauge {
+    context_tokens: Option<u64>,
+    context_window: Option<u64>,
+    zone: Option<Zone>,
+    smart_zone: u64,
+    growth_per_turn: Option<u64>,
+    /// Until the smart zone ends, at that growth.
+    turns_left: Option<u64>,
+    usage: Option<UsageWindow>,
+}
+
+pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
+    if args.statusline {
+        // The client reads a pipe and shows its colours.
+        let line = status_line(context)?;
+        let line = if context.env.var("NO_COLOR").is_some() { crate::redact::printable(&line) } else { line };
+        console.print_verbatim(&format!("{line}\n"))?;
+        return Ok(Answer::Yes);
+    }
+    let located = args.session.select(context, console)?;
+    let tail = located.tail()?;
+    let report = Report {
+        agent: located.agent.name,
+        session: &located.id,
+        state: State::of(&tail.ending),
+        last_time: tail.last_time,
+        gauge: Gauge::of(&tail, context),
+    };
+    console.report(args.format, &report, || report.text(&located, context.env.now()))?;
+    Ok(Answer::Yes)
+}
+
+fn status_line(context: &Context) -> Result<String> {
+    let unusable = || {
+        Error::new("--statusline reads the JSON that Claude Code sends on stdin")
+            .hint("`handoff status` shows a session without it")
+    };
+    if std::io::stdin().is_terminal() {
+        return Err(unusable());
+    }
+    let payload = files::read_stream(std::io::stdin(), "standard input", Limit::NOTES)?;
+    let StatusLine { project, tail } = StatusLine::parse(&payload).ok_or_else(unusable)?;
+    let of_project = project.and_then(|folder| context.in_folder(&folder).ok());
+    let gauge = Gauge::of(&tail, of_project.as_ref().unwrap_or(context));
+    let thousands = |tokens: u64| format!("{}k", tokens / 1000);
+    let mut parts = vec![match gauge.context_tokens.zip(gauge.zone) {
+        Some((tokens, zone)) => {
+            let style = zone_style(zone);
+            format!("{style}{}/{} {}{style:#}", thousands(tokens), thousands(gauge.smart_zone), zone.phrase())
+        }
+        None if tail.ending == Ending::Compacted => "just compacted".into(),
+        None => "fresh context".into(),
+    }];
+    parts.extend(
+        gauge.growth_per_turn.filter(|&growth| growth >= 1000).map(|growth| format!("+{}/turn", thousands(growth))),
+    );
+    let usage = gauge.usage.filter(|usage| usage.used_percent >= USAGE_WARNING);
+    parts.extend(usage.map(|usage| format!("{WARNING}usage {:.0}%{WARNING:#}", usage.used_percent)));
+    Ok(parts.join(" · "))
+}
+
+fn zone_style(zone: Zone) -> Style {
+    match zone {
+        Zone::Smart => GOOD,
+        Zone::Nearing => WARNING,
+        Zone::Past => BAD,
+    }
+}
+
+/// "131,000 tokens, past the smart zone (120,000)".
+pub fn context_phrase(tokens: u64, settings: &Settings) -> String {
+    sized(tokens, Zone::of(tokens, settings), settings.smart_zone)
+}
+
+fn sized(tokens: u64, zone: Zone, smart_zone: u64) -> String {
+    let style = zone_style(zone);
+    format!("{} tokens, {style}{}{style:#} ({})", prose::grouped(tokens), zone.phrase(), prose::grouped(smart_zone))
+}
+
+impl State {
+    fn of(ending: &Ending) -> Self {
+        match ending {
+            Ending::Answered => Self::Answered,
+            Ending::MidTurn => Self::MidTurn,
+            Ending::Compacted => Self::Compacted,
+            Ending::Stopped(Stop::UsageLimit { .. }) => Self::UsageLimit,
+            Ending::Stopped(Stop::ApiError { .. }) => Self::ApiError,
+            Ending::Stopped(Stop::Interrupted) => Self::Interrupted,
+        }
+    }
+
+    fn phrase(self) -> &'static str {
+        match self {
+            Self::Answered => "answered",
+            Self::MidTurn => "in the middle of a turn",
+            Self::Compacted => "compacted",
+            Self::UsageLimit => "stopped by a usage limit",
+            Self::ApiError => "stopped by an API error",
+            Self::Interrupted => "interrupted",
+        }
+    }
+}
+
+impl Gauge {
+    fn of(tail: &Tail, context: &Context) -> Self {
+        let smart_zone = context.settings.smart_zone;
+        let growth_per_turn = tail.growth_per_turn();
+        let room = tail.context_tokens.map(|tokens| smart_zone.saturating_sub(tokens));
+        Self {
+            context_tokens: tail.context_tokens,
+            context_window: tail.context_window,
+            zone: tail.context_tokens.map(|tokens| Zone::of(tokens, &context.settings)),
+            smart_zone,
+            growth_per_turn,
+            turns_left: room.zip(growth_per_turn).and_then(|(room, growth)| room.checked_div(growth)),
+            // A window that has been reset since says nothing about now.
+            usage: tail.usage.filter(|usage| usage.resets_at.is_none_or(|reset| reset > context.env.now())),
+        }
+    }
+}
+
+impl Report<'_> {
+    fn text(&self, located: &Located, now: Timestamp) -> String {
+        let gauge = &self.gauge;
+        let age = self.last_time.map(|time| format!(", {}", prose::age(time, now))).unwrap_or_default();
+        let size = match gauge.context_tokens.zip(gauge.zone) {
+            Some((tokens, zone)) => sized(tokens, zone, gauge.smart_zone),
+            None => "unknown until the next reply".into(),
+        };
+        let mut rows = vec![
+            ("Session", crate::redact::printable(&format!("{} {}", located.agent.title, located.id))),
+            ("State", format!("{}{age}", self.state.phrase())),
+            ("Context", size),
+        ];
+        if let Some(growth) = gauge.growth_per_turn {
+            let outlook = match gauge.turns_left.filter(|_| gauge.zone != Some(Zone::Past)) {
+                Some(0) => "; the next may leave the smart zone".into(),
+                Some(turns) => format!("; room for about {}", prose::count(turns as usize, "turn")),
+                None => String::new(),
+            };
+            rows.push(("Growth", format!("{} tokens a turn{outlook}", prose::grouped(growth))));
+        }
+        if let Some(usage) = gauge.usage {
+            let reset = usage.resets_at.map(|time| time.strftime(", until %Y-%m-%d %H:%M UTC").to_string());
+            rows.push(("Usage", format!("{:.0}% of the limit{}", usage.used_percent, reset.unwrap_or_default())));
+        }
+        if self.state == State::UsageLimit {
+            rows.push(("Next", "`handoff pickup` continues the work in any agent".into()));
+        } else if gauge.zone > Some(Zone::Smart) || gauge.usage.is_some_and(|usage| usage.used_percent >= USAGE_WARNING)
+        {
+            rows.push(("Next", "`handoff write` saves the work for a fresh session".into()));
+        }
+        table(&rows)
+    }
+}
+
+/// Labelled rows. A value's further lines are indented under its first.
+pub fn table(rows: &[(&str, String)]) -> String {
+    let row =
+        |(label, value): &(&str, String)| format!("{DIM}{label:<9}{DIM:#}{}\n", value.replace('\n', "\n         "));
+    rows.iter().map(row).collect()
+}
