@@ -4,6 +4,7 @@ mod agents;
 mod cli;
 mod docs;
 mod document;
+mod draft;
 mod error;
 mod evidence;
 mod files;
@@ -16,7 +17,9 @@ mod redact;
 mod search;
 mod session;
 mod settings;
+mod store;
 mod tokens;
+mod write;
 
 fn main() -> std::process::ExitCode {
     cli::main(settings::Environment::of_process())

@@ -1,13 +1,22 @@
 //! The command line: one file a command, which parses its arguments, calls down, and prints.
 
 mod chart;
+mod close;
 mod console;
 mod docs;
+mod draft;
+mod gc;
 mod inspect;
+mod list;
 mod pickup;
+mod recall;
 mod redact;
 mod session_arg;
+mod show;
 mod status;
+mod store;
+mod write;
+mod writing;
 
 use std::process::ExitCode;
 
@@ -32,7 +41,15 @@ struct Cli {
 enum Command {
     Status(status::Args),
     Inspect(inspect::Args),
+    Draft(draft::Args),
+    Write(write::Args),
     Pickup(pickup::Args),
+    Recall(recall::Args),
+    List(list::Args),
+    Show(show::Args),
+    Close(close::Args),
+    Gc(gc::Args),
+    Store(store::Args),
     Redact(redact::Args),
     Docs(docs::Args),
 }
@@ -67,6 +84,14 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
         Command::Status(args) => status::run(args, &context()?, console),
         Command::Inspect(args) => inspect::run(args, &context()?, console),
         Command::Docs(args) => docs::run(args, &context()?, console),
+        Command::Close(args) => close::run(args, &context()?, console),
+        Command::Draft(args) => draft::run(args, &context()?, console),
+        Command::Gc(args) => gc::run(args, &context()?, console),
+        Command::List(args) => list::run(args, &context()?, console),
+        Command::Recall(args) => recall::run(args, &context()?, console),
+        Command::Show(args) => show::run(args, &context()?, console),
+        Command::Store(args) => store::run(args, &context()?, console),
+        Command::Write(args) => write::run(args, &context()?, console),
         Command::Pickup(args) => pickup::run(args, &context()?, console),
         Command::Redact(args) => redact::run(args, &context()?, console),
     }

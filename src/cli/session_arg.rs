@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use super::Console;
 use crate::agents::{self, Located};
+use crate::draft::Transcript;
 use crate::error::Result;
 use crate::prose;
 use crate::session::Session;
@@ -30,13 +31,17 @@ impl SessionArg {
     }
 
     pub fn read(&self, context: &Context, console: &Console) -> Result<Session> {
+        Ok(self.transcript(context, console)?.session)
+    }
+
+    pub fn transcript(&self, context: &Context, console: &Console) -> Result<Transcript> {
         let located = self.select(context, console)?;
         let session = with_spinner(&format!("Reading {located}"), || located.read(&context.env))?;
         if session.skipped_records > 0 {
             let records = prose::count(session.skipped_records, "record");
             console.notice(&format!("Skipped {records}: torn, over 64 MB or of an unknown kind."));
         }
-        Ok(session)
+        Ok(Transcript { located, session })
     }
 }
 

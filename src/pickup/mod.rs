@@ -1,14 +1,158 @@
 //! The reader: chooses a handoff and renders it, with what has changed since, for the next session.
+//!
+//! `choose` finds the most recent work, `present` renders one of our documents, `foreign` anyone
+//! else's, and `recall` opens what a pickup left out. Nothing here runs a document's commands.
 
+mod choose;
 pub mod foreign;
+mod present;
 pub mod reading_list;
+pub mod recall;
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use crate::agents::Located;
+use crate::document::{BUDGET, Kind, Ref, SessionKey};
+use crate::draft::{self, Brief, Transcript};
+use crate::error::{Error, Result};
+use crate::files::{self, Limit};
+use crate::markdown::{self, FrontMatter};
+use crate::settings::Context;
+use crate::store::{Entry, Event, Store};
 
 /// What the next session is given.
-#[derive(Debug, Clone, Default, serde::Serialize)]
+#[derive(Debug, Clone, Default, Serialize)]
 pub struct Pickup {
     pub text: String,
     pub next_action: Option<String>,
+    /// Empty when nothing is known to have changed.
     pub drift: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reading_list: Option<reading_list::ReadingList>,
+    /// None for a foreign document, or a draft that is not stored.
+    #[serde(rename = "ref")]
+    pub reference: Option<Ref>,
+    /// Why this one was chosen, and other words for the caller that are no part of the handoff.
+    pub notices: Vec<String>,
+}
+
+/// Picks up for one caller, whose session is unknown when a person runs the command.
+pub struct Reader<'a> {
+    pub context: &'a Context,
+    pub caller: Option<SessionKey>,
+}
+
+impl Reader<'_> {
+    /// `target` is a ref or `FILE[#ANCHOR]`; without one, the most recent work.
+    pub fn pick_up(&self, target: Option<&str>) -> Result<Pickup> {
+        let Some(target) = target else {
+            return choose::most_recent(self);
+        };
+        let whole = self.context.absolute(Path::new(target));
+        let (file, anchor) = if whole.exists() { (target, None) } else { markdown::split_address(target) };
+        let path = self.context.absolute(Path::new(file));
+        match Ref::parse(target).filter(|_| !path.exists()) {
+            Some(reference) => self.by_ref(&reference),
+            None if path.exists() || file.contains(['.', '/', '\\']) => self.file(&path, anchor),
+            None => Err(Error::new(format!("no handoff or file is called `{target}`"))
+                .hint("`handoff list` shows the handoffs; for a session, use `handoff pickup --session ID`")),
+        }
+    }
+
+    /// The session's handoff, drafted now if it has none that is up to date.
+    pub fn session(&self, transcript: &Transcript) -> Result<Pickup> {
+        let project = transcript.project(self.context)?;
+        let mut store = Store::open(&project);
+        let key = transcript.key();
+        let latest =
+            store.written_from(&key).find(|entry| entry.written.kind == Kind::Continue).filter(|entry| !entry.closed);
+        let is_current =
+            |entry: &&Entry| entry.written.source.as_ref().is_some_and(|source| !transcript.has_grown_since(source));
+        match latest.filter(is_current).filter(|entry| store.load(entry).is_ok()).cloned() {
+            Some(entry) => self.deliver(&mut store, &entry),
+            None => self.draft_and_deliver(&project, &mut store, transcript),
+        }
+    }
+
+    /// A stored handoff; or, if its session has gone on since, a new draft that keeps its notes.
+    pub fn entry(&self, store: &mut Store, entry: &Entry) -> Result<Pickup> {
+        match self.grown_session(entry) {
+            Some(transcript) => {
+                let mut pickup = self.session(&transcript)?;
+                pickup.notices.insert(
+                    0,
+                    format!("The session went on after handoff {}, so this includes what followed.", entry.reference()),
+                );
+                Ok(pickup)
+            }
+            None => self.deliver(store, entry),
+        }
+    }
+
+    fn by_ref(&self, reference: &Ref) -> Result<Pickup> {
+        let (mut store, entry) = match Store::resolve(self.context, reference.as_str()) {
+            Ok(found) => found,
+            Err(error) => return self.file(&self.unrecorded_file(reference).ok_or(error)?, None),
+        };
+        if let Some(copy) = entry.written.copy.as_ref().filter(|copy| entry.path.is_none() && copy.path.is_file()) {
+            return foreign::pick_up(self.context, &copy.path, None);
+        }
+        self.entry(&mut store, &entry)
+    }
+
+    /// A committed handoff that was written on another machine.
+    fn unrecorded_file(&self, reference: &Ref) -> Option<std::path::PathBuf> {
+        let has_ref =
+            |text: String| FrontMatter::of(&text).is_some_and(|front| front.value("ref") == Some(reference.as_str()));
+        let mut paths = Store::open(self.context).unrecorded_files(self.context).into_iter();
+        paths.find(|path| files::read_text(path, Limit::MARKDOWN).is_ok_and(has_ref))
+    }
+
+    fn file(&self, path: &Path, anchor: Option<&str>) -> Result<Pickup> {
+        let text = files::read_text(path, Limit::MARKDOWN)?;
+        match Store::recognising(self.context, &text).filter(|_| anchor.is_none()) {
+            Some((mut store, entry)) => self.entry(&mut store, &entry),
+            None => foreign::pick_up(self.context, path, anchor),
+        }
+    }
+
+    fn grown_session(&self, entry: &Entry) -> Option<Transcript> {
+        let may_grow =
+            entry.written.kind == Kind::Continue && entry.is_live() && entry.session() != self.caller.as_ref();
+        let source = entry.written.source.as_ref().filter(|_| may_grow)?;
+        let located: Located =
+            source.locate(&self.context.env).ok().filter(|located| located.modified != source.modified)?;
+        Transcript::read(self.context, located).ok().filter(|transcript| transcript.has_grown_since(source))
+    }
+
+    fn deliver(&self, store: &mut Store, entry: &Entry) -> Result<Pickup> {
+        let mut pickup = present::stored(self.context, store, entry)?;
+        let picked_up = Event::PickedUp { handoff: entry.reference().clone(), by: self.caller.clone() };
+        if let Err(error) = store.record(picked_up) {
+            pickup.notices.push(format!("This pickup is not recorded: {}", error.cause()));
+        }
+        Ok(pickup)
+    }
+
+    fn draft_and_deliver(&self, project: &Context, store: &mut Store, transcript: &Transcript) -> Result<Pickup> {
+        let is_live = self.caller == Some(transcript.key());
+        let kept = draft::keep(project, store, transcript, is_live).map(|saved| store.entry(&saved.reference).cloned());
+        if let Ok(Some(entry)) = &kept {
+            return self.deliver(store, entry);
+        }
+        let mut pickup = preview(self.context, transcript, Brief { is_live, ..Brief::default() }, BUDGET)?;
+        pickup.notices.extend(kept.err().map(|error| format!("This draft is not stored: {}", error.cause())));
+        Ok(pickup)
+    }
+}
+
+/// What a pickup of the session would show, with nothing stored.
+pub fn preview(context: &Context, transcript: &Transcript, brief: Brief, budget: usize) -> Result<Pickup> {
+    let project = transcript.project(context)?;
+    let draft = draft::compose(&project, &Store::open(&project), Some(transcript), brief)?;
+    let mut pickup = present::unstored(context, draft.saving, &transcript.located, budget);
+    pickup.notices.extend(draft.findings.iter().map(ToString::to_string));
+    Ok(pickup)
 }

@@ -78,5 +78,6 @@ pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>) -> Result<P
         next_action: opened.foreign.step().map(Step::text),
         drift: changes,
         reading_list: (!reading_list.is_empty()).then_some(reading_list),
+        ..Pickup::default()
     })
 }

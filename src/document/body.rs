@@ -1,0 +1,91 @@
+//! The sections of a document.
+
+use std::collections::BTreeMap;
+
+use super::{Heading, Item};
+
+/// What a section is called. The order is the document's.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Section {
+    Known(Heading),
+    /// What a session did after its notes were written.
+    AfterNotes,
+    /// A heading of the notes that matches none of ours.
+    Own(String),
+}
+
+const AFTER_NOTES: &str = "After the notes were written";
+const OWN_PREFIX: &str = "Notes: ";
+
+impl Section {
+    pub fn title(&self) -> String {
+        match self {
+            Self::Known(heading) => heading.title().into(),
+            Self::AfterNotes => AFTER_NOTES.into(),
+            // The prefix keeps notes from passing for a section that the tool vouches for.
+            Self::Own(title) => format!("{OWN_PREFIX}{title}"),
+        }
+    }
+
+    pub fn titled(title: &str) -> Self {
+        match Heading::titled(title) {
+            Some(heading) => Self::Known(heading),
+            None if title == AFTER_NOTES => Self::AfterNotes,
+            None => Self::Own(title.strip_prefix(OWN_PREFIX).unwrap_or(title).into()),
+        }
+    }
+}
+
+impl From<Heading> for Section {
+    fn from(heading: Heading) -> Self {
+        Self::Known(heading)
+    }
+}
+
+/// Items by section. No section is empty.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Body(BTreeMap<Section, Vec<Item>>);
+
+impl Body {
+    pub fn items(&self, section: impl Into<Section>) -> &[Item] {
+        self.0.get(&section.into()).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn push(&mut self, section: impl Into<Section>, item: Item) {
+        self.0.entry(section.into()).or_default().push(item);
+    }
+
+    pub fn extend(&mut self, section: impl Into<Section>, items: impl IntoIterator<Item = Item>) {
+        let section = section.into();
+        items.into_iter().for_each(|item| self.push(section.clone(), item));
+    }
+
+    /// Adds `other`'s items after those of each section.
+    pub fn append(&mut self, other: Self) {
+        other.0.into_iter().for_each(|(section, items)| self.extend(section, items));
+    }
+
+    pub fn take(&mut self, section: impl Into<Section>) -> Vec<Item> {
+        self.0.remove(&section.into()).unwrap_or_default()
+    }
+
+    /// Replaces each item, or drops it where `change` gives none.
+    pub fn revise(&mut self, mut change: impl FnMut(&Section, Item) -> Option<Item>) {
+        for (section, items) in std::mem::take(&mut self.0) {
+            let kept: Vec<_> = items.into_iter().filter_map(|item| change(&section, item)).collect();
+            self.extend(section, kept);
+        }
+    }
+
+    pub fn sections(&self) -> impl Iterator<Item = (&Section, &[Item])> {
+        self.0.iter().map(|(section, items)| (section, items.as_slice()))
+    }
+
+    pub fn all_items(&self) -> impl Iterator<Item = &Item> {
+        self.0.values().flatten()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}

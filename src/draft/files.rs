@@ -1,0 +1,122 @@
+//! The files that a session changed.
+
+use std::collections::{HashMap, HashSet};
+
+use super::material::Material;
+use super::paths;
+use crate::document::Item;
+use crate::evidence::drift::is_markdown;
+use crate::session::{Change, EventKind, EventNumber};
+
+/// Past this, the files of a folder share its name.
+const UNGROUPED: usize = 6;
+const PER_LINE: usize = 14;
+/// Of files that no editing tool touched: a formatter or a build can change thousands.
+const MOST_INDIRECT: usize = 12;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Way {
+    Edited,
+    Created,
+    Deleted,
+    ByShell,
+}
+
+pub struct Edit {
+    /// Relative to the checkout, or absolute outside it.
+    pub path: String,
+    pub last: EventNumber,
+    way: Way,
+}
+
+/// One a file, the latest first.
+pub struct Edits(pub Vec<Edit>);
+
+impl Edits {
+    pub fn of(material: &Material) -> Self {
+        let mut recorded: HashMap<&str, (EventNumber, Way)> = HashMap::new();
+        for (number, event) in material.session.numbered() {
+            if let EventKind::Edit { path, change } = &event.kind {
+                let way = match (change, recorded.get(path.as_str())) {
+                    (Change::Deleted, _) => Way::Deleted,
+                    (Change::Created, None) | (_, Some((_, Way::Created))) => Way::Created,
+                    _ => Way::Edited,
+                };
+                recorded.insert(path, (number, way));
+            }
+        }
+        let by_shell = material.ledger.shell_edits();
+        let by_shell = by_shell.iter().map(|(number, path)| (path.as_str(), (*number, Way::ByShell)));
+        let edit = |(path, (last, way)): (&str, _)| Edit { path: material.paths.shown(path), last, way };
+        let mut edits: Vec<_> = recorded.into_iter().chain(by_shell).map(edit).collect();
+        edits.retain(|edit| !edit.path.is_empty() && (edit.way != Way::ByShell || !paths::is_absolute(&edit.path)));
+        edits.sort_by(|one, other| {
+            (one.way == Way::ByShell, other.last, &one.path).cmp(&(other.way == Way::ByShell, one.last, &other.path))
+        });
+        let mut seen = HashSet::new();
+        edits.retain(|edit| seen.insert(edit.path.clone()));
+        Self(edits)
+    }
+
+    pub fn in_project(&self) -> Vec<String> {
+        self.0.iter().map(|edit| edit.path.clone()).filter(|path| !paths::is_absolute(path)).collect()
+    }
+
+    pub fn touch_code(&self) -> bool {
+        self.0.iter().any(|edit| !paths::is_absolute(&edit.path) && !is_markdown(&edit.path))
+    }
+
+    /// `uncommitted` is what git showed as changed.
+    pub fn items(&self, material: &Material, uncommitted: &[String]) -> Vec<Item> {
+        let paths =
+            |way| self.0.iter().filter(|edit| edit.way == way).map(|edit| edit.path.as_str()).collect::<Vec<_>>();
+        let own: HashSet<_> = self.0.iter().map(|edit| &edit.path).collect();
+        let (still_open, unknown): (Vec<_>, Vec<_>) = uncommitted.iter().partition(|path| own.contains(path));
+        let unknown: Vec<_> = unknown.into_iter().map(String::as_str).collect();
+        let mut items = Vec::new();
+        for (label, way) in [("Edited", Way::Edited), ("Created", Way::Created), ("Deleted", Way::Deleted)] {
+            items.extend(grouped(material, label, &paths(way)));
+        }
+        items.extend(capped(material, "Changed by shell commands", &paths(Way::ByShell)));
+        if !still_open.is_empty() && still_open.len() < own.len() {
+            items.extend(capped(
+                material,
+                "Of these, uncommitted",
+                &still_open.into_iter().map(String::as_str).collect::<Vec<_>>(),
+            ));
+        }
+        items.extend(capped(material, "Changed in the tree, author unknown", &unknown));
+        items
+    }
+}
+
+fn grouped(material: &Material, label: &str, paths: &[&str]) -> Vec<Item> {
+    let mut folders: Vec<(&str, Vec<&str>)> = Vec::new();
+    let folder_of = |path: &'_ str| path.rfind('/').map_or(0, |slash| slash + 1);
+    for path in paths {
+        let (folder, name) = path.split_at(folder_of(path));
+        let is_shared =
+            paths.len() > UNGROUPED && paths.iter().any(|other| other != path && &other[..folder_of(other)] == folder);
+        let (folder, name) = if is_shared { (folder, name) } else { ("", *path) };
+        match folders.iter_mut().find(|(known, _)| *known == folder) {
+            Some((_, names)) => names.push(name),
+            None => folders.push((folder, vec![name])),
+        }
+    }
+    let lines = folders.iter().flat_map(|(folder, names)| names.chunks(PER_LINE).map(move |names| (folder, names)));
+    let line = |(folder, names): (&&str, &[&str])| {
+        let place = if folder.is_empty() { String::new() } else { format!(" in {}", material.code(folder)) };
+        Item::bullet(&format!("{label}{place}: {}", list(material, names)))
+    };
+    lines.map(line).collect()
+}
+
+pub fn capped(material: &Material, label: &str, paths: &[&str]) -> Option<Item> {
+    let (shown, rest) = paths.split_at(paths.len().min(MOST_INDIRECT));
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    (!shown.is_empty()).then(|| Item::bullet(&format!("{label}: {}{more}", list(material, shown))))
+}
+
+fn list(material: &Material, paths: &[&str]) -> String {
+    paths.iter().map(|path| material.code(path)).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,58 @@
+//! What a writer is told about its notes.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::evidence::grade::Mark;
+use crate::prose;
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Finding {
+    /// A fact whose evidence does not hold. `settle` is the command that would settle it.
+    Demoted {
+        text: String,
+        mark: Mark,
+        why: String,
+        settle: Option<String>,
+    },
+    /// Lines of the notes that repeat something of the project's.
+    Copy {
+        line: usize,
+        lines: usize,
+        pointer: String,
+    },
+    NothingRetired {
+        text: String,
+    },
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let start = |text: &str| prose::shorten(&prose::one_line(text), 100);
+        match self {
+            Self::Demoted { text, mark, why, settle } => {
+                write!(f, "{mark}: \"{}\" {why}", start(text))?;
+                settle
+                    .iter()
+                    .try_for_each(|command| write!(f, " To settle it, run {} and write again.", prose::code(command)))
+            }
+            Self::Copy { line, lines, pointer } => {
+                write!(
+                    f,
+                    "Copy: {} from line {line} of the notes repeat {}. Point at it instead.",
+                    prose::count(*lines, "line"),
+                    prose::code(pointer)
+                )
+            }
+            Self::NothingRetired { text } => {
+                write!(
+                    f,
+                    "Nothing retired: \"{}\" matches nothing that was inherited. Quote a few words of the item itself.",
+                    start(text)
+                )
+            }
+        }
+    }
+}

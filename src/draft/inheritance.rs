@@ -1,0 +1,154 @@
+//! What a successor's handoff takes over from the one that it picked up.
+
+use super::material::Material;
+use super::requests::OPENING_LEAD;
+use super::{Transcript, constraints, facts, lineage};
+use crate::document::citation::Citation;
+use crate::document::{Body, Document, Heading, Item, Pointer, Ref, marks, words};
+use crate::evidence::drift::{self, Drift};
+use crate::evidence::grade::{self, Grade, Mark};
+use crate::settings::Context;
+use crate::store::Store;
+
+const HANDED_LEAD: &str = "The session was handed this goal:";
+const CARRIED: [Heading; 6] = [
+    Heading::Constraints,
+    Heading::Decisions,
+    Heading::OpenDecisions,
+    Heading::DurableContext,
+    Heading::FailedAttempts,
+    Heading::Unresolved,
+];
+
+pub struct Inheritance {
+    pub reference: Ref,
+    pub title: String,
+    /// With its pointers made absolute.
+    parent: Document,
+    drift: Drift,
+}
+
+impl Inheritance {
+    pub fn of(context: &Context, store: &Store, transcript: &Transcript) -> Option<Self> {
+        let picked_up = lineage::parent(store, transcript)?;
+        let reference = picked_up.reference().clone();
+        // Once `gc` has removed the parent, what this session inherited lives on in its own last handoff.
+        let key = transcript.key();
+        let own = || store.written_from(&key).find(|entry| entry.written.parent.as_ref() == Some(&reference));
+        let (holder, mut parent) =
+            [Some(picked_up), own()].into_iter().flatten().find_map(|entry| Some((entry, store.load(entry).ok()?)))?;
+        let absolute = |pointer: Pointer| {
+            Some(Pointer { handoff: pointer.handoff.or(Some(holder.reference().clone())), ..pointer })
+        };
+        parent.body.revise(|_, item| Some(item.with_pointers(absolute)));
+        let drift = match parent.body.items(Heading::VerifiedFacts) {
+            [] => Drift::default(),
+            _ => drift::since(context, &context.project.root, &parent.meta.baseline, parent.meta.time),
+        };
+        Some(Self { reference, title: parent.title.clone(), parent, drift })
+    }
+
+    /// The goal as it last stood, and as it first did. What lay between is dropped, so a chain does not grow.
+    pub fn goal(&self) -> Vec<Item> {
+        let goal = self.parent.body.items(Heading::Goal);
+        let is_written = |item: &&Item| item.quoted().is_none();
+        let mut items: Vec<_> = goal.iter().take_while(is_written).cloned().collect();
+        let requote = |lead: &str, item: &Item| {
+            let pointer = item.pointers().last().map(|pointer| format!(" [{pointer}]")).unwrap_or_default();
+            Item::quote(lead, &(item.quoted().unwrap_or_else(|| item.text()) + &pointer))
+        };
+        let latest = goal.iter().find(|item| !is_written(item)).filter(|_| items.is_empty());
+        items.extend(latest.map(|item| requote(HANDED_LEAD, item)));
+        let led = |lead: &str| goal.iter().rfind(|item| item.markdown().starts_with(lead));
+        let earlier_written = goal.iter().skip_while(is_written).find(is_written);
+        let opening =
+            led(OPENING_LEAD).or(led(HANDED_LEAD)).or(earlier_written).filter(|&opening| Some(opening) != latest);
+        items.extend(opening.map(|item| requote(OPENING_LEAD, item)));
+        items
+    }
+
+    pub fn next_action(&self) -> Option<String> {
+        self.parent.next_action()
+    }
+
+    /// The parent's commands, unless `own` has some.
+    pub fn verify(&self, own: &Body) -> Vec<Item> {
+        if own.items(Heading::Verify).is_empty() {
+            self.parent.body.items(Heading::Verify).to_vec()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// What still holds. `own` is the new document so far, with its goal.
+    pub fn body(&self, material: &Material, own: &Body) -> Body {
+        let mut body = Body::default();
+        for heading in CARRIED {
+            let items = self.parent.body.items(heading).iter();
+            body.extend(
+                heading,
+                items.filter(|item| heading != Heading::Unresolved || !is_taken_up(material, item)).cloned(),
+            );
+        }
+        body.extend(Heading::Constraints, self.rules_in_goal(own));
+        let is_noted_again = |fact: &Item| own.all_items().any(|item| item.words().starts_with(&fact.words()));
+        for fact in self.parent.body.items(Heading::VerifiedFacts).iter().filter(|fact| !is_noted_again(fact)) {
+            let is_derived = fact.pointers().next().is_some();
+            match self.demotion(material, fact) {
+                _ if is_derived && !material.ledger.latest_checks().is_empty() => {}
+                Some((mark, why)) => body.push(Heading::Hypotheses, facts::marked(fact, mark, &why)),
+                None => body.push(Heading::VerifiedFacts, fact.clone()),
+            }
+        }
+        body
+    }
+
+    /// A rule that stood in the parent's goal must outlive that goal.
+    fn rules_in_goal(&self, own: &Body) -> Vec<Item> {
+        let still_quoted: Vec<_> = own.items(Heading::Goal).iter().map(Item::words).collect();
+        let mut rules = Vec::new();
+        for item in self.parent.body.items(Heading::Goal) {
+            let (Some(quote), Some(pointer)) = (item.quoted(), item.pointers().last()) else { continue };
+            let binding = constraints::binding_sentences(&quote).into_iter();
+            let dropped = binding.filter(|sentence| !still_quoted.iter().any(|quote| quote.contains(&words(sentence))));
+            rules.extend(dropped.map(|sentence| constraints::bullet(sentence, &format!(" [{pointer}]"))));
+        }
+        rules
+    }
+
+    /// What this session shows decides. Where it shows nothing, the old evidence stands until files change.
+    fn demotion(&self, material: &Material, fact: &Item) -> Option<(Mark, String)> {
+        let text = fact.text();
+        let citations = Citation::all_in(&text);
+        let ran_again = citations.iter().any(|citation| {
+            matches!(citation, Citation::Passed(command) | Citation::Failed(command) if material.ledger.latest_run_of(command).is_some())
+        });
+        match grade::grade(&text, &material.grounds()) {
+            Grade::Holds { .. } if ran_again => None,
+            Grade::Demoted { mark, why, .. } if mark != Mark::Unsupported => Some((mark, material.excerpt(&why, 400))),
+            _ if grade::made_stale(&text, &self.drift) => {
+                Some((Mark::Stale, format!("Files changed after handoff {} verified it.", self.reference)))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Whether a draft wrote this item about a check.
+pub fn is_check(item: &Item) -> bool {
+    item.markdown().starts_with("- `")
+        && [marks::FAILED, marks::STALE, marks::UNKNOWN].iter().any(|mark| item.markdown().contains(mark))
+}
+
+/// Whether this session ran the check again or took over the todo, so that its own record is the newer one.
+fn is_taken_up(material: &Material, item: &Item) -> bool {
+    let text = item.text();
+    if is_check(item) {
+        return text
+            .split('`')
+            .find(|span| !span.is_empty())
+            .is_some_and(|command| material.ledger.latest_run_of(command.trim()).is_some());
+    }
+    let wanted = words(text.strip_prefix(marks::TODO).unwrap_or(&text).trim_end_matches(" (in progress)"));
+    material.session.todos.iter().any(|todo| words(&todo.text) == wanted)
+}

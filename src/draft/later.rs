@@ -1,0 +1,79 @@
+//! A session that went on after it wrote notes. A draft never displaces them: it adds what came after.
+
+use super::Transcript;
+use super::files::{self, Edits};
+use super::material::Material;
+use super::person::Person;
+use crate::document::{Body, Heading, Item, Kind};
+use crate::prose;
+use crate::session::{EventKind, EventNumber, Session};
+use crate::store::{Source, Store};
+
+pub struct EarlierNotes {
+    pub text: String,
+    pub focus: Option<String>,
+    /// The last event that their writer knew of.
+    pub last_event: EventNumber,
+}
+
+impl EarlierNotes {
+    pub fn of(store: &Store, transcript: &Transcript) -> Option<Self> {
+        let key = transcript.key();
+        let entry = store
+            .written_from(&key)
+            .find(|entry| entry.written.kind == Kind::Continue && entry.written.notes)
+            .filter(|entry| !entry.closed)?;
+        let source = entry.written.source.as_ref()?;
+        let last_event = find(&transcript.session, source.notes_after.as_ref().or(source.last_event.as_ref()));
+        Some(Self {
+            text: store.notes(entry)?,
+            focus: entry.written.focus.clone(),
+            last_event: last_event.unwrap_or(EventNumber::at(0)),
+        })
+    }
+}
+
+impl Transcript {
+    /// Whether work went on after `source` was read. The agent's closing words after writing a handoff are none.
+    pub fn has_grown_since(&self, source: &Source) -> bool {
+        let Some(known) = find(&self.session, source.last_event.as_ref()) else { return true };
+        self.session.events[known.index() + 1..].iter().any(|event| match &event.kind {
+            EventKind::Said { .. } | EventKind::Edit { .. } => true,
+            EventKind::Command(command) => !command.line.contains("handoff "),
+            _ => false,
+        })
+    }
+}
+
+fn find(session: &Session, id: Option<&String>) -> Option<EventNumber> {
+    let id = id?;
+    session.numbered().rfind(|(_, event)| *event.id == **id).map(|(number, _)| number)
+}
+
+/// The person has asked for more since, so the notes' goal and next action may be done, or dropped.
+pub fn set_aside_direction(notes: &mut Body) {
+    for (heading, label) in [(Heading::Goal, "goal"), (Heading::NextAction, "next action")] {
+        let text: Vec<_> = notes.take(heading).iter().map(Item::text).collect();
+        let item = || {
+            Item::bullet(&format!("The notes' {label}, which later requests may have overtaken:\n{}", text.join("\n")))
+        };
+        notes.extend(Heading::Unresolved, (!text.is_empty()).then(item));
+    }
+}
+
+pub fn what_happened(material: &Material, person: &Person, edits: &Edits, notes_end: EventNumber) -> Vec<Item> {
+    let said: Vec<_> = person.messages.iter().filter(|message| message.event > notes_end).collect();
+    let edited: Vec<_> = edits.0.iter().filter(|edit| edit.last > notes_end).map(|edit| edit.path.as_str()).collect();
+    let checks = material.ledger.latest_checks().into_iter().rev().filter(|run| run.event > notes_end);
+    let messages = said.first().map(|first| {
+        Item::bullet(&format!(
+            "The person sent {}, from [{}] on. They are under Goal, Constraints and Requests so far.",
+            prose::count(said.len(), "message"),
+            first.event
+        ))
+    });
+    let checks = checks
+        .take(4)
+        .map(|run| Item::bullet(&format!("{}: {} [{}]", super::checks::name(material, &run), run.outcome, run.event)));
+    messages.into_iter().chain(files::capped(material, "Edited", &edited)).chain(checks).collect()
+}

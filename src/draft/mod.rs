@@ -1,0 +1,208 @@
+//! From a session to a document: what to keep of it, merged with the agent's notes and with what
+//! the session inherited.
+//!
+//! Each part (`requests`, `constraints`, `checks`, `files`, `account`, `next_action`) reads the same
+//! [`Material`] and gives items. Everything is redacted as it is taken from the session, before it
+//! is shortened. Nothing here is stored; [`keep`] is how hooks and pickups store a draft.
+
+mod abridge;
+mod account;
+mod checks;
+mod constraints;
+mod facts;
+mod files;
+mod finding;
+mod inheritance;
+mod later;
+pub mod lineage;
+mod material;
+mod next_action;
+mod notes;
+mod paths;
+mod person;
+mod references;
+mod requests;
+mod skills;
+
+pub use finding::Finding;
+use inheritance::Inheritance;
+use material::Material;
+pub use notes::Notes;
+use person::Person;
+use requests::Goal;
+
+use crate::agents::Located;
+use crate::document::{Body, Document, Heading, Item, Kind, Meta, Section, SessionKey};
+use crate::error::Result;
+use crate::evidence::drift::{self, Moment};
+use crate::prose;
+use crate::session::{EventNumber, Session};
+use crate::settings::Context;
+use crate::store::{Origin, Saved, Saving, Source, Store};
+
+const TITLE_CHARACTERS: usize = 70;
+
+/// A session, and where it was read from.
+pub struct Transcript {
+    pub located: Located,
+    pub session: Session,
+}
+
+impl Transcript {
+    pub fn read(context: &Context, located: Located) -> Result<Self> {
+        Ok(Self { session: located.read(&context.env)?, located })
+    }
+
+    pub fn key(&self) -> SessionKey {
+        SessionKey::new(self.located.agent.name, &self.located.id)
+    }
+
+    /// The project that the session worked in; the caller's, if that folder is gone.
+    pub fn project(&self, context: &Context) -> Result<Context> {
+        match self.session.cwd.as_deref().filter(|cwd| cwd.is_absolute() && cwd.is_dir()) {
+            Some(cwd) => context.in_folder(cwd),
+            None => Ok(context.clone()),
+        }
+    }
+}
+
+/// What the writer adds to the transcript.
+#[derive(Default)]
+pub struct Brief {
+    pub focus: Option<String>,
+    /// The agent's notes, as Markdown. Without them, those that the session wrote earlier are merged.
+    pub notes: Option<String>,
+    /// Whether the session is the caller's own, so that the project as it is now is what it left.
+    pub is_live: bool,
+}
+
+pub struct Draft {
+    pub saving: Saving,
+    /// What the writer should know about its notes.
+    pub findings: Vec<Finding>,
+}
+
+/// Drafts `transcript` and stores it as an automatic draft. `context` is that of its project.
+pub fn keep(context: &Context, store: &mut Store, transcript: &Transcript, is_live: bool) -> Result<Saved> {
+    let draft = compose(context, store, Some(transcript), Brief { is_live, ..Brief::default() })?;
+    store.save(context, Saving { origin: Origin::Automatic, ..draft.saving })
+}
+
+/// `context` and `store` are those of the transcript's project. With no transcript, the notes stand alone.
+pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>, brief: Brief) -> Result<Draft> {
+    let no_session = Session::default();
+    let material = Material::new(context, transcript.map_or(&no_session, |transcript| &transcript.session))?;
+    let person = Person::of(&material);
+    let is_present = brief.is_live || brief.notes.is_some();
+    let earlier =
+        transcript.filter(|_| brief.notes.is_none()).and_then(|transcript| later::EarlierNotes::of(store, transcript));
+    let notes_text =
+        brief.notes.map(|notes| material.clean(&notes)).or(earlier.as_ref().map(|earlier| earlier.text.clone()));
+    let notes = notes_text.as_deref().map(Notes::parse).transpose()?.unwrap_or_default();
+    let notes_end = earlier.as_ref().map(|earlier| earlier.last_event);
+    let is_overtaken = notes_end.is_some_and(|end| person.asked_after(end));
+    let carried_focus = earlier.and_then(|earlier| earlier.focus).filter(|_| !is_overtaken);
+    let focus = brief.focus.map(|focus| prose::one_line(&material.clean(&focus))).or(carried_focus);
+    let inheritance = transcript.and_then(|transcript| Inheritance::of(context, store, transcript));
+
+    let parts =
+        Parts { material: &material, person: &person, inheritance: inheritance.as_ref(), focus: focus.as_deref() };
+    let mut findings = Vec::new();
+    let title = parts.title(&notes);
+    let edits = files::Edits::of(&material);
+    let named = [edits.in_project(), notes.named_paths()].concat();
+    let mut body = parts.body(notes, is_overtaken, is_present, &mut findings);
+    body.extend(
+        Section::AfterNotes,
+        notes_end.into_iter().flat_map(|end| later::what_happened(&material, &person, &edits, end)),
+    );
+
+    let (mut meta, uncommitted) = front_matter(&material, &named, is_present);
+    body.extend(Heading::Files, edits.items(&material, &uncommitted));
+    body.extend(Heading::Files, references::items(&material, &body));
+    meta.parent = inheritance.map(|inheritance| inheritance.reference);
+    meta.session = transcript.map(Transcript::key);
+    meta.notes = notes_text.is_some();
+    meta.focus = focus;
+    meta.pointers = material.record_ids(&body);
+    let id_of = |event: EventNumber| Some(material.session.event(event)?.id.to_string());
+    let source =
+        transcript.map(|it| Source { notes_after: notes_end.and_then(id_of), ..Source::of(&it.located, &it.session) });
+    let document = Document { meta, title, body };
+    let root = material.paths.root.clone();
+    Ok(Draft { saving: Saving { document, origin: Origin::OnPurpose, source, root, notes: notes_text }, findings })
+}
+
+/// With the files that were uncommitted at the moment that it describes.
+fn front_matter(material: &Material, named: &[String], is_present: bool) -> (Meta, Vec<String>) {
+    let session = material.session;
+    let now = material.context.env.now();
+    let (time, moment) = match session.last_time().filter(|_| !is_present) {
+        Some(time) => {
+            (time, Moment::Past { time, branch: session.branch.as_deref(), commit: session.commit.as_deref() })
+        }
+        None => (now, Moment::Now),
+    };
+    let captured = drift::capture(material.context, &material.paths.root, named, moment);
+    let mut meta = Meta::new(Kind::Continue, time);
+    meta.baseline = captured.baseline;
+    meta.baseline.branch = meta.baseline.branch.or(session.branch.clone()).map(|branch| material.clean(&branch));
+    (meta, captured.uncommitted)
+}
+
+/// The sources of a document, beside the notes.
+struct Parts<'a> {
+    material: &'a Material<'a>,
+    person: &'a Person<'a>,
+    inheritance: Option<&'a Inheritance>,
+    focus: Option<&'a str>,
+}
+
+impl Parts<'_> {
+    fn title(&self, notes: &Notes) -> String {
+        let title = (self.focus.map(String::from))
+            .or(notes.title.clone())
+            .or_else(|| notes.body.items(Heading::Goal).first().map(Item::text))
+            .or_else(|| Goal::topic(self.material, self.person))
+            .or(self.inheritance.map(|inheritance| inheritance.title.clone()));
+        let title = title.unwrap_or_else(|| "work in progress".into());
+        let first_sentence = abridge::sentences(&title).into_iter().next().filter(|sentence| sentence.len() >= 20);
+        prose::shorten(prose::one_line(first_sentence.unwrap_or(&title)).trim_end_matches(['.', ':']), TITLE_CHARACTERS)
+    }
+
+    /// Within a section: the notes, then what was inherited, then what the transcript shows.
+    fn body(&self, notes: Notes, is_overtaken: bool, is_present: bool, findings: &mut Vec<Finding>) -> Body {
+        let Self { material, person, inheritance, focus } = *self;
+        let has_notes = !notes.body.is_empty();
+        let Notes { mut body, retired, .. } = notes;
+        facts::grade_notes(material, &mut body, findings);
+        if is_overtaken {
+            later::set_aside_direction(&mut body);
+        }
+        let noted_goal = body.take(Heading::Goal);
+        body.extend(Heading::Goal, focus.map(|focus| Item::sentence(&format!("Focus: {focus}"))));
+        let inherited = inheritance.filter(|_| noted_goal.is_empty() && focus.is_none());
+        let goal =
+            Goal::of(material, person, !noted_goal.is_empty() || focus.is_some(), inherited.map(Inheritance::goal));
+        body.extend(Heading::Goal, noted_goal.into_iter().chain(goal.items.clone()));
+
+        let mut gathered = inheritance.map(|inheritance| inheritance.body(material, &body)).unwrap_or_default();
+        let constraints = constraints::Constraints::of(material, person);
+        gathered.extend(Heading::Constraints, constraints.items(body.items(Heading::Goal)));
+        gathered.extend(Heading::Requests, requests::others(material, person, &goal, &constraints));
+        let checks = checks::Checks::of(material, person, is_present);
+        gathered.append(checks.body(material));
+        gathered.append(account::body(material, person, !has_notes || is_overtaken));
+        if let Some(inheritance) = inheritance.filter(|_| gathered.items(Heading::Verify).is_empty()) {
+            gathered.extend(Heading::Verify, inheritance.verify(&body));
+        }
+        notes::retire(&mut gathered, &retired, &mut body, findings);
+        if body.items(Heading::NextAction).is_empty() {
+            let given = inheritance.and_then(Inheritance::next_action);
+            body.push(Heading::NextAction, next_action::derive(material, person, &checks, focus, given));
+        }
+        skills::complete(material, &mut body);
+        notes::append_new(&mut body, gathered);
+        body
+    }
+}

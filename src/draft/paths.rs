@@ -1,0 +1,91 @@
+//! Paths as a transcript records them, made relative to the project. They may come from another system.
+
+use std::path::{Path, PathBuf};
+
+use crate::settings::Context;
+
+pub struct Paths {
+    /// The session's checkout. It may be gone.
+    pub root: PathBuf,
+    /// The session's folder and the checkout, as the transcript spells them.
+    cwd: String,
+    recorded_root: String,
+}
+
+impl Paths {
+    /// `context` is that of the project around `cwd`, if `cwd` exists.
+    pub fn new(context: &Context, cwd: Option<&Path>) -> Self {
+        let cwd = cwd.unwrap_or(&context.env.cwd);
+        let real = cwd.canonicalize().ok().filter(|_| cwd.is_absolute());
+        let depth =
+            real.as_ref().and_then(|real| Some(real.strip_prefix(&context.project.root).ok()?.components().count()));
+        let root = if depth.is_some() { context.project.root.clone() } else { cwd.to_owned() };
+        let cwd = normalise(&cwd.to_string_lossy());
+        let recorded_root = normalise(&format!("{cwd}{}", "/..".repeat(depth.unwrap_or(0))));
+        Self { root, cwd, recorded_root }
+    }
+
+    /// Relative to the checkout if it lies inside, else absolute. The checkout itself is empty.
+    pub fn shown(&self, path: &str) -> String {
+        let whole = if is_absolute(path) { normalise(path) } else { normalise(&format!("{}/{path}", self.cwd)) };
+        let inside = |root: &str| match whole.strip_prefix(root)? {
+            "" => Some(String::new()),
+            rest => rest.strip_prefix('/').map(String::from),
+        };
+        inside(&self.recorded_root).or_else(|| inside(&self.root.to_string_lossy())).unwrap_or(whole)
+    }
+}
+
+pub fn is_absolute(path: &str) -> bool {
+    path.starts_with(['/', '\\', '~']) || has_drive(path)
+}
+
+fn has_drive(path: &str) -> bool {
+    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
+}
+
+/// With forward slashes and an upper-case drive, and without `.` and `..`.
+fn normalise(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split(['/', '\\']) {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()),
+            name => parts.push(name),
+        }
+    }
+    let joined = parts.join("/");
+    match path.starts_with(['/', '\\']) {
+        true => format!("/{joined}"),
+        false if has_drive(&joined) => joined[..1].to_uppercase() + &joined[1..],
+        false => joined,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::Environment;
+
+    #[test]
+    fn paths_are_relative_to_the_checkout_wherever_the_session_started() {
+        let home = tempfile::tempdir().unwrap();
+        let cwd = home.path().join("shop/web");
+        std::fs::create_dir_all(&cwd).unwrap();
+        std::fs::create_dir(home.path().join("shop/.git")).unwrap();
+        let paths = Paths::new(&Context::load(Environment::bare(home.path(), &cwd)).unwrap(), Some(&cwd));
+        assert_eq!(paths.shown("./app.ts"), "web/app.ts");
+        assert_eq!(paths.shown(&format!("{}/../cart.py", cwd.display())), "cart.py");
+        assert_eq!(paths.shown("/etc/hosts"), "/etc/hosts");
+    }
+
+    #[test]
+    fn windows_paths_read_on_any_system() {
+        let home = tempfile::tempdir().unwrap();
+        let context = Context::load(Environment::bare(home.path(), home.path())).unwrap();
+        let paths = Paths::new(&context, Some(Path::new(r"c:\Users\zoë\my shop")));
+        assert_eq!(paths.shown(r"C:\Users\zoë\my shop\src\cart.py"), "src/cart.py");
+        assert_eq!(paths.shown(r"src\vat.py"), "src/vat.py");
+        assert_eq!(paths.shown(r"C:\Users\zoë\my shop2\x.py"), "C:/Users/zoë/my shop2/x.py");
+    }
+}

@@ -1,0 +1,94 @@
+//! What a session leaned on that lives elsewhere: issues, pull requests, plans and specs.
+
+use std::collections::HashSet;
+
+use super::material::Material;
+use crate::document::{Body, Heading, Item, words};
+use crate::evidence::drift::is_markdown;
+use crate::session::{EventKind, EventNumber};
+
+const MOST_OF_A_KIND: usize = 4;
+/// Only this many of the latest replies are searched for links, since each has to be decoded.
+const LATEST_REPLIES: usize = 40;
+const LINK_PATHS: [&str; 6] = ["/issues/", "/pull/", "/merge_requests/", "/pull-requests/", "/issue/", "/browse/"];
+const PLAN_WORDS: [&str; 14] = [
+    "plan",
+    "plans",
+    "planning",
+    "spec",
+    "specs",
+    "specification",
+    "design",
+    "rfc",
+    "rfcs",
+    "adr",
+    "adrs",
+    "prd",
+    "proposal",
+    "roadmap",
+];
+
+/// Pointers to those that the files section of `body` does not name yet.
+pub fn items(material: &Material, body: &Body) -> Vec<Item> {
+    let listed: String = body.items(Heading::Files).iter().map(Item::markdown).collect();
+    let (mut links, mut plans) = (Vec::new(), Vec::new());
+    let mut seen = HashSet::new();
+    let mut replies = 0;
+    for (number, event) in material.session.numbered().rev() {
+        let mut note_links = |text: &str| {
+            links.extend(
+                links_in(text).filter(|link| seen.insert(link.to_string())).map(|link| (number, link.to_owned())),
+            );
+        };
+        match &event.kind {
+            EventKind::Said { text, .. } => note_links(text),
+            EventKind::Reply(text) if replies < LATEST_REPLIES => {
+                replies += 1;
+                note_links(&text.load());
+            }
+            EventKind::Command(command) if command.line.contains("gh ") || command.line.contains("glab ") => {
+                let creates = ["pr create", "issue create", "mr create"].iter().any(|verb| command.line.contains(verb));
+                note_links(&if creates { command.output.load() } else { command.line.as_str().into() });
+            }
+            EventKind::Read { path, .. } if is_markdown(path) && seen.insert(path.clone()) => {
+                let path = material.paths.shown(path);
+                let name = path.rsplit('/').next().unwrap_or(&path);
+                if words(&path).split(' ').any(|word| PLAN_WORDS.contains(&word))
+                    && !listed.contains(&format!("{name}`"))
+                {
+                    plans.push((number, path));
+                }
+            }
+            _ => {}
+        }
+    }
+    links.retain(|(_, link)| !listed.contains(link));
+    let line = |label: &str, found: &[(EventNumber, String)], show: &dyn Fn(&str) -> String| {
+        let shown: Vec<_> =
+            found.iter().take(MOST_OF_A_KIND).map(|(number, text)| format!("{} [{number}]", show(text))).collect();
+        (!shown.is_empty()).then(|| Item::bullet(&format!("{label}: {}", shown.join(", "))))
+    };
+    let links = line("Issues and pull requests", &links, &|link| material.clean(link));
+    links.into_iter().chain(line("Plans and specs read", &plans, &|path| material.code(path))).collect()
+}
+
+/// Links to an issue or a pull request, up to its number.
+fn links_in(text: &str) -> impl Iterator<Item = &str> {
+    memchr::memmem::find_iter(text.as_bytes(), "https://").filter_map(|start| {
+        let url = text[start..].split(|c: char| !c.is_ascii_alphanumeric() && !"-._~:/%".contains(c)).next()?;
+        let id_start = LINK_PATHS.iter().find_map(|path| Some(url.find(path)? + path.len()))?;
+        let id = url[id_start..].split(['/', '.', ':']).next()?;
+        id.ends_with(|c: char| c.is_ascii_digit()).then(|| &url[..id_start + id.len()])
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn links_end_at_their_number() {
+        let text = "See https://example.com/a/b/pull/12/files, (https://example.com/t/issue/ENT-108/title) \
+            but not https://example.com/a/b/issues/new or https://example.com/docs.";
+        let links: Vec<_> = super::links_in(text).collect();
+        assert_eq!(links, ["https://example.com/a/b/pull/12", "https://example.com/t/issue/ENT-108"]);
+    }
+}

@@ -1,0 +1,118 @@
+//! One of our documents as a pickup: where it comes from, what has changed since, and what fits.
+
+use std::path::Path;
+
+use super::Pickup;
+use crate::agents::{self, Located};
+use crate::document::{BUDGET, Document, Heading, Item, marks};
+use crate::error::Result;
+use crate::evidence::drift::{self, Drift};
+use crate::evidence::grade::{self, Mark};
+use crate::settings::{Context, Project};
+use crate::store::{Entry, Saving, Store};
+use crate::{prose, redact};
+
+pub fn stored(context: &Context, store: &Store, entry: &Entry) -> Result<Pickup> {
+    let document = store.load(entry)?;
+    let reference = entry.reference();
+    let made = if document.meta.notes { "with the agent's notes" } else { "drafted from the transcript" };
+    let recall =
+        first_pointer(&document).map(|pointer| format!("; `handoff recall {reference}:{pointer}` opens a pointer"));
+    let mut about = format!("{}, {made}{}.", marks::name_in_pickup(reference), recall.unwrap_or_default());
+    if let Some(successor) = &entry.superseded_by {
+        about += &format!("\n**Superseded**: `handoff pickup {successor}` gives the newer one.");
+    } else if entry.closed {
+        about += "\n**Closed**: someone marked this work as done with.";
+    }
+    let pickup = render(context, document, &entry.written.root, &about, &format!("handoff show {reference}"), BUDGET);
+    Ok(Pickup { reference: Some(reference.clone()), ..pickup })
+}
+
+pub fn unstored(context: &Context, saving: Saving, located: &Located, budget: usize) -> Pickup {
+    let by_id = agents::select(context, Some(&located.id)).is_ok_and(|selected| selected.located.path == located.path);
+    let path = located.path.to_string_lossy();
+    let session = shlex::try_quote(if by_id { &located.id } else { &path }).unwrap_or_default();
+    let recall = first_pointer(&saving.document).map(|pointer| {
+        format!("; {} opens a pointer", prose::code(&format!("handoff recall {pointer} --session {session}")))
+    });
+    let about = format!("Drafted from the transcript{}.", recall.unwrap_or_default());
+    render(context, saving.document, &saving.root, &about, &format!("handoff draft --all --session {session}"), budget)
+}
+
+fn render(
+    context: &Context,
+    mut document: Document,
+    written_in: &Path,
+    about: &str,
+    see_rest: &str,
+    budget: usize,
+) -> Pickup {
+    // Another worktree of the same project is held against the handoff too: that is where the work goes on.
+    let is_this_project = written_in.is_dir() && Project::around(written_in).main_root == context.project.main_root;
+    let root = if is_this_project { &context.project.root } else { written_in };
+    let drift = drift::since(context, root, &document.meta.baseline, document.meta.time);
+    let changes: Vec<_> = drift.changes.iter().map(drift::Change::describe).collect();
+    let mut lines = changes.clone();
+    lines.extend(consequence(&mut document, &drift));
+    lines.extend(drift.unknown.clone());
+
+    let elsewhere =
+        (!is_this_project).then(|| format!(", in {}", prose::code(&redact::printable(&written_in.to_string_lossy()))));
+    let mut preamble = format!("{}{}. {about}", provenance(context, &document), elsewhere.unwrap_or_default());
+    match document.body.all_items().map(|item| redact::count_hidden(item.markdown())).sum() {
+        0 => {}
+        hidden => preamble += &format!(" {} hidden.", prose::count(hidden, "sensitive value")),
+    }
+    if lines.is_empty() {
+        preamble += " Nothing has changed since.";
+    } else {
+        preamble += "\n\n## Changed since this was written\n";
+        preamble.extend(lines.iter().map(|line| format!("- {line}\n")));
+    }
+    let text = document.render(&preamble, see_rest, budget - 1);
+    Pickup { text, next_action: document.next_action(), drift: changes, ..Pickup::default() }
+}
+
+fn provenance(context: &Context, document: &Document) -> String {
+    let meta = &document.meta;
+    let agent = meta
+        .session
+        .as_ref()
+        .map_or("notes alone", |session| agents::named(&session.agent).map_or("an agent", |agent| agent.title));
+    let branch =
+        meta.baseline.branch.as_ref().map(|branch| format!(" on {}", prose::shorten(&prose::one_line(branch), 80)));
+    let commit =
+        meta.baseline.commit.as_ref().map(|commit| format!(" at {}", &commit[..commit.floor_char_boundary(7)]));
+    let position: String = branch.into_iter().chain(commit).collect();
+    format!(
+        "From {agent}, {}{}{position}",
+        prose::age(meta.time, context.env.now()),
+        if position.is_empty() { "" } else { "," }
+    )
+}
+
+fn first_pointer(document: &Document) -> Option<String> {
+    document
+        .body
+        .all_items()
+        .flat_map(Item::pointers)
+        .find(|pointer| pointer.handoff.is_none())
+        .map(|pointer| pointer.to_string())
+}
+
+/// Demotes the facts that drift has made stale, and says so.
+fn consequence(document: &mut Document, drift: &Drift) -> Option<String> {
+    let body = &mut document.body;
+    let (stale, holding): (Vec<_>, Vec<_>) =
+        body.take(Heading::VerifiedFacts).into_iter().partition(|fact| grade::made_stale(&fact.text(), drift));
+    body.extend(Heading::VerifiedFacts, holding);
+    let hypotheses = body.take(Heading::Hypotheses);
+    let remark = format!("**{}**. What it rests on has changed since.", Mark::Stale);
+    body.extend(Heading::Hypotheses, stale.iter().map(|fact| fact.with_remark(&remark)).chain(hypotheses));
+    let has_failures = body.items(Heading::Unresolved).iter().any(|item| item.markdown().contains(marks::FAILED));
+    match stale.len() {
+        0 => (has_failures && drift.code_changed())
+            .then(|| "The failures below are older than these changes: run those checks again first.".into()),
+        count => Some(format!("That makes {} stale: see Hypotheses.", prose::count(count, "verified fact"))),
+    }
+}

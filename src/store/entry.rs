@@ -1,0 +1,143 @@
+//! A handoff's state, as it follows from the records.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::records::{Event, Origin, Record, Written};
+use super::shelves;
+use crate::document::{Ref, SessionKey};
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone)]
+pub struct Entry {
+    pub written: Written,
+    pub written_at: Timestamp,
+    /// The full document; none once it is removed, or if its writer was killed.
+    pub path: Option<PathBuf>,
+    pub pickups: Vec<PickedUp>,
+    pub superseded_by: Option<Ref>,
+    pub closed: bool,
+    removed: bool,
+}
+
+#[derive(Debug, Clone)]
+pub struct PickedUp {
+    pub by: Option<SessionKey>,
+    /// Its place in the log, which orders pickups where the clock cannot.
+    pub order: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    Open,
+    PickedUp,
+    Superseded,
+    Closed,
+}
+
+impl State {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Open => "open",
+            Self::PickedUp => "picked up",
+            Self::Superseded => "superseded",
+            Self::Closed => "closed",
+        }
+    }
+}
+
+impl Entry {
+    pub fn reference(&self) -> &Ref {
+        &self.written.handoff
+    }
+
+    pub fn session(&self) -> Option<&SessionKey> {
+        self.written.source.as_ref().map(|source| &source.session)
+    }
+
+    pub fn is_automatic(&self) -> bool {
+        self.written.origin == Origin::Automatic
+    }
+
+    pub fn state(&self) -> State {
+        match self {
+            Self { closed: true, .. } => State::Closed,
+            Self { superseded_by: Some(_), .. } => State::Superseded,
+            _ if self.pickups.is_empty() => State::Open,
+            _ => State::PickedUp,
+        }
+    }
+
+    /// Whether it still stands for work. A pickup alone does not end that: the successor may have died at once.
+    pub fn is_live(&self) -> bool {
+        matches!(self.state(), State::Open | State::PickedUp)
+    }
+
+    pub fn existing_path(&self) -> Result<&Path> {
+        self.path.as_deref().ok_or_else(|| {
+            let error = Error::new(format!("handoff {} is gone: it expired, or was removed", self.reference()));
+            match &self.superseded_by {
+                Some(successor) => error.hint(format!("handoff pickup {successor}")),
+                None => error.hint("handoff list"),
+            }
+        })
+    }
+}
+
+/// `documents` are the files on the shelves, by name.
+pub fn fold(records: Vec<Record>, documents: &HashMap<String, PathBuf>) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = Vec::new();
+    let mut places = HashMap::new();
+    let mut changes = Vec::new();
+    for Record { time, event } in records {
+        match event {
+            // Moving records in from the temp directory can repeat one, if it is killed halfway.
+            Event::Written(written) if places.contains_key(&written.handoff) => {}
+            Event::Written(written) => {
+                let path = match &written.file {
+                    Some(file) => file.is_file().then(|| file.clone()),
+                    None => documents.get(&shelves::document_name(&written.handoff)).cloned(),
+                };
+                places.insert(written.handoff.clone(), entries.len());
+                let written = *written;
+                entries.push(Entry {
+                    written,
+                    written_at: time,
+                    path,
+                    pickups: Vec::new(),
+                    superseded_by: None,
+                    closed: false,
+                    removed: false,
+                });
+            }
+            change => changes.push(change),
+        }
+    }
+    for (order, change) in changes.into_iter().enumerate() {
+        let mut apply =
+            |handoff: &Ref, change: &dyn Fn(&mut Entry)| places.get(handoff).map(|&place| change(&mut entries[place]));
+        match &change {
+            Event::PickedUp { handoff, by } => {
+                apply(handoff, &|entry| entry.pickups.push(PickedUp { by: by.clone(), order }))
+            }
+            Event::Closed { handoff } => apply(handoff, &|entry| entry.closed = true),
+            Event::Removed { handoff } => apply(handoff, &|entry| entry.removed = true),
+            Event::Written(_) => None,
+        };
+    }
+    // The record comes before its document, so a write that never finished supersedes nothing.
+    let finished = entries.iter().filter(|entry| entry.path.is_some() || entry.removed);
+    let successions: Vec<_> = finished
+        .flat_map(|entry| {
+            entry.written.supersedes.iter().filter_map(|older| Some((*places.get(older)?, entry.reference().clone())))
+        })
+        .collect();
+    for (place, successor) in successions {
+        entries[place].superseded_by = Some(successor);
+    }
+    entries
+}

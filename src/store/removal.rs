@@ -1,0 +1,53 @@
+//! Removing documents. Drafts go by themselves; what someone wrote on purpose goes only by `gc`.
+
+use std::fs;
+use std::path::PathBuf;
+
+use jiff::SignedDuration;
+
+use super::{Entry, Event, Store, shelves};
+use crate::error::{OrError, Result};
+use crate::settings::Project;
+
+const DRAFT_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+impl Store {
+    /// The closed, superseded and expired documents that are ours, unchanged, and outside any repository's tree.
+    pub fn garbage(&self) -> Vec<Entry> {
+        let finished = self.entries().filter(|entry| !entry.is_live() || self.has_expired(entry));
+        let in_repository = |entry: &Entry| {
+            entry.written.file.as_ref().is_some_and(|file| {
+                let around = Project::around(file.parent().unwrap_or(file));
+                around.in_git || around.root.starts_with(&entry.written.root)
+            })
+        };
+        finished.filter(|entry| !in_repository(entry) && self.load(entry).is_ok()).cloned().collect()
+    }
+
+    /// Removes a handoff's full document and its notes. A committed copy stays.
+    pub fn remove(&mut self, entry: &Entry) -> Result<()> {
+        self.record(Event::Removed { handoff: entry.reference().clone() })?;
+        let notes = self.shelves.find(&shelves::notes_name(entry.reference()));
+        let files: Vec<PathBuf> = entry.path.iter().cloned().chain(notes).collect();
+        files.iter().try_for_each(|path| fs::remove_file(path).or_error(|| format!("cannot remove {}", path.display())))
+    }
+
+    /// A replaced draft that was picked up stays until it expires: its successor's pointers lead through it.
+    pub(super) fn drop_spent_drafts(&mut self) {
+        let replaced =
+            |entry: &Entry| entry.superseded_by.is_some() && entry.pickups.is_empty() && !self.has_children(entry);
+        let spent = self.entries().filter(|entry| entry.is_automatic() && (replaced(entry) || self.has_expired(entry)));
+        for entry in spent.cloned().collect::<Vec<_>>() {
+            // Another writer may have got there first, and the next write tries again.
+            let _ = self.remove(&entry);
+        }
+    }
+
+    fn has_children(&self, entry: &Entry) -> bool {
+        self.entries().any(|other| other.written.parent.as_ref() == Some(entry.reference()))
+    }
+
+    fn has_expired(&self, entry: &Entry) -> bool {
+        entry.is_automatic() && self.env.now().duration_since(entry.written_at) > DRAFT_LIFETIME
+    }
+}

@@ -1,0 +1,151 @@
+//! The three private folders of a project: in the state folder, in the temp directory by choice,
+//! and in the temp directory because a sandbox allows nothing else.
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+use std::io::{self, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::records::{self, Log, Record};
+use crate::document::Ref;
+use crate::error::{OrError, Result};
+use crate::settings::{Context, Environment};
+use crate::{files, platform};
+
+const LOG: &str = "records.jsonl";
+
+pub struct Shelves {
+    pub private: PathBuf,
+    pub temp: PathBuf,
+    /// What waits to be moved into `private`.
+    pub pending: PathBuf,
+    /// The folder in the temp directory that holds the other two, and must be this user's alone.
+    temp_root: PathBuf,
+}
+
+pub fn document_name(reference: &Ref) -> String {
+    format!("{reference}.md")
+}
+
+pub fn notes_name(reference: &Ref) -> String {
+    format!("{reference}.notes.md")
+}
+
+impl Shelves {
+    pub fn of_project(context: &Context) -> Self {
+        let root = &context.project.main_root;
+        let name = root.file_name().unwrap_or_default().to_string_lossy();
+        let name: String = name
+            .chars()
+            .filter(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_'))
+            .take(40)
+            .collect();
+        let digest = Sha256::digest(root.as_os_str().as_encoded_bytes());
+        Self::named(&context.env, &format!("{name}-{}", super::hex(&digest[..6])))
+    }
+
+    pub fn of_every_project(env: &Environment) -> Vec<Self> {
+        let parents = Self::named(env, "");
+        let names: BTreeSet<_> = parents.readable().flat_map(listing).map(|(name, _)| name).collect();
+        names.iter().map(|name| Self::named(env, name)).collect()
+    }
+
+    fn named(env: &Environment, project: &str) -> Self {
+        let temp_root = env.temp.join(format!("handoff-{}", platform::user_id()));
+        Self {
+            private: env.state_folder().join("projects").join(project),
+            temp: temp_root.join("projects").join(project),
+            pending: temp_root.join("pending").join(project),
+            temp_root,
+        }
+    }
+
+    /// `pending` comes first, so that what is being moved in is seen in one place or the other.
+    fn readable(&self) -> impl Iterator<Item = &Path> {
+        let in_temp = platform::is_private_folder(&self.temp_root).then_some([&*self.pending, &self.temp]);
+        in_temp.into_iter().flatten().chain([&*self.private])
+    }
+
+    pub fn find(&self, name: &str) -> Option<PathBuf> {
+        self.readable().map(|folder| folder.join(name)).find(|path| path.is_file())
+    }
+
+    pub fn documents(&self) -> HashMap<String, PathBuf> {
+        self.readable().flat_map(listing).collect()
+    }
+
+    /// Each log's bytes, older records first.
+    fn logs(&self) -> impl Iterator<Item = Vec<u8>> {
+        let logs: Vec<_> = self.readable().filter_map(|folder| fs::read(folder.join(LOG)).ok()).collect();
+        logs.into_iter().rev()
+    }
+
+    pub fn records(&self) -> Vec<Record> {
+        self.logs().flat_map(|log| records::parse(&log).collect::<Vec<_>>()).collect()
+    }
+
+    pub fn mention(&self, reference: &Ref) -> bool {
+        self.logs().any(|log| memchr::memmem::find(&log, reference.as_str().as_bytes()).is_some())
+    }
+
+    /// Locks the log that this call may write to, and gives its folder.
+    pub fn lock(&self) -> Result<(Log, &Path)> {
+        let lock_in = |folder: &Path| self.create(folder).and_then(|()| Log::lock(&folder.join(LOG)));
+        let (folder, log) = match lock_in(&self.private) {
+            Err(error) if matches!(error.kind(), ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem) => {
+                (&self.pending, lock_in(&self.pending))
+            }
+            log => (&self.private, log),
+        };
+        let log = log.or_error(|| format!("cannot write in {}", folder.display()));
+        Ok((log.map_err(|error| error.hint("free some disk space, or set XDG_STATE_HOME to a writable folder; in a read-only sandbox, use the MCP server"))?, folder))
+    }
+
+    /// Adds a record, and gives the folder that took it.
+    pub fn append(&self, record: &Record) -> Result<&Path> {
+        let (mut log, folder) = self.lock()?;
+        let appended = records::line(record).and_then(|line| log.append(&line));
+        appended
+            .or_error(|| format!("cannot write {}", folder.join(LOG).display()))
+            .map_err(|error| error.hint("check that its disk has room"))?;
+        Ok(folder)
+    }
+
+    pub fn create(&self, folder: &Path) -> io::Result<()> {
+        if folder.starts_with(&self.temp_root) {
+            platform::create_private_folder(&self.temp_root)?;
+            if !platform::is_private_folder(&self.temp_root) {
+                return Err(io::Error::other(format!("{} is open to other users", self.temp_root.display())));
+            }
+        }
+        platform::create_private_folder(folder)
+    }
+
+    /// Takes in what calls inside a sandbox left. Inside one this fails, and everything stays where it is.
+    pub fn move_in(&self) {
+        let waiting = listing(&self.pending);
+        let has_content = |path: &PathBuf| fs::metadata(path).is_ok_and(|metadata| metadata.len() > 0);
+        if !waiting.iter().any(|(_, path)| has_content(path)) || !platform::is_private_folder(&self.temp_root) {
+            return;
+        }
+        let Ok((mut log, folder)) = self.lock() else { return };
+        if folder != self.private {
+            return;
+        }
+        let _ = Log::lock(&self.pending.join(LOG)).and_then(|pending| pending.drain_into(&mut log));
+        for (name, path) in waiting.iter().filter(|(name, path)| name.ends_with(".md") && !path.is_symlink()) {
+            let Ok(content) = fs::read(path) else { continue };
+            let target = self.private.join(name);
+            if files::create(&target, &content).is_ok() || fs::read(&target).is_ok_and(|moved| moved == content) {
+                let _ = fs::remove_file(path);
+            }
+        }
+    }
+}
+
+pub(super) fn listing(folder: &Path) -> Vec<(String, PathBuf)> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.path()))).collect()
+}

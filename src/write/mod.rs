@@ -1,0 +1,68 @@
+//! The writer: stores a handoff of a session, as plain functions that every front door shares.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::document::{Ref, marks};
+use crate::draft::{self, Brief, Draft, Finding, Transcript};
+use crate::error::Result;
+use crate::evidence::copies;
+use crate::prose;
+use crate::redact;
+use crate::settings::Context;
+use crate::store::Store;
+
+/// What a writer is told.
+#[derive(Debug, Serialize)]
+pub struct Receipt {
+    #[serde(rename = "ref")]
+    pub reference: Ref,
+    pub path: PathBuf,
+    /// The line to paste into any agent.
+    pub prompt: String,
+    /// How many secrets and pieces of personal data were hidden.
+    pub hidden: usize,
+    pub findings: Vec<Finding>,
+    pub notices: Vec<String>,
+    #[serde(skip)]
+    label: &'static str,
+}
+
+impl Receipt {
+    /// It ends on the line to paste.
+    pub fn text(&self) -> String {
+        let hidden = match self.hidden {
+            0 => String::new(),
+            count => format!(" {} hidden.", prose::count(count, "sensitive value")),
+        };
+        let findings: String = self.findings.iter().map(|finding| format!("- {finding}\n")).collect();
+        let Self { label, reference, path, prompt, .. } = self;
+        format!("{label} {reference} is saved in {} and read back.{hidden}\n{findings}\n{prompt}\n", path.display())
+    }
+}
+
+/// With no transcript, the brief's notes stand alone.
+pub fn handoff(context: &Context, transcript: Option<&Transcript>, brief: Brief) -> Result<Receipt> {
+    let project = transcript.map_or(Ok(context.clone()), |transcript| transcript.project(context))?;
+    let mut store = Store::open(&project);
+    let draft = draft::compose(&project, &store, transcript, brief)?;
+    save(&project, &mut store, draft)
+}
+
+fn save(project: &Context, store: &mut Store, draft: Draft) -> Result<Receipt> {
+    let Draft { saving, mut findings } = draft;
+    let copies = saving.notes.iter().flat_map(|notes| copies::find(project, &saving.root, notes));
+    findings.extend(copies.map(|copy| Finding::Copy { line: copy.line, lines: copy.lines, pointer: copy.pointer }));
+    let saved = store.save(project, saving)?;
+    let document = &saved.document;
+    Ok(Receipt {
+        prompt: marks::resume_line(&saved.reference, document.meta.focus.as_deref()),
+        hidden: document.body.all_items().map(|item| redact::count_hidden(item.markdown())).sum(),
+        label: document.meta.kind.label(),
+        reference: saved.reference,
+        path: saved.path,
+        findings,
+        notices: saved.notices,
+    })
+}
