@@ -7,6 +7,7 @@ mod failure;
 mod folders;
 mod gemini;
 mod json;
+mod launching;
 mod lines;
 mod look_back;
 mod markup;
@@ -14,12 +15,15 @@ mod opencode;
 mod pi;
 mod select;
 mod sqlite;
+mod startup;
 mod steps;
 mod timeline;
 mod transcripts;
 
 pub use claude::StatusLine;
+pub use launching::{Headless, Launcher, RunEnding, RunOutput, author_of_log, is_session_variable};
 pub use select::{Selected, calling_session, project_sessions, select, session_in_file, sessions};
+pub use startup::{Allowance, Cut, Loaded, Role, Startup, Unloaded};
 pub use transcripts::*;
 
 use crate::error::{Error, Result};
@@ -31,6 +35,8 @@ pub struct Agent {
     /// Its name in prose.
     pub title: &'static str,
     pub transcripts: &'static dyn Transcripts,
+    pub launcher: &'static dyn Launcher,
+    pub startup: &'static dyn Startup,
 }
 
 pub static ALL: &[&Agent] =

@@ -2,6 +2,7 @@
 //!
 //! Each tool is a plain function that returns data, which the command line and the MCP server share.
 
+pub mod budget;
 pub mod outline;
 pub mod read;
 mod source;

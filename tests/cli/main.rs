@@ -1,4 +1,5 @@
 //! Tests of the built binary, each in a sealed home of its own.
 
+mod docs_budget;
 mod layout;
 mod sealed;

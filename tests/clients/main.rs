@@ -20,4 +20,5 @@ macro_rules! for_clients {
     };
 }
 
+mod budget;
 mod smoke;

@@ -8,7 +8,7 @@ use crate::agents::lines::{self, JsonLines};
 use crate::agents::{Located, Scope, entries};
 
 /// A longer encoded name is cut here and ends in a hash.
-const MAX_NAME: usize = 200;
+pub const MAX_NAME: usize = 200;
 
 pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
     let root = match scope {
@@ -33,7 +33,7 @@ pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
 }
 
 /// The start of the name under which the client files the sessions begun in `folder`.
-fn encode(folder: &Path) -> String {
+pub fn encode(folder: &Path) -> String {
     let kept = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
     let folder = folder.to_string_lossy();
     folder.trim_start_matches(r"\\?\").encode_utf16().take(MAX_NAME).map(kept).collect()

@@ -8,10 +8,12 @@
 mod branch;
 mod ends;
 mod find;
+mod launch;
 mod queue;
 mod record;
 mod replay;
 mod speech;
+mod startup;
 mod status_line;
 mod subagents;
 mod tools;
@@ -25,7 +27,13 @@ use crate::error::Result;
 use crate::session::Session;
 use crate::settings::Environment;
 
-pub static AGENT: Agent = Agent { name: "claude", title: "Claude Code", transcripts: &ClaudeCode };
+pub static AGENT: Agent = Agent {
+    name: "claude",
+    title: "Claude Code",
+    transcripts: &ClaudeCode,
+    launcher: &launch::Launch,
+    startup: &startup::Rules,
+};
 
 /// The folder that holds the client's settings and transcripts.
 fn config_folder(env: &Environment) -> PathBuf {

@@ -7,10 +7,12 @@
 
 mod ends;
 mod find;
+mod launch;
 mod record;
 mod replay;
 mod script;
 mod speech;
+mod startup;
 mod tools;
 
 use std::path::{Path, PathBuf};
@@ -20,7 +22,8 @@ use crate::error::Result;
 use crate::session::Session;
 use crate::settings::Environment;
 
-pub static AGENT: Agent = Agent { name: "codex", title: "Codex", transcripts: &Codex };
+pub static AGENT: Agent =
+    Agent { name: "codex", title: "Codex", transcripts: &Codex, launcher: &launch::Launch, startup: &startup::Rules };
 
 /// The folder that holds the client's settings and transcripts.
 fn config_folder(env: &Environment) -> PathBuf {

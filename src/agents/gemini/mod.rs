@@ -3,9 +3,11 @@
 //! `find` locates the files, `record` and `shell` know their shapes, and `replay` applies the log.
 
 mod find;
+mod launch;
 mod record;
 mod replay;
 mod shell;
+mod startup;
 mod transcripts;
 
 use std::path::PathBuf;
@@ -13,7 +15,13 @@ use std::path::PathBuf;
 use super::Agent;
 use crate::settings::Environment;
 
-pub static AGENT: Agent = Agent { name: "gemini", title: "Gemini CLI", transcripts: &transcripts::Reader };
+pub static AGENT: Agent = Agent {
+    name: "gemini",
+    title: "Gemini CLI",
+    transcripts: &transcripts::Reader,
+    launcher: &launch::Launch,
+    startup: &startup::Rules,
+};
 
 fn home(env: &Environment) -> PathBuf {
     env.path("GEMINI_CLI_HOME").unwrap_or_else(|| env.home.clone()).join(".gemini")

@@ -2,13 +2,21 @@
 //!
 //! `storage` hides which, `record` knows the shapes that both hold, and `transcripts` walks them.
 
+mod launch;
 mod record;
+mod startup;
 mod storage;
 mod transcripts;
 
 use super::Agent;
 
-pub static AGENT: Agent = Agent { name: "opencode", title: "OpenCode", transcripts: &transcripts::Reader };
+pub static AGENT: Agent = Agent {
+    name: "opencode",
+    title: "OpenCode",
+    transcripts: &transcripts::Reader,
+    launcher: &launch::Launch,
+    startup: &startup::Rules,
+};
 
 /// OpenCode tells commands no session id, but a plugin can.
 const SESSION_VARIABLE: &str = "OPENCODE_SESSION_ID";

@@ -1,6 +1,8 @@
 //! The pi coding agent. A session is one JSON Lines file, whose entries form a tree.
 
+mod launch;
 mod record;
+mod startup;
 mod transcripts;
 
 use std::path::PathBuf;
@@ -8,7 +10,13 @@ use std::path::PathBuf;
 use super::Agent;
 use crate::settings::Environment;
 
-pub static AGENT: Agent = Agent { name: "pi", title: "pi", transcripts: &transcripts::Reader };
+pub static AGENT: Agent = Agent {
+    name: "pi",
+    title: "pi",
+    transcripts: &transcripts::Reader,
+    launcher: &launch::Launch,
+    startup: &startup::Rules,
+};
 
 fn home(env: &Environment) -> PathBuf {
     folder_in(env, "PI_CODING_AGENT_DIR").unwrap_or_else(|| env.home.join(".pi/agent"))

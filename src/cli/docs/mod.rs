@@ -1,5 +1,6 @@
 //! `handoff docs`: one file a subcommand.
 
+mod budget;
 mod outline;
 mod read;
 
@@ -18,11 +19,13 @@ pub struct Args {
 enum Command {
     Outline(outline::Args),
     Read(read::Args),
+    Budget(budget::Args),
 }
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     match args.command {
         Command::Outline(args) => outline::run(args, context, console),
+        Command::Budget(args) => budget::run(args, context, console),
         Command::Read(args) => read::run(args, context, console),
     }
 }

@@ -1,0 +1,80 @@
+//! Starting Claude Code, and the records of `claude -p --output-format stream-json` or `json`.
+
+use std::ffi::OsString;
+
+use crate::agents::failure::api_failure;
+use crate::agents::json::Json;
+use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
+
+pub struct Launch;
+
+impl Launcher for Launch {
+    fn program(&self) -> &'static str {
+        "claude"
+    }
+
+    fn package(&self) -> &'static str {
+        "@anthropic-ai/claude-code"
+    }
+
+    fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
+        arguments(&[&as_argument(prompt)], extra)
+    }
+
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless {
+        let ours = ["-p", "--output-format", "stream-json", "--verbose"];
+        Headless { arguments: arguments(&ours, extra), stdin: prompt.to_owned() }
+    }
+
+    fn permission_arguments(&self) -> Option<&'static str> {
+        Some("--permission-mode acceptEdits --allowedTools Bash")
+    }
+
+    fn session_variables(&self) -> &'static [&'static str] {
+        &[
+            "CLAUDECODE",
+            "CLAUDE_CODE_CHILD_SESSION",
+            "CLAUDE_CODE_ENTRYPOINT",
+            "CLAUDE_CODE_SESSION_ID",
+            "CLAUDE_ENV_FILE",
+            "CLAUDE_PID",
+            "CLAUDE_PROJECT_DIR",
+        ]
+    }
+
+    fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>> {
+        let mut signals = vec![Signal::Session(record.get("session_id").string()?)];
+        match (record.get("type").tag(), record.get("subtype").tag()) {
+            ("system", "api_retry") => signals.push(Signal::Activity("retrying after an API error".into())),
+            ("system" | "user", _) => {}
+            ("assistant", _) => {
+                let reply = record.get("message");
+                let is_main = !record.get("parent_tool_use_id").exists() && reply.get("model").tag() != "<synthetic>";
+                signals.extend(reply.get("content").items().filter_map(|block| match block.get("type").tag() {
+                    "tool_use" => Some(Signal::call(block.get("name"), block.get("input"))),
+                    "text" if is_main => Some(Signal::Message(block.text())),
+                    _ => None,
+                }));
+            }
+            ("result", _) => {
+                signals.extend(record.get("permission_denials").items().map(|_| Signal::Denied));
+                signals.extend(closing(record));
+            }
+            _ => return None,
+        }
+        Some(signals)
+    }
+}
+
+/// An API failure keeps the subtype `success`, and puts its message where the answer would be.
+fn closing(record: Json<'_>) -> Vec<Signal> {
+    let result = record.get("result").text();
+    match (record.get("subtype").tag(), record.get("is_error").is_true()) {
+        ("success", false) => vec![Signal::Message(result), Signal::Ended(RunEnding::Finished)],
+        ("success", true) => vec![Signal::Ended(api_failure(record.get("api_error_status").number(), result).into())],
+        (subtype, _) => {
+            let message = record.get("errors").items().find_map(Json::string).unwrap_or_else(|| subtype.into());
+            vec![Signal::Ended(RunEnding::Failed { message })]
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Starting Codex, and the records of `codex exec --json`.
+
+use std::ffi::OsString;
+
+use crate::agents::failure::api_failure;
+use crate::agents::json::Json;
+use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
+
+pub struct Launch;
+
+impl Launcher for Launch {
+    fn program(&self) -> &'static str {
+        "codex"
+    }
+
+    fn package(&self) -> &'static str {
+        "@openai/codex"
+    }
+
+    fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
+        arguments(&[&as_argument(prompt)], extra)
+    }
+
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless {
+        // Given no prompt as an argument, `exec` takes standard input for it.
+        Headless { arguments: arguments(&["exec", "--json"], extra), stdin: prompt.to_owned() }
+    }
+
+    fn permission_arguments(&self) -> Option<&'static str> {
+        Some("--sandbox workspace-write")
+    }
+
+    fn session_variables(&self) -> &'static [&'static str] {
+        &["CODEX_PERMISSION_PROFILE", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_VERSION"]
+    }
+
+    /// `error` records and items are passed over: they also report warnings and retries, and a fatal
+    /// one is repeated in `turn.failed`.
+    fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>> {
+        let item = record.get("item");
+        let signal = match (record.get("type").tag(), item.get("type").tag()) {
+            ("thread.started", _) => Some(Signal::Session(record.get("thread_id").string()?)),
+            ("turn.started", _) => Some(Signal::Ended(RunEnding::Unfinished)),
+            ("item.started", _) => activity(item).map(Signal::Activity),
+            ("item.completed", "agent_message") => Some(Signal::Message(item.text())),
+            ("item.completed", _) => (item.get("status").tag() == "declined").then_some(Signal::Denied),
+            ("turn.completed", _) => Some(Signal::Ended(RunEnding::Finished)),
+            ("turn.failed", _) => {
+                Some(Signal::Ended(api_failure(None, record.get("error").get("message").text()).into()))
+            }
+            _ => return None,
+        };
+        Some(signal.into_iter().collect())
+    }
+}
+
+fn activity(item: Json<'_>) -> Option<String> {
+    match item.get("type").tag() {
+        "command_execution" => {
+            let command = item.get("command").text();
+            Some(match shlex::split(&command).as_deref() {
+                Some([_shell, flag, line]) if flag == "-lc" || flag == "-c" => format!("$ {line}"),
+                _ => format!("$ {command}"),
+            })
+        }
+        "file_change" => {
+            let paths: Vec<_> = item.get("changes").items().map(|change| change.get("path").text()).collect();
+            Some(format!("edit {}", paths.join(", ")))
+        }
+        "mcp_tool_call" => item.get("tool").string(),
+        _ => None,
+    }
+}

@@ -1,0 +1,80 @@
+//! Starting Gemini CLI, and the records of `gemini -o stream-json` or `json`.
+
+use std::ffi::OsString;
+
+use crate::agents::failure::api_failure;
+use crate::agents::json::Json;
+use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
+
+pub struct Launch;
+
+impl Launcher for Launch {
+    fn program(&self) -> &'static str {
+        "gemini"
+    }
+
+    fn package(&self) -> &'static str {
+        "@google/gemini-cli"
+    }
+
+    fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
+        arguments(&["-i", &as_argument(prompt)], extra)
+    }
+
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless {
+        Headless { arguments: arguments(&["-o", "stream-json", "-p", &as_argument(prompt)], extra), stdin: "".into() }
+    }
+
+    fn permission_arguments(&self) -> Option<&'static str> {
+        Some("--yolo")
+    }
+
+    fn session_variables(&self) -> &'static [&'static str] {
+        &[
+            "GEMINI_CLI",
+            "GEMINI_CLI_IN_SHELL",
+            "GEMINI_CWD",
+            "GEMINI_PLANS_DIR",
+            "GEMINI_PROJECT_DIR",
+            "GEMINI_SESSION_ID",
+        ]
+    }
+
+    fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>> {
+        let (session, error) = (record.get("session_id").string().map(Signal::Session), record.get("error"));
+        Some(match record.get("type").tag() {
+            "init" => vec![session?],
+            "message" if record.get("role").tag() == "assistant" => {
+                vec![Signal::MessagePiece(record.get("content").string()?)]
+            }
+            "tool_use" if record.get("tool_name").exists() => {
+                vec![Signal::call(record.get("tool_name"), record.get("parameters"))]
+            }
+            // Without leave to use a tool, a headless run is not offered it at all.
+            "tool_result" if matches!(error.get("type").tag(), "tool_not_registered" | "policy_violation") => {
+                vec![Signal::Denied]
+            }
+            "result" if error.is_object() => vec![failure(error)],
+            "result" => match record.get("status").string()? {
+                status if status == "success" => vec![Signal::Ended(RunEnding::Finished)],
+                message => vec![Signal::Ended(RunEnding::Failed { message })],
+            },
+            // The one object of `-o json` has no type, and goes to standard error on a failure.
+            "" if error.is_object() => vec![session?, failure(error)],
+            "" => vec![
+                session?,
+                Signal::Message(record.get("response").str()?.into()),
+                Signal::Ended(RunEnding::Finished),
+            ],
+            _ => return None,
+        })
+    }
+}
+
+fn failure(error: Json<'_>) -> Signal {
+    let message = error.get("message").text();
+    Signal::Ended(match error.get("type").tag().starts_with("Fatal") {
+        true => RunEnding::Failed { message },
+        false => api_failure(error.get("code").number(), message).into(),
+    })
+}

@@ -1,0 +1,186 @@
+//! Starting a client, and reading what it printed when it ran headless.
+//!
+//! No launcher adds a flag that widens what its client may do: only the person's own arguments can.
+
+use std::ffi::OsString;
+
+use serde::de::IgnoredAny;
+
+use super::json::{Json, Tape};
+use super::{ALL, Agent};
+use crate::session::Stop;
+
+pub trait Launcher: Sync {
+    /// The name that the client has on `PATH`.
+    fn program(&self) -> &'static str;
+
+    /// The npm package that installs it.
+    fn package(&self) -> &'static str;
+
+    /// The arguments that open the client on a first prompt. `extra` are the person's own.
+    fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString>;
+
+    /// The call that works on `prompt` with no terminal and prints one JSON record a line.
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless;
+
+    /// The arguments that let a headless run edit files and run commands, where it may not by default.
+    /// They are for a hint: passing them is the person's decision.
+    fn permission_arguments(&self) -> Option<&'static str>;
+
+    /// The variables by which this client tells its commands which session they run in.
+    fn session_variables(&self) -> &'static [&'static str];
+
+    /// What one JSON record of a headless run says. `None` unless it is in this client's format.
+    fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Headless {
+    pub arguments: Vec<OsString>,
+    /// What to write before closing standard input. Close it in any case: some clients wait for its end.
+    pub stdin: String,
+}
+
+/// One thing that a record of a headless run says.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Signal {
+    Session(String),
+    /// A whole message of the main agent's.
+    Message(String),
+    /// The next piece of a streamed message.
+    MessagePiece(String),
+    /// A tool call or a retry, in a few words.
+    Activity(String),
+    /// The client refused a call for want of permission.
+    Denied,
+    Ended(RunEnding),
+}
+
+/// What a headless run's output says about it. Nothing here is redacted.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct RunOutput {
+    pub session_id: Option<String>,
+    /// The last thing that the main agent said.
+    pub final_message: Option<String>,
+    pub ending: RunEnding,
+    /// How many tool calls the client refused for want of permission.
+    pub denied_calls: usize,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum RunEnding {
+    /// The agent ended its turn. That says nothing about its work.
+    Finished,
+    UsageLimit {
+        message: String,
+    },
+    ApiError {
+        message: String,
+    },
+    /// The client gave up for a reason of its own, such as a turn limit.
+    Failed {
+        message: String,
+    },
+    /// The output stops in the middle of a turn: still running, killed, or stopped by a refusal.
+    #[default]
+    Unfinished,
+}
+
+impl From<Stop> for RunEnding {
+    fn from(stop: Stop) -> Self {
+        match stop {
+            Stop::UsageLimit { message } => Self::UsageLimit { message },
+            Stop::ApiError { message } => Self::ApiError { message },
+            Stop::Interrupted => Self::Unfinished,
+        }
+    }
+}
+
+impl Agent {
+    /// Reads the output of a headless run. Standard error may be mixed in, and one client reports there.
+    pub fn read_run(&self, log: &str) -> RunOutput {
+        let mut run = RunOutput::default();
+        let mut streaming = false;
+        for signal in documents(log).filter_map(|document| self.signals(document)).flatten() {
+            let continues = std::mem::replace(&mut streaming, matches!(signal, Signal::MessagePiece(_)));
+            match signal {
+                Signal::Session(id) => run.session_id = Some(id),
+                Signal::MessagePiece(piece) if continues => run.final_message.get_or_insert_default().push_str(&piece),
+                Signal::Message(text) if text.trim().is_empty() => {}
+                Signal::Message(text) | Signal::MessagePiece(text) => run.final_message = Some(text),
+                Signal::Activity(_) => run.ending = RunEnding::Unfinished,
+                Signal::Denied => run.denied_calls += 1,
+                // A closing record that only says "failed" must not hide the reason given before it.
+                Signal::Ended(RunEnding::Failed { .. })
+                    if matches!(run.ending, RunEnding::UsageLimit { .. } | RunEnding::ApiError { .. }) => {}
+                Signal::Ended(ending) => run.ending = ending,
+            }
+        }
+        run
+    }
+
+    /// What one line of a headless run's output shows the agent doing. Redact it, then shorten it.
+    pub fn progress(&self, line: &str) -> Option<String> {
+        self.signals(line)?.into_iter().rev().find_map(|signal| match signal {
+            Signal::Activity(text) | Signal::Message(text) => Some(text).filter(|text| !text.trim().is_empty()),
+            _ => None,
+        })
+    }
+
+    /// The signals of a record, or of an array of them.
+    fn signals(&self, document: &str) -> Option<Vec<Signal>> {
+        let mut tape = Tape::default();
+        let json = tape.parse(document.as_bytes())?;
+        let mut understood = json.items().chain([json]).filter_map(|record| self.launcher.signals(record)).peekable();
+        understood.peek().is_some().then(|| understood.flatten().collect())
+    }
+}
+
+/// The client whose headless output `log` is, if it is any client's.
+pub fn author_of_log(log: &str) -> Option<&'static Agent> {
+    documents(log).find_map(|document| ALL.iter().copied().find(|agent| agent.signals(document).is_some()))
+}
+
+/// Whether a variable ties a process to the client session that started it. A client that inherits
+/// one takes itself for a part of that session, and so would the `handoff` calls in it.
+pub fn is_session_variable(name: &std::ffi::OsStr) -> bool {
+    ALL.iter().flat_map(|agent| agent.launcher.session_variables()).any(|variable| name == *variable)
+}
+
+/// `ours`, then the person's: in that order no list flag of theirs can swallow the prompt.
+pub(super) fn arguments(ours: &[&str], extra: &[OsString]) -> Vec<OsString> {
+    ours.iter().map(OsString::from).chain(extra.iter().cloned()).collect()
+}
+
+/// `prompt` as an argument that no client takes for a flag, a file to attach or a subcommand.
+pub(super) fn as_argument(prompt: &str) -> String {
+    let is_plain = prompt.contains(char::is_whitespace) && !prompt.starts_with(['-', '@']);
+    if is_plain { prompt.to_owned() } else { format!(" {prompt}") }
+}
+
+impl Signal {
+    /// A call of `tool`, as "$ cargo test" or "edit src/pay.rs".
+    pub(super) fn call(tool: Json<'_>, input: Json<'_>) -> Self {
+        let subjects = ["pattern", "path", "file_path", "filePath", "description"];
+        Self::Activity(match (input.get("command").string(), subjects.iter().find_map(|key| input.get(key).string())) {
+            (Some(command), _) => format!("$ {command}"),
+            (None, Some(subject)) => format!("{} {subject}", tool.text()),
+            (None, None) => tool.text(),
+        })
+    }
+}
+
+/// The lines of a log, where an indented object that opens with a lone `{` counts as one.
+fn documents(mut rest: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let line = rest.split_inclusive('\n').next()?;
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        let is_indented = line.trim_end() == "{" && values.next().is_some_and(|value| value.is_ok());
+        let (document, after) = rest.split_at(if is_indented { values.byte_offset() } else { line.len() });
+        rest = after;
+        Some(document)
+    })
+}
+
+#[cfg(test)]
+mod tests;

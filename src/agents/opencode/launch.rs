@@ -1,0 +1,54 @@
+//! Starting OpenCode, and the records of `opencode run --format json`.
+
+use std::ffi::OsString;
+
+use super::record::{stop, was_denied};
+use crate::agents::json::Json;
+use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
+
+pub struct Launch;
+
+impl Launcher for Launch {
+    fn program(&self) -> &'static str {
+        "opencode"
+    }
+
+    fn package(&self) -> &'static str {
+        "opencode-ai"
+    }
+
+    fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
+        arguments(&["--prompt", &as_argument(prompt)], extra)
+    }
+
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless {
+        // As an argument, the prompt would reach the model inside quotation marks.
+        Headless { arguments: arguments(&["run", "--format", "json"], extra), stdin: prompt.to_owned() }
+    }
+
+    fn permission_arguments(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn session_variables(&self) -> &'static [&'static str] {
+        &["AGENT", "OPENCODE", "OPENCODE_PID", super::SESSION_VARIABLE]
+    }
+
+    fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>> {
+        let mut signals = vec![Signal::Session(record.get("sessionID").string()?)];
+        let (part, state) = (record.get("part"), record.get("part").get("state"));
+        match record.get("type").tag() {
+            "text" => signals.push(Signal::Message(part.text())),
+            "tool_use" => {
+                signals.push(Signal::call(part.get("tool"), state.get("input")));
+                signals.extend(was_denied(state).then_some(Signal::Denied));
+            }
+            // There is no closing record, and a turn that a refusal stops still exits 0.
+            "step_finish" if part.get("reason").tag() == "stop" => signals.push(Signal::Ended(RunEnding::Finished)),
+            "error" => signals.push(Signal::Ended(stop(record.get("error"))?.into())),
+            "step_start" | "step_finish" | "reasoning" => {}
+            _ => return None,
+        }
+        Some(signals)
+    }
+}

@@ -1,0 +1,52 @@
+//! Starting pi, and the records of `pi --mode json -p`.
+
+use std::ffi::OsString;
+
+use super::record::stop;
+use crate::agents::json::Json;
+use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
+
+pub struct Launch;
+
+impl Launcher for Launch {
+    fn program(&self) -> &'static str {
+        "pi"
+    }
+
+    fn package(&self) -> &'static str {
+        "@mariozechner/pi-coding-agent"
+    }
+
+    fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
+        arguments(&[&as_argument(prompt)], extra)
+    }
+
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless {
+        Headless { arguments: arguments(&["--mode", "json", "-p", &as_argument(prompt)], extra), stdin: "".into() }
+    }
+
+    fn permission_arguments(&self) -> Option<&'static str> {
+        None
+    }
+
+    fn session_variables(&self) -> &'static [&'static str] {
+        &["PI_CODING_AGENT"]
+    }
+
+    fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>> {
+        let message = record.get("message");
+        match record.get("type").tag() {
+            "session" if record.get("cwd").exists() => Some(vec![Signal::Session(record.get("id").string()?)]),
+            "message_end" if message.get("role").tag() == "assistant" => {
+                let calls = message.get("content").items().filter(|block| block.get("type").tag() == "toolCall");
+                let mut signals = vec![Signal::Message(message.get("content").text())];
+                signals.extend(calls.map(|call| Signal::call(call.get("name"), call.get("arguments"))));
+                // In this mode pi exits 0 even after a failure.
+                let finished = (message.get("stopReason").tag() == "stop").then_some(RunEnding::Finished);
+                signals.extend(stop(message).map(RunEnding::from).or(finished).map(Signal::Ended));
+                Some(signals)
+            }
+            _ => None,
+        }
+    }
+}
