@@ -9,6 +9,7 @@ mod error;
 mod evidence;
 mod files;
 mod git;
+mod install;
 mod markdown;
 mod pickup;
 mod platform;

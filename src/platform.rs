@@ -43,6 +43,14 @@ pub fn user_id() -> u32 {
     return 0;
 }
 
+/// The id of the process that started this one, where the system tells.
+pub fn parent_process() -> Option<u32> {
+    #[cfg(unix)]
+    return Some(std::os::unix::process::parent_id());
+    #[cfg(windows)]
+    return None;
+}
+
 /// Makes a rename in `folder` survive a power cut. Windows cannot sync a folder.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }

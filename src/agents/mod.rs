@@ -6,6 +6,7 @@ mod copilot;
 mod failure;
 mod folders;
 mod gemini;
+pub mod hooking;
 mod json;
 mod launching;
 mod lines;
@@ -14,19 +15,21 @@ mod markup;
 mod opencode;
 mod pi;
 mod select;
+pub mod setup;
 mod sqlite;
 mod startup;
 mod steps;
 mod timeline;
 mod transcripts;
 
-pub use claude::StatusLine;
+pub use hooking::StatusLine;
 pub use launching::{Headless, Launcher, RunEnding, RunOutput, author_of_log, is_session_variable};
 pub use select::{Selected, calling_session, project_sessions, select, session_in_file, sessions};
 pub use startup::{Allowance, Cut, Loaded, Role, Startup, Unloaded};
 pub use transcripts::*;
 
 use crate::error::{Error, Result};
+use crate::settings::Environment;
 
 /// One client and what it can do.
 pub struct Agent {
@@ -37,6 +40,9 @@ pub struct Agent {
     pub transcripts: &'static dyn Transcripts,
     pub launcher: &'static dyn Launcher,
     pub startup: &'static dyn Startup,
+    /// `None` for a client without hooks.
+    pub hooking: Option<&'static dyn hooking::Hooking>,
+    pub setup: fn(&Environment, setup::Level<'_>) -> setup::Setup,
 }
 
 pub static ALL: &[&Agent] =

@@ -4,9 +4,11 @@ mod chart;
 mod close;
 mod console;
 mod docs;
+mod doctor;
 mod draft;
 mod gc;
 mod inspect;
+mod install;
 mod list;
 mod pickup;
 mod recall;
@@ -15,6 +17,7 @@ mod session_arg;
 mod show;
 mod status;
 mod store;
+mod uninstall;
 mod write;
 mod writing;
 
@@ -52,6 +55,9 @@ enum Command {
     Store(store::Args),
     Redact(redact::Args),
     Docs(docs::Args),
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Doctor(doctor::Args),
 }
 
 /// How a command that did its work ends.
@@ -92,6 +98,9 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
         Command::Show(args) => show::run(args, &context()?, console),
         Command::Store(args) => store::run(args, &context()?, console),
         Command::Write(args) => write::run(args, &context()?, console),
+        Command::Doctor(args) => doctor::run(args, &env, console),
+        Command::Install(args) => install::run(args, &env, console),
+        Command::Uninstall(args) => uninstall::run(args, &env, console),
         Command::Pickup(args) => pickup::run(args, &context()?, console),
         Command::Redact(args) => redact::run(args, &context()?, console),
     }

@@ -22,7 +22,7 @@ const USAGE_WARNING: f64 = 80.0;
 pub struct Args {
     #[command(flatten)]
     session: SessionArg,
-    /// Print one short line for Claude Code's status line, whose JSON comes on stdin
+    /// Print one short line for the status line of Claude Code or Copilot CLI, whose JSON comes on stdin
     #[arg(long, conflicts_with_all = ["session", "json"])]
     statusline: bool,
     #[command(flatten)]
@@ -85,7 +85,7 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
 
 fn status_line(context: &Context) -> Result<String> {
     let unusable = || {
-        Error::new("--statusline reads the JSON that Claude Code sends on stdin")
+        Error::new("--statusline reads the JSON that a client sends on stdin")
             .hint("`handoff status` shows a session without it")
     };
     if std::io::stdin().is_terminal() {

@@ -47,3 +47,5 @@ impl Document {
         format!("# {}: {}", self.meta.kind.label(), self.title)
     }
 }
+/// What an agent must know to write or read a handoff. The skills and the MCP server both say it.
+pub const CONTRACT: &str = include_str!("contract.md");

@@ -125,12 +125,7 @@ fn switch_off(command: &mut Command, keys: &[String]) {
     }
 }
 
-/// A relative entry of `PATH` would find a `git` that came with the repository.
+/// Without a `PATH`, the system's default one decides.
 fn find_program(env: &Environment) -> Option<PathBuf> {
-    let name = format!("git{}", std::env::consts::EXE_SUFFIX);
-    let Some((_, path)) = env.variables().find(|(name, _)| name.eq_ignore_ascii_case("PATH")) else {
-        return Some(name.into());
-    };
-    let folders = std::env::split_paths(path).filter(|folder| folder.is_absolute());
-    folders.map(|folder| folder.join(&name)).find(|program| program.is_file())
+    env.find_program("git").or_else(|| env.var("PATH").is_none().then(|| "git".into()))
 }

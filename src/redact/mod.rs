@@ -82,6 +82,8 @@ pub struct Finding {
 
 type Spans = Vec<(Range<usize>, Kind)>;
 
+/// By default, with the built-in rules alone.
+#[derive(Default)]
 pub struct Redactor {
     patterns: Vec<Regex>,
 }

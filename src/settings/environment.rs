@@ -15,6 +15,8 @@ pub struct Environment {
     pub cwd: PathBuf,
     pub home: PathBuf,
     pub temp: PathBuf,
+    /// For a hook or an MCP server, the client that started it.
+    pub parent_process: Option<u32>,
 }
 
 impl Environment {
@@ -23,6 +25,7 @@ impl Environment {
         let home = std::env::home_dir().ok_or_else(|| Error::new("cannot tell the home folder").hint("set HOME"))?;
         let mut env =
             Self { variables: std::env::vars_os().collect(), temp: std::env::temp_dir(), ..Self::bare(&home, &cwd) };
+        env.parent_process = crate::platform::parent_process();
         env.fixed_time = env.parsed("HANDOFF_NOW")?;
         Ok(env)
     }
@@ -35,6 +38,7 @@ impl Environment {
             cwd: cwd.into(),
             home: home.into(),
             temp: home.join("tmp"),
+            parent_process: None,
         }
     }
 
@@ -68,6 +72,20 @@ impl Environment {
     pub fn xdg(&self, name: &str, default: &str) -> PathBuf {
         let set = self.raw(name).map(PathBuf::from).filter(|folder| folder.is_absolute());
         set.unwrap_or_else(|| self.home.join(default))
+    }
+
+    /// The program called `name` on the path. A relative entry of `PATH` is passed over: it could
+    /// find one that came with a repository.
+    pub fn find_program(&self, name: &str) -> Option<PathBuf> {
+        let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+        let (_, path) = self.variables().find(|(name, _)| name.eq_ignore_ascii_case("PATH"))?;
+        let folders = std::env::split_paths(path).filter(|folder| folder.is_absolute());
+        folders.map(|folder| folder.join(&name)).find(|program| program.is_file())
+    }
+
+    /// The file of this program.
+    pub fn own_program(&self) -> Result<PathBuf> {
+        std::env::current_exe().or_error(|| "cannot tell where this program is".into())
     }
 
     pub fn state_folder(&self) -> PathBuf {

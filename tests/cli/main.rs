@@ -1,5 +1,7 @@
 //! Tests of the built binary, each in a sealed home of its own.
 
 mod docs_budget;
+mod doctor;
+mod install;
 mod layout;
 mod sealed;

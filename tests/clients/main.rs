@@ -21,4 +21,5 @@ macro_rules! for_clients {
 }
 
 mod budget;
+mod install;
 mod smoke;

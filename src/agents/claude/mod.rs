@@ -8,10 +8,12 @@
 mod branch;
 mod ends;
 mod find;
+mod hooks;
 mod launch;
 mod queue;
 mod record;
 mod replay;
+mod setup;
 mod speech;
 mod startup;
 mod status_line;
@@ -19,8 +21,6 @@ mod subagents;
 mod tools;
 
 use std::path::{Path, PathBuf};
-
-pub use status_line::StatusLine;
 
 use super::{Agent, Caller, Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
@@ -33,6 +33,8 @@ pub static AGENT: Agent = Agent {
     transcripts: &ClaudeCode,
     launcher: &launch::Launch,
     startup: &startup::Rules,
+    hooking: Some(&hooks::Hooks),
+    setup: setup::describe,
 };
 
 /// The folder that holds the client's settings and transcripts.

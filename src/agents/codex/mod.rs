@@ -7,10 +7,12 @@
 
 mod ends;
 mod find;
+mod hooks;
 mod launch;
 mod record;
 mod replay;
 mod script;
+mod setup;
 mod speech;
 mod startup;
 mod tools;
@@ -22,8 +24,15 @@ use crate::error::Result;
 use crate::session::Session;
 use crate::settings::Environment;
 
-pub static AGENT: Agent =
-    Agent { name: "codex", title: "Codex", transcripts: &Codex, launcher: &launch::Launch, startup: &startup::Rules };
+pub static AGENT: Agent = Agent {
+    name: "codex",
+    title: "Codex",
+    transcripts: &Codex,
+    launcher: &launch::Launch,
+    startup: &startup::Rules,
+    hooking: Some(&hooks::Hooks),
+    setup: setup::describe,
+};
 
 /// The folder that holds the client's settings and transcripts.
 fn config_folder(env: &Environment) -> PathBuf {

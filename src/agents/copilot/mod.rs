@@ -1,7 +1,9 @@
 //! GitHub Copilot CLI. A session is a folder: its events, subagents' included, and a database of todos.
 
+mod hooks;
 mod launch;
 mod record;
+mod setup;
 mod startup;
 mod transcripts;
 
@@ -16,6 +18,8 @@ pub static AGENT: Agent = Agent {
     transcripts: &transcripts::Reader,
     launcher: &launch::Launch,
     startup: &startup::Rules,
+    hooking: Some(&hooks::Hooks),
+    setup: setup::describe,
 };
 
 fn home(env: &Environment) -> PathBuf {

@@ -3,9 +3,11 @@
 //! `find` locates the files, `record` and `shell` know their shapes, and `replay` applies the log.
 
 mod find;
+mod hooks;
 mod launch;
 mod record;
 mod replay;
+mod setup;
 mod shell;
 mod startup;
 mod transcripts;
@@ -21,6 +23,8 @@ pub static AGENT: Agent = Agent {
     transcripts: &transcripts::Reader,
     launcher: &launch::Launch,
     startup: &startup::Rules,
+    hooking: Some(&hooks::Hooks),
+    setup: setup::describe,
 };
 
 fn home(env: &Environment) -> PathBuf {

@@ -2,8 +2,10 @@
 //!
 //! `storage` hides which, `record` knows the shapes that both hold, and `transcripts` walks them.
 
+mod hooks;
 mod launch;
 mod record;
+mod setup;
 mod startup;
 mod storage;
 mod transcripts;
@@ -16,6 +18,8 @@ pub static AGENT: Agent = Agent {
     transcripts: &transcripts::Reader,
     launcher: &launch::Launch,
     startup: &startup::Rules,
+    hooking: Some(&hooks::Hooks),
+    setup: setup::describe,
 };
 
 /// OpenCode tells commands no session id, but a plugin can.

@@ -2,6 +2,7 @@
 
 mod launch;
 mod record;
+mod setup;
 mod startup;
 mod transcripts;
 
@@ -16,6 +17,8 @@ pub static AGENT: Agent = Agent {
     transcripts: &transcripts::Reader,
     launcher: &launch::Launch,
     startup: &startup::Rules,
+    hooking: None,
+    setup: setup::describe,
 };
 
 fn home(env: &Environment) -> PathBuf {

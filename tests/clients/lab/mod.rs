@@ -93,7 +93,12 @@ impl Lab {
 
     /// The client's terminal interface, ready for a prompt.
     pub fn terminal(&self, client: Client) -> Terminal<'_> {
-        Terminal::open(self, client)
+        self.terminal_at(client, client.permissions(), client.ready_screen())
+    }
+
+    /// The terminal interface with `flags` alone, once its screen matches `pattern`.
+    pub fn terminal_at(&self, client: Client, flags: &[&str], pattern: &str) -> Terminal<'_> {
+        Terminal::open(self, client, flags, pattern)
     }
 
     fn link(&self, name: &str, program: &Path) {

@@ -30,6 +30,10 @@ struct Interface {
 const BUSY: &str = r"(?i)esc (to )?(interrupt|cancel|stop)|Executing Hook|Compacting|Compressing";
 
 impl Client {
+    pub(super) fn ready_screen(self) -> &'static str {
+        self.interface().ready
+    }
+
     fn interface(self) -> Interface {
         let (ready, compacted, compact, clear, quit) = match self {
             Self::Claude => ("accept edits on", "Compacted", "/compact", "/clear", "/exit"),
@@ -44,15 +48,15 @@ impl Client {
 }
 
 impl<'a> Terminal<'a> {
-    pub(super) fn open(lab: &'a Lab, client: Client) -> Self {
+    pub(super) fn open(lab: &'a Lab, client: Client, flags: &[&str], pattern: &str) -> Self {
         static OPENED: AtomicUsize = AtomicUsize::new(0);
         let socket = format!("{}/tmp/tmux-{}", lab.home.display(), OPENED.fetch_add(1, Ordering::Relaxed));
         let terminal = Self { lab, client, socket, last_words: RefCell::default() };
         // The last screen stays, to show why a client ended.
         let options = ["set-option", "-g", "remain-on-exit", "on", ";"];
         let session = ["new-session", "-d", "-x", "200", "-y", "100", "env", client.name()];
-        terminal.tmux(&[&options, &session[..], client.permissions()].concat());
-        terminal.wait_for(client.interface().ready);
+        terminal.tmux(&[&options, &session[..], flags].concat());
+        terminal.wait_for(pattern);
         terminal.settle();
         terminal
     }
@@ -98,6 +102,14 @@ impl<'a> Terminal<'a> {
     #[track_caller]
     pub fn quit(self) {
         self.submit(self.client.interface().quit, || self.has_ended());
+    }
+
+    /// Presses keys by their tmux names, such as `Down` and `Enter`.
+    pub fn press(&self, keys: &[&str]) {
+        for key in keys {
+            self.tmux(&["send-keys", key]);
+            self.settle();
+        }
     }
 
     /// What the person sees.

@@ -1,0 +1,35 @@
+//! Where Claude Code keeps skills, hooks, its status line and MCP servers.
+
+use serde_json::json;
+
+use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, SettingsFile, Setup};
+use crate::settings::Environment;
+
+/// `PostToolBatch` comes once for all the calls of a reply, whether they failed or not.
+const EVENTS: [&str; 7] =
+    ["SessionStart", "UserPromptSubmit", "PostToolBatch", "PreCompact", "Stop", "StopFailure", "SessionEnd"];
+
+pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
+    let folder = super::config_folder(env);
+    // The hooks in a project's `settings.json` do not run when the client starts in a subfolder.
+    let settings = SettingsFile::json(level.choose(folder.join("settings.json"), ".claude/settings.local.json"));
+    let user_servers = env.path("CLAUDE_CONFIG_DIR").unwrap_or_else(|| env.home.clone()).join(".claude.json");
+    let servers = SettingsFile::json(level.choose(user_servers, ".mcp.json"));
+
+    let mut entries = Vec::from(EVENTS.map(|event| settings.grouped_hook(event, HOOK_SECONDS)));
+    let mut by_hand = Vec::new();
+    match level {
+        // In a project it would hide the person's own.
+        Level::User => entries.push(settings.status_line()),
+        Level::Project(_) => by_hand.push("Approve the project's `handoff` server when Claude Code asks."),
+    }
+    entries.push(servers.mcp_server("mcpServers", CommandForm::ProgramAndArgs, json!({ "type": "stdio" })));
+    Setup {
+        skills: level.choose(folder.join("skills"), ".claude/skills"),
+        client_folder: folder,
+        entries,
+        plugin: None,
+        by_hand,
+        obstacles: Vec::from_iter(settings.hooks_off("/disableAllHooks", true)),
+    }
+}

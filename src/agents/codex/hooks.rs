@@ -1,0 +1,37 @@
+//! Codex's hooks, and how its MCP calls name their session.
+//!
+//! `SessionStart` comes with the first prompt, not at launch or `/clear`. `SessionEnd` has three
+//! seconds at most, and never comes on `/clear`. Nothing comes on a usage limit.
+
+use serde_json::{Map, Value};
+
+use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach};
+use crate::settings::Environment;
+
+pub struct Hooks;
+
+impl Hooking for Hooks {
+    fn event(&self, _env: &Environment, payload: &Payload) -> Option<HookEvent> {
+        payload.common_event()
+    }
+
+    fn reach(&self, event: &HookEvent) -> Reach {
+        let model = event.precedes_request();
+        Reach { model, person: model || *event == HookEvent::TurnEnd, cap: 9_900 }
+    }
+
+    fn announces_compaction(&self) -> bool {
+        true
+    }
+
+    /// One background process serves every terminal, with the variables of the first.
+    fn terminal(&self, _env: &Environment) -> Option<u32> {
+        None
+    }
+
+    /// `sessionId` is the main thread's, also when a subagent calls.
+    fn mcp_session(&self, _env: &Environment, meta: &Map<String, Value>) -> Option<String> {
+        let thread = meta.get("threadId")?;
+        meta.get("sessionId").unwrap_or(thread).as_str().map(str::to_owned)
+    }
+}

@@ -1,0 +1,72 @@
+//! Where Codex keeps skills, hooks and MCP servers, and whether it trusts our hooks.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, Obstacle, SettingsFile, Setup, Syntax};
+use crate::settings::Environment;
+
+/// Each event, its name in a record of trust, and its timeout. Changing an entry revokes its trust.
+const EVENTS: [(&str, &str, u32); 6] = [
+    ("SessionStart", "session_start", HOOK_SECONDS),
+    ("UserPromptSubmit", "user_prompt_submit", HOOK_SECONDS),
+    ("PostToolUse", "post_tool_use", HOOK_SECONDS),
+    ("PreCompact", "pre_compact", HOOK_SECONDS),
+    ("Stop", "stop", HOOK_SECONDS),
+    // The most that it allows.
+    ("SessionEnd", "session_end", 3),
+];
+
+const TRUST_HOOKS: &str = "Start `codex` and trust the hooks at \"Hooks need review\". Until then it skips them.";
+
+pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
+    let folder = super::config_folder(env);
+    let hooks = SettingsFile::json(level.choose(folder.join("hooks.json"), ".codex/hooks.json"));
+    let servers = toml(level.choose(folder.join("config.toml"), ".codex/config.toml"));
+
+    let mut entries = Vec::from(EVENTS.map(|(event, _, timeout)| hooks.grouped_hook(event, timeout)));
+    entries.push(servers.mcp_server("mcp_servers", CommandForm::ProgramAndArgs, json!({})));
+    let mut by_hand = vec![TRUST_HOOKS];
+    if level != Level::User {
+        by_hand.insert(0, "Trust this folder in Codex, which reads its settings only then.");
+    }
+    let obstacles = untrusted(&hooks, &toml(folder.join("config.toml")).current());
+    Setup {
+        skills: level.shared_skills(&env.home),
+        client_folder: folder,
+        entries,
+        plugin: None,
+        by_hand,
+        obstacles: obstacles.into_iter().chain(servers.hooks_off("/features/hooks", false)).collect(),
+    }
+}
+
+fn toml(path: PathBuf) -> SettingsFile {
+    SettingsFile { path, syntax: Syntax::Toml, blank: "" }
+}
+
+/// Trust is recorded by a hook's file, event and position.
+fn untrusted(hooks: &SettingsFile, config: &Value) -> Option<Obstacle> {
+    let listed = |value: &Value| value.as_array().cloned().unwrap_or_default().into_iter().enumerate();
+    let installed = hooks.current();
+    let file = hooks.path.canonicalize().ok()?;
+    let is_trusted = |place: &str| {
+        [&hooks.path, &file].iter().any(|path| {
+            let state = &config["hooks"]["state"][format!("{}:{place}", path.display())];
+            state["trusted_hash"].is_string() && state["enabled"] != false
+        })
+    };
+    let is_skipped = |&(event, name, _): &(&str, &str, u32)| {
+        listed(&installed["hooks"][event]).any(|(group_index, group)| {
+            listed(&group["hooks"]).any(|(index, hook)| {
+                hook["command"].as_str().is_some_and(|line| line.contains("handoff") && line.ends_with(" hook codex"))
+                    && !is_trusted(&format!("{name}:{group_index}:{index}"))
+            })
+        })
+    };
+    EVENTS.iter().any(is_skipped).then(|| Obstacle {
+        problem: "Codex skips the hooks until you trust them".into(),
+        fix: "start `codex` and trust them at \"Hooks need review\", or under /hooks".into(),
+    })
+}

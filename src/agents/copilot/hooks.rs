@@ -1,0 +1,46 @@
+//! Copilot CLI's hooks. Registered under capitalised names, their payloads name the event.
+
+use std::path::Path;
+
+use serde_json::Value;
+
+use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach, StatusLine};
+use crate::agents::{Agent, Located};
+use crate::settings::Environment;
+
+pub struct Hooks;
+
+impl Hooking for Hooks {
+    fn event(&self, _env: &Environment, payload: &Payload) -> Option<HookEvent> {
+        payload.common_event()
+    }
+
+    /// Nothing that a hook prints is shown to the person.
+    fn reach(&self, event: &HookEvent) -> Reach {
+        Reach { model: event.precedes_request(), person: false, cap: 10_000 }
+    }
+
+    fn announces_compaction(&self) -> bool {
+        false
+    }
+
+    /// Most payloads name no transcript.
+    fn transcript(&self, agent: &'static Agent, env: &Environment, payload: &Payload) -> Option<Located> {
+        let session = super::home(env).join("session-state").join(&payload.session_id);
+        Located::in_file(agent, &payload.session_id, &session.join("events.jsonl"))
+    }
+
+    /// Its `transcript_path` is the session's folder. Its own token counts are totals or estimates.
+    fn status_line(&self, payload: &str) -> Option<StatusLine> {
+        let payload: Value = serde_json::from_str(payload).ok()?;
+        let events = Path::new(payload["transcript_path"].as_str()?).join("events.jsonl");
+        let located = Located::in_file(&super::AGENT, payload["session_id"].as_str()?, &events);
+        let tail = located.and_then(|located| located.tail().ok()).unwrap_or_default();
+        Some(StatusLine { project: payload["cwd"].as_str().map(Into::into), tail })
+    }
+
+    /// The nested form that other clients want is ignored.
+    fn context(&self, _event_name: &str, text: &str) -> (&'static str, Value) {
+        ("additionalContext", text.into())
+    }
+}

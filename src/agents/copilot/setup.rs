@@ -1,0 +1,43 @@
+//! Where Copilot CLI keeps skills, hooks, its status line and MCP servers.
+
+use serde_json::json;
+
+use crate::agents::setup::{CommandForm, Entry, Feature, HOOK_SECONDS, Level, SettingsFile, Setup, Slot};
+use crate::settings::Environment;
+
+/// Capitalised, so that payloads name their event. Nothing can be delivered at the end of a turn.
+const EVENTS: [&str; 5] = ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "SessionEnd"];
+
+pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
+    let folder = super::home(env);
+    let hooks = SettingsFile {
+        blank: "{\n  \"version\": 1\n}\n",
+        ..SettingsFile::json(level.choose(folder.join("hooks/handoff.json"), ".github/hooks/handoff.json"))
+    };
+    let settings = SettingsFile::json(folder.join("settings.json"));
+    let servers = SettingsFile::json(level.choose(folder.join("mcp-config.json"), ".github/mcp.json"));
+
+    let mut entries = Vec::from(EVENTS.map(|event| Entry {
+        feature: Feature::Hooks,
+        file: hooks.clone(),
+        keys: vec!["hooks", event],
+        slot: Slot::List,
+        command: CommandForm::ShellLine("bash"),
+        fields: json!({ "type": "command", "timeoutSec": HOOK_SECONDS }),
+    }));
+    let mut by_hand = Vec::new();
+    match level {
+        Level::User => entries.push(settings.status_line()),
+        Level::Project(_) => by_hand.push("Trust this folder in Copilot CLI, which runs its hooks only then."),
+    }
+    let server = json!({ "type": "local", "tools": ["*"] });
+    entries.push(servers.mcp_server("mcpServers", CommandForm::ProgramAndArgs, server));
+    Setup {
+        skills: level.shared_skills(&env.home),
+        client_folder: folder,
+        entries,
+        plugin: None,
+        by_hand,
+        obstacles: Vec::from_iter(settings.hooks_off("/disableAllHooks", true)),
+    }
+}

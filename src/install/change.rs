@@ -1,0 +1,216 @@
+//! Installs and uninstalls. A part that fails is reported, and the others go on.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::part::{self, Part, State};
+use super::program;
+use super::receipt::Receipt;
+use super::text_file::{TextFile, resolved};
+use crate::agents::setup::{Feature, Level, Setup};
+use crate::agents::{self, Agent};
+use crate::error::{Error, Result};
+use crate::files::{self, Limit};
+use crate::settings::Environment;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Install,
+    Uninstall,
+}
+
+#[derive(Default, Serialize)]
+pub struct Report {
+    pub agents: Vec<AgentReport>,
+    /// Each changed file's text before and after; `None` where there is no file.
+    #[serde(skip)]
+    pub texts: BTreeMap<PathBuf, (Option<String>, Option<String>)>,
+}
+
+#[derive(Serialize)]
+pub struct AgentReport {
+    pub agent: &'static str,
+    #[serde(skip)]
+    pub title: &'static str,
+    pub parts: Vec<PartReport>,
+    /// What only the person can do.
+    pub by_hand: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct PartReport {
+    pub feature: Feature,
+    pub path: PathBuf,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "outcome", rename_all = "snake_case")]
+pub enum Outcome {
+    Added,
+    Updated,
+    Unchanged,
+    Removed,
+    Kept { reason: String },
+    Failed { reason: String, hints: Vec<String> },
+}
+
+struct Editor<'a> {
+    env: &'a Environment,
+    level: Level<'a>,
+    dry_run: bool,
+    program: String,
+    receipt: Receipt,
+    report: Report,
+}
+
+pub fn change(env: &Environment, action: Action, chosen: &[&Agent], level: Level<'_>, dry_run: bool) -> Result<Report> {
+    let program = match action {
+        Action::Install => program::for_level(env, level)?,
+        Action::Uninstall => program::NAME.into(),
+    };
+    let mut editor = Editor { env, level, dry_run, program, receipt: Receipt::load(env), report: Report::default() };
+    for agent in chosen {
+        let setup = (agent.setup)(env, level);
+        let report = match action {
+            Action::Install => editor.install(agent, &setup)?,
+            Action::Uninstall => editor.uninstall(agent, &setup, chosen),
+        };
+        editor.report.agents.push(report);
+    }
+    if action == Action::Uninstall && !dry_run {
+        editor.receipt.tidy(env)?;
+    }
+    Ok(editor.report)
+}
+
+/// Whether `agent` was installed at this level. Skills do not show it, since agents share them.
+pub(super) fn is_installed(agent: &Agent, setup: &Setup, receipt: &Receipt) -> bool {
+    let is_there = |part: &Part| {
+        let state = TextFile::read(&part.path).and_then(|file| part.state(file.text.as_deref()));
+        part.feature != Feature::Skill && matches!(state, Ok(State::Current | State::Outdated | State::Edited))
+    };
+    receipt.names(&resolved(&setup.skills), agent.name) || part::all(agent, setup, program::NAME).iter().any(is_there)
+}
+
+impl Editor<'_> {
+    fn install(&mut self, agent: &Agent, setup: &Setup) -> Result<AgentReport> {
+        self.receipt.agents.entry(resolved(&setup.skills)).or_default().insert(agent.name.into());
+        if !self.dry_run {
+            self.receipt.save(self.env)?;
+        }
+        let parts = part::all(agent, setup, &self.program);
+        let parts: Vec<_> = parts.iter().map(|part| reported(part, self.add(part))).collect();
+        let changed = |part: &PartReport| {
+            part.feature != Feature::Skill && matches!(part.outcome, Outcome::Added | Outcome::Updated)
+        };
+        let by_hand = if parts.iter().any(changed) { setup.by_hand.clone() } else { Vec::new() };
+        Ok(AgentReport { agent: agent.name, title: agent.title, parts, by_hand })
+    }
+
+    fn uninstall(&mut self, agent: &Agent, setup: &Setup, leaving: &[&Agent]) -> AgentReport {
+        let skills = resolved(&setup.skills);
+        let stays_with_skills = |other: &&&Agent| {
+            let theirs = (other.setup)(self.env, self.level);
+            leaving.iter().all(|leaver| leaver.name != other.name)
+                && resolved(&theirs.skills) == skills
+                && is_installed(other, &theirs, &self.receipt)
+        };
+        let sharer = agents::ALL.iter().find(stays_with_skills).map(|other| other.title);
+
+        let mut parts = Vec::new();
+        // Backwards, so that each removal meets the text that its insertion left.
+        for part in part::all(agent, setup, &self.program).iter().rev() {
+            let outcome = self.remove(part, sharer.filter(|_| part.feature == Feature::Skill));
+            parts.extend(outcome.transpose().map(|outcome| reported(part, outcome)));
+        }
+        parts.reverse();
+        if !parts.iter().any(|part| matches!(part.outcome, Outcome::Failed { .. })) {
+            self.receipt.agents.entry(skills).or_default().remove(agent.name);
+            for entry in &setup.entries {
+                self.receipt.files.remove(&resolved(&entry.file.path));
+            }
+        }
+        AgentReport { agent: agent.name, title: agent.title, parts, by_hand: Vec::new() }
+    }
+
+    fn add(&mut self, part: &Part) -> Result<Outcome> {
+        let file = self.read(&part.path)?;
+        let outcome = match part.state(file.text.as_deref())? {
+            State::Missing => Outcome::Added,
+            State::Outdated => Outcome::Updated,
+            State::Current => return Ok(Outcome::Unchanged),
+            State::Edited => return Ok(kept("you have edited it")),
+            State::Theirs => return Ok(kept("you have your own")),
+        };
+        let text = part.added_to(file.text.as_deref(), self.receipt.files.entry(resolved(&part.path)).or_default())?;
+        if !self.dry_run {
+            // First, so that a crash cannot leave a change that the receipt does not know.
+            self.receipt.expect(&part.path);
+            self.receipt.save(self.env)?;
+        }
+        self.write(&part.path, file, Some(text))?;
+        Ok(outcome)
+    }
+
+    /// `None` if there is nothing of ours.
+    fn remove(&mut self, part: &Part, needed_by: Option<&str>) -> Result<Option<Outcome>> {
+        // A broken file that cannot hold anything of ours is no reason to fail.
+        if !part.path.exists() || !files::read_text(&part.path, Limit::SETTINGS)?.contains(program::NAME) {
+            return Ok(None);
+        }
+        let file = self.read(&part.path)?;
+        let Some(text) = file.text.as_deref() else {
+            return Ok(None);
+        };
+        match (part.state(Some(text))?, needed_by) {
+            (State::Missing | State::Theirs, _) => return Ok(None),
+            (State::Edited, _) => return Ok(Some(kept("you have edited it"))),
+            (_, Some(other)) => return Ok(Some(kept(&format!("{other} uses it too")))),
+            (State::Current | State::Outdated, None) => {}
+        }
+        let text = part.removed_from(text, self.receipt.files.entry(resolved(&part.path)).or_default())?;
+        self.write(&part.path, file, text)?;
+        if let Some(own_folder) = part.path.parent().filter(|_| part.feature == Feature::Skill && !self.dry_run) {
+            // It stays if the person has put anything beside the skill.
+            let _ = fs::remove_dir(own_folder);
+        }
+        Ok(Some(Outcome::Removed))
+    }
+
+    /// The file as it is, or as a dry run would have left it so far.
+    fn read(&self, path: &Path) -> Result<TextFile> {
+        let mut file = TextFile::read(path)?;
+        if let Some((_, after)) = self.report.texts.get(&resolved(path)).filter(|_| self.dry_run) {
+            file.text.clone_from(after);
+        }
+        Ok(file)
+    }
+
+    fn write(&mut self, path: &Path, file: TextFile, text: Option<String>) -> Result<()> {
+        let real = resolved(path);
+        if matches!(self.level, Level::Project(root) if !real.starts_with(root)) {
+            return Err(Error::new(format!("{} leads out of the project, to {}", path.display(), real.display()))
+                .hint("remove the link, or leave out `--project`"));
+        }
+        if !self.dry_run {
+            file.check_writable()?;
+            file.write(text.as_deref())?;
+        }
+        self.report.texts.entry(real).or_insert((file.text, None)).1 = text;
+        Ok(())
+    }
+}
+
+fn kept(reason: &str) -> Outcome {
+    Outcome::Kept { reason: reason.into() }
+}
+
+fn reported(part: &Part, outcome: Result<Outcome>) -> PartReport {
+    let failed = |error: Error| Outcome::Failed { reason: error.cause().into(), hints: error.hints().to_vec() };
+    PartReport { feature: part.feature, path: part.path.clone(), outcome: outcome.unwrap_or_else(failed) }
+}

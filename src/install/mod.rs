@@ -1,0 +1,49 @@
+//! Connecting the agents: `install`, `uninstall` and `doctor`.
+//!
+//! Each agent describes its [`Setup`](crate::agents::setup::Setup), and [`part`] turns that into
+//! parts: a whole file of ours ([`stamp`]), or our entries in a file of the person's ([`entry`]).
+//! Settings are edited by splicing their text ([`json`], [`toml`]), and a removal is the exact
+//! inverse of an insertion, so every other byte stays. The little that the text cannot tell
+//! afterwards, such as which folders were ours, is in the [`receipt`].
+
+mod change;
+mod doctor;
+mod entry;
+mod json;
+mod part;
+mod program;
+mod receipt;
+mod skills;
+mod stamp;
+mod text_file;
+mod toml;
+
+pub use change::{Action, Outcome, Report, change};
+pub use doctor::{Finding, Verdict, examine};
+pub use program::path_problem;
+
+use crate::agents::setup::{Feature, Level};
+use crate::agents::{self, Agent};
+use crate::settings::Environment;
+
+/// The agents that are in use here: their folder exists, or their program is on the path.
+pub fn found(env: &Environment) -> Vec<&'static Agent> {
+    let in_use = |agent: &&Agent| {
+        (agent.setup)(env, Level::User).client_folder.is_dir() || program::locate(env, agent.name).is_some()
+    };
+    agents::ALL.iter().copied().filter(in_use).collect()
+}
+
+pub fn feature_name(feature: Feature) -> &'static str {
+    match feature {
+        Feature::Skill => "skill",
+        Feature::Hooks => "hooks",
+        Feature::StatusLine => "status line",
+        Feature::Mcp => "MCP server",
+    }
+}
+
+/// `path` for a report: from `~` if it lies in the home folder.
+pub fn shown(env: &Environment, path: &std::path::Path) -> String {
+    path.strip_prefix(&env.home).map_or_else(|_| path.display().to_string(), |rest| format!("~/{}", rest.display()))
+}
