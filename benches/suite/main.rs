@@ -5,11 +5,12 @@
 #[path = "../../tests/cli/sealed.rs"]
 #[expect(dead_code, reason = "the tests use the rest of it")]
 mod sealed;
+mod sessions;
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-const BENCHMARKS: &[(&str, fn())] = &[];
+const BENCHMARKS: &[(&str, fn())] = &[("sessions", sessions::run)];
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

@@ -1,7 +1,7 @@
 //! From a client's records to a [`Session`], for the clients whose records can be read one by one.
 //!
-//! A reader turns each record into [`Step`]s. Here calls meet their results and events get their
-//! ids. The same steps, taken from either end of a transcript, give its head and its tail.
+//! A reader turns each record into [`Step`]s. Here calls meet their results and become
+//! events. The same steps, taken from either end of a transcript, give its head and its tail.
 
 use std::collections::HashMap;
 use std::ops::ControlFlow;
@@ -10,14 +10,14 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::lines::{JsonLines, Record};
+use super::look_back::LookBack;
+use super::timeline::Timeline;
 use super::{Ending, Tail};
 use crate::error::Result;
-use crate::session::{Change, Command, ContextSample, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
+use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
 
 /// How far back a tail looks for earlier turns, once it knows the context size.
 const TAIL_BYTES: u64 = 192 << 10;
-const TAIL_TURNS: usize = 6;
-const TAIL_COMMANDS: usize = 8;
 
 pub struct Step {
     /// The record's id; for a call and its result, the call's.
@@ -149,42 +149,26 @@ pub fn todo(text: String, status: &str) -> Option<Todo> {
 
 /// A session with the events, todos and context sizes of `steps`, and nothing else set.
 pub fn session_of(steps: Vec<Step>) -> Session {
-    let mut session = Session::default();
-    let mut uses = HashMap::<String, usize>::new();
-    for (step, result) in with_results(steps) {
-        let mut todos = None;
-        let kinds = match step.kind {
-            StepKind::Call(call) => call.events(result, &mut todos),
-            _ if step.in_subagent => continue,
-            StepKind::Event(kind) => vec![kind],
-            StepKind::Size(tokens) => {
-                session.context_history.push(ContextSample { events_before: session.events.len(), tokens });
-                session.context_tokens = Some(tokens);
-                continue;
-            }
-            StepKind::Estimate(tokens) => {
-                session.context_tokens = Some(tokens);
-                continue;
-            }
-            StepKind::Result(_) => continue,
-        };
-        if let Some(todos) = todos.filter(|_| !step.in_subagent) {
-            session.todos = todos;
+    let (mut timeline, mut todos, mut estimate) = (Timeline::default(), None, None);
+    for (Step { id, time, in_subagent, kind }, result) in with_results(steps) {
+        let mut kinds = Vec::new();
+        match kind {
+            StepKind::Call(call) if in_subagent => kinds = call.events(result, &mut None),
+            StepKind::Call(call) => kinds = call.events(result, &mut todos),
+            _ if in_subagent => {}
+            StepKind::Event(kind) => kinds.push(kind),
+            StepKind::Size(tokens) => timeline.sample(tokens, false),
+            StepKind::Estimate(tokens) => estimate = Some(tokens),
+            StepKind::Result(_) => {}
         }
         for kind in kinds {
-            if matches!(kind, EventKind::Compaction { .. }) {
-                session.context_tokens = None;
-            }
-            // One call can give several events, and some providers number their calls afresh in each run.
-            let id = match *uses.entry(step.id.clone()).and_modify(|count| *count += 1).or_insert(1) {
-                1 => step.id.as_str().into(),
-                count => format!("{}#{count}", step.id).into(),
-            };
-            let in_subagent = step.in_subagent && !matches!(kind, EventKind::Said { .. });
-            session.events.push(Event { id, time: step.time, in_subagent, kind });
+            // The person answers a subagent's calls too.
+            let in_subagent = in_subagent && !matches!(kind, EventKind::Said { .. });
+            timeline.push(Event { id: id.as_str().into(), time, in_subagent, kind });
         }
     }
-    session
+    let session = timeline.finish();
+    Session { todos: todos.unwrap_or_default(), context_tokens: session.context_tokens.or(estimate), ..session }
 }
 
 fn with_results(steps: Vec<Step>) -> Vec<(Step, Option<CallResult>)> {
@@ -211,38 +195,25 @@ fn with_results(steps: Vec<Step>) -> Vec<(Step, Option<CallResult>)> {
 
 /// What the last `steps` of a session say about its state.
 pub fn tail_of(steps: Vec<Step>) -> Tail {
-    let mut tail = Tail { last_time: steps.iter().filter_map(|step| step.time).max(), ..Tail::default() };
-    // The size that the turn in progress has reached.
-    let mut reached = None;
-    for step in steps {
+    let mut back = LookBack::default();
+    for step in steps.into_iter().rev() {
+        back.time(step.time);
         match step.kind {
             StepKind::Call(Call { purpose: Purpose::Shell { line, by_person, .. }, .. }) => {
-                tail.recent_commands.push(line);
+                back.command(line);
                 if !by_person {
-                    tail.ending = Ending::MidTurn;
+                    back.ending(Ending::MidTurn);
                 }
             }
             _ if step.in_subagent => {}
-            StepKind::Call(_) => tail.ending = Ending::MidTurn,
-            StepKind::Size(tokens) => (tail.context_tokens, reached) = (Some(tokens), Some(tokens)),
-            StepKind::Estimate(tokens) => tail.context_tokens = Some(tokens),
-            StepKind::Event(EventKind::Said { .. }) => {
-                tail.turn_sizes.extend(reached.take());
-                tail.ending = Ending::MidTurn;
-            }
-            StepKind::Event(EventKind::Reply(_)) => tail.ending = Ending::Answered,
-            StepKind::Event(EventKind::Stop(stop)) => tail.ending = Ending::Stopped(stop),
-            StepKind::Event(EventKind::Compaction { .. }) => {
-                tail.turn_sizes.clear();
-                (tail.context_tokens, reached, tail.ending) = (None, None, Ending::Compacted);
-            }
-            StepKind::Event(_) | StepKind::Result(_) => {}
+            StepKind::Call(_) => back.ending(Ending::MidTurn),
+            StepKind::Event(kind) => back.event(&kind, false),
+            StepKind::Size(tokens) => back.context(tokens),
+            StepKind::Estimate(tokens) if !back.knows_context() => back.tail.context_tokens = Some(tokens),
+            StepKind::Estimate(_) | StepKind::Result(_) => {}
         }
     }
-    tail.turn_sizes.extend(reached.filter(|_| tail.ending != Ending::MidTurn));
-    tail.turn_sizes.drain(..tail.turn_sizes.len().saturating_sub(TAIL_TURNS));
-    tail.recent_commands.drain(..tail.recent_commands.len().saturating_sub(TAIL_COMMANDS));
-    tail
+    back.finish()
 }
 
 /// What `parse` makes of every record, in order, and the count of lines that were no records.

@@ -14,6 +14,7 @@ mod pickup;
 mod recall;
 mod redact;
 mod session_arg;
+mod sessions;
 mod show;
 mod status;
 mod store;
@@ -42,6 +43,7 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Sessions(sessions::Args),
     Status(status::Args),
     Inspect(inspect::Args),
     Draft(draft::Args),
@@ -87,6 +89,7 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
     // Loaded by each command that needs it, so that broken settings cannot stop the others.
     let context = || Context::load(env.clone());
     match cli.command {
+        Command::Sessions(args) => sessions::run(args, &context()?, console),
         Command::Status(args) => status::run(args, &context()?, console),
         Command::Inspect(args) => inspect::run(args, &context()?, console),
         Command::Docs(args) => docs::run(args, &context()?, console),

@@ -5,3 +5,4 @@ mod doctor;
 mod install;
 mod layout;
 mod sealed;
+mod sessions;

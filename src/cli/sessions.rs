@@ -1,0 +1,224 @@
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde::Serialize;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::console::{BAD, BOLD, WARNING};
+use super::{Answer, Console, Format};
+use crate::agents::{self, Ending, Located, Scope};
+use crate::document::{Ref, SessionKey};
+use crate::error::{Error, Result};
+use crate::prose;
+use crate::redact::Redactor;
+use crate::session::{Stop, Zone};
+use crate::settings::{Context, Project};
+use crate::store::Store;
+
+const SHORTEST_ID: usize = 8;
+const REQUEST_CHARACTERS: usize = 200;
+/// How much of a request is redacted to show its start. No secret that begins there is longer.
+const REQUEST_REACH: usize = 8 << 10;
+const REQUEST_COLUMNS: usize = 50;
+const NAME_COLUMNS: usize = 28;
+
+/// List the project's sessions in every agent, newest first
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only the sessions, of any project, whose id starts with this
+    #[arg(value_name = "ID")]
+    prefix: Option<String>,
+    /// List the sessions of every project
+    #[arg(long)]
+    all: bool,
+    /// Only this agent's sessions
+    #[arg(long, value_name = "NAME")]
+    agent: Option<String>,
+    /// List at most this many; 0 for no limit
+    #[arg(long, short = 'n', value_name = "COUNT", default_value_t = 20)]
+    limit: usize,
+    #[command(flatten)]
+    format: Format,
+}
+
+#[derive(Serialize)]
+struct Row {
+    agent: &'static str,
+    id: String,
+    /// The start of the id that `--session` needs.
+    short_id: String,
+    path: String,
+    cwd: Option<String>,
+    branch: Option<String>,
+    time: Timestamp,
+    headless: bool,
+    context_tokens: Option<u64>,
+    zone: Option<Zone>,
+    ending: &'static str,
+    first_request: Option<String>,
+    /// The newest handoff written from it.
+    handoff: Option<Ref>,
+}
+
+pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
+    let agent = args.agent.as_deref().map(agents::named).transpose()?;
+    // Asking by id spares opening each file to learn its project.
+    let everywhere = agents::sessions(&context.env, Scope::Id(""));
+    let in_project = !args.all && args.prefix.is_none();
+    let mut found = if in_project { agents::project_sessions(context) } else { everywhere.clone() };
+    found.retain(|located| {
+        located.id.starts_with(args.prefix.as_deref().unwrap_or_default())
+            && agent.is_none_or(|agent| agent.name == located.agent.name)
+    });
+    if let Some(prefix) = args.prefix.as_ref().filter(|_| found.is_empty()) {
+        return Err(Error::new(format!("no session has the id `{prefix}`")).hint("`handoff sessions --all` lists them"));
+    }
+
+    let mut ids: Vec<_> = everywhere.iter().map(|located| located.id.as_str()).collect();
+    ids.sort_unstable();
+    ids.dedup();
+    let mut lister = Lister { context, ids, redactor: Redactor::new(&context.settings)?, stores: HashMap::new() };
+    let (mut rows, mut unread) = (Vec::new(), found.iter());
+    while (args.limit == 0 || rows.len() < args.limit)
+        && let Some(located) = unread.next()
+    {
+        match lister.row(located) {
+            Ok(row) => rows.extend(row),
+            Err(error) => console.notice(&format!("Left out: {}", error.cause())),
+        }
+    }
+    rows.sort_by_key(|row| std::cmp::Reverse(row.time));
+    console.report(args.format, &rows, || table(&rows, context, !in_project))?;
+    match unread.len() {
+        0 if rows.is_empty() && in_project => console.notice(&format!(
+            "No sessions in {}; `handoff sessions --all` lists every project's.",
+            context.project.root.display()
+        )),
+        0 if rows.is_empty() => console.notice("No sessions."),
+        0 => {}
+        older => console.notice(&format!("And {}, which `--limit 0` lists too.", prose::count(older, "older session"))),
+    }
+    Ok(Answer::Yes)
+}
+
+struct Lister<'a> {
+    context: &'a Context,
+    /// Those of every session on this machine, sorted.
+    ids: Vec<&'a str>,
+    redactor: Redactor,
+    /// By the folder that a session started in.
+    stores: HashMap<PathBuf, Store>,
+}
+
+impl Lister<'_> {
+    /// `None` for a session that was opened and left without a word.
+    fn row(&mut self, located: &Located) -> Result<Option<Row>> {
+        let (head, tail) = (located.head()?, located.tail()?);
+        if head.first_request.is_none() && tail.context_tokens.is_none() {
+            let session = located.agent.transcripts.read(&self.context.env, located)?;
+            match (session.events.is_empty(), session.skipped_records) {
+                (true, 0) => return Ok(None),
+                (true, _) => {
+                    return Err(Error::new(format!("{} has no readable conversation", located.path.display())));
+                }
+                (false, _) => {}
+            }
+        }
+        let handoff = self.handoff(located, head.cwd.as_deref());
+        let clean =
+            |text: &str| prose::one_line(&self.redactor.clean(&text[..text.floor_char_boundary(REQUEST_REACH)]));
+        Ok(Some(Row {
+            agent: located.agent.name,
+            id: located.id.clone(),
+            short_id: short_id(&located.id, &self.ids).into(),
+            path: located.path.display().to_string(),
+            cwd: head.cwd.map(|cwd| cwd.display().to_string()),
+            branch: tail.branch.or(head.branch).as_deref().map(clean),
+            time: tail.last_time.unwrap_or(located.modified),
+            headless: head.headless,
+            context_tokens: tail.context_tokens,
+            zone: tail.context_tokens.map(|tokens| Zone::of(tokens, &self.context.settings)),
+            ending: match tail.ending {
+                Ending::Answered => "answered",
+                Ending::MidTurn => "mid_turn",
+                Ending::Compacted => "compacted",
+                Ending::Stopped(Stop::UsageLimit { .. }) => "usage_limit",
+                Ending::Stopped(Stop::ApiError { .. }) => "api_error",
+                Ending::Stopped(Stop::Interrupted) => "interrupted",
+            },
+            first_request: head.first_request.map(|text| prose::shorten(&clean(&text), REQUEST_CHARACTERS)),
+            handoff,
+        }))
+    }
+
+    /// A handoff lies with the session's project, or with the project that it was written from.
+    fn handoff(&mut self, located: &Located, cwd: Option<&Path>) -> Option<Ref> {
+        let (session, context) = (SessionKey::new(located.agent.name, &located.id), self.context);
+        cwd.into_iter().chain([context.env.cwd.as_path()]).find_map(|folder| {
+            let open = || Store::open(&Context { project: Project::around(folder), ..context.clone() });
+            let store = self.stores.entry(folder.into()).or_insert_with(open);
+            Some(store.written_from(&session).next()?.reference().clone())
+        })
+    }
+}
+
+/// The shortest start of `id` that none of the other sorted `ids` has.
+fn short_id<'a>(id: &'a str, ids: &[&str]) -> &'a str {
+    let place = ids.partition_point(|other| *other < id);
+    let neighbours = ids[place.saturating_sub(1)..].iter().take(3).filter(|other| **other != id);
+    let shared = neighbours.map(|other| id.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count()).max();
+    &id[..id.ceil_char_boundary(SHORTEST_ID.max(shared.unwrap_or(0) + 1))]
+}
+
+fn table(rows: &[Row], context: &Context, with_folder: bool) -> String {
+    let headings = ["ID", "AGE", "AGENT", "FOLDER", "BRANCH", "CONTEXT", "ENDED", "HANDOFF", "FIRST REQUEST"];
+    let mut lines = vec![headings.map(|heading| (BOLD, heading.to_owned()))];
+    for row in rows {
+        let plain = |text: String| (anstyle::Style::new(), text);
+        let or_dash = |text: Option<String>| plain(text.unwrap_or_else(|| "-".into()));
+        let size = row.context_tokens.map(|tokens| format!("{}k", tokens.saturating_add(500) / 1000));
+        let folder = row.cwd.as_deref().and_then(|cwd| cwd.rsplit(['/', '\\']).next());
+        let ending = row.ending.replace('_', " ");
+        lines.push([
+            plain(printable(&row.short_id)),
+            plain(prose::age(row.time, context.env.now()).trim_end_matches(" ago").into()),
+            plain(row.agent.into()),
+            or_dash(folder.map(|name| fitted(&printable(name), NAME_COLUMNS))),
+            or_dash(row.branch.as_deref().map(|branch| fitted(branch, NAME_COLUMNS))),
+            match (row.zone, size) {
+                (Some(Zone::Past), Some(size)) => (BAD, format!("{size} past")),
+                (Some(Zone::Nearing), Some(size)) => (WARNING, format!("{size} nearing")),
+                (_, size) => or_dash(size.map(|size| format!("{size} smart"))),
+            },
+            if matches!(row.ending, "usage_limit" | "api_error") { (WARNING, ending) } else { plain(ending) },
+            or_dash(row.handoff.as_ref().map(Ref::to_string)),
+            or_dash(row.first_request.as_deref().map(|request| fitted(request, REQUEST_COLUMNS))),
+        ]);
+    }
+    let columns: Vec<_> = (0..headings.len()).filter(|&column| with_folder || headings[column] != "FOLDER").collect();
+    let width = |&column: &usize| lines.iter().map(|cells| cells[column].1.width()).max().unwrap_or(0);
+    let widths: Vec<_> = columns.iter().map(width).collect();
+    let line = |cells: &[(anstyle::Style, String); 9]| {
+        let padded = columns.iter().zip(&widths).map(|(&column, width)| {
+            let (style, text) = &cells[column];
+            format!("{style}{text}{style:#}{}", " ".repeat(width + 2 - text.width()))
+        });
+        padded.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    if rows.is_empty() { String::new() } else { lines.iter().map(line).collect() }
+}
+
+fn printable(text: &str) -> String {
+    prose::one_line(&crate::redact::printable(text))
+}
+
+/// `text` within `columns` of a terminal, where some characters take two.
+fn fitted(text: &str, columns: usize) -> String {
+    let mut used = 0;
+    let fits = |character: &char| {
+        used += character.width().unwrap_or(0);
+        used < columns
+    };
+    if text.width() <= columns { text.into() } else { prose::shorten(text, text.chars().take_while(fits).count()) }
+}
