@@ -65,7 +65,7 @@ pub enum Basis {
     Summary { line: String, hidden_by: Hidden },
     /// The exit code was hidden, and the output does not settle it.
     NoSummary(Hidden),
-    /// The exit code was hidden, and a tool that reports only problems printed nothing.
+    /// The exit code was hidden, and the output is empty, as that of a clean build or lint often is.
     Silent(Hidden),
     /// There is a summary, but a filter could have dropped a failure, or a neighbour could have printed it.
     Inconclusive { line: String, hidden_by: Hidden },
@@ -130,7 +130,7 @@ impl Basis {
                 format!("{}; the output says {}.", hidden_by.clause(), prose::code(line))
             }
             Self::NoSummary(hidden_by) => format!("{}, and the output holds no summary.", hidden_by.clause()),
-            Self::Silent(hidden_by) => format!("{}; it printed nothing.", hidden_by.clause()),
+            Self::Silent(hidden_by) => format!("{}; the output is empty.", hidden_by.clause()),
             Self::Inconclusive { line, hidden_by } => {
                 format!(
                     "{}; the output says {}, but that may be partial or another command's.",

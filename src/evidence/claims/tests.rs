@@ -82,7 +82,13 @@ fn each_subject_is_a_claim_of_its_own() {
 
 #[test]
 fn a_claim_about_some_tests_is_not_sweeping() {
-    for reply in ["The new tests pass.", "Both tests pass.", "The discount test passes now.", "The test passes."] {
+    for reply in [
+        "The new tests pass.",
+        "Both tests pass.",
+        "All existing tests pass.",
+        "The discount test passes now.",
+        "The test passes.",
+    ] {
         assert!(!find(reply)[0].is_sweeping, "{reply}");
     }
 }

@@ -31,11 +31,11 @@ pub const FILLERS: &str = "are is all now still again and also both fully have h
 pub const ALL: &str = "all every everything full whole entire alle tous toutes todos todas tutti wszystkie все усі всі";
 
 /// What may stand before a subject without picking a part of it.
-pub const GENERAL: &str = "the and now so that our existing der die les le los las os as i gli теперь";
+pub const GENERAL: &str = "the and now so that our der die les le los las os as i gli теперь";
 
 /// Before the verb, these make the sentence a condition, a plan, a wish or a report of the past.
 pub const HEDGES: &str = "if once when whenever until unless whether should would will could might may must can ll \
-    let lets need needs want wants ensure ensures ensuring sure verify verifying confirm check get getting make making \
+    let lets need needs want wants ensure ensures ensuring sure verify verifying verification step confirm check checking get getting make making \
     keep expect expected assume assuming hope hopefully probably likely before previously earlier initially originally \
     were said claimed claim claims says goal todo only some most other remaining rest upstream ci \
     wenn falls sobald ob bis sollte* soll* müssen damit si quand lorsque devrai* doivent jusqu vérifie vérifier cuando deber* \

@@ -1,10 +1,11 @@
 //! Holding a reply's "all tests pass" against the runs before it.
 
+use super::changes::Moment;
 use super::line::Line;
-use super::{Ledger, Run};
+use super::{Ledger, Run, commands_of};
 use crate::evidence::claims::{self, Claim, Subject};
 use crate::evidence::outcome::{Basis, CheckKind, Outcome};
-use crate::session::{EventKind, EventNumber};
+use crate::session::{EventKind, EventNumber, Exit};
 
 /// A claim that checks pass, which the commands before it do not bear out.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -34,7 +35,8 @@ impl Ledger<'_> {
             return None;
         }
         let hearing = Hearing { ledger: self, reply, runs: self.latest_runs(Some(reply)) };
-        let doubts = claims.iter().filter_map(|claim| Some((claim.sentence, hearing.weigh(claim)?)));
+        let is_open = |claim: &&Claim| claim.subject == Subject::Kind(CheckKind::Test) || !hearing.hooks_passed();
+        let doubts = claims.iter().filter(is_open).filter_map(|claim| Some((claim.sentence, hearing.weigh(claim)?)));
         let (sentence, kind) = doubts.min_by_key(|(_, kind)| match kind {
             DoubtKind::Contradicted(_) => 0,
             DoubtKind::Stale(_) => 1,
@@ -86,6 +88,23 @@ impl Hearing<'_> {
         }
         let stale = self.runs.iter().rfind(|run| implies(run) && run.passed());
         latest.copied().or(stale).map_or(Some(DoubtKind::Unsupported), |run| self.doubt_from(run))
+    }
+
+    /// Whether git's hooks have just passed. They commonly lint and build, without a command of the agent's.
+    fn hooks_passed(&self) -> bool {
+        let last_run = self.runs.last().map(|run| run.entry.event);
+        let earlier = commands_of(self.ledger.session).rev().filter(|(event, _)| *event < self.reply);
+        let is_unchanged = |event| {
+            let change = self.ledger.changes.first_after(Moment { event, step: usize::MAX }, "");
+            change.is_none_or(|change| change.event > self.reply)
+        };
+        earlier.take_while(|(event, _)| Some(*event) > last_run && is_unchanged(*event)).any(|(_, command)| {
+            let reports_hooks =
+                |output: &str| ["lefthook", "husky", "...Passed"].iter().any(|mark| output.contains(mark));
+            command.exit == Exit::Code(0)
+                && (command.line.contains("git commit") || command.line.contains("git push"))
+                && reports_hooks(&command.output.load())
+        })
     }
 
     fn doubt_from(&self, run: &Run) -> Option<DoubtKind> {

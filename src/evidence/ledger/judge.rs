@@ -7,9 +7,8 @@ use super::check::Check;
 use super::line::Line;
 use super::witness;
 use crate::evidence::outcome::{Basis, CheckKind, Hidden, Outcome};
-use crate::evidence::runners::{self, Reading, Runner, Signal, Style};
+use crate::evidence::runners::{self, Mark, Reading, Runner, Signal, Style};
 use crate::evidence::shell::{Fates, Known, Script, Step, View};
-use crate::prose;
 use crate::session::{Command, Exit};
 
 const PASSED: Fates = Fates { passed: true, failed: false, skipped: false };
@@ -65,7 +64,9 @@ pub fn plain_line(command: &Command) -> Outcome {
             let script = Script::parse(&command.line);
             let known = witness::assumptions(&script);
             let mut subjects = (0..script.steps.len()).filter(|&step| script.steps[step].is_subject());
-            if subjects.all(|step| !script.flow.fates(step, &known, Some(true)).failed) {
+            if subjects
+                .all(|step| !script.flow.fates(step, &known, Some(true)).failed && !script.steps[step].runs_elsewhere())
+            {
                 Outcome::Passed
             } else {
                 Outcome::Unknown
@@ -240,7 +241,7 @@ impl Trial<'_> {
     fn decide(&self, index: usize, blamed: bool, informed: Fates) -> (Outcome, Basis) {
         let ((step, check), reading, exit) = (&self.line.checks[index], &self.readings[index], self.command.exit);
         let (by_exit, hidden_by) = (self.by_exit[index], hidden_by(self.line.step(*step), exit));
-        let failure = reading.failure().filter(|_| blamed).map(|mark| prose::one_line(mark.line));
+        let failure = reading.failure().filter(|_| blamed).map(Mark::quotation);
         if exit == Exit::NeverRan || by_exit == SKIPPED || informed == SKIPPED {
             return (Outcome::Unknown, Basis::NeverRan);
         }
@@ -284,10 +285,7 @@ impl Trial<'_> {
         let only_summary = reading.pass().filter(|_| reading.passing().count() == 1 && self.readings.len() == 1);
         match self.emptiness(index) {
             Some(line) => (Outcome::Unknown, Basis::NoTests { line }),
-            None => (
-                Outcome::Passed,
-                Basis::ExitCode { code: Some(0), summary: only_summary.map(|mark| prose::one_line(mark.line)) },
-            ),
+            None => (Outcome::Passed, Basis::ExitCode { code: Some(0), summary: only_summary.map(Mark::quotation) }),
         }
     }
 
@@ -302,7 +300,7 @@ impl Trial<'_> {
         let check = &self.line.checks[index].1;
         let in_parts = check.runner.is_none_or(|runner| runner.style == Style::SummaryPerPart);
         let can_tell = check.kind == CheckKind::Test && (!in_parts || self.view(index) == View::Whole);
-        self.readings[index].emptiness().filter(|_| can_tell).map(|mark| prose::one_line(mark.line))
+        self.readings[index].emptiness().filter(|_| can_tell).map(Mark::quotation)
     }
 
     fn by_summary(&self, index: usize, hidden_by: Hidden) -> (Outcome, Basis) {
@@ -313,7 +311,7 @@ impl Trial<'_> {
         let Some(pass) = reading.pass().or_else(last_part) else {
             let is_silent = self.lines.is_empty() && self.command.exit == Exit::Code(0) && view != View::Discarded;
             return match reading.failure().or(reading.last(Signal::NoTests)) {
-                Some(mark) => (Outcome::Unknown, Basis::Inconclusive { line: prose::one_line(mark.line), hidden_by }),
+                Some(mark) => (Outcome::Unknown, Basis::Inconclusive { line: mark.quotation(), hidden_by }),
                 None if is_silent && check.kind != CheckKind::Test => (Outcome::Unknown, Basis::Silent(hidden_by)),
                 None => (Outcome::Unknown, Basis::NoSummary(hidden_by)),
             };
@@ -334,7 +332,7 @@ impl Trial<'_> {
             && !(may_go_on || ends_badly || witness::may_be_replayed(self.line, self.line.step(*step)))
             && reading.failure().is_none()
             && reading.passing().count().max(1) > self.rivals(index, pass.index).count();
-        let line = prose::one_line(reading.failure().unwrap_or(pass).line);
+        let line = reading.failure().unwrap_or(pass).quotation();
         match is_sound {
             true => (Outcome::Passed, Basis::Summary { line, hidden_by }),
             false => (Outcome::Unknown, Basis::Inconclusive { line, hidden_by }),

@@ -30,7 +30,7 @@ mod tsc;
 mod unittest;
 mod vitest;
 
-pub use reading::{Reading, plain_text};
+pub use reading::{Mark, Reading, plain_text};
 pub use tally::RUNNER as FALLBACK;
 
 use super::outcome::CheckKind;

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Runner, Signal, tasks};
+use crate::prose;
 
 /// No summary is this long, and minified code or JSON on one line can be megabytes.
 const LONGEST_LINE: usize = 1000;
@@ -90,6 +91,11 @@ impl<'a> Reading<'a> {
 }
 
 impl Mark<'_> {
+    /// The line without its padding, for a sentence.
+    pub fn quotation(&self) -> String {
+        prose::one_line(self.line.trim_matches('='))
+    }
+
     pub fn proves_failure(&self) -> bool {
         matches!(self.signal, Signal::Failed | Signal::FailingTest(_) | Signal::Error | Signal::GaveUp)
     }

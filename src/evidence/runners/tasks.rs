@@ -78,13 +78,15 @@ fn script_kind(call: &Call) -> Option<CheckKind> {
 
 fn kind_of(name: &str) -> Option<CheckKind> {
     const DOES_MORE: &[&str] = &[
-        "watch", "dev", "serve", "server", "start", "stop", "up", "down", "open", "clean", "deploy", "publish", "push",
-        "release", "upload", "setup", "install", "init", "create", "make", "gen", "generate", "update", "seed",
-        "reset", "migrate", "data",
+        "watch", "serve", "start", "stop", "up", "down", "open", "clean", "deploy", "publish", "push", "upload",
+        "setup", "seed", "reset",
     ];
+    // `generate-test-data` is no check, but `test:generate` is.
+    const OTHER_VERBS: &[&str] =
+        &["dev", "release", "install", "init", "create", "make", "gen", "generate", "update", "migrate", "add", "new"];
     let has = |known: &[&str]| words(name).any(|word| known.contains(&word));
     match () {
-        _ if has(DOES_MORE) || name.contains(['/', ' ']) => None,
+        _ if has(DOES_MORE) || OTHER_VERBS.contains(&words(name).next()?) || name.contains(['/', ' ']) => None,
         _ if has(&["lint", "clippy", "vet", "eslint", "ruff", "flake8"]) => Some(CheckKind::Lint),
         _ if has(&["typecheck", "tsc", "mypy", "pyright"]) => Some(CheckKind::TypeCheck),
         _ if has(&["check"]) && has(&["type", "types"]) => Some(CheckKind::TypeCheck),

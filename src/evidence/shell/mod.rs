@@ -73,6 +73,12 @@ impl Step {
         self.assignments.iter().map(String::as_str).chain(words).collect::<Vec<_>>().join(" ")
     }
 
+    /// Whether it hands a shell line of its own to another machine or a container.
+    pub fn runs_elsewhere(&self) -> bool {
+        matches!(self.program(), "ssh" | "docker" | "podman" | "kubectl")
+            && self.words.iter().any(|word| word.text.contains(['|', ';']))
+    }
+
     /// Whether it is what its line is about, rather than scaffolding or a filter.
     pub fn is_subject(&self) -> bool {
         !self.is_scaffolding() && !self.piped_into

@@ -27,7 +27,9 @@ fn syntax(line: &str) -> Option<ast::Program> {
         return None;
     }
     let options = ParserOptions::default();
-    let tokens = brush_parser::uncached_tokenize_str(line, &options.tokenizer_options()).ok()?;
+    // `brush-parser` 0.4 loops for ever if input ends before the body of a here-document with an empty delimiter.
+    let line = format!("{line}\n\n\n\n");
+    let tokens = brush_parser::uncached_tokenize_str(&line, &options.tokenizer_options()).ok()?;
     (tokens.len() <= MOST_TOKENS && nesting(&tokens) <= DEEPEST_NESTING)
         .then(|| brush_parser::parse_tokens(&tokens, &options).ok())?
 }

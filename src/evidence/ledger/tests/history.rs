@@ -183,5 +183,8 @@ fn a_claim_about_another_check_raises_no_alarm() {
     assert_eq!(red().doubt_about("The new tests pass. One old one still fails."), None);
     assert_eq!(Story::new().ran("cargo test", 0, "").doubt_about("The build succeeds."), None);
     assert_eq!(Story::new().ran("tsc | head", 0, "").doubt_about("Typecheck is clean."), None);
+    let hooks = || Story::new().ran("git commit -am x", 0, "ruff.......Passed");
+    assert_eq!(hooks().doubt_about("Lint passes."), None);
+    assert_eq!(hooks().edited("cart.py").doubt_about("Lint passes."), Some(DoubtKind::Unsupported));
     assert_eq!(Story::new().ran("make ci", 0, "").doubt_about("Tests and lint pass."), None);
 }

@@ -136,6 +136,20 @@ fn partial_output_proves_a_failure_but_no_pass() {
 }
 
 #[test]
+fn a_line_without_checks_passes_only_by_its_own_exit_code() {
+    for (line, code, outcome) in [
+        ("cd api && git status", 0, Passed),
+        ("./migrate", 3, Failed),
+        ("./migrate | tail", 0, Unknown),
+        ("./migrate || true", 0, Unknown),
+        ("ssh build 'pytest | tail'", 0, Unknown),
+    ] {
+        let expected = JudgedCommand { event: e(1), outcome, check: false, stale: false };
+        assert_eq!(Story::new().ran(line, code, "").ledger().commands(), [expected], "{line}");
+    }
+}
+
+#[test]
 fn a_task_that_swallows_a_failure_has_failed() {
     expect(&[("make test", 0, RED, &[Failed])]);
 }
@@ -158,13 +172,13 @@ fn a_missing_program_is_neither_a_pass_nor_a_failure() {
 fn checks_are_told_from_other_commands() {
     let mut story = Story::new();
     story.settings.checks = vec!["./scripts/smoke.sh".into(), "acme verify".into()];
-    let checks = "npm t; pnpm -r test; pnpm --filter web run test:unit; yarn lint; yarn workspace web test; bun run typecheck; \
+    let checks = "npm t; pnpm -r test; pnpm --filter web run test:unit; yarn lint; yarn test:server; yarn workspace web test; bun run typecheck; \
         npx -y tsc@5; make -j 4 clean test; make; just check; mise run test:ci; mise exec -- golangci-lint run; task lint; \
         uv run --with x pytest; poetry run mypy .; tox -e py311; bundle exec rake spec; python3.12 -B -m unittest; \
         ./gradlew :app:test; ./mvnw -q verify; cargo +nightly clippy; docker compose exec -T web pytest; ./run_tests.sh; \
         python manage.py test; .venv/bin/pytest; bash scripts/smoke.sh --fast; A=1 acme verify all; npx playwright test";
     let others = "echo cargo test; grep -r pytest .; git commit -m 'a && cargo test'; which pytest; command -v pytest; \
-        test -f x; npm ci; npm install jest; pip install pytest; npm run dev; npm run test:watch; make test deploy; \
+        test -f x; npm ci; npm install jest; pip install pytest; npm run dev; npm run generate-test-data; npm run test:watch; make test deploy; \
         make -n test; cargo test --help; cargo test -- --list; pytest --collect-only; pytest --version; go test -list .; \
         cargo fmt; cargo run; python build_index.py; cat tests/test_cart.py; acme verifyx; f() { pytest\n}; # pytest";
     for line in checks.split("; ") {
@@ -215,8 +229,15 @@ fn deep_and_huge_lines_are_judged_without_the_parser() {
     assert_eq!(outcomes(&format!("cat > big <<EOF\n{}EOF\npytest", "make\n".repeat(100_000)), 0, RED), [Failed]);
 }
 
+#[test]
+fn a_here_document_without_a_delimiter_does_not_hang_the_parser() {
+    for line in ["pytest; cat <<'' ", "pytest; $(<<$(( |", "pytest; $(<<  ", "pytest; ${<< <<-\"\" "] {
+        assert_eq!(outcomes(line, 0, RED), [Failed]);
+    }
+}
+
 fn any_line() -> impl Strategy<Value = String> {
-    let pieces = "pytest;cargo test;echo;cd a;set -e;exit;bash -c;x=;rm ż;tail -3; ; ; ;\n;|;||;&&;&;(;);$(;${;$((;`;'; \";\\;<<;<<-;EOF;>;2>&1;#;!;{;};if;then;fi;$?;[[;]]";
+    let pieces = "pytest;cargo test;echo;cd a;set -e;exit;bash -c;x=;rm ż;tail -3; ; ; ;\n;|;||;&&;&;(;);$(;${;$((;`;';''; \";\\;<<;<<-;EOF;>;2>&1;#;!;{;};if;then;fi;$?;[[;]]";
     let pieces: Vec<_> = pieces.split(';').chain([";"]).collect();
     prop::collection::vec(prop::sample::select(pieces), 0..14).prop_map(|pieces| pieces.concat())
 }
