@@ -2,6 +2,7 @@
 
 mod docs_budget;
 mod doctor;
+mod foreign;
 mod install;
 mod layout;
 mod sealed;

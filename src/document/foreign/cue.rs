@@ -13,6 +13,7 @@ pub enum Cue {
     NotNext,
     Successor,
     Doing,
+    Background,
     StartingPoint,
     Resuming,
     Remaining,
@@ -31,12 +32,13 @@ pub enum Cue {
     Verifying,
 }
 
-const NAMES: [(Cue, &str); 21] = [
+const NAMES: [(Cue, &str); 22] = [
     (Cue::Next, "next"),
     (Cue::NextAdjective, "next adjective"),
     (Cue::NotNext, "not next"),
     (Cue::Successor, "successor"),
     (Cue::Doing, "doing"),
+    (Cue::Background, "background"),
     (Cue::StartingPoint, "starting point"),
     (Cue::Resuming, "resuming"),
     (Cue::Remaining, "remaining"),

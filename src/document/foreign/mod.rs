@@ -1,13 +1,15 @@
 //! Reads a handoff that another tool or a person wrote, by meaning. No text is rejected for its shape.
 //!
-//! `page` makes plain lines under titles of it, `standing` tells the present from the past, `next` ranks the
-//! places that offer a next step, and `step` takes the first open one. The words that they go by are in `cues.txt`.
+//! `page` makes plain lines under titles of it, `standing` tells the present from the past, `next` gathers the
+//! places that offer a next step, `rank` orders them, and `step` takes the first open one.
+//! The words that they go by are in `cues.txt`.
 
 mod commands;
 mod cue;
 pub mod mention;
 mod next;
 mod page;
+mod rank;
 mod standing;
 mod step;
 #[cfg(test)]
@@ -148,5 +150,5 @@ fn meaning(title: &str) -> Option<Heading> {
             )
         })
     };
-    Heading::by_meaning(title).or_else(|| next::lists_work(title).then_some(Heading::Unresolved)).or_else(by_words)
+    Heading::by_meaning(title).or_else(|| rank::lists_work(title).then_some(Heading::Unresolved)).or_else(by_words)
 }

@@ -51,7 +51,7 @@ fn retires(line: &str) -> bool {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Standing {
     Current,
-    /// Under a title such as "Previous session", or in a log's entry with this many newer ones.
+    /// Under a title such as "Previous session", or in an older entry of a log. The older, the higher.
     Past(usize),
     /// Under a title such as "Template".
     Pattern,
@@ -65,16 +65,9 @@ pub fn of_sections(outline: &Outline) -> Vec<Standing> {
         let name = Cues::of(clauses(&section.title).next().unwrap_or_default());
         let is_short = name.words.split(' ').count() <= 4;
         let own = match newer.get(&section.index) {
-            _ if is_title(outline, section) && !newer.contains_key(&section.index) => Standing::Current,
-            Some(&newer @ 1..) => Standing::Past(newer),
-            _ if is_short
-                && Cues::of(&section.title).has(Cue::Pattern)
-                && !name.has(Cue::Remaining)
-                && !name.has(Cue::Verifying)
-                && names_a_pattern(section) =>
-            {
-                Standing::Pattern
-            }
+            Some(&age @ 1..) => Standing::Past(age),
+            _ if is_title(outline, section) => Standing::Current,
+            _ if names_a_pattern(section) => Standing::Pattern,
             None if is_short && name.has(Cue::Past) => Standing::Past(1),
             _ => Standing::Current,
         };
@@ -96,7 +89,7 @@ pub fn is_title(outline: &Outline, section: &Section) -> bool {
     section.index == 0 && (section.level == 1 || (holds_all && outline.preamble.bytes.is_empty()))
 }
 
-/// For each entry of a log, how many newer ones stand beside it. A log may grow at either end.
+/// For each entry of a log, how far it is from the newest. A log may grow at either end.
 fn newer_entries(outline: &Outline) -> HashMap<usize, usize> {
     let mut logs: HashMap<_, Vec<(Moment, usize)>> = HashMap::new();
     for section in &outline.sections {
@@ -111,7 +104,14 @@ fn newer_entries(outline: &Outline) -> HashMap<usize, usize> {
             entries.reverse();
         }
         entries.sort_by_key(|&(moment, _)| std::cmp::Reverse(moment));
-        newer.extend(entries.into_iter().enumerate().map(|(place, (_, index))| (index, place)));
+        // An account stays near after its one addendum, and an entry after another of the same day.
+        let (newest, is_log) = (entries[0].0, entries.len() > 2);
+        let age = |place: usize, moment: Moment| match place {
+            0 => 0,
+            _ if !is_log || (moment.date.is_some() && moment.date == newest.date) => place,
+            _ => place + 1,
+        };
+        newer.extend(entries.into_iter().enumerate().map(|(place, (moment, index))| (index, age(place, moment))));
     }
     newer
 }

@@ -91,6 +91,11 @@ fn a_log_is_read_at_its_newest_end() {
         entries.reverse();
         assert_eq!(first(&format!("# Log\n{}", entries.concat())), "c", "{titles:?}");
     }
+    assert_eq!(first("- 2026-03-01: cart. Next: a\n- 2026-03-02: tax. Next: b\n"), "b");
+    assert_eq!(
+        next("# Log\n## 2026-03-03\nShipped.\n## 2026-03-02\nNext: a\n## 2026-03-01\nBegan.\n"),
+        Next::NotStated
+    );
     assert_eq!(first("# H\n## Previous session\n### Next steps\n- a\n## To do\n- b\n"), "- b");
 }
 
@@ -107,6 +112,8 @@ fn no_step_is_made_up() {
         "# H\n## Next steps\n<!--\n- say what comes next\n-->\n",
         "# H\n## Next.js upgrade\n- a\n## Future ideas\n- b\n## Acceptance criteria\n- [ ] c\n",
         "# H\n```\n## Next steps\nNext: a\n```\nWe learned that the\nnext one will differ:\n- b\n",
+        "# H\n## Cómo probar todo\n- a\n## Résumé\n- b\n## Notes for the next agent\n- c\n",
+        "# H\n## How to resume\nRun:\n\n```sh\nnpm ci\n```\n",
         "# H\n## Template\n### Next steps\n- a\n",
     ] {
         assert_eq!(next(text), Next::NotStated, "{text}");

@@ -5,6 +5,8 @@
 mod candidates;
 mod render;
 mod room;
+#[cfg(test)]
+mod tests;
 
 use std::collections::HashMap;
 use std::path::Path;

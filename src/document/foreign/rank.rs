@@ -1,0 +1,175 @@
+//! How plainly a title or a label announces the next step.
+
+use super::cue::{Cue, Cues, clauses};
+use super::page::Line;
+use crate::document::Heading;
+
+/// How plainly a place says "this is next". Earlier variants win.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    /// A section titled "Next steps".
+    Section,
+    /// A line that opens with "Next:".
+    Label,
+    /// "Start here", or "Next milestone".
+    StartingPoint,
+    /// "Remaining work".
+    Remaining,
+    /// A "Next:" within a line, or a table's column.
+    Aside,
+    /// "How to resume", which is often only a list of what to read.
+    Resuming,
+    UnderWay,
+    /// The document's own title, or an unticked box anywhere.
+    Implied,
+}
+
+pub fn rank_of_title(title: &str) -> Option<Rank> {
+    let meaning = Heading::by_meaning(title);
+    let is_about_work = matches!(meaning, None | Some(Heading::NextAction | Heading::Unresolved | Heading::Goal));
+    let mut ranks = clauses(title).take(4).enumerate().filter_map(|(index, clause)| match rank_of_name(clause)? {
+        // "Parser (next)" may be the place; "Parser (pending)" is one status among many.
+        rank if index > 0 && rank <= Rank::Label => {
+            Some(rank.max(if is_about_work { Rank::Label } else { Rank::Aside }))
+        }
+        rank if index > 0 => {
+            let is_phrase =
+                rank == Rank::StartingPoint || (clause.trim().contains(' ') && Heading::by_meaning(clause).is_some());
+            is_phrase.then_some(rank.max(Rank::Aside))
+        }
+        rank if rank <= Rank::StartingPoint => Some(rank),
+        rank => is_about_work.then_some(rank),
+    });
+    let rank = if meaning == Some(Heading::NextAction) { Rank::Section } else { ranks.by_ref().min()? };
+    let is_marked_done = title.contains("~~") || clauses(title).any(|clause| Cues::of(clause).is_only(Cue::Done));
+    match rank {
+        _ if is_marked_done => None,
+        _ if !Cues::of(title).has(Cue::SomeDay) => Some(rank),
+        Rank::Section | Rank::Label => Some(Rank::Aside),
+        _ => None,
+    }
+}
+
+/// The rank of a title or a label without its remarks.
+pub fn rank_of_name(name: &str) -> Option<Rank> {
+    let cues = Cues::of(crate::document::meaning::unnumbered(name));
+    let is_a_name = cues.words.split(' ').count() <= 9 && cues.words.chars().count() <= 70;
+    // In Spanish and Portuguese, "todo" is "all".
+    let is_todo = name.contains("TODO")
+        || (cues.words.contains("todo") && Heading::by_meaning(name) == Some(Heading::Unresolved));
+    let is_about_work = is_todo || cues.has(Cue::Doing) || cues.has(Cue::Remaining) || cues.has(Cue::StartingPoint);
+    match () {
+        () if !is_a_name || cues.has(Cue::NotNext) => None,
+        () if Heading::by_meaning(name) == Some(Heading::NextAction) || cues.has(Cue::Next) => Some(Rank::Section),
+        () if cues.has(Cue::Successor) && is_about_work => Some(Rank::Section),
+        () if cues.has(Cue::Successor) => (!cues.has(Cue::Background)).then_some(Rank::Resuming),
+        () if cues.opens_with(Cue::NextAdjective) => {
+            Some(if is_about_work { Rank::Section } else { Rank::StartingPoint })
+        }
+        () if cues.has(Cue::StartingPoint) => Some(Rank::StartingPoint),
+        () if (cues.has(Cue::Remaining) || is_todo) && !cues.opens_with(Cue::Done) => Some(Rank::Remaining),
+        // "Recommended next milestone".
+        () if cues.words.split(' ').take(3).any(|word| word == "next") && cues.words.split(' ').count() <= 5 => {
+            Some(Rank::StartingPoint)
+        }
+        // Without its accents, the French for a summary reads "resume".
+        () if cues.has(Cue::Resuming) && !cues.has(Cue::Background) && !name.to_lowercase().contains("résum") => {
+            Some(Rank::Resuming)
+        }
+        () => cues.has(Cue::UnderWay).then_some(Rank::UnderWay),
+    }
+}
+
+/// The rank of a label in `line`, and the words after it.
+pub fn label<'a>(line: &Line<'a>) -> Option<(Rank, &'a str)> {
+    let text = line.item().unwrap_or(line.text).trim();
+    let words_after = |rest: &'a str| {
+        let rest = rest.strip_prefix("**").filter(|rest| !rest.starts_with(char::is_alphanumeric)).unwrap_or(rest);
+        rest.trim_matches([' ', '|'])
+    };
+    let as_label = |name: &str| match rank_of_name(clauses(name).next()?.split(", ").next()?)? {
+        _ if name.contains('`') || name.split_whitespace().count() > 7 || Cues::of(name).has(Cue::SomeDay) => None,
+        // A wrapped sentence may open a line with "next".
+        _ if name.starts_with(|first: char| first.is_ascii_lowercase()) && Heading::by_meaning(name).is_none() => None,
+        Rank::Section => Some(Rank::Label),
+        Rank::StartingPoint => Some(Rank::StartingPoint),
+        Rank::Remaining if Heading::by_meaning(name).is_some() => Some(Rank::Aside),
+        Rank::Remaining if text.trim_end_matches('*').ends_with([':', '：']) && line.item().is_none() => {
+            Some(Rank::Resuming)
+        }
+        Rank::Resuming if Cues::of(name).has(Cue::Successor) => Some(Rank::Resuming),
+        _ => None,
+    };
+    if let Some(row) = text.strip_prefix('|') {
+        let (name, rest) = row.split_once('|')?;
+        return (Heading::by_meaning(name) == Some(Heading::NextAction)).then(|| (Rank::Label, words_after(rest)));
+    }
+    let opening = text.split_once([':', '：']).and_then(|(name, rest)| Some((as_label(name)?, words_after(rest))));
+    let bold = || {
+        let (name, rest) = text
+            .trim_start_matches(|character: char| !character.is_ascii())
+            .trim_start()
+            .strip_prefix("**")?
+            .split_once("**")?;
+        let is_label = rest.is_empty() || Heading::by_meaning(name).is_some();
+        Some((as_label(name).filter(|_| is_label)?, rest.trim_start_matches([' ', '—', '–', '-', '→'])))
+    };
+    // Plain text and quotes have titles too.
+    let alone = || {
+        (line.item().is_none()
+            && text.len() < 60
+            && !text.ends_with('.')
+            && Heading::by_meaning(text) == Some(Heading::NextAction))
+        .then_some((Rank::Label, ""))
+    };
+    let within = || {
+        text.match_indices([':', '：']).take(8).find_map(|(at, colon)| {
+            let name = text[..at].rsplit(['.', '。', ';', '；', '·', '—', '!']).next()?;
+            (Heading::by_meaning(name) == Some(Heading::NextAction))
+                .then(|| (Rank::Aside, words_after(&text[at + colon.len()..])))
+        })
+    };
+    let sentence = || {
+        let opens = !text.starts_with(char::is_lowercase)
+            && Cues::of(&text[..text.floor_char_boundary(40)]).opens_with(Cue::Next);
+        (opens || text.contains("he next step is ")).then_some((Rank::Resuming, text))
+    };
+    opening.or_else(bold).or_else(alone).or_else(within).or_else(sentence)
+}
+
+/// How many of the `later` lines belong to the label in `line`.
+pub fn extent(line: &Line, words: &str, later: &[Line]) -> usize {
+    const MOST: usize = 200;
+    let is_other_label = |other: &Line| {
+        other.text.starts_with("**")
+            || clauses(other.text)
+                .next()
+                .is_some_and(|name| name.len() < 24 && other.text.starts_with(&format!("{name}: ")))
+    };
+    let announces = words.is_empty() || words.trim_end_matches('*').ends_with([':', '：']);
+    let (mut after_blank, mut has_words) = (false, !announces);
+    let belongs = |other: &&Line| {
+        let is_deeper = other.indent() > line.indent();
+        let belongs = match () {
+            () if other.is_blank() => true,
+            () if line.is_table_row()
+                || other.heading().is_some()
+                || (other.is_rule() && has_words && !other.is_table_row()) =>
+            {
+                false
+            }
+            () if line.item().is_some() => is_deeper,
+            () if other.item().is_some() || other.is_code || other.is_table_row() => announces || !after_blank,
+            () => is_deeper || !has_words || !(after_blank || is_other_label(other)),
+        };
+        after_blank = other.is_blank();
+        has_words |= !other.is_blank() && !other.is_rule();
+        belongs
+    };
+    later.iter().take(MOST).take_while(belongs).count()
+}
+
+/// Whether `title` is over work that is still to do.
+pub fn lists_work(title: &str) -> bool {
+    rank_of_title(title).is_some_and(|rank| rank <= Rank::Remaining || rank == Rank::UnderWay)
+}
