@@ -12,6 +12,9 @@ use super::{Kind, Spans, shape};
 
 const LONGEST_NAME: usize = 80;
 const SCHEMES: &str = "bearer basic token bot apikey api-key key negotiate ntlm ssws oauth";
+/// Words that stand next to a flag in a sentence, but not in a command.
+const AROUND_FLAGS: &str = "the a an use using pass passing with without via and or of flag option argument parameter \
+    switch instead when will must should does takes needs requires";
 
 /// How a name is joined to its value, which tells whether a bare word is a literal.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -121,9 +124,16 @@ fn value_start(text: &str, name: &Range<usize>) -> Option<(usize, Form)> {
     }
     // `--password …`, `ENV DB_PASSWORD …`, `aws configure set aws_secret_access_key …`
     let is_set = ["ENV ", "set ", "setx ", "setenv ", "set -x "].iter().any(|verb| before.ends_with(verb));
-    let is_directive = is_listed("requirepass masterauth", &text[name.clone()]);
-    (closed == name.end && at > closed && (is_flag || is_set || is_directive) && !rest.starts_with('-'))
-        .then_some((at, Form::Loose))
+    let is_directive = is_listed("requirepass masterauth _authToken", &text[name.clone()]);
+    if closed > name.end || at == closed || !(is_flag || is_set || is_directive) || rest.starts_with('-') {
+        return None;
+    }
+    // Help texts and manuals write `--password PASSWORD` and "the --password flag".
+    let next = &text[at..scan::forward(text, at, scan::is_word)];
+    let is_prose = is_listed(AROUND_FLAGS, before.split_whitespace().next_back().unwrap_or("the"))
+        || is_listed(AROUND_FLAGS, next)
+        || next.contains(char::is_uppercase);
+    Some((at, if is_flag && !is_prose { Form::Literal } else { Form::Loose }))
 }
 
 fn setting_or_loose(before: &str, text: &str, start: usize) -> Form {
@@ -134,14 +144,17 @@ fn setting_or_loose(before: &str, text: &str, start: usize) -> Form {
     if starts_line && ends_line() { Form::Setting } else { Form::Loose }
 }
 
-/// The value, and whether an authentication scheme such as `Bearer` led it.
+/// The value, and whether a user's name or an authentication scheme such as `Bearer` led it.
 fn read_value(text: &str, start: usize, form: Form) -> Option<(Value, bool)> {
     let opened = scan::forward(text, start, |byte| b"\"'\\".contains(&byte));
     let scheme_end = scan::forward(text, opened, scan::is_word);
     let has_scheme = text[scheme_end..].starts_with(' ') && is_listed(SCHEMES, &text[opened..scheme_end]);
     // Python's and Rust's `b"…"` and `r"…"`.
     let prefix = usize::from(matches!(text.as_bytes()[start..], [b'b' | b'r', b'"' | b'\'', ..]));
-    let mut value = scan::value(text, if has_scheme { scheme_end + 1 } else { start + prefix })?;
+    let mut value = match user_and_password(text, start) {
+        Some(password) => return Some((password, true)),
+        None => scan::value(text, if has_scheme { scheme_end + 1 } else { start + prefix })?,
+    };
     if !value.is_quoted {
         let content = &text[value.range.clone()];
         let next_field = content.match_indices(['&', ';', ',']).map(|(at, _)| at).find(|&at| {
@@ -155,6 +168,13 @@ fn read_value(text: &str, start: usize, form: Form) -> Option<(Value, bool)> {
     Some((value, has_scheme))
 }
 
+/// The second of `("admin", "…")`.
+fn user_and_password(text: &str, start: usize) -> Option<Value> {
+    let user = text[start..].starts_with('(').then(|| scan::value(text, start + 1))?.filter(|user| user.is_quoted)?;
+    let comma = scan::forward(text, user.range.end, |byte| b"\"'\\".contains(&byte));
+    text[comma..].starts_with(',').then(|| scan::value(text, scan::forward(text, comma + 1, is_blank)))?
+}
+
 fn is_credential(value: &str) -> bool {
     shape::is_random(value, 8) || (value.len() >= 8 && shape::is_password_like(value))
 }
@@ -162,7 +182,11 @@ fn is_credential(value: &str) -> bool {
 fn is_password(name: &str, text: &str, value: &Value, form: Form) -> bool {
     let content = &text[value.range.clone()];
     let is_number = content.bytes().all(|byte| byte.is_ascii_digit());
-    if content.len() < 4 || shape::is_stand_in(content) || (!value.is_quoted && shape::is_code(content)) {
+    if content.len() < 4
+        || content.starts_with([')', '|'])
+        || shape::is_stand_in(content)
+        || (!value.is_quoted && shape::is_code(content))
+    {
         return false;
     }
     // A label, a message or a field's name: `"Enter your password"`, `new_password`.
@@ -179,7 +203,7 @@ fn is_password(name: &str, text: &str, value: &Value, form: Form) -> bool {
         Form::Variable | Form::Parameter | Form::Literal => true,
         // A translation of the label is a capitalised word, or not ASCII.
         _ if value.is_quoted => {
-            !is_plain || content.starts_with(|first: char| first.is_ascii_lowercase()) || !shape::is_wordy(content)
+            !is_plain || (content.is_ascii() && (content.starts_with(char::is_lowercase) || !shape::is_wordy(content)))
         }
         Form::Setting if is_number || content.bytes().all(|byte| byte.is_ascii_lowercase()) => {
             content.len() >= 5 && !shape::is_term(content) || is_number

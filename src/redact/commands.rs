@@ -5,8 +5,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::scan::{self, is_listed};
-use super::{Kind, Spans, shape};
+use super::{Kind, Spans, scan, shape};
 
 const LONGEST_COMMAND: usize = 1024;
 
@@ -18,6 +17,8 @@ enum Takes {
     After(&'static str),
     /// After one of these flags, a user's name and this separator.
     WithUser(&'static str, char),
+    /// As the first argument that is no flag.
+    First,
     /// As the last argument, if this flag is given.
     Last(&'static str),
     /// From an `echo` before the pipe.
@@ -26,7 +27,9 @@ enum Takes {
 
 const PROGRAMS: &[(&str, Takes)] = &[
     ("mysql|mysqldump|mysqladmin|mysqlimport|mariadb|mariadb-dump|7z|7za", Takes::Attached("-p")),
-    ("sshpass|mongo|mongosh|mongodump|mongorestore|login|unlock-keychain", Takes::After("-p")),
+    ("sshpass|mongo|mongosh|mongodump|mongorestore|unlock-keychain", Takes::After("-p")),
+    ("docker login|podman login|registry login|az login|oc login|cf login|oras login|skopeo login", Takes::After("-p")),
+    ("ConvertTo-SecureString", Takes::First),
     ("redis-cli|valkey-cli", Takes::After("-a")),
     ("sqlcmd|bcp|zip|unzip|mosquitto_pub|mosquitto_sub|ipmitool", Takes::After("-P")),
     ("ldapsearch|ldapadd|ldapmodify|ldapwhoami|add-generic-password", Takes::After("-w")),
@@ -81,19 +84,30 @@ fn argument(text: &str, from: usize, takes: Takes) -> Option<Range<usize>> {
             match takes {
                 Takes::Attached(flag) if word.starts_with(flag) => value(range.start + flag.len()),
                 Takes::After(flags) => value(flag_end(flags)?),
-                Takes::WithUser(flags, separator) => {
-                    let both = value(flag_end(flags)?)?;
-                    let (user, password) = text[both.clone()].split_once(separator)?;
-                    // OpenSSL's `env:NAME` and `file:path` say where the password is.
-                    (!is_listed("env file fd", user) && !user.starts_with("${")
-                        || !password.starts_with('-') && user.ends_with('}'))
-                    .then_some(both.end - password.len()..both.end)
-                }
+                Takes::First if !word.starts_with('-') => value(range.start),
+                Takes::WithUser(_, _) if word == "-b" => cookie(text, value(next_word(range.end))?),
+                Takes::WithUser(flags, separator) => without_user(text, value(flag_end(flags)?)?, separator),
                 _ => None,
             }
         })
         // `docker run mongo -p 27017:27017`, or the next flag.
         .filter(|range| !text[range.clone()].starts_with('-') && !is_port(&text[range.clone()]))
+}
+
+fn without_user(text: &str, both: Range<usize>, separator: char) -> Option<Range<usize>> {
+    match text[both.clone()].rsplit_once('}').map_or(&text[both.clone()], |(_, rest)| rest).split_once(separator) {
+        // Some services take a key as the user's name, and no password.
+        None | Some((_, "")) => shape::is_random(&text[both.clone()], 20).then_some(both),
+        // OpenSSL's `env:NAME` and `file:path` say where the password is.
+        Some(("env" | "file" | "fd", _)) => None,
+        Some((_, password)) => Some(both.end - password.len()..both.end),
+    }
+}
+
+/// The value of curl's `-b name=value`.
+fn cookie(text: &str, pair: Range<usize>) -> Option<Range<usize>> {
+    let (_, value) = text[pair.clone()].split_once('=')?;
+    (value.len() >= 16 && !shape::is_wordy(value)).then_some(pair.end - value.len()..pair.end)
 }
 
 fn is_port(value: &str) -> bool {

@@ -25,10 +25,15 @@ const SUFFIXES: &str = "base value data prod production staging dev test live ol
 const SECRET_KEYS: &str = "api secret access private priv signing encryption master license licence auth account app \
     application client service subscription admin consumer shared session deploy webhook hmac jwt aes role write";
 const OTHER_KEYS: &str = "cache public pub publishable primary foreign partition sort idempotency gpg object row \
-    routing lock hash host project issue dedup site s";
+    routing lock hash host project issue dedup site";
 const OTHER_TOKENS: &str = "page next continuation pagination cursor sync cancellation max eos bos pad unk key";
 const OTHER_PASSES: &str = "first second third last next single one two multi render compiler shader must should all \
     test tests will did can by gate check total count num";
+
+/// Whether "`word` key" or "`word` token" is no secret.
+pub fn is_harmless_qualifier(word: &str) -> bool {
+    is_listed(OTHER_KEYS, word) || is_listed(OTHER_TOKENS, word)
+}
 
 pub fn promise(name: &str) -> Option<Promise> {
     let mut words: Vec<_> = shape::words(name).map(str::to_ascii_lowercase).collect();
@@ -39,6 +44,8 @@ pub fn promise(name: &str) -> Option<Promise> {
     Some(match last.as_str() {
         // The shell's own variable.
         "pwd" if name == "PWD" => return None,
+        // A test's verdict, or a count of them.
+        "pass" if name == "PASS" => Promise::Hint,
         _ if ends_with(&["password", "passwd", "passphrase", "passcode"]) && last != "nopasswd" => Promise::Password,
         "pwd" | "psk" | "storepass" | "keypass" | "requirepass" | "masterauth" | "sshpass" | "dbpass" => {
             Promise::Password

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::{Kind, Spans, scan, shape};
 
-const PHONE_LABELS: &str = "phone tel telephone mobile cell call whatsapp fax telefon telefono handy";
+const PHONE_LABELS: &str = "phone tel telephone mobile cell whatsapp fax telefon telefono handy";
 const PHONE_STEMS: &str = "телефон тел. моб. teléfono téléphone telefon komórk 手机 手機 电话 電話 携帯 전화 휴대폰";
 const ID_LABELS: &str = "ssn pesel passport nino cpf dni";
 const ID_STEMS: &str = "паспорт іпн рнокпп снилс 身份证 身分證 身份證 护照 マイナンバー 주민등록";
@@ -48,14 +48,7 @@ impl Number {
         }
         let mut count = end - first;
         // A card may be followed by its expiry date.
-        while let (
-            ..15,
-            [b' ' | b'-' | b'(' | b')', b'0'..=b'9', ..]
-            | [b' ', b'(', b'0'..=b'9', ..]
-            | [b')', b' ' | b'-', b'0'..=b'9', ..],
-        ) = (count, &bytes[end..])
-        {
-            let group = scan::forward(text, end, |byte| !byte.is_ascii_digit());
+        while let Some(group) = next_group(text, end).filter(|_| count < 15) {
             end = scan::forward(text, group, |byte| byte.is_ascii_digit());
             count += end - group;
         }
@@ -83,22 +76,21 @@ impl Number {
         let is_phone = match (written.as_bytes()[0], &self.groups[..]) {
             // A diff puts a plus before any number that starts a line.
             (b'+', [10..=13]) => !before.is_empty(),
-            (b'+', [1..=3, _, ..]) => (10..=15).contains(&self.digits.len()) && self.digits[0] != 0,
+            (b'+', [country @ 1..=3, _, ..]) => {
+                let is_country = self.digits[0] != 0 && (*country == 1) == matches!(self.digits[0], 1 | 7);
+                is_country && (10..=15).contains(&self.digits.len())
+            }
             (b'(', [3, 3, 4]) => true,
             (_, [3, 3, 4] | [1, 3, 3, 4]) => is_dashed,
             _ => false,
         };
         let is_card_layout = matches!(self.groups[..], [4, 4, 4, 4] | [4, 6, 5]);
+        // One long id in ten passes a card's checksum, and ids are the values of fields.
+        let is_in_prose = !before.trim_end().ends_with([':', '=', '"', ',', '[']);
         if is_date {
             None
         } else if self.is_card()
-            && (is_card_layout
-                || self.groups.len() == 1
-                    && (before.is_empty()
-                        || before.ends_with(|last: char| last == ' ')
-                            && !before.ends_with(": ")
-                            && !before.ends_with("= ")
-                        || is_labelled(CARD_LABELS, CARD_STEMS)))
+            && (is_card_layout || (self.groups.len() == 1 && (is_in_prose || is_labelled(CARD_LABELS, CARD_STEMS))))
         {
             Some(Kind::Card)
         } else if (is_dashed && self.groups == [3, 2, 4]) || is_labelled(ID_LABELS, ID_STEMS) {
@@ -120,6 +112,14 @@ impl Number {
         let variety = (0..10).filter(|digit| self.digits.contains(digit)).count();
         has_issuer && variety > 3 && self.digits.iter().rev().enumerate().map(luhn).sum::<u32>() % 10 == 0
     }
+}
+
+fn next_group(text: &str, end: usize) -> Option<usize> {
+    let mut starts = [" ", "-", "(", ")", " (", ") ", ")-"]
+        .iter()
+        .filter(|gap| text[end..].starts_with(*gap))
+        .map(|gap| end + gap.len());
+    starts.find(|&start| text[start..].starts_with(|first: char| first.is_ascii_digit()))
 }
 
 /// The IBAN whose check digits open `digits`.

@@ -9,33 +9,36 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use super::scan::{self, Value, is_listed};
-use super::{Kind, Spans, shape};
+use super::{Kind, Spans, names, shape};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Topic {
     Password,
+    /// A short word for a password that has other meanings: "the tests pass".
+    MaybePassword,
     Key,
     /// A user's name and a password, with `/` or `:` between them.
     Login,
 }
 
 /// Stems, so that inflected forms match too.
-const KEYWORDS: [(&str, Topic); 3] = [
+const KEYWORDS: [(&str, Topic); 4] = [
     (
-        "password passwd passphrase passcode pwd pw pass hasł hasl haśle heslo passwort kennwort wachtwoord contraseña \
-         senha passe lösenord adgangskode salasana jelszó şifre Şifre parola khẩu sandi identified парол Парол ПАРОЛ \
-         密码 密碼 口令 パスワード 暗証番号 비밀번호 암호 비번",
+        "password,passwd,passphrase,passcode,identified by,hasł,hasl,haśle,heslo,passwort,kennwort,wachtwoord,\
+         contraseña,senha,mot de passe,lösenord,adgangskode,salasana,jelszó,şifre,Şifre,mật khẩu,kata sandi,\
+         парол,Парол,ПАРОЛ,密码,密碼,口令,パスワード,暗証番号,비밀번호,비번",
         Topic::Password,
     ),
+    ("pass,pw,pwd,parola,mdp,암호", Topic::MaybePassword),
     (
-        "token key secret bearer klucz schlüssel clave clé chave токен Токен ключ Ключ секрет 密钥 密鑰 金鑰 秘钥 令牌 \
-         トークン キー 토큰",
+        "token,key,secret,bearer,klucz,schlüssel,clave,clé,chave,токен,Токен,ключ,Ключ,секрет,密钥,密鑰,金鑰,秘钥,令牌,\
+         トークン,キー,토큰",
         Topic::Key,
     ),
-    ("credentials creds login", Topic::Login),
+    ("credentials,creds,login,log in,sign in,credenciales,логин,логін,账号,帳號", Topic::Login),
 ];
 
-const LINKS: &str = "is was be to as now still it's its by = : - — – -> => → | jest brzmi na je ist lautet auf est es é è \
+const LINKS: &str = "is was be to as now still it's its = : - — – -> => → | jest brzmi na je ist lautet auf est es é è \
     är er on це это на є будет буде";
 /// Links in scripts that put no space around them.
 const TIGHT_LINKS: [char; 15] = ['是', '为', '為', '成', 'は', 'を', '는', '은', '：', ':', '=', '—', '–', '→', '|'];
@@ -44,7 +47,7 @@ const LONGEST_SENTENCE: usize = 320;
 
 pub fn find(text: &str, spans: &mut Spans) {
     static ALL: LazyLock<(AhoCorasick, Vec<Topic>)> = LazyLock::new(|| {
-        let all = || KEYWORDS.iter().flat_map(|&(words, topic)| words.split(' ').map(move |word| (word, topic)));
+        let all = || KEYWORDS.iter().flat_map(|&(words, topic)| words.split(',').map(move |word| (word, topic)));
         (scan::keywords(all().map(|(word, _)| word)), all().map(|(_, topic)| topic).collect())
     });
     for found in ALL.0.find_iter(text) {
@@ -53,7 +56,8 @@ pub fn find(text: &str, spans: &mut Spans) {
         let keyword = &text[found.range()];
         let (value, kind) = match ALL.1[found.pattern()] {
             Topic::Password => (password(keyword, sentence), Kind::Password),
-            Topic::Key => (key(sentence), Kind::Secret),
+            Topic::MaybePassword => (maybe_password(keyword, sentence), Kind::Password),
+            Topic::Key => (key(text, found.range(), sentence), Kind::Secret),
             Topic::Login => (login(sentence), Kind::Password),
         };
         spans.extend(value.map(|value| (end + value.start..end + value.end, kind)));
@@ -78,7 +82,7 @@ fn keyword_end(text: &str, keyword: Range<usize>) -> Option<usize> {
     let ending =
         text[keyword.end..].chars().take(if is_stem { 3 } else { 0 }).take_while(|&next| is_spaced_letter(next));
     let end = keyword.end + ending.map(char::len_utf8).sum::<usize>();
-    (!text[end..].starts_with(|next| is_spaced_letter(next) || "_-./(".contains(next))).then_some(end)
+    (!text[end..].starts_with(|next| is_spaced_letter(next) || "_-./(=>".contains(next))).then_some(end)
 }
 
 struct Candidate {
@@ -90,8 +94,8 @@ struct Candidate {
 
 /// The words of the sentence that stand where a value could.
 fn candidates(sentence: &str) -> impl Iterator<Item = Candidate> {
-    let mut at = scan::forward(sentence, 0, |byte| b"\"'`*\\".contains(&byte));
-    let (mut distance, mut is_linked) = (0, false);
+    let (mut distance, mut is_linked) = (0, sentence.starts_with("'s "));
+    let mut at = if is_linked { 2 } else { scan::forward(sentence, 0, |byte| b"\"'`*\\".contains(&byte)) };
     std::iter::from_fn(move || {
         while distance < MOST_WORDS {
             let first = sentence[at..].chars().next().filter(|first| !".。;；,，?？!！".contains(*first))?;
@@ -129,48 +133,53 @@ fn candidates(sentence: &str) -> impl Iterator<Item = Candidate> {
 }
 
 fn password(keyword: &str, sentence: &str) -> Option<Range<usize>> {
-    // These have other meanings, so they count only straight before a value.
-    let is_vague = is_listed("pass passe pw pwd identified parola sandi", keyword);
     let is_password = |Candidate { value, distance, is_linked }: &Candidate| {
         let word = &sentence[value.range.clone()];
-        if word.contains(' ') && !(value.is_quoted && keyword.ends_with("phrase")) || shape::is_stand_in(word) {
+        let is_next = *distance == 0;
+        if word.len() < 4 || word.starts_with(['-', '#']) {
             return false;
         }
-        // Names, commits, issue numbers and the like turn up further along a sentence.
-        let is_strong =
-            shape::mixes_cases_and_digits(word) && !word.contains(['_', '-', '=', '/']) || word.contains(['!', '@']);
-        let is_name = word.contains(['_', '-', '.', '/', '=', ':'])
-            && !word.contains(['!', '@', '#', '%', '*'])
-            && !shape::mixes_cases_and_digits(word);
-        let is_commit = word.len() >= 7 && shape::is_hex(word) && *distance > 0;
-        if shape::is_password_like(word) || shape::is_random(word, 16) {
-            return !is_commit
-                && (!is_name || *distance == 0 && *is_linked && !word.contains('='))
-                && !word.starts_with(['-', '#'])
-                && (!is_vague
-                    || keyword.eq_ignore_ascii_case("identified") && value.is_quoted
-                    || *distance == 0 && *is_linked
-                    || is_strong && *distance < 4 && keyword != "pass");
+        if word.bytes().all(|byte| byte.is_ascii_digit()) {
+            return *is_linked && (is_next || word.len() >= 6) && !shape::is_placeholder(word);
         }
-        let is_number = word.bytes().all(|byte| byte.is_ascii_digit());
-        let is_plain = word.len() >= 5
-            && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b' ')
-            && !shape::is_term(word);
-        let is_in_quotes = value.is_quoted && !sentence[..value.range.start].ends_with('`');
-        // A Latin word stands out in another script as it does in quotes.
-        let stands_out = is_in_quotes || (*is_linked && keyword.starts_with(|first| first >= '\u{400}'));
-        match (is_vague && !keyword.eq_ignore_ascii_case("identified"), *distance) {
-            (false, 0) => {
-                (is_number && word.len() >= 4 && *is_linked)
-                    || (is_plain && (stands_out || value.is_quoted && *is_linked))
-            }
-            (false, _) => (is_number && word.len() >= 6) || (is_plain && is_in_quotes && !is_vague),
-            (true, _) => false,
+        if word.bytes().all(|byte| byte.is_ascii_lowercase() || (byte == b' ' && keyword.ends_with("phrase"))) {
+            // Backticks also hold the names of things.
+            let is_in_quotes =
+                value.is_quoted && ((is_next && *is_linked) || !sentence[..value.range.start].ends_with('`'));
+            // A Latin word stands out in another script as it does in quotes.
+            let stands_out = is_next && *is_linked && keyword.starts_with(|first| first >= '\u{400}');
+            return (is_in_quotes || stands_out)
+                && word.len() >= 5
+                && !shape::is_term(word)
+                && !shape::is_stand_in(word);
         }
+        let is_stated = is_next && *is_linked && !word.contains('=');
+        !word.contains(' ')
+            && (is_stated || !is_name(word))
+            && (shape::is_password_like(word) || shape::is_random(word, 16))
     };
     // In JSON and code, what follows the first value belongs to other fields.
-    let reach = if sentence.trim_start().starts_with([':', '=', '"', '\'', '\\']) { 1 } else { MOST_WORDS };
+    let reach = if is_field(sentence) { 1 } else { MOST_WORDS };
     candidates(sentence).take(reach).find(is_password).map(|candidate| candidate.value.range)
+}
+
+/// Whether the keyword before `rest` is a name in data or code, not a word of a sentence.
+fn is_field(rest: &str) -> bool {
+    rest.trim_start().starts_with([':', '=', '"', '\'', '\\']) && !rest.starts_with("'s ")
+}
+
+/// A file, an identifier, a ticket or a commit, as any sentence may mention.
+fn is_name(word: &str) -> bool {
+    let is_joined = word.contains(['_', '-', '.', '/', '=', ':']) && !word.contains(['!', '@', '#', '%']);
+    (is_joined && !shape::mixes_cases_and_digits(word)) || (word.len() >= 7 && shape::is_hex(word))
+}
+
+fn maybe_password(keyword: &str, sentence: &str) -> Option<Range<usize>> {
+    let is_stated = [":", " is ", " = ", "："].iter().any(|link| sentence.starts_with(link));
+    let range =
+        candidates(sentence).next().filter(|first| is_stated && keyword != "PASS" && first.distance == 0)?.value.range;
+    let word = &sentence[range.clone()];
+    (shape::is_password_like(word) && !is_name(word) && !word.contains(' ')).then_some(range)
 }
 
 /// "Use … as the password."
@@ -186,45 +195,39 @@ fn password_before(text: &str, keyword: usize) -> Option<Range<usize>> {
         .then_some(offset + range.start..offset + range.end)
 }
 
-fn key(sentence: &str) -> Option<Range<usize>> {
+fn key(text: &str, keyword: Range<usize>, sentence: &str) -> Option<Range<usize>> {
+    let before = scan::line_before(text, keyword.start, 24);
+    let qualifier = before.trim_end().rsplit(' ').next().unwrap_or("");
+    // Fields are judged by their whole name, as assignments. "Use this key: …" is none.
+    let is_sentence = qualifier.ends_with(char::is_alphabetic) || !text[keyword].is_ascii();
+    if names::is_harmless_qualifier(qualifier) || (is_field(sentence) && !is_sentence) {
+        return None;
+    }
     let is_key = |Candidate { value, distance, is_linked }: &Candidate| {
         let word = &sentence[value.range.clone()];
-        // Hashes are as common in sentences about keys as keys are.
-        let is_plain = word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
-        let is_near = *distance == 0 && (*is_linked || !shape::is_identifier(word));
-        shape::is_random(word, 20)
-            && ((is_near
-                && (is_plain
-                    || shape::is_identifier(word)
-                    || shape::mixes_cases_and_digits(word) && !word.contains(':')))
-                || (*distance < 5 && is_plain && shape::mixes_cases_and_digits(word)))
+        // Hashes and ids are as common in sentences about keys as keys are.
+        let is_fitting = match distance {
+            0 if shape::is_identifier(word) => *is_linked,
+            0 => shape::is_hex(word) || !is_name(word),
+            1..5 => word.bytes().all(|byte| byte.is_ascii_alphanumeric()) && shape::mixes_cases_and_digits(word),
+            _ => false,
+        };
+        is_fitting && !word.contains(':') && shape::is_random(word, 20)
     };
-    // `key: value` and `key = value` are judged by their whole name, as assignments.
-    let is_assignment = sentence.trim_start().starts_with([':', '=', '"', '\'', '\\']);
-    candidates(sentence)
-        .take(if is_assignment { 0 } else { MOST_WORDS })
-        .find(is_key)
-        .map(|candidate| candidate.value.range)
+    let reach = if is_field(sentence) { 1 } else { MOST_WORDS };
+    candidates(sentence).take(reach).find(is_key).map(|candidate| candidate.value.range)
 }
 
 fn login(sentence: &str) -> Option<Range<usize>> {
-    let head = &sentence[..sentence.floor_char_boundary(64)];
-    head.match_indices(['/', ':']).filter(|&(at, _)| head[..at].contains(char::is_alphabetic)).find_map(
-        |(at, separator)| {
-            let is_spaced = separator == "/" && head[..at].ends_with(' ');
-            let range = scan::value(
-                sentence,
-                if is_spaced { scan::forward(sentence, at + 1, scan::is_blank) } else { at + 1 },
-            )?
-            .range;
-            let word = &sentence[range.clone()];
-            let is_strong = shape::mixes_cases_and_digits(word)
-                || (word.contains(['!', '@', '#']) && word.contains(|digit: char| digit.is_ascii_digit()));
-            (is_strong
-                && shape::is_password_like(word)
-                && !word.contains(['/', '.', '-', '_'])
-                && !head[..at].contains(['/', '(']))
-            .then_some(range)
-        },
-    )
+    let head = sentence[..sentence.floor_char_boundary(64)].split(['"', '(', ',']).next()?;
+    let first_name = head.find(|first: char| first.is_ascii_alphabetic())?;
+    let at = first_name + head[first_name..].find(['/', ':'])?;
+    let is_spaced = head[at..].starts_with("/ ") && head[..at].ends_with(' ');
+    let range = scan::value(sentence, at + 1 + usize::from(is_spaced))?.range;
+    let word = &sentence[range.clone()];
+    // Without the spaces, it could as well be a branch or an image's tag.
+    let is_strong =
+        shape::mixes_cases_and_digits(word) || word.contains(['!', '@', '#']) || head[..at].ends_with("admin");
+    ((is_spaced || is_strong) && shape::is_password_like(word) && !is_name(word) && !word.contains(['/', '.']))
+        .then_some(range)
 }

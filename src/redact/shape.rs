@@ -16,6 +16,8 @@ const PLACEHOLDER_WORDS: &str =
 const TERMS: &str = "argon bcrypt scrypt pbkdf sha md hmac aes rsa base utf oauth ed ecdsa hs rs es pkcs x tls ssl ntlm \
     scram totp fido http ipv win iso rfc cve wpa python";
 
+const UNITS: &str = "k m b kb mb gb ms s h d x th px bit bits bytes chars";
+
 /// The words of an identifier or a phrase: `parseHTTPHeader2` has `parse`, `HTTP` and `Header`.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     let mut end = 0;
@@ -34,7 +36,11 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 pub fn is_wordy(text: &str) -> bool {
     let is_sayable = |word: &&str| {
         let consonants = word.as_bytes().split(|letter| b"aeiouy".contains(&letter.to_ascii_lowercase()));
-        (3..=14).contains(&word.len()) && consonants.map(<[u8]>::len).all(|run| run <= 4 && run < word.len())
+        match word.len() {
+            2 => matches!(*word, "By" | "To" | "Is" | "Of" | "On" | "In" | "Id" | "ID"),
+            3..=14 => consonants.map(<[u8]>::len).all(|run| run <= 4 && run < word.len()),
+            _ => false,
+        }
     };
     let said: usize = words(text).filter(is_sayable).map(str::len).sum();
     // Short words such as `id` or `v2` count when they stand alone.
@@ -82,7 +88,7 @@ pub fn is_password_like(value: &str) -> bool {
 pub fn is_term(value: &str) -> bool {
     let is_plain = value.bytes().all(|byte| scan::is_word(byte) || b"./+".contains(&byte));
     let is_measure = value.starts_with(|first: char| first.is_ascii_digit())
-        && (value.contains(['-', '.', '+']) || words(value).all(|unit| unit.len() <= 3))
+        && (value.contains(['-', '.', '+']) || words(value).all(|unit| is_listed(UNITS, unit)))
         && words(value).count() <= 2;
     let letters = &value[..scan::forward(value, 0, |byte| byte.is_ascii_alphabetic())];
     is_plain && (is_measure || letters == "v" || (value.len() <= 20 && is_listed(TERMS, letters)))
@@ -91,15 +97,21 @@ pub fn is_term(value: &str) -> bool {
 /// Whether an unquoted `value` is an expression or a type.
 pub fn is_code(value: &str) -> bool {
     let head = value.trim_start_matches(['&', '*', '!', '@', ':']);
-    let name_end = scan::forward(head, 0, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
-    let (name, rest) = head.split_at(name_end);
-    let is_name = name.len() < 3 || is_wordy(name) || name.bytes().all(|byte| byte.is_ascii_lowercase());
+    let (name, rest) = head.split_at(scan::forward(head, 0, |byte| byte.is_ascii_alphanumeric() || byte == b'_'));
+    let has_capitals = name.contains(|letter: char| letter.is_ascii_uppercase());
+    // A generated password may have a bracket or a dot after its first few characters.
+    let is_name = match name.len() {
+        _ if rest.contains(['#', '@', '%', '^', '~']) => false,
+        ..4 => !mixes_cases_and_digits(value) || is_wordy(value),
+        _ => !has_capitals || is_wordy(name),
+    };
     let is_member =
         rest.strip_prefix('.').is_some_and(|member| member.starts_with(|first: char| !first.is_ascii_digit()));
-    is_name
-        && (is_member
-            || ["(", "[", "<", "{", "::", "->", "?.", "!(", "!."].iter().any(|operator| rest.starts_with(operator))
-            || (rest.is_empty() && head.len() < value.len() && !name.contains(|digit: char| digit.is_ascii_digit())))
+    let is_applied =
+        ["(", "[", "<", "{", "::", "->", "?.", "!(", "!.", "/["].iter().any(|operator| rest.starts_with(operator));
+    let is_borrowed =
+        rest.is_empty() && head.len() < value.len() && !name.contains(|digit: char| digit.is_ascii_digit());
+    is_name && (is_member || is_applied || is_borrowed)
 }
 
 /// Whether `value` only stands for a secret: a reference, a placeholder, a mask or a place.

@@ -1,12 +1,14 @@
 //! Tokens that their own prefix or structure gives away, wherever they stand.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use super::scan::{self, is_listed};
 use super::{Kind, Spans, library, shape};
 
 /// No token has a shorter stretch without punctuation other than `_`, `-`, `.` and `~`.
 const SHORTEST: usize = 19;
+const JUDGED: usize = 128;
 
 /// What follows a prefix.
 #[derive(Clone, Copy)]
@@ -98,26 +100,34 @@ fn prefixed(text: &str, start: usize, starts_word: bool) -> Option<Range<usize>>
         return None;
     }
     let from = start + prefix.len();
-    let end = match body {
-        Body::Url(_) => scan::forward(text, from, scan::is_word),
-        Body::Long(_) => scan::forward(text, from, |byte| scan::is_word(byte) || b"+/=.".contains(&byte)),
-        Body::Plain(_) | Body::Hex(_) => scan::forward(text, from, |byte| byte.is_ascii_alphanumeric()),
+    let belongs = |byte: u8| match body {
+        Body::Url(_) => scan::is_word(byte),
+        Body::Long(_) => scan::is_word(byte) || b"+/=.".contains(&byte),
+        Body::Plain(_) | Body::Hex(_) => byte.is_ascii_alphanumeric(),
     };
-    let content = text[from..end].trim_end_matches('.');
+    // Judged by its start alone, or a long line of prefixes would take quadratic time.
+    let head = &text[..text.floor_char_boundary(from + JUDGED)];
+    let content = text[from..scan::forward(head, from, belongs)].trim_end_matches('.');
     let is_token = match *body {
         Body::Url(shortest) | Body::Long(shortest) => {
-            let has_long_part =
-                content.split(['_', '-', '.', '/']).any(|part| part.len() >= 12 && !shape::is_wordy(part));
-            content.len() >= shortest && (has_long_part || shape::mixes_cases_and_digits(content))
+            // Names that start like a token, such as `hf_hub_download`, keep to one case.
+            let mixes_cases = content.contains(char::is_uppercase) && content.contains(char::is_lowercase);
+            let is_long_part = |part: &str| part.len() >= 12 && (mixes_cases || !shape::is_wordy(part));
+            let has_long_part = content.split(['_', '-', '.', '/']).any(is_long_part);
+            content.len() >= shortest
+                && (has_long_part
+                    || shape::mixes_cases_and_digits(content)
+                    || (mixes_cases && !shape::is_wordy(content)))
         }
         Body::Plain(length) => content.len() == length,
         Body::Hex(length) => content.len() == length && shape::is_hex(content) && starts_word,
     };
-    (is_token && !shape::is_placeholder(content)).then_some(start..from + content.len())
+    let whole = || start..start + text[start..scan::forward(text, from, belongs)].trim_end_matches('.').len();
+    (is_token && !shape::is_placeholder(content)).then(whole)
 }
 
 fn prefixes(first: u8) -> &'static [(&'static str, Body)] {
-    static BY_FIRST_BYTE: std::sync::LazyLock<[Vec<(&str, Body)>; 128]> = std::sync::LazyLock::new(|| {
+    static BY_FIRST_BYTE: LazyLock<[Vec<(&str, Body)>; 128]> = LazyLock::new(|| {
         let mut table = [const { Vec::new() }; 128];
         for &(list, body) in PREFIXES {
             list.split(' ').for_each(|prefix| table[usize::from(prefix.as_bytes()[0])].push((prefix, body)));

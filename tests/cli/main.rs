@@ -5,5 +5,6 @@ mod doctor;
 mod foreign;
 mod install;
 mod layout;
+mod redact;
 mod sealed;
 mod sessions;
