@@ -46,7 +46,7 @@ fn body_after(text: &str, region: Range<usize>) -> Option<Range<usize>> {
             let gap = &text[reached..run.start];
             body.is_some()
                 && gap.matches('\n').count() <= 1
-                && !gap.contains(char::is_alphabetic)
+                && (!gap.contains(char::is_alphabetic) || run.len() >= SHORTEST_FULL_LINE / 2)
                 && is_encoded(&text[run.clone()], 4)
         };
         if is_encoded(&text[run.clone()], SHORTEST_FULL_LINE) || is_last_line() {

@@ -42,6 +42,8 @@ pub fn promise(name: &str) -> Option<Promise> {
     let before = words.last().map_or("", String::as_str);
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
     Some(match last.as_str() {
+        // Switches such as `--no-password` take no value.
+        _ if name.starts_with('-') && is_listed("no ask prompt show with", before) => return None,
         // The shell's own variable.
         "pwd" if name == "PWD" => return None,
         // A test's verdict, or a count of them.
