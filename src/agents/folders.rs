@@ -14,3 +14,8 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 pub fn name(path: &Path) -> &str {
     path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }
+
+/// [`entries`] with their names.
+pub fn named_entries(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
+    entries(folder).into_iter().map(|path| (name(&path).to_owned(), path))
+}

@@ -30,12 +30,6 @@ pub trait Transcripts: Sync {
     fn head(&self, located: &Located) -> Result<Head>;
 }
 
-/// The names and paths in `folder`. One that is missing or unreadable holds no sessions.
-pub(super) fn entries(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.path())))
-}
-
 #[derive(Debug, Clone, Copy)]
 pub enum Scope<'a> {
     Everywhere,

@@ -93,7 +93,7 @@ pub struct Todo {
 impl Todo {
     /// `status` is one of the words that the clients share: `pending`, `in_progress`, `completed`.
     pub fn with_status(text: String, status: &str) -> Self {
-        Self { text, done: matches!(status, "completed" | "cancelled"), in_progress: status == "in_progress" }
+        Self { text, done: status == "completed", in_progress: status == "in_progress" }
     }
 }
 

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::AGENT;
 use crate::agents::lines::{self, JsonLines};
-use crate::agents::{Located, Scope, entries};
+use crate::agents::{Located, Scope};
+use crate::agents::folders::named_entries;
 
 /// A longer encoded name is cut here and ends in a hash.
 pub const MAX_NAME: usize = 200;
@@ -16,8 +17,8 @@ pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
         _ => String::new(),
     };
     let mut found = Vec::new();
-    for (folder_name, folder) in entries(projects).filter(|(name, _)| name.starts_with(&root)) {
-        for (name, path) in entries(&folder) {
+    for (folder_name, folder) in named_entries(projects).filter(|(name, _)| name.starts_with(&root)) {
+        for (name, path) in named_entries(&folder) {
             let Some(id) = name.strip_suffix(".jsonl").filter(|id| !id.starts_with("agent-")) else { continue };
             let wanted = match scope {
                 Scope::Id(prefix) => id.starts_with(prefix),

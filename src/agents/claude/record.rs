@@ -9,6 +9,7 @@ use super::branch::{Key, Node, Role};
 use super::queue::Operation;
 use super::speech::{self, Speech};
 use super::tools::{self, Call, Reply};
+use crate::agents::failure::api_failure;
 use crate::agents::json::{self, Json};
 use crate::agents::lines::Record;
 use crate::session::{Command, EventKind, Exit, Occasion, Stop, Text};
@@ -300,14 +301,12 @@ fn is_persons(message: Json<'_>) -> bool {
 
 /// Why the client wrote a reply in the model's place, unless it only filled a gap.
 fn stop(record: Json<'_>, message: String) -> Option<Stop> {
-    let lower = message.to_lowercase();
-    let names_limit =
-        ["usage limit", "hit your", "out of extra usage", "credit balance"].iter().any(|words| lower.contains(words))
-            || (lower.contains("limit reached") && !lower.contains("context"));
+    let status = record.get("apiErrorStatus").number();
+    let is_error = record.get("isApiErrorMessage").is_true() || message.starts_with("API Error");
+    // The limit's name stands between the words: "You've hit your session limit".
+    let names_limit = message.contains("hit your") || message.contains("out of extra usage");
     if names_limit || matches!(record.get("error").tag(), "rate_limit" | "billing_error") {
-        Some(Stop::UsageLimit { message })
-    } else {
-        (record.get("isApiErrorMessage").is_true() || message.starts_with("API Error"))
-            .then_some(Stop::ApiError { message })
+        return Some(Stop::UsageLimit { message });
     }
+    Some(api_failure(status, message)).filter(|stop| is_error || matches!(stop, Stop::UsageLimit { .. }))
 }

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use super::replay;
 use crate::agents::json::Tape;
-use crate::agents::{Located, entries};
+use crate::agents::{Located};
+use crate::agents::folders::named_entries;
 use crate::files::{self, Limit};
 use crate::session::{Session, Text};
 
@@ -45,7 +46,7 @@ impl SideFiles {
             let text = files::read_text(&path, Limit::NOTES).ok()?;
             Some((Tape::default().parse(text.as_bytes())?.get("toolUseId").string()?, id.to_owned()))
         };
-        entries(&self.folder.join("subagents")).filter_map(link).collect()
+        named_entries(&self.folder.join("subagents")).filter_map(link).collect()
     }
 
     pub fn spilled_output(&self, file_name: &str) -> Option<Text> {

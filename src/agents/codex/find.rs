@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 use super::{AGENT, ends};
 use crate::agents::json::Json;
 use crate::agents::lines::{self, JsonLines};
-use crate::agents::{Located, Scope, entries};
+use crate::agents::{Located, Scope};
+use crate::agents::folders::named_entries;
 use crate::error::{Error, Result};
 
 const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];
@@ -92,7 +93,7 @@ impl Rollout {
 
 /// The rollouts in `folder`, and in the folders of years, months and days up to `depth` below it.
 fn collect(folder: &Path, depth: usize, found: &mut Vec<Rollout>) {
-    for (name, path) in entries(folder) {
+    for (name, path) in named_entries(folder) {
         if depth > 0 && name.bytes().all(|byte| byte.is_ascii_digit()) {
             collect(&path, depth - 1, found);
         } else {

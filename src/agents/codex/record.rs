@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use super::speech;
 use super::tools::{self, Call, Output};
 use crate::agents::UsageWindow;
+use crate::agents::failure::api_failure;
 use crate::agents::json::{self, Json};
 use crate::agents::lines::Record;
 use crate::agents::markup::{self, element};
@@ -232,8 +233,10 @@ fn said(text: &str) -> Option<EventKind> {
 
 fn stop(error: Json<'_>) -> Stop {
     let message = error.get("message").or(error).text();
-    let is_limit = error.get("codex_error_info").tag() == "usage_limit_exceeded" || message.contains("usage limit");
-    if is_limit { Stop::UsageLimit { message } } else { Stop::ApiError { message } }
+    match error.get("codex_error_info").tag() {
+        "usage_limit_exceeded" => Stop::UsageLimit { message },
+        _ => api_failure(None, message),
+    }
 }
 
 /// Of the short and the long window, the one that is nearer its limit.
