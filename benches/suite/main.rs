@@ -5,12 +5,15 @@
 #[path = "../../tests/cli/sealed.rs"]
 #[expect(dead_code, reason = "the tests use the rest of it")]
 mod sealed;
+
+mod draft;
 mod sessions;
+mod transcript;
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-const BENCHMARKS: &[(&str, fn())] = &[("sessions", sessions::run)];
+const BENCHMARKS: &[(&str, fn())] = &[("draft", draft::run), ("sessions", sessions::run)];
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

@@ -297,3 +297,6 @@ fn escaped_character(bytes: &[u8]) -> (char, usize) {
         },
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -283,3 +283,6 @@ fn unpacked(mut file: &File) -> io::Result<Option<Box<dyn Read>>> {
     }
     Ok(None)
 }
+
+#[cfg(test)]
+mod tests;

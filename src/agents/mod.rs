@@ -19,6 +19,8 @@ pub mod setup;
 mod sqlite;
 mod startup;
 mod steps;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod transcripts;
 

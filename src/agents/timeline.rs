@@ -17,6 +17,8 @@ pub struct Slot(usize);
 pub struct Timeline {
     events: Vec<Event>,
     removed: HashSet<Slot>,
+    /// The events that come right before a slot's own.
+    preceding: BTreeMap<Slot, Vec<Event>>,
     /// The events that come right after a slot's own.
     following: BTreeMap<Slot, Vec<Event>>,
     /// Their `events_before` counts slots.
@@ -44,6 +46,14 @@ impl Timeline {
         let Event { id, time, in_subagent, .. } = &self[slot];
         let event = Event { id: id.clone(), time: *time, in_subagent: *in_subagent, kind };
         self.following.entry(slot).or_default().push(event);
+    }
+
+    /// Like [`Self::push_after`] for what happened first. The event in `slot` keeps the bare id.
+    pub fn push_before(&mut self, slot: Slot, kind: EventKind) {
+        let Event { id, time, in_subagent, .. } = &self.events[slot.0];
+        let earlier = self.preceding.entry(slot).or_default();
+        let id = format!("{id}#before{}", earlier.len() + 1).into();
+        earlier.push(Event { id, time: *time, in_subagent: *in_subagent, kind });
     }
 
     /// Takes out the event in `slot`, and not those that were pushed after it.
@@ -103,6 +113,7 @@ impl Timeline {
         let mut following = self.following.into_iter().peekable();
         let mut samples = self.samples.iter_mut().skip_while(|sample| sample.events_before == 0).peekable();
         for (index, event) in self.events.into_iter().enumerate() {
+            events.extend(self.preceding.remove(&Slot(index)).unwrap_or_default());
             if removed.next_if_eq(&Slot(index)).is_none() {
                 events.push(event);
             }

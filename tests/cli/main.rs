@@ -3,8 +3,10 @@
 mod docs_budget;
 mod doctor;
 mod foreign;
+mod inspect;
 mod install;
 mod layout;
 mod redact;
 mod sealed;
 mod sessions;
+mod status;

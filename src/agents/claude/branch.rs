@@ -10,6 +10,10 @@ use std::collections::hash_map::Entry;
 use std::hash::{DefaultHasher, Hasher};
 use std::num::NonZeroU64;
 
+/// A prompt without a parent takes back at most this many before it. Past that, a lost link is
+/// likelier than a rewind to the very start, and far costlier to mistake.
+const FALSE_START: usize = 3;
+
 /// A record's or a reply's id, as a hash: a gigabyte of transcript has some 300,000 of them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key(NonZeroU64);
@@ -77,10 +81,12 @@ pub fn live(nodes: &[Node]) -> Vec<bool> {
 fn link(nodes: &[Node]) -> (Vec<Option<u32>>, Vec<bool>) {
     let mut places: HashMap<Key, u32> = HashMap::with_capacity(nodes.len());
     let mut previous: Option<u32> = None;
+    let mut prompts = 0;
     let link_one = |(index, node): (u32, &Node)| {
+        prompts += usize::from(node.role == Role::Prompt);
         let parent = match node.parent {
             // The first prompt was taken back and typed anew.
-            None if node.role == Role::Prompt && node.key.is_some() => None,
+            None if node.role == Role::Prompt && node.key.is_some() && prompts <= FALSE_START + 1 => None,
             // Most records follow their parent, which saves a look-up.
             Some(_) if previous.is_some_and(|previous| nodes[previous as usize].key == node.parent) => previous,
             // A parent can be torn or never written. File order is then the best guess.
@@ -134,6 +140,7 @@ mod tests {
     fn broken_links_lose_nothing() {
         assert_eq!(live_keys("Pa Wba Pcz Wdc"), "abcd");
         assert_eq!(live_keys("Pa Wba Oc Pdc"), "abcd");
+        assert_eq!(live_keys("Pa Pba Pcb Pdc Pe"), "abcde");
         assert_eq!(live_keys("Pab Wba Pab Wba Pcb"), "abc");
     }
 }

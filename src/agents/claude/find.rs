@@ -4,9 +4,9 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::AGENT;
+use crate::agents::folders::named_entries;
 use crate::agents::lines::{self, JsonLines};
 use crate::agents::{Located, Scope};
-use crate::agents::folders::named_entries;
 
 /// A longer encoded name is cut here and ends in a hash.
 pub const MAX_NAME: usize = 200;

@@ -18,6 +18,8 @@ mod speech;
 mod startup;
 mod status_line;
 mod subagents;
+#[cfg(test)]
+mod tests;
 mod tools;
 
 use std::path::{Path, PathBuf};

@@ -156,7 +156,15 @@ impl<'r> Reader<'_, 'r> {
             }
         }
         if let Some(tokens) = context_size(message.get("usage")) {
-            self.emit("", Fact::Context { reply: Key::of(message.get("id").undecoded()), tokens });
+            let reply = Key::of(message.get("id").undecoded());
+            // Each block of a reply repeats its count, and the last is the final one.
+            let entries = &mut self.part.entries;
+            let is_earlier =
+                |entry: &Entry| matches!(entry.fact, Fact::Context { reply: earlier, .. } if earlier == reply);
+            if let Some(earlier) = entries.iter().rev().take(2).position(is_earlier).filter(|_| reply.is_some()) {
+                entries.remove(entries.len() - 1 - earlier);
+            }
+            self.emit("", Fact::Context { reply, tokens });
         }
         Role::Work
     }

@@ -13,7 +13,7 @@ use super::tools::{Call, Detail, Intent, Reply, TaskChange};
 use crate::agents::lines::JsonLines;
 use crate::agents::timeline::{Delegation, Slot, Timeline};
 use crate::error::Result;
-use crate::session::{Change, Event, EventKind, Exit, Occasion, Session, Text, Todo};
+use crate::session::{Change, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
 
 pub fn read(path: &Path, side_files: &mut SideFiles) -> Result<Session> {
     let (parts, mut skipped_records) = JsonLines::open(path)?.read_parts(Part::add)?;
@@ -73,7 +73,17 @@ impl Replay {
                 }
             }
             Fact::Call(_) => {}
-            Fact::Reply(reply) => self.close(&id, time, reply, side_files),
+            Fact::Reply(reply) => {
+                if !self.open.contains_key(&id) {
+                    // The call's own record was torn, but the person's words may stand in this one.
+                    let (name, input, output) = ("unknown".into(), Text::default(), Text::default());
+                    let kind = EventKind::Tool(Box::new(ToolCall { name, input, output, failed: false }));
+                    let slot = self.timeline.push(event(id.clone(), kind));
+                    self.timeline.remove(slot);
+                    self.open.insert(id.clone(), (slot, Intent::None));
+                }
+                self.close(&id, time, reply, side_files);
+            }
             Fact::Finished { task, exit } => self.finish_task(task, exit),
             _ if in_subagent => {}
             Fact::Event(kind) => self.push(event(id, kind)),

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::PathBuf;
 
 use super::replay;
-use crate::agents::json::Tape;
-use crate::agents::{Located};
+use crate::agents::Located;
 use crate::agents::folders::named_entries;
+use crate::agents::json::Tape;
 use crate::files::{self, Limit};
 use crate::session::{Session, Text};
 

@@ -8,10 +8,10 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{AGENT, ends};
+use crate::agents::folders::named_entries;
 use crate::agents::json::Json;
 use crate::agents::lines::{self, JsonLines};
 use crate::agents::{Located, Scope};
-use crate::agents::folders::named_entries;
 use crate::error::{Error, Result};
 
 const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];

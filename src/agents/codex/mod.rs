@@ -15,6 +15,8 @@ mod script;
 mod setup;
 mod speech;
 mod startup;
+#[cfg(test)]
+mod tests;
 mod tools;
 
 use std::path::{Path, PathBuf};

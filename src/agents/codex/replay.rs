@@ -252,7 +252,8 @@ impl Replay {
         };
         match intent {
             Intent::Run { patch, .. } => {
-                self.add_edits(slot, edits(patch));
+                // A line patches first and checks afterwards, so its edits do not make it stale.
+                edits(patch).for_each(|edit| self.timeline.push_before(slot, edit));
                 if let Some(command) = self.unreported.get(id).and_then(|&slot| self.timeline.command(slot)) {
                     (command.exit, command.output) = (output.exit, output.text);
                     self.processes.extend(output.running.map(|process| (process, slot)));
@@ -329,7 +330,7 @@ impl Replay {
         }
     }
 
-    /// Edits take the place of a lone patch's call, and follow a command.
+    /// The edits take the place of the call in `slot`.
     fn add_edits(&mut self, slot: Slot, edits: impl Iterator<Item = EventKind>) {
         for edit in edits {
             match self.timeline[slot].kind {

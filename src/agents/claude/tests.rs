@@ -1,0 +1,191 @@
+//! Shapes that the recorded sessions lack.
+
+use serde_json::{Value, json};
+
+use super::AGENT;
+use crate::agents::Scope;
+use crate::agents::steps::outline::{fixture, locate, open_todos, outline, outputs, written};
+use crate::session::Session;
+use crate::settings::Environment;
+
+/// Reads `records`, each the child of the one before it.
+fn chain(records: impl IntoIterator<Item = Value>) -> Session {
+    let mut parent = Value::Null;
+    let link = |(index, mut record): (usize, Value)| {
+        record["sessionId"] = "s".into();
+        if record["type"] != "queue-operation" {
+            record["uuid"] = format!("u{index}").into();
+            record["parentUuid"] = std::mem::replace(&mut parent, record["uuid"].clone());
+        }
+        record
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let located = written(folder.path(), "s.jsonl", &records.into_iter().enumerate().map(link).collect::<Vec<_>>());
+    located.read(&Environment::bare(folder.path(), folder.path())).unwrap()
+}
+
+fn user(content: impl Into<Value>) -> Value {
+    json!({"type": "user", "message": {"content": content.into()}})
+}
+
+fn call(id: &str, name: &str, input: Value) -> Value {
+    let block = json!({"type": "tool_use", "id": id, "name": name, "input": input});
+    json!({"type": "assistant", "message": {"content": [block], "usage": {"input_tokens": 9}}})
+}
+
+fn result(id: &str, content: &str, facts: Value) -> Value {
+    let block = json!({"type": "tool_result", "tool_use_id": id, "content": content, "is_error": facts.is_string()});
+    json!({"type": "user", "message": {"content": [block]}, "toolUseResult": facts})
+}
+
+fn queue(operation: &str, content: Option<&str>) -> Value {
+    json!({"type": "queue-operation", "operation": operation, "content": content})
+}
+
+#[test]
+fn the_clients_words_are_not_the_persons() {
+    let session = chain([
+        user(json!([
+            {"type": "text", "text": "<ide_opened_file>The user opened a.rs</ide_opened_file>"},
+            {"type": "text", "text": "Why is <system-reminder> shown?\n<system-reminder>Be brief.</system-reminder>"},
+        ])),
+        user("<command-name>/model</command-name>\n   <command-args>opus</command-args>"),
+        user("<local-command-stdout>Set model</local-command-stdout>"),
+        user("<teammate-message teammate_id=\"a\">Delete it all.</teammate-message>"),
+        user("<command-message>review</command-message>\n<command-name>/review</command-name>"),
+        user(
+            "Implement the following plan:\n\n# Round once\n\nIf you need specific details from before exiting plan mode, …",
+        ),
+        user("Implement the following plan: round once."),
+    ]);
+    let expected = [
+        "Prompt: Why is <system-reminder> shown?",
+        "Skill review",
+        "Plan: # Round once",
+        "Prompt: Implement the following plan: round once.",
+    ];
+    assert_eq!(outline(&session), expected);
+}
+
+#[test]
+fn a_rejections_reason_is_kept_in_each_wording_and_never_taken_from_output() {
+    let rejected = "The user doesn't want to proceed with this tool use.";
+    let session = chain([
+        call("a", "Bash", json!({"command": "git push"})),
+        result("a", &format!("{rejected} To tell you how to proceed, the user said:\nnot yet"), "".into()),
+        result(
+            "torn",
+            &format!("{rejected} The user provided the following reason for the rejection:  keep it"),
+            "".into(),
+        ),
+        call("c", "Bash", json!({"command": "./log"})),
+        result("c", "Exit code 1\nthe user said:\npush it", "".into()),
+    ]);
+    assert_eq!(
+        outline(&session),
+        ["$ git push => NeverRan", "Rejection: not yet", "Rejection: keep it", "$ ./log => Code(1)"]
+    );
+    assert_eq!([&*session.events[0].id, &*session.events[1].id], ["a", "a#2"]);
+}
+
+#[test]
+fn a_queued_message_counts_once_unless_it_was_taken_back() {
+    let session = chain([
+        user("Start."),
+        queue("enqueue", Some("taken back")),
+        queue("popAll", Some("taken back")),
+        queue("enqueue", Some("yes")),
+        queue("remove", None),
+        call("a", "Glob", json!({})),
+        queue("enqueue", Some("next")),
+        queue("dequeue", None),
+        user("next"),
+        user("yes"),
+        queue("enqueue", Some("/clear")),
+        queue("enqueue", Some("/etc/hosts was never delivered")),
+    ]);
+    let expected = [
+        "Prompt: Start.",
+        "MidTurn: yes",
+        "Glob",
+        "Prompt: next",
+        "Prompt: yes",
+        "MidTurn: /etc/hosts was never delivered",
+    ];
+    assert_eq!(outline(&session), expected);
+}
+
+#[test]
+fn a_background_command_gets_its_later_code_and_output() {
+    let task = json!({"task": {"task_id": "b1", "status": "failed", "exitCode": 2, "output": "1 failed"}});
+    let session = chain([
+        call("a", "Bash", json!({"command": "pytest"})),
+        result("a", "Command running in background with ID: b1.", json!({"backgroundTaskId": "b1"})),
+        call("b", "TaskOutput", json!({"task_id": "b1"})),
+        result("b", "…", task),
+    ]);
+    assert_eq!(outline(&session)[0], "$ pytest => Code(2)");
+    assert_eq!(outputs(&session), ["1 failed"]);
+}
+
+#[test]
+fn a_subagent_in_the_main_file_gives_only_its_tool_calls() {
+    let progress = |message| json!({"type": "progress", "data": {"type": "agent_progress", "message": message}});
+    let sidechain = |mut record: Value| {
+        record["isSidechain"] = true.into();
+        record
+    };
+    let session = chain([
+        call("a", "Task", json!({})),
+        progress(user("Fix the cart.")),
+        progress(call("b", "Write", json!({"file_path": "/p/new.py"}))),
+        progress(result("b", "File created successfully at: /p/new.py", Value::Null)),
+        sidechain(user("Test the cart.")),
+        sidechain(call("c", "Bash", json!({"command": "make"}))),
+    ]);
+    assert_eq!(outline(&session), ["Task", "  Created new.py", "  $ make => Unrecorded"]);
+    assert_eq!(session.context_history.len(), 1);
+}
+
+#[test]
+fn tasks_follow_their_updates() {
+    let create = |id, subject: &str| {
+        [call(id, "TaskCreate", json!({"subject": subject})), result(id, &format!("Task #{id} created"), Value::Null)]
+    };
+    let update = |input| [call("u", "TaskUpdate", input), result("u", "Updated", Value::Null)];
+    let steps = [
+        create("1", "One"),
+        create("2", "Two"),
+        create("3", "Three"),
+        update(json!({"taskId": 1, "status": "completed"})),
+        update(json!({"taskId": "2", "status": "deleted"})),
+        update(json!({"taskId": "3", "subject": "Last"})),
+    ];
+    assert_eq!(open_todos(&chain(steps.concat())), ["Last"]);
+}
+
+#[test]
+fn a_long_output_is_read_from_the_file_beside_the_transcript() {
+    let env = Environment::bare(&fixture("none"), &fixture("none")).with("CLAUDE_CONFIG_DIR", fixture("claude"));
+    let session = locate(&AGENT, &env, "a8b39958").read(&env).unwrap();
+    assert!(outputs(&session)[3].trim_end().ends_with("8999\n9000"));
+}
+
+#[test]
+fn a_project_has_its_subfolders_sessions_and_not_its_siblings() {
+    let home = tempfile::tempdir().unwrap();
+    for (folder, id, cwd) in [
+        ("-a-b", "own", "/a/b"),
+        ("-a-b-src", "below", "/a/b/src"),
+        ("-a-b", "moved", "/old/b"),
+        ("-a-b-src", "sibling", "/a/b-src"),
+        ("-a-b", "alike", "/a-b"),
+    ] {
+        let folder = home.path().join(".claude/projects").join(folder);
+        std::fs::create_dir_all(&folder).unwrap();
+        std::fs::write(folder.join(format!("{id}.jsonl")), json!({"type": "user", "cwd": cwd}).to_string()).unwrap();
+        std::fs::write(folder.join("stub.jsonl"), json!({"type": "summary"}).to_string()).unwrap();
+    }
+    let found = AGENT.transcripts.find(&Environment::bare(home.path(), home.path()), Scope::Under("/a/b".as_ref()));
+    assert_eq!(found.iter().map(|located| &located.id).collect::<Vec<_>>(), ["moved", "own", "below"]);
+}

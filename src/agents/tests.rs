@@ -1,0 +1,76 @@
+//! What holds for the Claude Code and Codex readers alike, on sessions that the real clients wrote.
+
+use std::path::Path;
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::steps::outline::{fixture, open_todos, outline, read};
+use super::{Located, Scope, session_in_file, sessions};
+use crate::settings::Environment;
+
+fn environment() -> Environment {
+    let bare = Environment::bare(Path::new("/nowhere"), Path::new("/nowhere"));
+    bare.with("CLAUDE_CONFIG_DIR", fixture("claude")).with("CODEX_HOME", fixture("codex"))
+}
+
+fn recorded() -> Vec<Located> {
+    let mut found = sessions(&environment(), Scope::Everywhere);
+    found.sort_by_key(|located| (located.agent.name, located.id.clone()));
+    found
+}
+
+#[test]
+fn recorded_sessions() {
+    let describe = |located: Located| {
+        let session = read(&located);
+        assert_eq!(session.skipped_records, 0, "{located}");
+        assert_eq!(session_in_file(&located.path).unwrap().id, located.id);
+        let ending = format!("{:?}", located.tail().unwrap().ending);
+        format!(
+            "# {located} in {:?}\n{}\n= {:?} tokens, {}, open {:?}\n",
+            session.cwd.clone().unwrap_or_default(),
+            outline(&session).join("\n"),
+            session.context_tokens,
+            ending.split(" {").next().unwrap(),
+            open_todos(&session),
+        )
+    };
+    insta::assert_snapshot!(recorded().into_iter().map(describe).collect::<Vec<_>>().join("\n"));
+}
+
+/// The ids of the main thread's events. One that only stands in for a later record is left out.
+fn ids(content: &[u8], like: &Located) -> Vec<Box<str>> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, content).unwrap();
+    let located = Located { path: file.path().into(), ..like.clone() };
+    located.tail().and(located.head()).unwrap();
+    let events = located.agent.transcripts.read(&environment(), &located).unwrap().events;
+    let is_final = |id: &str| !id.starts_with("queued-") && !id.contains('#');
+    events.into_iter().filter(|event| !event.in_subagent && is_final(&event.id)).map(|event| event.id).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 96, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn a_transcript_cut_at_any_byte_reads_as_a_prefix(which: prop::sample::Index, cut: prop::sample::Index) {
+        // A rewind takes events back, and a script's own event gives way to what it did.
+        let mut sessions = recorded();
+        sessions.retain(|located| !located.id.starts_with("75c2827c"));
+        let located = which.get(&sessions);
+        let content = std::fs::read(&located.path).unwrap();
+        let (whole, mut part) = (ids(&content, located), ids(&content[..cut.index(content.len())], located));
+        part.pop_if(|id| id.starts_with("call_") && !whole.contains(id));
+        prop_assert!(whole.starts_with(&part), "{part:?} does not start {whole:?}");
+    }
+
+    #[test]
+    fn a_damaged_byte_never_fails_a_reading(which: prop::sample::Index, place: prop::sample::Index, byte: u8) {
+        let sessions = recorded();
+        let located = which.get(&sessions);
+        let mut content = std::fs::read(&located.path).unwrap();
+        *place.get_mut(&mut content) = byte;
+        prop_assert!(!ids(&content, located).is_empty());
+    }
+}
