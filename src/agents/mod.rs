@@ -1,4 +1,7 @@
 //! The coding agents. Each has a folder, and nothing outside this module knows a client's shapes.
+//!
+//! `select` chooses a session among those that each agent's [`Transcripts`] can find. The readers
+//! share `lines` and `json` to get at records, and `timeline` or `steps` to make events of them.
 
 mod claude;
 mod codex;

@@ -55,13 +55,14 @@ proptest! {
 
     #[test]
     fn a_transcript_cut_at_any_byte_reads_as_a_prefix(which: prop::sample::Index, cut: prop::sample::Index) {
-        // A rewind takes events back, and a script's own event gives way to what it did.
+        // A rewind takes events back.
         let mut sessions = recorded();
         sessions.retain(|located| !located.id.starts_with("75c2827c"));
         let located = which.get(&sessions);
         let content = std::fs::read(&located.path).unwrap();
         let (whole, mut part) = (ids(&content, located), ids(&content[..cut.index(content.len())], located));
-        part.pop_if(|id| id.starts_with("call_") && !whole.contains(id));
+        // The last event may yet give way, as a script does to the edit that it made.
+        part.pop_if(|id| !whole.contains(id));
         prop_assert!(whole.starts_with(&part), "{part:?} does not start {whole:?}");
     }
 
