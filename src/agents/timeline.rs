@@ -3,7 +3,7 @@
 //! A call is recorded before its result, a subagent in a file of its own, and a queued message may
 //! be taken back. So an event gets a [`Slot`] at once, and can be changed until the end.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
 use std::ops::{Index, IndexMut};
 
 use jiff::Timestamp;
@@ -16,7 +16,7 @@ pub struct Slot(usize);
 #[derive(Default)]
 pub struct Timeline {
     events: Vec<Event>,
-    removed: HashSet<Slot>,
+    removed: BTreeSet<Slot>,
     /// The events that come right before a slot's own.
     preceding: BTreeMap<Slot, Vec<Event>>,
     /// The events that come right after a slot's own.
@@ -106,24 +106,23 @@ impl Timeline {
 
     /// A session with these events and context sizes. An id that repeats gets `#2`, `#3` and so on.
     pub fn finish(mut self) -> Session {
-        let mut events = Vec::with_capacity(self.events.len() + self.following.values().map(Vec::len).sum::<usize>());
-        let mut removed: Vec<_> = self.removed.into_iter().collect();
-        removed.sort_unstable();
-        let mut removed = removed.into_iter().peekable();
-        let mut following = self.following.into_iter().peekable();
+        let slots = self.events.len();
+        // Turning them through one ring buffer saves a second copy of a long session.
+        self.events.shrink_to_fit();
+        self.events.reserve_exact(self.preceding.values().chain(self.following.values()).map(Vec::len).sum());
+        let mut events = VecDeque::from(self.events);
         let mut samples = self.samples.iter_mut().skip_while(|sample| sample.events_before == 0).peekable();
-        for (index, event) in self.events.into_iter().enumerate() {
-            events.extend(self.preceding.remove(&Slot(index)).unwrap_or_default());
-            if removed.next_if_eq(&Slot(index)).is_none() {
-                events.push(event);
-            }
-            if let Some((_, further)) = following.next_if(|(slot, _)| slot.0 == index) {
-                events.extend(further);
-            }
+        for index in 0..slots {
+            let slot = Slot(index);
+            let own = events.pop_front().filter(|_| !self.removed.contains(&slot));
+            events.extend(self.preceding.remove(&slot).unwrap_or_default());
+            events.extend(own);
+            events.extend(self.following.remove(&slot).unwrap_or_default());
             while let Some(sample) = samples.next_if(|sample| sample.events_before == index + 1) {
-                sample.events_before = events.len();
+                sample.events_before = events.len() - (slots - index - 1);
             }
         }
+        let mut events = Vec::from(events);
         make_ids_unique(&mut events);
         Session { events, context_history: self.samples, context_tokens: self.context_tokens, ..Session::default() }
     }

@@ -16,18 +16,19 @@ use crate::error::Result;
 use crate::session::{Change, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
 
 pub fn read(path: &Path, side_files: &mut SideFiles) -> Result<Session> {
-    let (parts, mut skipped_records) = JsonLines::open(path)?.read_parts(Part::add)?;
-    let live = branch::live(&parts.iter().flat_map(|part| &part.nodes).copied().collect::<Vec<_>>());
+    let (mut parts, mut skipped_records) = JsonLines::open(path)?.read_parts(Part::add)?;
+    let sizes: Vec<_> = parts.iter().map(|part| part.nodes.len()).collect();
+    let live = branch::live(&parts.iter_mut().flat_map(|part| std::mem::take(&mut part.nodes)).collect::<Vec<_>>());
     // In a subagent's own file, the subagent is the main thread.
     let has_main_thread = parts.iter().any(|part| part.has_main_thread);
     let mut replay = Replay::default();
     let (mut start, mut branch, mut nodes_before) = (None, None, 0);
-    for part in parts {
+    for (part, size) in parts.into_iter().zip(sizes) {
         for entry in part.entries.into_iter().filter(|entry| live[nodes_before + entry.node as usize]) {
             replay.take(Entry { in_subagent: entry.in_subagent && has_main_thread, ..entry }, side_files);
         }
         (start, branch) = (start.or(part.start), part.branch.or(branch));
-        nodes_before += part.nodes.len();
+        nodes_before += size;
         skipped_records += part.unknown_records;
     }
     skipped_records += replay.read_subagents(side_files);
