@@ -3,7 +3,15 @@
 //! Each tool is a plain function that returns data, which the command line and the MCP server share.
 
 pub mod budget;
+mod date;
+mod entries;
+mod entry_block;
+pub mod lint;
 pub mod outline;
 pub mod read;
+pub mod relocate;
+mod role;
 mod source;
 mod tree;
+
+pub use entries::End;

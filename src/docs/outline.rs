@@ -69,9 +69,9 @@ pub fn outline(context: &Context, target: &str) -> Result<Listing> {
     let (mut files, mut errors) = (Vec::new(), Vec::new());
     let mut target = tree::name(context, &path);
     if is_folder {
-        let paths;
-        (paths, errors) = tree::markdown_files(&path);
-        for path in paths {
+        let walk = tree::Walk::of(&path);
+        errors = walk.errors;
+        for path in walk.markdown {
             match Source::open(context, &path) {
                 Ok(source) => files.push(FileOutline::of(&source, None, &redactor)),
                 Err(error) => errors.push(error),

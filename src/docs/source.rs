@@ -31,6 +31,29 @@ impl Source {
         Ok(Self { outline: Outline::of(&text), path, name, text })
     }
 
+    /// The file that `path` leads to through symbolic links, which is the one that an edit changes.
+    pub fn open_to_edit(context: &Context, path: &Path) -> Result<Self> {
+        Self::open(context, &super::tree::real(&context.absolute(path)))
+    }
+
+    /// As [`Self::open_to_edit`], but empty if the file does not exist.
+    pub fn open_or_start(context: &Context, path: &Path) -> Result<Self> {
+        let path = super::tree::real(&context.absolute(path));
+        if path.exists() || path.is_symlink() {
+            return Self::open(context, &path);
+        }
+        Ok(Self { name: super::tree::name(context, &path), path, text: String::new(), outline: Outline::of("") })
+    }
+
+    /// The file that a relative link in this one leads to.
+    pub fn resolve(&self, path: &str) -> PathBuf {
+        super::tree::resolve(Path::new("/"), &self.path, path)
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
     /// The section at `address`, or an error that offers others.
     pub fn section(&self, address: &str, redactor: &Redactor) -> Result<&Section> {
         self.outline.find(address).map_err(|miss| {

@@ -4,30 +4,64 @@ use std::path::{Component, Path, PathBuf};
 
 use crate::error::Error;
 use crate::redact;
-use crate::settings::Context;
+use crate::settings::{Context, Project};
 
 /// Other people's files, even where no ignore file says so.
 const FOREIGN_FOLDERS: [&str; 7] = [".git", ".jj", ".venv", "node_modules", "vendor", "third_party", "site-packages"];
 
-/// In the order of their paths, with an error for each folder that cannot be listed. Ignore files
-/// are obeyed, and symbolic links are not followed.
-pub fn markdown_files(folder: &Path) -> (Vec<PathBuf>, Vec<Error>) {
-    let mut walk = ignore::WalkBuilder::new(folder);
-    walk.hidden(false).git_global(false).sort_by_file_path(Path::cmp).filter_entry(|entry| {
-        let is_checkout = || entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.path().join(".git").exists();
-        entry.depth() == 0 || !(FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name) || is_checkout())
-    });
-    let (mut files, mut errors) = (Vec::new(), Vec::new());
-    for entry in walk.build() {
-        match entry {
-            Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file()) && is_markdown(entry.path()) => {
-                files.push(entry.into_path());
+/// What lies below a folder. Ignore files are obeyed; symbolic links and other checkouts are not entered.
+#[derive(Default)]
+pub struct Walk {
+    /// In the order of their paths.
+    pub markdown: Vec<PathBuf>,
+    /// Whether there are files of other kinds too, such as code or images.
+    pub has_other_files: bool,
+    /// One for each folder that cannot be listed.
+    pub errors: Vec<Error>,
+}
+
+impl Walk {
+    pub fn of(folder: &Path) -> Self {
+        let mut entries = ignore::WalkBuilder::new(folder);
+        entries.hidden(false).git_global(false).sort_by_file_path(Path::cmp).filter_entry(|entry| {
+            let is_checkout =
+                || entry.file_type().is_some_and(|kind| kind.is_dir()) && entry.path().join(".git").exists();
+            entry.depth() == 0 || !(FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name) || is_checkout())
+        });
+        let mut walk = Self::default();
+        for entry in entries.build() {
+            match entry {
+                Ok(entry) if !entry.file_type().is_some_and(|kind| kind.is_file()) => {}
+                Ok(entry) if is_markdown(entry.path()) => walk.markdown.push(entry.into_path()),
+                Ok(entry) => {
+                    let is_plain = entry.path().extension().is_none_or(|extension| extension == "txt");
+                    walk.has_other_files |= !is_plain && !entry.file_name().as_encoded_bytes().starts_with(b".");
+                }
+                Err(error) => walk.errors.push(Error::new(format!("cannot list {error}"))),
             }
-            Ok(_) => {}
-            Err(error) => errors.push(Error::new(format!("cannot list {error}"))),
         }
+        walk
     }
-    (files, errors)
+}
+
+/// The top of the tree that `path` belongs to: its project's, if that is marked by git, settings or a README.
+pub fn root_around(context: &Context, path: &Path) -> PathBuf {
+    let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    let project = Project::around(folder);
+    let is_marked = |root: &Path, marks: &[&str]| marks.iter().any(|mark| root.join(mark).exists());
+    let here = &context.project.root;
+    let is_in_here =
+        folder.starts_with(here) && (!path.is_dir() || is_marked(here, &["README.md", "AGENTS.md", "CLAUDE.md"]));
+    if is_in_here && !is_marked(&project.root, &[".git", ".handoff.toml"]) { here.clone() } else { project.root }
+}
+
+/// The file that a link's `path` means when it stands in `file`. A leading `/` is the `root`.
+pub fn resolve(root: &Path, file: &Path, path: &str) -> PathBuf {
+    match path.strip_prefix('/') {
+        Some(from_root) => normal(&root.join(from_root)),
+        None if path.is_empty() => file.to_owned(),
+        None => normal(&file.with_file_name(path)),
+    }
 }
 
 pub fn is_markdown(path: &Path) -> bool {
@@ -46,6 +80,12 @@ pub fn normal(path: &Path) -> PathBuf {
         }
     }
     normal
+}
+
+/// An absolute `path` with its symbolic links resolved, as far as it exists.
+pub fn real(path: &Path) -> PathBuf {
+    let resolved = |known: &Path| Some(normal(&known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?)));
+    path.ancestors().find_map(resolved).unwrap_or_else(|| normal(path))
 }
 
 /// `path` as it is printed: from the current folder, if it is in the project.

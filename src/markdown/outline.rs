@@ -126,8 +126,12 @@ impl Outline {
     }
 
     pub fn in_code_block(&self, offset: usize) -> bool {
-        let next = self.code_blocks.partition_point(|block| block.end <= offset);
-        self.code_blocks.get(next).is_some_and(|block| block.contains(&offset))
+        any_holds(&self.code_blocks, offset)
+    }
+
+    /// Whether `offset` is in a code block or a code span.
+    pub fn in_code(&self, offset: usize) -> bool {
+        self.in_code_block(offset) || any_holds(&self.code_spans, offset)
     }
 
     fn heading_anchors(&self) -> &[String] {
@@ -246,4 +250,8 @@ impl Outline {
             open.push(index);
         }
     }
+}
+
+fn any_holds(sorted: &[Range<usize>], offset: usize) -> bool {
+    sorted.get(sorted.partition_point(|range| range.end <= offset)).is_some_and(|range| range.contains(&offset))
 }

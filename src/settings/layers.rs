@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::docs::{DocsLayer, DocsSettings};
 use super::{Environment, Project};
 use crate::error::{Error, OrError, Result};
 use crate::files::{self, Limit};
@@ -24,6 +25,7 @@ pub struct Settings {
     pub heads_up: u64,
     /// The context size, in tokens, at which the smart zone ends.
     pub smart_zone: u64,
+    pub docs: DocsSettings,
 }
 
 /// A chosen store: a folder, or one of the words `private` and `temp`.
@@ -44,6 +46,7 @@ struct Layer {
     checks: Vec<String>,
     redact: RedactLayer,
     zone: ZoneLayer,
+    docs: DocsLayer,
 }
 
 #[derive(Default, Deserialize)]
@@ -103,6 +106,7 @@ impl Settings {
             redact_patterns: [user.redact.patterns, own.redact.patterns].concat(),
             heads_up,
             smart_zone,
+            docs: own.docs.over(user.docs),
         })
     }
 }

@@ -2,12 +2,14 @@
 //!
 //! Nothing else reads a variable, the current folder or the time of day.
 
+mod docs;
 mod environment;
 mod layers;
 mod project;
 
 use std::path::{Path, PathBuf};
 
+pub use docs::DocsSettings;
 pub use environment::Environment;
 pub use layers::{Settings, StoreSetting};
 pub use project::Project;

@@ -1,0 +1,33 @@
+//! The files that a page names without linking to them. Agents follow these as they follow links.
+
+use std::ops::Range;
+
+use crate::docs::source::Source;
+
+/// Where each word stands that ends in `.md`, in prose, in code or in a link.
+pub fn markdown_paths(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let mut previous_end = 0;
+    text.match_indices(".md").filter_map(move |(dot, _)| {
+        let start = previous_end + text[previous_end..dot].trim_end_matches(in_path).len();
+        previous_end = dot + ".md".len();
+        let goes_on = text[previous_end..].starts_with(char::is_alphanumeric);
+        (start < dot && !goes_on).then_some(start..previous_end)
+    })
+}
+
+/// Each code span that could be a path.
+pub fn code_paths(source: &Source) -> impl Iterator<Item = &str> {
+    let spans = source.outline.code_spans.iter().map(|span| source.text[span.clone()].trim_matches(['`', ' ']));
+    let paths = spans.filter_map(|span| span.split([':', '#']).next());
+    paths.filter(|path| path.contains(['/', '.']) && !path.contains(char::is_whitespace))
+}
+
+/// Each word of `text` that could be the path of a file.
+pub fn paths_in(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|character| !in_path(character)).map(|word| word.trim_end_matches('.'));
+    words.filter(|word| word.contains(['/', '.']))
+}
+
+fn in_path(character: char) -> bool {
+    character.is_alphanumeric() || "/.-_~".contains(character)
+}

@@ -1,0 +1,90 @@
+//! `docs lint`: what makes a tree of docs costly to resume from, or misleading.
+//!
+//! [`Site`] reads the tree once and gives each file its role. Each rule in `rules/` then looks at
+//! one page at a time, and returns findings as data. They are ranked here and rendered in `report`.
+//! Costs are estimates: a ranking does not need the tokenizer, which would take most of the time.
+
+mod history;
+mod mentions;
+mod page;
+mod report;
+mod rules;
+mod site;
+mod suppression;
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+pub use report::Report;
+use report::{FileRole, Finding};
+use rules::{RULES, Rule};
+use site::Site;
+use suppression::Suppressions;
+
+use crate::error::{Error, Result};
+use crate::settings::Context;
+
+/// Past these many findings of one kind, the rest wait until the other kinds have been shown.
+const PER_RULE_IN_FILE: usize = 4;
+const PER_FILE: usize = 6;
+const PER_RULE: usize = 7;
+
+/// Lints the files at or below `paths`, or else the whole project.
+pub fn lint(context: &Context, paths: &[PathBuf]) -> Result<Report> {
+    let site = Site::load(context, paths)?;
+    let rules = enabled_rules(&site.settings.disable)?;
+    let (mut findings, mut files, mut suppressed) = (Vec::new(), Vec::new(), 0);
+    for page in site.pages.iter().filter(|page| page.is_asked_for) {
+        let Site { redactor, .. } = &site;
+        let path = &page.source.name;
+        files.push(FileRole { path: path.clone(), role: page.role, lines: page.lines() });
+        let suppressions = Suppressions::of(&page.source);
+        for rule in &rules {
+            for fault in (rule.check)(&site, page) {
+                if suppressions.cover(rule.name, fault.line) {
+                    suppressed += 1;
+                    continue;
+                }
+                findings.push(Finding {
+                    rule: rule.name,
+                    path: path.clone(),
+                    line: fault.line,
+                    role: page.role,
+                    message: redactor.clean(&fault.message),
+                    fix: redactor.clean(&fault.fix),
+                    tokens: fault.tokens,
+                    stale: rule.finds_stale_state,
+                });
+            }
+        }
+    }
+    let unreadable = site.unreadable.iter().map(|error| error.cause().to_owned()).collect();
+    Ok(Report { findings: ranked(findings), suppressed, files, unreadable })
+}
+
+fn enabled_rules(disabled: &[String]) -> Result<Vec<&'static Rule>> {
+    if let Some(unknown) = disabled.iter().find(|name| RULES.iter().all(|rule| rule.name != *name)) {
+        let names: Vec<_> = RULES.iter().map(|rule| rule.name).collect();
+        return Err(Error::new(format!("`docs.disable` names `{unknown}`, which is no rule"))
+            .hint(format!("the rules are {}", names.join(", "))));
+    }
+    Ok(RULES.iter().filter(|rule| disabled.iter().all(|name| name != rule.name)).collect())
+}
+
+/// Stale state first, since an agent trusts it; then by cost, but so that no rule and no file floods the top.
+fn ranked(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| (!finding.stale, Reverse(finding.tokens)));
+    let mut shown = HashMap::<(Option<&str>, Option<String>), usize>::new();
+    let (mut first, rest): (Vec<_>, Vec<_>) = findings.into_iter().partition(|finding| {
+        let (rule, path) = (Some(finding.rule), || Some(finding.path.clone()));
+        let quotas = [((rule, path()), PER_RULE_IN_FILE), ((None, path()), PER_FILE), ((rule, None), PER_RULE)];
+        let has_room = quotas.iter().all(|(kind, most)| shown.get(kind).is_none_or(|count| count < most));
+        for (kind, _) in quotas.into_iter().filter(|_| has_room) {
+            *shown.entry(kind).or_default() += 1;
+        }
+        has_room
+    });
+    first.extend(rest);
+    first
+}

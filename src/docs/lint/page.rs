@@ -1,0 +1,98 @@
+//! One file as the rules see it.
+
+use std::cell::OnceCell;
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::Path;
+
+use crate::docs::entry_block::{self, Part};
+use crate::docs::role::{Place, Role};
+use crate::docs::source::{self, Source};
+use crate::tokens;
+
+pub struct Page {
+    /// Its place in the site.
+    pub index: usize,
+    pub source: Source,
+    pub place: Place,
+    pub role: Role,
+    /// Whether front matter or settings gave the role.
+    pub role_is_declared: bool,
+    /// The other pages are read only for what they say about these.
+    pub is_asked_for: bool,
+    /// The pages that it links to or names, each with where it does.
+    pub mentions: Vec<(usize, Range<usize>)>,
+    /// The page that says it supersedes this one.
+    pub superseded_by: Option<usize>,
+    parts: OnceCell<Vec<Part>>,
+    anchors: OnceCell<HashSet<String>>,
+    tokens: OnceCell<usize>,
+}
+
+impl Page {
+    pub fn new(index: usize, source: Source, place: Place, set_role: Option<Role>, is_asked_for: bool) -> Self {
+        let declared = Role::declared_in(&source).or(set_role);
+        Self {
+            index,
+            role: declared.unwrap_or_else(|| Role::infer(&place, &source)),
+            role_is_declared: declared.is_some(),
+            source,
+            place,
+            is_asked_for,
+            mentions: Vec::new(),
+            superseded_by: None,
+            parts: OnceCell::new(),
+            anchors: OnceCell::new(),
+            tokens: OnceCell::new(),
+        }
+    }
+
+    pub fn is_always_loaded(&self) -> bool {
+        matches!(self.role, Role::Instructions | Role::MemoryIndex)
+    }
+
+    /// Whether sessions go to it to learn what to read.
+    pub fn is_signpost(&self) -> bool {
+        self.is_always_loaded() || self.role == Role::Hub || self.is_kept_readme()
+    }
+
+    /// The README of an archive is kept up to date, though the files around it are not.
+    fn is_kept_readme(&self) -> bool {
+        self.place.is_readme() && !self.place.is_unmaintained() && self.place.date().is_none()
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.source.folder()
+    }
+
+    pub fn lines(&self) -> usize {
+        self.source.outline.line_count()
+    }
+
+    /// Its path, for a command line.
+    pub fn argument(&self) -> String {
+        source::quoted(&self.source.name)
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        self.parts.get_or_init(|| entry_block::parts(&self.source))
+    }
+
+    pub fn has_anchor(&self, anchor: &str) -> bool {
+        let all = || self.source.outline.anchors().map(|(anchor, _)| anchor.to_lowercase()).collect();
+        self.anchors.get_or_init(all).contains(&anchor.to_lowercase())
+    }
+
+    pub fn tokens(&self) -> usize {
+        *self.tokens.get_or_init(|| tokens::estimate(&self.source.text))
+    }
+
+    pub fn tokens_in(&self, bytes: Range<usize>) -> usize {
+        tokens::estimate(&self.source.text[bytes])
+    }
+
+    /// The share of its tokens that falls to the lines past the first `lines`.
+    pub fn tokens_past(&self, lines: usize) -> usize {
+        self.tokens() * self.lines().saturating_sub(lines) / self.lines().max(1)
+    }
+}

@@ -1,0 +1,104 @@
+//! **What:** a thread whose entry block is missing, not at the top, over `docs.entry_lines`, or incomplete.
+//! It needs its next step, and may leave out `docs.missing_parts` of: goal, done, remaining, open decisions, files.
+//! A thread within `docs.entry_lines` is its own entry block, and needs only its next step.
+//!
+//! **Why:** with a good entry block a thread costs the same to resume at any length. Without one it is read whole.
+//!
+//! **Example:** a handoff of 520 lines whose "What is next" starts at line 422.
+
+use super::{Fault, Page, Rule, Site};
+use crate::docs::role::Role;
+use crate::document::Heading;
+use crate::prose;
+
+pub const RULE: Rule = Rule { name: "entry-block", finds_stale_state: false, check };
+
+const PARTS: [(Heading, &str); 6] = [
+    (Heading::Goal, "goal"),
+    (Heading::NextAction, "next step"),
+    (Heading::Completed, "completed work"),
+    (Heading::Unresolved, "remaining work"),
+    (Heading::OpenDecisions, "open decisions"),
+    (Heading::Files, "files"),
+];
+
+/// A note this short is taken in at a glance, whatever its shape.
+const GLANCE: usize = 20;
+
+fn check(site: &Site, page: &Page) -> Vec<Fault> {
+    let is_glance = page.lines() <= GLANCE && !page.role_is_declared;
+    if page.role != Role::Thread || is_glance {
+        return Vec::new();
+    }
+    let most = site.settings.entry_lines;
+    let is_short = page.lines() <= most;
+    let write = format!("`handoff write --into {}`", page.argument());
+    let fault = |line, message, fix, tokens| vec![Fault { line, message, fix, tokens }];
+    let block = site.entry_block(page);
+    let has = |part| block.as_ref().is_some_and(|block| block.parts.contains(&part));
+    let next_step = page.parts().iter().find(|part| part.meaning == Heading::NextAction);
+    if let Some(next_step) = next_step.filter(|_| !has(Heading::NextAction)) {
+        let message =
+            format!("The next step is not at the top: it comes at line {} of {}.", next_step.line, page.lines());
+        let fix = format!("Open the file with its goal, next step and open work: {write}");
+        return fault(next_step.line, message, fix, page.tokens_in(0..next_step.offset));
+    }
+    let Some(block) = &block else {
+        let message = format!("This thread has no entry block, so resuming means reading all {} lines.", page.lines());
+        return fault(1, message, format!("Open it with its goal, next step and open work: {write}"), page.tokens());
+    };
+    let (line, lines) = (*block.span.lines.start(), block.span.line_count());
+    // Labels in the opening lines do not make all the prose after them a block.
+    let last_part = page.parts().iter().take_while(|part| part.offset < block.span.bytes.end).last();
+    let ends_in_prose =
+        last_part.is_some_and(|part| !page.source.text[part.offset..].starts_with('#') && part.line <= most);
+    if lines > most && !ends_in_prose && has(Heading::NextAction) {
+        let message = format!("The entry block has {}; the limit is {most}.", prose::count(lines, "line"));
+        let fix = "Keep a line for each item, and move the detail to sections below that it links to.".into();
+        return fault(line, message, fix, page.tokens_in(block.span.bytes.clone()) * (lines - most) / lines);
+    }
+    let missing: Vec<_> = PARTS.iter().filter(|(part, _)| !has(*part)).map(|(_, name)| *name).collect();
+    // In a short file, the list of what remains serves as the next step.
+    let leads_on = has(Heading::NextAction) || (is_short && !page.role_is_declared && has(Heading::Unresolved));
+    if leads_on && (missing.len() <= site.settings.missing_parts || is_short && !page.role_is_declared) {
+        return Vec::new();
+    }
+    let message = format!("The entry block lacks: {}.", missing.join(", "));
+    fault(line, message, format!("Add them, by hand or with {write}"), page.tokens() * missing.len() / PARTS.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::{assert_finds, prose};
+    use super::RULE;
+
+    const OURS: &str = "# Cache\n## Goal\ng\n## Next action\nn\n## Completed work\nc\n## Unresolved work\nu\n";
+    const BY_HAND: &str = "# Cache\n## TL;DR\n**Goal:** g\n- Done: c\n- **Remaining**: u\n\n**Next step:** n\n";
+
+    fn thread(top: &str, bottom: &str) -> String {
+        format!("{top}## How the cache fills\n{}{bottom}", prose(850))
+    }
+
+    #[test]
+    fn a_long_thread_with_a_good_block_is_healthy() {
+        assert_finds(&RULE, &[("a.md", &thread(OURS, "")), ("threads/b.md", &thread(BY_HAND, ""))], &[]);
+    }
+
+    #[test]
+    fn each_fault_has_its_message() {
+        for (text, expected) in [
+            (thread("# Cache\n", ""), "has no entry block"),
+            (thread("# Cache\n", "## What is next\nn\n"), "it comes at line 853 of 854"),
+            (thread(&format!("{OURS}{}", prose(100)), ""), "The entry block has 108 lines"),
+            (thread(&OURS.replace("Next action", "Open questions"), ""), "lacks: next step, files."),
+        ] {
+            assert_finds(&RULE, &[("threads/cache.md", &text)], &[expected]);
+        }
+    }
+
+    #[test]
+    fn a_guide_is_no_thread() {
+        let guide = thread("# Codes\n", "## Next steps\nRead on.\n");
+        assert_finds(&RULE, &[("http-status.md", &guide), ("reports/2026-01-02-audit.md", &guide)], &[]);
+    }
+}

@@ -1,0 +1,88 @@
+//! **What:** a rule in an always-loaded file, of `docs.rule_tokens` or more, that tells the story behind it.
+//!
+//! **Why:** every session pays for the story. What to do, one sentence of why and a link would serve.
+//!
+//! **Example:** "Never run migrations by hand. On 2026-03-02 we did, and it broke staging; we first thought…"
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::{Fault, Page, Rule, Site};
+use crate::docs::role::Role;
+use crate::docs::source::Source;
+
+pub const RULE: Rule = Rule { name: "incident-history", finds_stale_state: false, check };
+
+/// Words that tell of the past, and the dates and numbers by which an event is cited.
+static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
+    let story = "incident|post-?mortem|outage|bitten|bit us|burned|burnt|happened|turned out|it took|last time|used to \
+        |the hard way|root cause was|broke|caused|leaked|crashed|wiped|wasted|cost us|refuted|re-?opened|went unnoticed|hid\
+        |(?:we|i|an agent|the agent|claude) (?:once|had|lost|found|tried|spent|thought|discovered|shipped|saw|hit|ran|did)\
+        |(?:two|three|four|five|[0-9]+) times|(?:was|were) (?:silently|lost|caught|deleted|reverted)";
+    let citation =
+        "(?:pr|issue|session|commit) #?[0-9][0-9a-f]*|20[0-9]{2}-[0-9]{2}-[0-9]{2}|(?-i:[A-Z]{2,8})-[0-9]{2,}";
+    Regex::new(&format!(r"(?i-u)\b(?:(?<story>{story})|(?<stamp>(?:as of|verified|since|until) )?(?:{citation}))\b"))
+        .expect("the pattern is a constant")
+});
+
+fn check(site: &Site, page: &Page) -> Vec<Fault> {
+    if page.role != Role::Instructions {
+        return Vec::new();
+    }
+    let fault = |rule: Range<usize>| {
+        let (text, tokens) = (&page.source.text[rule.clone()], page.tokens_in(rule.clone()));
+        let signs: Vec<_> = SIGNS.captures_iter(text).filter(|sign| sign.name("stamp").is_none()).collect();
+        let tells_story = signs.len() >= 2 && signs.iter().any(|sign| sign.name("story").is_some());
+        (tokens >= site.settings.rule_tokens && tells_story).then(|| {
+            let signs: Vec<_> = signs
+                .iter()
+                .filter(|sign| sign.name("story").is_some())
+                .take(3)
+                .map(|sign| site.quote(&sign[0]))
+                .collect();
+            let opening = site.quote(text.trim_start_matches(['-', '*', ' ']).replace("**", "").as_str());
+            Fault {
+                line: page.source.outline.line_at(rule.start),
+                message: format!("The rule {opening} carries its history ({}) into every session.", signs.join(", ")),
+                fix: "Keep what to do and one sentence of why; move the story to a file, and link to it.".into(),
+                tokens,
+            }
+        })
+    };
+    rules_in(&page.source).into_iter().filter_map(fault).collect()
+}
+
+/// The items of lists, and the paragraphs between them.
+fn rules_in(source: &Source) -> Vec<Range<usize>> {
+    let mut rules = source.outline.items.clone();
+    let mut items = source.outline.items.iter().peekable();
+    let (mut start, mut end) = (0, 0);
+    for line in source.text.split_inclusive('\n').chain([""]) {
+        while items.next_if(|item| item.end <= end).is_some() {}
+        let in_item = items.peek().is_some_and(|item| item.start < end + line.len());
+        if in_item || line.trim().is_empty() || line.starts_with(['#', '|']) || source.outline.in_code_block(end) {
+            rules.extend((start < end).then_some(start..end));
+            start = end + line.len();
+        }
+        end += line.len();
+    }
+    rules
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::{assert_finds, prose};
+    use super::RULE;
+
+    #[test]
+    fn a_story_counts_and_a_date_stamp_does_not() {
+        let text = format!(
+            "- Never migrate by hand. On 2026-03-02 it broke staging.\n{0}\n# Ports\nAs of 2026-03-02 and PR #7:\n{0}\n\
+             Use locks. We once lost a day; it happened again.\n{0}",
+            prose(10)
+        );
+        assert_finds(&RULE, &[("CLAUDE.md", &text), ("notes.md", &text)], &["\"Never migrate by hand", "\"Use locks"]);
+    }
+}

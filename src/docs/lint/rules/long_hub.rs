@@ -1,0 +1,54 @@
+//! **What:** a hub or an always-loaded file over `docs.hub_lines`.
+//!
+//! **Why:** every session pays for it before it knows what it needs.
+//!
+//! **Example:** a `CLAUDE.md` of 320 lines, 90 of them about one flaky test. Move those, and leave a link.
+
+use super::{Fault, Page, Rule, Site};
+use crate::docs::role::Role;
+use crate::prose;
+
+pub const RULE: Rule = Rule { name: "long-hub", finds_stale_state: false, check };
+
+fn check(site: &Site, page: &Page) -> Vec<Fault> {
+    let most = site.settings.hub_lines;
+    if page.lines() <= most || !(page.is_always_loaded() || page.role == Role::Hub) {
+        return Vec::new();
+    }
+    let who = if page.is_always_loaded() { "Every session loads" } else { "To find anything, a session reads" };
+    let parts =
+        page.source.outline.sections.iter().filter(|section| section.whole.line_count() * 10 < page.lines() * 9);
+    let fix = match parts.max_by_key(|section| section.whole.bytes.len()) {
+        Some(longest) => format!(
+            "Move detail out, starting with {} ({}): `handoff docs move {} NEW.md`",
+            site.quote(&longest.title),
+            prose::count(longest.whole.line_count(), "line"),
+            site.address(page, longest),
+        ),
+        None => "Keep one line for each topic, and link to the rest.".into(),
+    };
+    let message = format!("{who} these {}; the limit is {most}.", prose::count(page.lines(), "line"));
+    vec![Fault { line: 1, message, fix, tokens: page.tokens_past(most) }]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::{assert_finds, prose};
+    use super::RULE;
+
+    #[test]
+    fn length_matters_only_through_the_role() {
+        let long = format!("# Notes\n## Style\n{}## Tests\n{}", prose(60), prose(150));
+        let files = [("AGENTS.md", long.as_str()), ("guide.md", &long), ("templates/AGENTS.md", &long)];
+        assert_finds(&RULE, &files, &["handoff docs move AGENTS.md#tests NEW.md"]);
+    }
+
+    #[test]
+    fn an_import_is_always_loaded() {
+        assert_finds(
+            &RULE,
+            &[("CLAUDE.md", "See @docs/style.md\n"), ("docs/style.md", &prose(201))],
+            &["docs/style.md:1"],
+        );
+    }
+}

@@ -1,0 +1,70 @@
+//! **What:** a hub or an always-loaded file that calls a file current, when that file is superseded or archived.
+//!
+//! **Why:** it sends every session to old state.
+//!
+//! **Example:** `AGENTS.md` says "the current handoff is `handoffs/2026-07-31.md`", and there have been two since.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::{Fault, Page, Rule, Site};
+use crate::docs::role::{self, Role};
+
+pub const RULE: Rule = Rule { name: "stale-pointer", finds_stale_state: true, check };
+
+const CURRENT: [&str; 8] = ["current", "currently", "now", "latest", "newest", "live", "active", "resume"];
+const PAST: [&str; 9] = ["superseded", "supersedes", "previous", "prior", "archived", "old", "older", "was", "earlier"];
+
+fn check(site: &Site, page: &Page) -> Vec<Fault> {
+    let mut faults = BTreeMap::new();
+    for (target, at) in page.mentions.iter().filter(|_| page.is_signpost()) {
+        let target = &site.pages[*target];
+        let is_over =
+            || (target.place.is_handoff() && target.place.date().is_some()) || role::says_it_is_over(&target.source);
+        let is_past = target.superseded_by.is_some() || (target.role == Role::Archive && is_over());
+        if !is_past || target.place.is_readme() || !is_called_current(page, at) {
+            continue;
+        }
+        let successors = std::iter::successors(Some(target), |old| old.superseded_by.map(|index| &site.pages[index]));
+        let fix = match successors.take(site.pages.len()).skip(1).last() {
+            Some(newest) => format!("Point to {} instead.", newest.source.name),
+            None => "Point to the file that took its place, or to their folder.".into(),
+        };
+        faults.entry(target.index).or_insert_with(|| Fault {
+            line: page.source.outline.line_at(at.start),
+            message: format!("This calls {} current, but that file has been superseded.", target.source.name),
+            fix,
+            tokens: target.tokens(),
+        });
+    }
+    faults.into_values().collect()
+}
+
+/// Judged by the words that lead up to the mention, in its sentence.
+fn is_called_current(page: &Page, at: &Range<usize>) -> bool {
+    const REACH: usize = 120;
+    let text = &page.source.text;
+    let lead =
+        text[text.floor_char_boundary(at.start.saturating_sub(REACH))..at.start].replace('\r', "").to_lowercase();
+    let lead = [". ", ".\n", "\n\n", "\n- ", "\n* ", "\n|", ".md"]
+        .iter()
+        .fold(&*lead, |lead, end| lead.rsplit(end).next().unwrap_or(lead));
+    let says =
+        |words: &[&str]| lead.split(|character: char| !character.is_alphabetic()).any(|word| words.contains(&word));
+    let names_archive = text[at.clone()].to_lowercase().contains("archive");
+    says(&CURRENT) && !says(&PAST) && !names_archive
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::assert_finds;
+    use super::RULE;
+
+    #[test]
+    fn only_the_newest_handoff_may_be_called_current() {
+        let tree =
+            |rule| [("AGENTS.md", rule), ("handoffs/2026-01-05.md", "# A\n"), ("handoffs/2026-01-09.md", "# B\n")];
+        assert_finds(&RULE, &tree("The current handoff is\n`handoffs/2026-01-05.md`.\n"), &["AGENTS.md:2"]);
+        assert_finds(&RULE, &tree("Current: `handoffs/2026-01-09.md`, after `handoffs/2026-01-05.md`.\n"), &[]);
+    }
+}

@@ -1,0 +1,78 @@
+//! **What:** headings under one parent that are the same, or differ only by a number.
+//! The same subheadings under different parents are fine: the parent tells them apart.
+//!
+//! **Why:** a session chooses what to read from the outline. Among these it cannot, so it reads them all.
+//!
+//! **Example:** "Result 6", "Result 7". Write "Result 7: batching halves the latency".
+
+use std::collections::BTreeMap;
+
+use super::{Fault, Page, Rule, Site};
+use crate::docs::date::date_in;
+use crate::docs::role::Role;
+use crate::markdown::Section;
+
+pub const RULE: Rule = Rule { name: "vague-headings", finds_stale_state: false, check };
+
+/// Their numbers are what a reader looks for.
+const LOOKED_UP_BY_NUMBER: [&str; 6] = ["v", "version", "release", "error", "code", "http"];
+
+fn check(site: &Site, page: &Page) -> Vec<Fault> {
+    let is_read_whole = page.lines() <= site.settings.entry_lines && !matches!(page.role, Role::Thread | Role::Log);
+    if page.role == Role::Archive || page.is_always_loaded() || is_read_whole {
+        return Vec::new();
+    }
+    let mut alike = BTreeMap::<_, Vec<&Section>>::new();
+    for section in &page.source.outline.sections {
+        alike.entry((section.parent, stem(&section.title))).or_default().push(section);
+    }
+    // Two numbered parts, as in "Option 1" and "Option 2", are read together anyway.
+    let too_many = |group: &Vec<&Section>| group.len() > 2 || (group.len() == 2 && group[0].title == group[1].title);
+    let fault = |group: Vec<&Section>| {
+        let (first, last) = (group[0], group[group.len() - 1]);
+        let message = match first.title == last.title {
+            true => format!("{} headings side by side all read {}.", group.len(), site.quote(&first.title)),
+            false => format!(
+                "{} headings differ only by a number: {} to {}.",
+                group.len(),
+                site.quote(&first.title),
+                site.quote(&last.title)
+            ),
+        };
+        let tokens = group[1..].iter().map(|section| page.tokens_in(section.whole.bytes.clone())).sum();
+        Fault {
+            line: *first.own.lines.start(),
+            message,
+            fix: "Say in each heading what its section found or decided.".into(),
+            tokens,
+        }
+    };
+    alike.into_values().filter(too_many).map(fault).collect()
+}
+
+/// "result" of "Result 7" and of "Result #7"; of most titles, the title.
+fn stem(title: &str) -> String {
+    let title = title.to_lowercase();
+    let word = title.trim_end_matches(|character: char| character.is_ascii_digit() || " #.:".contains(character));
+    let is_counted = word.chars().all(char::is_alphabetic) && !word.is_empty() && date_in(&title).is_none();
+    let is_a_name = word.is_ascii() && !title[word.len()..].starts_with([' ', '#']);
+    if is_counted && !is_a_name && !LOOKED_UP_BY_NUMBER.contains(&word) { word.to_owned() } else { title }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::{assert_finds, numbered, prose};
+    use super::RULE;
+
+    #[test]
+    fn only_siblings_that_say_nothing_count() {
+        let file = |heading: &str| numbered(4, &format!("## {heading}\n### Setup\n{}", prose(30)));
+        assert_finds(&RULE, &[("a.md", &file("Result {}"))], &["4 headings differ only by a number"]);
+        assert_finds(&RULE, &[("a.md", &file("Update"))], &["all read \"Update\""]);
+        assert_finds(
+            &RULE,
+            &[("a.md", &file("Result {}: faster")), ("b.md", &file("Version {}")), ("c.md", &file("E{}"))],
+            &[],
+        );
+    }
+}

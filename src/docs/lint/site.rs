@@ -1,0 +1,250 @@
+//! A whole tree of docs, read once: each page's role, and what the pages say about each other.
+
+use std::cell::OnceCell;
+use std::collections::HashMap;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::history::History;
+use super::mentions;
+use super::page::Page;
+use crate::docs::entry_block::EntryBlock;
+use crate::docs::role::{self, Place, Role};
+use crate::docs::source::{self, Label, Source};
+use crate::docs::tree::{self, Walk};
+use crate::error::{Error, OrError, Result};
+use crate::markdown::Section;
+use crate::prose;
+use crate::redact::Redactor;
+use crate::settings::{Context, DocsSettings};
+
+/// A dated handoff that is so much older than the tree's newest one is history, wherever it lies.
+const LIVE_DAYS: i32 = 30;
+
+pub struct Site<'a> {
+    pub context: &'a Context,
+    pub root: PathBuf,
+    pub settings: DocsSettings,
+    pub redactor: Redactor,
+    pub pages: Vec<Page>,
+    pub unreadable: Vec<Error>,
+    /// Whether the tree holds more than Markdown.
+    pub has_other_files: bool,
+    by_path: HashMap<PathBuf, usize>,
+    by_file_name: HashMap<OsString, Vec<usize>>,
+    history: OnceCell<Option<History>>,
+    reached: OnceCell<Vec<bool>>,
+}
+
+impl<'a> Site<'a> {
+    pub fn load(context: &'a Context, paths: &[PathBuf]) -> Result<Self> {
+        let real = |path: &PathBuf| {
+            fs::canonicalize(context.absolute(path)).or_error(|| format!("cannot read {}", path.display()))
+        };
+        let asked: Vec<_> = paths.iter().map(real).collect::<Result<_>>()?;
+        let root = asked.first().map_or(context.project.root.clone(), |path| tree::root_around(context, path));
+        let settings = context.in_folder(&root)?.settings;
+        let Walk { mut markdown, has_other_files, errors } = Walk::of(&root);
+        // What is asked for by name is read even where an ignore file hides it.
+        for path in asked.iter().filter(|path| **path != root) {
+            markdown.extend(if path.is_dir() { Walk::of(path).markdown } else { vec![path.clone()] });
+        }
+        markdown.sort();
+        markdown.dedup();
+        let mut site = Self {
+            context,
+            redactor: Redactor::new(&settings)?,
+            settings: settings.docs,
+            root,
+            pages: Vec::new(),
+            unreadable: errors,
+            has_other_files,
+            by_path: HashMap::new(),
+            by_file_name: HashMap::new(),
+            history: OnceCell::new(),
+            reached: OnceCell::new(),
+        };
+        site.read(&markdown, &asked)?;
+        site.find_mentions();
+        site.follow_imports();
+        site.retire_old_handoffs();
+        Ok(site)
+    }
+
+    pub fn page_at(&self, path: &Path) -> Option<&Page> {
+        self.by_path.get(path).map(|&index| &self.pages[index])
+    }
+
+    /// The page with this file name, if there is just one.
+    pub fn only_page_named(&self, name: &OsStr) -> Option<&Page> {
+        self.by_file_name.get(name).filter(|pages| pages.len() == 1).map(|pages| &self.pages[pages[0]])
+    }
+
+    pub fn entry_block(&self, page: &Page) -> Option<EntryBlock> {
+        EntryBlock::at_top(&page.source, page.parts(), self.settings.entry_lines)
+    }
+
+    pub fn history(&self) -> Option<&History> {
+        self.history.get_or_init(|| History::of(self)).as_ref()
+    }
+
+    /// Whether links, paths and folders' names lead to `page` from a hub, a README or an always-loaded file.
+    pub fn is_reached(&self, page: &Page) -> bool {
+        self.reached.get_or_init(|| self.reach())[page.index]
+    }
+
+    /// Words from a page, for a message.
+    pub fn quote(&self, words: &str) -> String {
+        format!("\"{}\"", prose::shorten(&prose::one_line(&self.redactor.clean(words)), 60))
+    }
+
+    /// `FILE#ANCHOR`, for a command line.
+    pub fn address(&self, page: &Page, section: &Section) -> String {
+        let label = Label::of(section, &page.source.outline.short_addresses(), &self.redactor);
+        source::quoted(&format!("{}#{}", page.source.name, label.address))
+    }
+
+    fn read(&mut self, files: &[PathBuf], asked: &[PathBuf]) -> Result<()> {
+        let ignored = self.patterns(&self.settings.ignore)?;
+        let role_setting = |(name, pattern): &(String, String)| {
+            let unknown = || Error::new(format!("`docs.roles` names `{name}`, which is no role"));
+            let role =
+                Role::named(name).ok_or_else(|| unknown().hint(format!("the roles are {}", Role::all_names())))?;
+            Ok((role, self.patterns(std::slice::from_ref(pattern))?))
+        };
+        let set_roles: Vec<_> = self.settings.roles.iter().rev().map(role_setting).collect::<Result<_>>()?;
+        for path in files {
+            let in_root = path.strip_prefix(&self.root).unwrap_or(Path::new(path.file_name().unwrap_or_default()));
+            let fits = |patterns: &Gitignore| patterns.matched_path_or_any_parents(in_root, false).is_ignore();
+            let is_asked_for =
+                (asked.is_empty() || asked.iter().any(|asked| path.starts_with(asked))) && !fits(&ignored);
+            match Source::open(self.context, path) {
+                Ok(source) => {
+                    let index = self.pages.len();
+                    let set_role = set_roles.iter().find(|(_, patterns)| fits(patterns)).map(|(role, _)| *role);
+                    self.pages.push(Page::new(index, source, Place::of(in_root), set_role, is_asked_for));
+                    self.by_path.insert(path.clone(), index);
+                    self.by_file_name.entry(path.file_name().unwrap_or_default().into()).or_default().push(index);
+                }
+                Err(error) if asked.contains(path) => return Err(error),
+                Err(error) => self.unreadable.extend(is_asked_for.then_some(error)),
+            }
+        }
+        if !self.pages.iter().any(|page| page.is_asked_for) {
+            let place = asked.first().unwrap_or(&self.root).display();
+            return Err(
+                Error::new(format!("no Markdown files to lint in {place}")).hint("name a file, or another folder")
+            );
+        }
+        Ok(())
+    }
+
+    fn patterns(&self, patterns: &[String]) -> Result<Gitignore> {
+        let mut builder = GitignoreBuilder::new("");
+        for pattern in patterns {
+            builder.add_line(None, pattern).or_error(|| format!("cannot use the pattern `{pattern}` in [docs]"))?;
+        }
+        builder.build().or_error(|| "cannot use the patterns in [docs]".into())
+    }
+
+    fn find_mentions(&mut self) {
+        for index in 0..self.pages.len() {
+            let page = &self.pages[index];
+            if page.role == Role::Archive && !page.place.is_handoff() && !page.is_signpost() {
+                continue;
+            }
+            let Source { text, outline, .. } = &page.source;
+            let linked = outline.links.iter().filter_map(|link| {
+                Some((
+                    self.page_at(&tree::resolve(&self.root, &page.source.path, &link.local()?.path))?,
+                    link.bytes.clone(),
+                ))
+            });
+            let named = mentions::markdown_paths(text).filter_map(|bytes| {
+                let path = Path::new(&text[bytes.clone()]);
+                let from = |folder: &Path| self.page_at(&tree::normal(&folder.join(path)));
+                let by_name =
+                    || self.only_page_named(path.file_name()?).filter(|other| other.source.path.ends_with(path));
+                Some((from(page.folder()).or_else(|| from(&self.root)).or_else(by_name)?, bytes))
+            });
+            let all = linked.chain(named).map(|(other, bytes)| (other.index, bytes));
+            self.pages[index].mentions = all.filter(|(other, _)| *other != index).collect();
+        }
+    }
+
+    /// What an instruction file imports with `@path` is always loaded too.
+    fn follow_imports(&mut self) {
+        let instructions = self.pages.iter().filter(|page| page.role == Role::Instructions);
+        let imported: Vec<_> = instructions
+            .flat_map(|page| {
+                let Source { text, outline, .. } = &page.source;
+                page.mentions.iter().filter(|(_, at)| text[..at.start].ends_with('@') && !outline.in_code(at.start))
+            })
+            .map(|(index, _)| *index)
+            .collect();
+        for index in imported {
+            let page = &mut self.pages[index];
+            if !page.role_is_declared && matches!(page.role, Role::Reference | Role::Hub) {
+                page.role = Role::Instructions;
+            }
+        }
+    }
+
+    /// Of a series of handoffs only the last is a thread.
+    fn retire_old_handoffs(&mut self) {
+        let claims: Vec<_> = self.pages.iter().flat_map(|page| superseded(page).map(|old| (old, page.index))).collect();
+        for (old, new) in claims {
+            self.pages[old].superseded_by = Some(new);
+        }
+        let date = |page: &Page| page.place.date().filter(|_| page.role == Role::Thread && page.place.is_handoff());
+        let mut newest_in = HashMap::new();
+        for (page, date) in self.pages.iter().filter_map(|page| Some((page, date(page)?))) {
+            newest_in.entry(page.folder().to_owned()).and_modify(|newest| *newest = date.max(*newest)).or_insert(date);
+        }
+        let newest = newest_in.values().max().copied();
+        for page in self.pages.iter_mut().filter(|page| page.role == Role::Thread && !page.role_is_declared) {
+            let is_old = date(page).zip(newest).is_some_and(|(date, newest)| {
+                date < newest_in[page.folder()] || (newest - date).get_days() > LIVE_DAYS
+            });
+            if is_old || page.superseded_by.is_some() {
+                page.role = Role::Archive;
+            }
+        }
+    }
+
+    fn reach(&self) -> Vec<bool> {
+        let mut by_folder = HashMap::<&Path, Vec<usize>>::new();
+        self.pages.iter().for_each(|page| by_folder.entry(page.folder()).or_default().push(page.index));
+        by_folder.remove(self.root.as_path());
+        let mut reached = vec![false; self.pages.len()];
+        let mut waiting: Vec<_> = self.pages.iter().filter(|page| page.is_signpost()).map(|page| page.index).collect();
+        while let Some(index) = waiting.pop() {
+            let page = &self.pages[index];
+            if std::mem::replace(&mut reached[index], true) || !(page.is_signpost() || page.role == Role::Thread) {
+                continue;
+            }
+            waiting.extend(page.mentions.iter().map(|(other, _)| other));
+            let linked = page.source.outline.links.iter().filter_map(|link| Some(link.local()?.path));
+            for path in linked.chain(mentions::code_paths(&page.source).map(str::to_owned)) {
+                let path = path.split(['*', '<', '{']).next().unwrap_or_default();
+                for folder in [page.folder(), &self.root].map(|from| tree::normal(&from.join(path))) {
+                    waiting.extend(by_folder.remove(folder.as_path()).unwrap_or_default());
+                }
+            }
+        }
+        reached
+    }
+}
+
+/// The pages that the opening of `page` says it supersedes.
+fn superseded(page: &Page) -> impl Iterator<Item = usize> {
+    let opening = role::opening(&page.source);
+    let follows_claim = move |at: usize| {
+        let before = opening[..at].trim_end_matches(|character: char| !character.is_alphabetic()).to_lowercase();
+        (before.ends_with("supersedes") || before.ends_with("replaces")) && !before.ends_with("partly supersedes")
+    };
+    page.mentions.iter().filter(move |(_, at)| at.end <= opening.len() && follows_claim(at.start)).map(|(old, _)| *old)
+}
