@@ -10,6 +10,7 @@ mod failure;
 mod folders;
 mod gemini;
 pub mod hooking;
+mod installed_skills;
 mod json;
 mod launching;
 mod lines;
@@ -28,6 +29,7 @@ mod timeline;
 mod transcripts;
 
 pub use hooking::StatusLine;
+pub use installed_skills::has_skill;
 pub use launching::{Headless, Launcher, RunEnding, RunOutput, author_of_log, is_session_variable};
 pub use select::{Selected, calling_session, project_sessions, select, session_in_file, sessions};
 pub use startup::{Allowance, Cut, Loaded, Role, Startup, Unloaded};

@@ -205,7 +205,7 @@ const BINDING_FRAGMENTS: &[&str] = &[
 
 /// Sentences that open so are orders to leave something as it is, or corrections.
 const BINDING_OPENINGS: &[&str] =
-    &["keep", "leave", "only", "no", "nope", "nah", "stop", "important", "nie", "нет", "ні", "nein"];
+    &["keep", "leave", "only", "no", "nope", "nah", "important", "nie", "нет", "ні", "nein"];
 
 /// These go on to an encouragement or an observation, where the bare opening would bind.
 const IDLE_OPENINGS: &[&str] = &[
@@ -282,6 +282,9 @@ pub fn binds(sentence: &str) -> bool {
         openings.iter().any(|opening| spaced[1..].strip_prefix(opening).is_some_and(|rest| rest.starts_with(' ')))
     };
     if opens_with(BINDING_OPENINGS) && !opens_with(IDLE_OPENINGS) && spaced.matches(' ').count() > 2 {
+        return true;
+    }
+    if spaced.strip_prefix(" stop ").and_then(|rest| rest.split(' ').next()).is_some_and(|verb| verb.ends_with("ing")) {
         return true;
     }
     for idle in REPORTS.iter().chain(IDLE_OPENINGS) {
@@ -365,6 +368,7 @@ mod tests {
         for rule in [
             "Fix it, and do not change the signature of total().",
             "Keep integers.",
+            "stop adding comments",
             "don’t check this in",
             "no, use the staging bucket",
             "I don't want a new dependency",
@@ -386,6 +390,7 @@ mod tests {
             "I don't see anything in the logs.",
             "The links still don't work",
             "keep going",
+            "Stop hook says it is reviewing",
             "No worries, thanks.",
             "no",
             "Add mustard to the menu.",

@@ -16,7 +16,8 @@ const SUMMARY_BYTES: usize = 2_400;
 const SUBSTANTIVE: usize = 240;
 /// Replies and plans from before this many requests are about other work.
 const RECENT_REQUESTS: usize = 3;
-const MOST_COMPLETED: usize = 6;
+const MOST_COMMITS: usize = 4;
+const MOST_DONE_TODOS: usize = 10;
 
 /// `with_words` adds the agent's own account, which its notes otherwise replace.
 pub fn body(material: &Material, person: &Person, with_words: bool) -> Body {
@@ -50,7 +51,9 @@ fn latest_replies<'a>(material: &Material<'a>, person: &Person) -> Vec<(EventNum
         _ => None,
     });
     let last = replies.next();
-    let recent = person.recent_since(RECENT_REQUESTS);
+    // A turn that ended on a full answer needs nothing from the turns before it.
+    let turns = if last.is_some_and(|(_, text)| text.size() >= SUBSTANTIVE) { 1 } else { RECENT_REQUESTS };
+    let recent = person.recent_since(turns);
     let earlier = replies.take_while(|(number, _)| *number >= recent).filter(|(_, text)| text.size() >= SUBSTANTIVE);
     last.into_iter().chain(earlier.take(2)).collect()
 }
@@ -81,8 +84,14 @@ fn quotes(
         material.session.numbered().rev().find_map(|(number, event)| Some((number, pick(&event.kind)?)))
     };
     if let Some((event, plan)) = latest(|kind| if let EventKind::Plan(text) = kind { Some(text) } else { None }) {
-        let bytes = if event >= person.recent_since(RECENT_REQUESTS + 1) { PLAN_BYTES } else { PLAN_BYTES / 3 };
-        items.push(quote("The agent's latest plan", event, plan, bytes));
+        items.push(match event >= person.recent_since(RECENT_REQUESTS + 1) {
+            true => quote("The agent's latest plan", event, plan, PLAN_BYTES),
+            false => {
+                let title = material
+                    .excerpt(plan.load().trim_start_matches(['#', ' ', '\n']).lines().next().unwrap_or_default(), 100);
+                Item::bullet(&format!("The agent's latest plan, from earlier in the session: \"{title}\" [{event}]"))
+            }
+        });
     }
     let summary = latest(|kind| if let EventKind::Compaction { summary } = kind { summary.as_ref() } else { None });
     items.extend(summary.map(|(event, summary)| quote(marks::COMPACTION_SUMMARY, event, summary, SUMMARY_BYTES)));
@@ -101,7 +110,7 @@ fn progress(material: &Material) -> Body {
         );
     }
     let commits = material.ledger.commits();
-    let (earlier, latest) = commits.split_at(commits.len().saturating_sub(MOST_COMPLETED));
+    let (earlier, latest) = commits.split_at(commits.len().saturating_sub(MOST_COMMITS));
     body.extend(
         Heading::Completed,
         latest.iter().rev().map(|commit| {
@@ -121,7 +130,7 @@ fn progress(material: &Material) -> Body {
         .iter()
         .rev()
         .filter(|todo| todo.done)
-        .take(MOST_COMPLETED)
+        .take(MOST_DONE_TODOS)
         .map(|todo| format!("\"{}\"", material.excerpt(&todo.text, 90)))
         .collect();
     body.extend(
@@ -139,7 +148,7 @@ fn ending(material: &Material, person: &Person) -> Option<Item> {
         EventKind::Command(command) => {
             return Some(Item::bullet(&format!(
                 "The session's last step was {} [{event}].",
-                material.code(&command.line)
+                prose::code(&material.excerpt(&command.line, 140))
             )));
         }
         _ => return None,

@@ -1,16 +1,18 @@
 //! The checks that a successor should know about: failing, stale, unsettled, and really passing.
 
+use std::collections::HashSet;
+
 use super::material::Material;
 use super::person::Person;
 use crate::document::{Body, Heading, Item, marks};
 use crate::evidence::grade::{self, Grade};
-use crate::evidence::{Basis, CheckRun, Outcome};
+use crate::evidence::{Basis, CheckKind, CheckRun, Outcome};
 use crate::session::{EventKind, EventNumber};
 use crate::{prose, redact};
 
 const MOST_FAILING: usize = 4;
 const MOST_PASSING: usize = 4;
-/// A failure from before this many requests, with a pass of its kind after it, is most likely history.
+/// A failure from before this many requests, with edits and a passing check after it, is most likely history.
 const RECENT_REQUESTS: usize = 3;
 /// A longer line is a script that the agent made up, not the project's check.
 const LONGEST_COMMAND: usize = 300;
@@ -40,31 +42,24 @@ impl Checks {
         {
             let of_its_kind = || later.iter().filter(|other| other.kind == run.kind);
             let is_last_of_kind = of_its_kind().next().is_none();
-            let passed_since = of_its_kind().any(|other| other.outcome == Outcome::Passed);
+            let is_old = run.event < recent && run.stale_since.is_some();
+            let is_overtaken = is_old && later.iter().any(|other| other.outcome == Outcome::Passed);
+            // Tests that ran later have compiled the code.
+            let is_implied = run.kind == CheckKind::Build
+                && later.iter().any(|other| other.kind == CheckKind::Test && other.outcome == Outcome::Passed);
             let could_not_start = matches!(run.basis, Basis::Missing { .. });
+            let is_fresh = || run.stale_since.is_none() && !(is_present && changed_unseen(material, &run));
             let list = match run.outcome {
                 Outcome::Failed if could_not_start && !is_last_of_kind => None,
-                Outcome::Failed
-                    if checks.failing.len() == MOST_FAILING
-                        || passed_since && run.event < recent && run.stale_since.is_some() =>
-                {
-                    Some(&mut checks.forgotten)
-                }
+                Outcome::Failed if checks.failing.len() == MOST_FAILING || is_overtaken => Some(&mut checks.forgotten),
                 Outcome::Failed => Some(&mut checks.failing),
-                Outcome::Passed
-                    if run.stale_since.is_none()
-                        && !(is_present && is_last_of_kind && changed_unseen(material, &run)) =>
-                {
-                    Some(&mut checks.passing).filter(|passing| passing.len() < MOST_PASSING)
-                }
+                Outcome::Passed if checks.passing.len() < MOST_PASSING && is_fresh() => Some(&mut checks.passing),
+                Outcome::Passed if checks.passing.len() == MOST_PASSING => None,
+                _ if is_implied || is_overtaken && run.kind != CheckKind::Test => None,
                 _ => Some(&mut checks.doubtful).filter(|_| is_last_of_kind),
             };
             list.into_iter().for_each(|list| list.push(run.clone()));
             later.push(run);
-        }
-        if is_present && !checks.doubtful.iter().all(|run| run.outcome != Outcome::Passed || run.stale_since.is_some())
-        {
-            checks.passing.retain(|run| !changed_unseen(material, run));
         }
         checks
     }
@@ -75,9 +70,10 @@ impl Checks {
 
     pub fn body(&self, material: &Material) -> Body {
         let mut body = Body::default();
+        let mut told = HashSet::new();
         body.extend(
             Heading::Unresolved,
-            self.failing.iter().chain(&self.doubtful).map(|run| unresolved(material, run)),
+            self.failing.iter().chain(&self.doubtful).map(|run| unresolved(material, run, &mut told)),
         );
         body.extend(Heading::VerifiedFacts, self.passing.iter().map(|run| fact(material, run)));
         if let Some(latest) = self.forgotten.first() {
@@ -145,14 +141,21 @@ fn fact(material: &Material, run: &CheckRun) -> Item {
     ))
 }
 
-fn unresolved(material: &Material, run: &CheckRun) -> Item {
+/// `told` holds the failures that other items name.
+fn unresolved<'a>(material: &Material, run: &'a CheckRun, told: &mut HashSet<&'a str>) -> Item {
     let (name, event) = (name(material, run), run.event);
-    let basis = material.excerpt(&run.basis.explain(), 260);
+    let explanation = run.basis.explain();
+    let basis = material.excerpt(&explanation, 260);
     let changed = run.stale_since.map(|edit| changed_at(material, edit));
     Item::bullet(&match run.outcome {
         Outcome::Failed => {
-            let failures: Vec<_> =
-                run.failures.iter().take(3).map(|failure| prose::code(&material.excerpt(failure, 140))).collect();
+            let failures: Vec<_> = run
+                .failures
+                .iter()
+                .filter(|failure| told.insert(failure) && !explanation.contains(*failure))
+                .take(3)
+                .map(|failure| prose::code(&material.excerpt(failure, 140)))
+                .collect();
             let failures =
                 if failures.is_empty() { String::new() } else { format!(" Failures: {}.", failures.join(", ")) };
             let stale =

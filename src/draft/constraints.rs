@@ -7,7 +7,7 @@ use super::material::Material;
 use super::person::{Message, Person, Role};
 use crate::document::{Item, cues, words};
 use crate::prose;
-use crate::session::EventNumber;
+use crate::session::{EventNumber, Occasion};
 
 /// A longer "sentence" is a paste with no stops in it.
 const LONGEST_SENTENCE: usize = 700;
@@ -66,7 +66,8 @@ fn in_message(material: &Material, message: &Message) -> Vec<Constraint> {
         return vec![constraint(&abridge::abridge(&material.clean(message.text), abridge::LONG))];
     }
     // Redaction costs far more than looking, and most messages hold no rule.
-    if message.role == Role::AboutHandoff || binding_sentences(message.text).is_empty() {
+    let is_own_rule = message.role != Role::AboutHandoff && *message.occasion != Occasion::ApprovedPlan;
+    if !is_own_rule || binding_sentences(message.text).is_empty() {
         return Vec::new();
     }
     binding_sentences(&material.clean(message.text)).into_iter().map(constraint).collect()

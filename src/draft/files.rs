@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::material::Material;
 use super::paths;
-use crate::document::Item;
+use crate::document::{Baseline, Content, Item};
 use crate::evidence::drift::is_markdown;
 use crate::session::{Change, EventKind, EventNumber};
 
@@ -67,16 +67,27 @@ impl Edits {
     }
 
     /// `uncommitted` is what git showed as changed.
-    pub fn items(&self, material: &Material, uncommitted: &[String]) -> Vec<Item> {
+    pub fn items(&self, material: &Material, uncommitted: &[String], baseline: &Baseline) -> Vec<Item> {
+        let is_gone =
+            |edit: &Edit| baseline.named.iter().any(|file| file.path == edit.path && file.content == Content::Absent);
         let paths =
             |way| self.0.iter().filter(|edit| edit.way == way).map(|edit| edit.path.as_str()).collect::<Vec<_>>();
         let own: HashSet<_> = self.0.iter().map(|edit| &edit.path).collect();
         let (still_open, unknown): (Vec<_>, Vec<_>) = uncommitted.iter().partition(|path| own.contains(path));
         let unknown: Vec<_> = unknown.into_iter().map(String::as_str).collect();
         let mut items = Vec::new();
-        for (label, way) in [("Edited", Way::Edited), ("Created", Way::Created), ("Deleted", Way::Deleted)] {
-            items.extend(grouped(material, label, &paths(way)));
-        }
+        items.extend(grouped(
+            material,
+            self.0.iter().filter(|edit| matches!(edit.way, Way::Edited | Way::Created) && !is_gone(edit)).collect(),
+        ));
+        let deleted =
+            self.0.iter().filter(|edit| edit.way == Way::Deleted || edit.way != Way::ByShell && is_gone(edit));
+        items.extend(listed(
+            material,
+            "Deleted or moved",
+            &deleted.map(|edit| edit.path.as_str()).collect::<Vec<_>>(),
+            usize::MAX,
+        ));
         items.extend(capped(material, "Changed by shell commands", &paths(Way::ByShell)));
         if !still_open.is_empty() && still_open.len() < own.len() {
             items.extend(capped(
@@ -90,33 +101,36 @@ impl Edits {
     }
 }
 
-fn grouped(material: &Material, label: &str, paths: &[&str]) -> Vec<Item> {
-    let mut folders: Vec<(&str, Vec<&str>)> = Vec::new();
-    let folder_of = |path: &'_ str| path.rfind('/').map_or(0, |slash| slash + 1);
-    for path in paths {
-        let (folder, name) = path.split_at(folder_of(path));
-        let is_shared =
-            paths.len() > UNGROUPED && paths.iter().any(|other| other != path && &other[..folder_of(other)] == folder);
-        let (folder, name) = if is_shared { (folder, name) } else { ("", *path) };
+fn grouped(material: &Material, edits: Vec<&Edit>) -> Vec<Item> {
+    let folder_end = |edit: &Edit| edit.path.rfind('/').map_or(0, |slash| slash + 1);
+    let mut sizes: HashMap<&str, usize> = HashMap::new();
+    edits.iter().for_each(|edit| *sizes.entry(&edit.path[..folder_end(edit)]).or_default() += 1);
+    let mut folders: Vec<(&str, Vec<String>)> = Vec::new();
+    for edit in &edits {
+        let is_shared = edits.len() > UNGROUPED && sizes[&edit.path[..folder_end(edit)]] > 1;
+        let (folder, name) = edit.path.split_at(if is_shared { folder_end(edit) } else { 0 });
+        let name = material.code(name) + if edit.way == Way::Created { " (new)" } else { "" };
         match folders.iter_mut().find(|(known, _)| *known == folder) {
             Some((_, names)) => names.push(name),
             None => folders.push((folder, vec![name])),
         }
     }
     let lines = folders.iter().flat_map(|(folder, names)| names.chunks(PER_LINE).map(move |names| (folder, names)));
-    let line = |(folder, names): (&&str, &[&str])| {
+    let line = |(folder, names): (&&str, &[String])| {
         let place = if folder.is_empty() { String::new() } else { format!(" in {}", material.code(folder)) };
-        Item::bullet(&format!("{label}{place}: {}", list(material, names)))
+        Item::bullet(&format!("Edited{place}: {}", names.join(", ")))
     };
     lines.map(line).collect()
 }
 
+/// One bullet of the first few `paths`, which counts the rest.
 pub fn capped(material: &Material, label: &str, paths: &[&str]) -> Option<Item> {
-    let (shown, rest) = paths.split_at(paths.len().min(MOST_INDIRECT));
-    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-    (!shown.is_empty()).then(|| Item::bullet(&format!("{label}: {}{more}", list(material, shown))))
+    listed(material, label, paths, MOST_INDIRECT)
 }
 
-fn list(material: &Material, paths: &[&str]) -> String {
-    paths.iter().map(|path| material.code(path)).collect::<Vec<_>>().join(", ")
+fn listed(material: &Material, label: &str, paths: &[&str], most: usize) -> Option<Item> {
+    let (shown, rest) = paths.split_at(paths.len().min(most));
+    let shown: Vec<_> = shown.iter().map(|path| material.code(path)).collect();
+    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
+    (!shown.is_empty()).then(|| Item::bullet(&format!("{label}: {}{more}", shown.join(", "))))
 }

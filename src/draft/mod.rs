@@ -118,7 +118,7 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
     );
 
     let (mut meta, uncommitted) = front_matter(&material, &named, is_present);
-    body.extend(Heading::Files, edits.items(&material, &uncommitted));
+    body.extend(Heading::Files, edits.items(&material, &uncommitted, &meta.baseline));
     body.extend(Heading::Files, references::items(&material, &body));
     meta.parent = inheritance.map(|inheritance| inheritance.reference);
     meta.session = transcript.map(Transcript::key);
@@ -166,7 +166,7 @@ impl Parts<'_> {
             .or_else(|| Goal::topic(self.material, self.person))
             .or(self.inheritance.map(|inheritance| inheritance.title.clone()));
         let title = title.unwrap_or_else(|| "work in progress".into());
-        let first_sentence = abridge::sentences(&title).into_iter().next().filter(|sentence| sentence.len() >= 20);
+        let first_sentence = abridge::sentences(&title).into_iter().next().filter(|sentence| sentence.len() >= 30);
         prose::shorten(prose::one_line(first_sentence.unwrap_or(&title)).trim_end_matches(['.', ':']), TITLE_CHARACTERS)
     }
 

@@ -82,14 +82,20 @@ impl Message<'_> {
     /// `text`, which is its redacted words, as a quote with its pointer and with the question that it answers.
     pub fn quote(&self, material: &Material, lead: &str, text: &str) -> Item {
         let asked = self.question(material).map(|question| format!("Asked \"{question}\", the person said:"));
-        Item::quote(asked.as_deref().unwrap_or(lead), &format!("{text} [{}]", self.event))
+        let lead = match self.occasion {
+            Occasion::ApprovedPlan if lead.is_empty() => "A plan of the agent's that the person approved:".into(),
+            Occasion::ApprovedPlan => format!("{lead} (a plan of the agent's that the person approved)"),
+            _ => lead.to_owned(),
+        };
+        Item::quote(&asked.unwrap_or(lead), &format!("{text} [{}]", self.event))
     }
 
     pub fn question(&self, material: &Material) -> Option<String> {
         if let Occasion::Answer { question } = self.occasion {
             return Some(material.excerpt(question, QUESTION_CHARACTERS));
         }
-        let choice = chosen_option(self.text);
+        // A message of several lines that opens with "1." is a list of its own.
+        let choice = chosen_option(self.text).filter(|_| !self.text.contains('\n'));
         if self.role != Role::Response && choice.is_none() && self.text.chars().count() > SHORT_ANSWER {
             return None;
         }
@@ -146,7 +152,8 @@ fn role(text: &str, occasion: &Occasion) -> Role {
     let count = words.split(' ').count();
     let is_nudge =
         count <= 7 && words.split(' ').all(|word| word.is_empty() || NUDGE_WORDS.split(' ').any(|nudge| nudge == word));
-    if is_nudge || count <= 3 && chosen_option(text).is_some() {
+    let is_stray_command = text.starts_with('/') && count == 1;
+    if is_nudge || is_stray_command || count <= 3 && chosen_option(text).is_some() {
         Role::Response
     } else if count <= 12 && asks_for_handoff(&words) {
         Role::AboutHandoff

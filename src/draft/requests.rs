@@ -66,7 +66,13 @@ impl Goal {
     /// The latest request that can stand alone, for a title.
     pub fn topic(material: &Material, person: &Person) -> Option<String> {
         let request = person.requests().rfind(|request| !needs_context(request)).or(person.requests().next());
-        request.map(|request| material.excerpt(request.text, 200))
+        let request = request?;
+        let plan_title = request
+            .text
+            .lines()
+            .find_map(|line| line.strip_prefix("# "))
+            .filter(|_| *request.occasion == Occasion::ApprovedPlan);
+        Some(material.excerpt(plan_title.unwrap_or(request.text), 200))
     }
 
     fn quote(&mut self, material: &Material, message: Option<&Message>, lead: &str, bytes: usize) {

@@ -17,7 +17,7 @@ pub fn complete(material: &Material, body: &mut Body) {
         }
     }
     for (item, name) in items.into_iter().zip(names) {
-        let is_missing = item.is_bullet() && !name.is_empty() && false;
+        let is_missing = item.is_bullet() && !name.is_empty() && !crate::agents::has_skill(material.context, &name);
         body.push(Heading::Skills, if is_missing { item.with_remark("(Not installed here.)") } else { item });
     }
 }

@@ -57,6 +57,9 @@ pub enum EventKind {
 pub enum Occasion {
     /// A prompt, a standing goal, or a slash command with its arguments (`/review the parser`).
     Prompt,
+    /// The prompt with which the client opened a fresh context on a plan that the person approved.
+    /// It is their request, in the agent's words.
+    ApprovedPlan,
     /// Typed while the agent worked.
     MidTurn,
     /// The reason given for rejecting a tool call.

@@ -2,11 +2,18 @@
 
 mod docs_budget;
 mod doctor;
+mod drafting;
 mod foreign;
 mod inspect;
 mod install;
 mod layout;
+mod lifecycle;
+mod notes;
 mod redact;
+mod scripted;
+mod sealed;
 mod sealed;
 mod sessions;
+mod sessions;
 mod status;
+mod stores;

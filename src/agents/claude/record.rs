@@ -214,7 +214,7 @@ impl<'r> Reader<'_, 'r> {
                     role = Role::Prompt;
                 }
                 Speech::Plan { plan, feedback } => {
-                    self.event(EventKind::Plan(plan.into()));
+                    self.event(EventKind::Said { text: plan, occasion: Occasion::ApprovedPlan });
                     words.extend(feedback);
                     role = Role::Prompt;
                 }

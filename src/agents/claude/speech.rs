@@ -144,7 +144,7 @@ fn approved_plan(text: &str) -> Option<Speech> {
         None => (rest, None),
     };
     let plan = rest.rsplit_once(PLAN_CLOSING).map_or(rest, |(plan, _)| plan);
-    rest.starts_with("\n\n").then(|| Speech::Plan { plan: plan.trim().into(), feedback })
+    rest.starts_with("\n\n").then(|| Speech::Plan { plan: format!("{PLAN_OPENING}{}", plan.trim_end()), feedback })
 }
 
 /// A compaction's summary without the client's words around it.

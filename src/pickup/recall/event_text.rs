@@ -8,6 +8,7 @@ pub fn describe(event: &Event) -> (String, String) {
     match &event.kind {
         EventKind::Said { text, occasion } => match occasion {
             Occasion::Prompt => ("The person said".into(), text.clone()),
+            Occasion::ApprovedPlan => ("The person approved the agent's plan".into(), text.clone()),
             Occasion::MidTurn => ("The person said, while the agent worked".into(), text.clone()),
             Occasion::Rejection => ("The person rejected a tool call, saying".into(), text.clone()),
             Occasion::Answer { question } => {
