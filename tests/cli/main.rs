@@ -12,8 +12,6 @@ mod notes;
 mod redact;
 mod scripted;
 mod sealed;
-mod sealed;
-mod sessions;
 mod sessions;
 mod status;
 mod stores;
