@@ -55,10 +55,34 @@ struct Row {
     headless: bool,
     context_tokens: Option<u64>,
     zone: Option<Zone>,
-    ending: &'static str,
+    ending: Ended,
     first_request: Option<String>,
     /// The newest handoff written from it.
     handoff: Option<Ref>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Ended {
+    Answered,
+    MidTurn,
+    Compacted,
+    Interrupted,
+    UsageLimit,
+    ApiError,
+}
+
+impl From<&Ending> for Ended {
+    fn from(ending: &Ending) -> Self {
+        match ending {
+            Ending::Answered => Self::Answered,
+            Ending::MidTurn => Self::MidTurn,
+            Ending::Compacted => Self::Compacted,
+            Ending::Stopped(Stop::Interrupted) => Self::Interrupted,
+            Ending::Stopped(Stop::UsageLimit { .. }) => Self::UsageLimit,
+            Ending::Stopped(Stop::ApiError { .. }) => Self::ApiError,
+        }
+    }
 }
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
@@ -139,14 +163,7 @@ impl Lister<'_> {
             headless: head.headless,
             context_tokens: tail.context_tokens,
             zone: tail.context_tokens.map(|tokens| Zone::of(tokens, &self.context.settings)),
-            ending: match tail.ending {
-                Ending::Answered => "answered",
-                Ending::MidTurn => "mid_turn",
-                Ending::Compacted => "compacted",
-                Ending::Stopped(Stop::UsageLimit { .. }) => "usage_limit",
-                Ending::Stopped(Stop::ApiError { .. }) => "api_error",
-                Ending::Stopped(Stop::Interrupted) => "interrupted",
-            },
+            ending: Ended::from(&tail.ending),
             first_request: head.first_request.map(|text| prose::shorten(&clean(&text), REQUEST_CHARACTERS)),
             handoff,
         }))
@@ -179,7 +196,6 @@ fn table(rows: &[Row], context: &Context, with_folder: bool) -> String {
         let or_dash = |text: Option<String>| plain(text.unwrap_or_else(|| "-".into()));
         let size = row.context_tokens.map(|tokens| format!("{}k", tokens.saturating_add(500) / 1000));
         let folder = row.cwd.as_deref().and_then(|cwd| cwd.rsplit(['/', '\\']).next());
-        let ending = row.ending.replace('_', " ");
         lines.push([
             plain(printable(&row.short_id)),
             plain(prose::age(row.time, context.env.now()).trim_end_matches(" ago").into()),
@@ -191,7 +207,14 @@ fn table(rows: &[Row], context: &Context, with_folder: bool) -> String {
                 (Some(Zone::Nearing), Some(size)) => (WARNING, format!("{size} nearing")),
                 (_, size) => or_dash(size.map(|size| format!("{size} smart"))),
             },
-            if matches!(row.ending, "usage_limit" | "api_error") { (WARNING, ending) } else { plain(ending) },
+            match row.ending {
+                Ended::Answered => plain("answered".into()),
+                Ended::MidTurn => plain("mid-turn".into()),
+                Ended::Compacted => plain("compacted".into()),
+                Ended::Interrupted => plain("interrupted".into()),
+                Ended::UsageLimit => (WARNING, "usage limit".into()),
+                Ended::ApiError => (WARNING, "API error".into()),
+            },
             or_dash(row.handoff.as_ref().map(Ref::to_string)),
             or_dash(row.first_request.as_deref().map(|request| fitted(request, REQUEST_COLUMNS))),
         ]);

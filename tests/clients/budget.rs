@@ -67,8 +67,9 @@ fn loads_the_files_that_the_report_names(client: Client) {
             }
         }
         for folder in SKILL_FOLDERS {
-            let path = format!("{folder}/skills/{}/SKILL.md", canary(folder));
-            write(&lab, &path, format!("---\nname: {}\ndescription: Does nothing.\n---\n", canary(folder)));
+            // Gemini CLI is sent a listing of folders, so their names cannot be the canaries.
+            let path = format!("{folder}/skills/idle{}/SKILL.md", paths.len());
+            write(&lab, &path, format!("---\nname: {0}\ndescription: {0}\n---\n", canary(folder)));
             paths.push(path);
         }
         let root = lab.project.clone();

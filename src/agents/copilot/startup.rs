@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use crate::agents::folders;
-use crate::agents::startup::text::{Imports, units, without_front_matter};
+use crate::agents::startup::text::{Imports, leave_imports, units, without_front_matter};
 use crate::agents::startup::{Allowance, Model, Role, Startup, Survey, files_below, skills};
 use crate::markdown::FrontMatter;
 use crate::settings::Environment;
 
 const NAMES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+/// The client states no depth; this is the deepest that others go.
+const IMPORT_HOPS: usize = 5;
 /// The limit of the Agent Skills format. A skill past it is dropped, not shortened.
 const SKILL_DESCRIPTION: usize = 1_024;
 /// Of 120 skills with descriptions of 500 characters, 22 kept theirs.
@@ -31,7 +33,11 @@ impl Startup for Rules {
                 survey.leave(&path, "another file has the same text, which is sent once");
             } else {
                 survey.load(&path, Role::Instructions, &text);
-                Imports { max_hops: 5, within: None, prepare: str::to_owned }.follow(survey, &path, &text);
+                match path.ends_with("GEMINI.md") {
+                    true => leave_imports(survey, &path, &text),
+                    false => Imports { max_hops: IMPORT_HOPS, within: None, prepare: str::to_owned }
+                        .follow(survey, &path, &text),
+                }
             }
         }
         rules(survey, &home.join("instructions"), ".instructions.md");
