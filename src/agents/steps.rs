@@ -243,3 +243,5 @@ pub fn last_records<T>(
 
 #[cfg(test)]
 pub mod outline;
+#[cfg(test)]
+mod tests;

@@ -61,8 +61,14 @@ fn a_session_names_its_newest_handoff_from_any_folder() {
 fn a_broken_file_is_reported_and_the_listing_goes_on() {
     let sealed = three_sessions();
     sealed.write(sealed.home.join(".copilot/session-state/broken/events.jsonl"), b"\0\xFF not JSON");
+    sealed.write(
+        sealed.home.join(".copilot/session-state/broken/workspace.yaml"),
+        format!("cwd: {}", sealed.project.display()),
+    );
+    sealed.write(sealed.home.join(".local/share/opencode/opencode.db"), "No database. ".repeat(100));
+    assert!(sealed.run(&["sessions"]).stderr.contains("broken/events.jsonl has no readable conversation"));
     let done = sealed.run(&["sessions", "--all"]);
-    assert!(done.stderr.contains("broken/events.jsonl has no readable conversation"), "{done:#?}");
+    assert!(done.stderr.contains("opencode.db: file is not a database"), "{done:#?}");
     assert_eq!(done.ok().lines().count(), 4);
 }
 

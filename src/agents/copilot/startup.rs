@@ -47,9 +47,11 @@ impl Startup for Rules {
         survey.leave_above_root(&NAMES);
         survey.leave_below(&NAMES, "it is below the launch folder");
 
-        let in_project = [".github/skills", ".agents/skills", ".claude/skills"].map(|name| root.join(name));
+        let vendors =
+            |folder: PathBuf| [".github", ".agents", ".claude"].map(|vendor| folder.join(vendor).join("skills"));
+        let in_project = survey.chain().into_iter().rev().flat_map(vendors);
         let personal = [home.join("skills"), survey.env.home.join(".agents/skills")];
-        let found = skills::find(survey, in_project.into_iter().chain(personal));
+        let found = skills::find(survey, in_project.chain(personal));
         let mut listed = skills::offered(survey, found);
         for skill in listed.extract_if(.., |skill| units(&skill.description) > SKILL_DESCRIPTION) {
             let (limit, used) = (SKILL_DESCRIPTION, units(&skill.description));

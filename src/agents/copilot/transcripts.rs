@@ -11,6 +11,7 @@ use crate::agents::lines::{self, JsonLines};
 use crate::agents::steps::{self, CallResult, Step, StepKind};
 use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts, folders, sqlite};
 use crate::error::Result;
+use crate::files::{self, Limit};
 use crate::session::{Exit, Session, Todo};
 use crate::settings::Environment;
 
@@ -29,7 +30,8 @@ impl Transcripts for Reader {
             let in_scope = match scope {
                 Scope::Everywhere => true,
                 Scope::Under(folder) => {
-                    opening(&lines::first_bytes(&path, FIRST_RECORD_BYTES).ok()?)?.1.cwd?.starts_with(folder)
+                    let start = opening(&lines::first_bytes(&path, FIRST_RECORD_BYTES).ok()?);
+                    start.and_then(|(_, place)| place.cwd).or_else(|| workspace_folder(&path))?.starts_with(folder)
                 }
                 Scope::Id(prefix) => id.starts_with(prefix),
             };
@@ -58,7 +60,7 @@ impl Transcripts for Reader {
             agent: AGENT.name,
             id: located.id.clone(),
             path: located.path.clone(),
-            cwd: story.place.cwd,
+            cwd: story.place.cwd.or_else(|| workspace_folder(&located.path)),
             branch: story.place.branch,
             commit: story.place.commit,
             skipped_records: skipped + usize::from(todos.is_err()),
@@ -80,7 +82,8 @@ impl Transcripts for Reader {
             first_request = story.steps.drain(..).find_map(|step| step.request().map(str::to_owned));
             if first_request.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        Ok(Head { cwd: story.place.cwd, branch: story.place.branch, headless: false, first_request })
+        let cwd = story.place.cwd.or_else(|| workspace_folder(&located.path));
+        Ok(Head { cwd, branch: story.place.branch, headless: false, first_request })
     }
 }
 
@@ -90,6 +93,16 @@ fn opening(head: &[u8]) -> Option<(String, Place)> {
     let json = tape.parse(head.split(|&byte| byte == b'\n').next()?)?;
     let data = (json.get("type").tag() == "session.start").then(|| json.get("data"))?;
     Some((data.get("sessionId").string()?, record::place(data.get("context"))))
+}
+
+/// The launch folder as the file beside the `events` has it, for when their first record does not.
+fn workspace_folder(events: &Path) -> Option<PathBuf> {
+    #[derive(serde::Deserialize)]
+    struct Workspace {
+        cwd: PathBuf,
+    }
+    let text = files::read_text(&events.with_file_name("workspace.yaml"), Limit::NOTES).ok()?;
+    serde_saphyr::from_str::<Workspace>(&text).ok().map(|workspace| workspace.cwd)
 }
 
 /// The steps of a run of entries, with what one entry says about another applied.

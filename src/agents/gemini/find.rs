@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::AGENT;
+use crate::agents::json::Tape;
 use crate::agents::{Located, Scope, folders, lines};
 use crate::files::{self, Limit};
 use crate::settings::Environment;
@@ -45,13 +46,9 @@ fn session_in(path: &Path, prefix: &str) -> Option<Located> {
 
 /// Whether `path` holds the older format: one JSON document.
 pub fn is_document(path: &Path) -> bool {
-    lines::first_bytes(path, HEADER_BYTES)
-        .is_ok_and(|head| memchr::memmem::find(&head, b"\"messages\"").is_some() && !has_header_line(&head))
-}
-
-fn has_header_line(head: &[u8]) -> bool {
+    let head = lines::first_bytes(path, HEADER_BYTES).unwrap_or_default();
     let first_line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    first_line.trim_ascii_end().ends_with(b"\"}")
+    Tape::default().parse(first_line).is_none() && memchr::memmem::find(&head, b"\"messages\"").is_some()
 }
 
 /// The string under `key` in a file's first bytes, which need not be a whole JSON value.

@@ -24,17 +24,30 @@ pub struct Reader;
 impl Transcripts for Reader {
     fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located> {
         let data = env.xdg("XDG_DATA_HOME", ".local/share").join("opencode");
-        let databases = databases(env, &data).into_iter().filter_map(|path| Storage::open(&path).ok());
+        let (mut found, mut sessions) = (Vec::new(), Vec::new());
+        for path in databases(env, &data) {
+            match Storage::open(&path).and_then(|storage| storage.main_sessions()) {
+                Ok(main) => sessions.extend(main),
+                // It stands in for its sessions in a full listing, so that reading it can say what is wrong.
+                Err(_) if matches!(scope, Scope::Everywhere | Scope::Id("")) => {
+                    found.extend(Located::in_file(&AGENT, folders::name(&path), &path));
+                }
+                Err(_) => {}
+            }
+        }
         // Moving to the database leaves the files behind, so they come last.
-        let storages = databases.chain([Storage::Files { root: data.join("storage") }]);
+        sessions.extend(Storage::Files { root: data.join("storage") }.main_sessions().unwrap_or_default());
         let mut seen = HashSet::new();
-        let sessions = storages.flat_map(|storage| storage.main_sessions().unwrap_or_default());
-        let in_scope = sessions.filter(|(_, info)| match scope {
-            Scope::Everywhere => true,
-            Scope::Under(folder) => info.directory.starts_with(folder),
-            Scope::Id(prefix) => info.id.starts_with(prefix),
+        sessions.retain(|(_, info)| {
+            let in_scope = match scope {
+                Scope::Everywhere => true,
+                Scope::Under(folder) => info.directory.starts_with(folder),
+                Scope::Id(prefix) => info.id.starts_with(prefix),
+            };
+            in_scope && seen.insert(info.id.clone())
         });
-        in_scope.filter(|(_, info)| seen.insert(info.id.clone())).map(|(path, info)| located(path, info)).collect()
+        found.extend(sessions.into_iter().map(|(path, info)| located(path, info)));
+        found
     }
 
     /// A database stands for the session in it that was written last.

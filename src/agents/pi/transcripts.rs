@@ -23,8 +23,8 @@ impl Transcripts for Reader {
         let mut projects = folders::entries(&super::home(env).join("sessions"));
         if let Scope::Under(folder) = scope {
             // The name cannot tell `a/b` from `a-b`, so it only narrows the search.
-            let start = folder.to_string_lossy().trim_start_matches(['/', '\\']).replace(['/', '\\', ':'], "-");
-            projects.retain(|project| folders::name(project).starts_with(&format!("--{start}")));
+            let name = project_name(folder);
+            projects.retain(|project| folders::name(project).starts_with(name.trim_end_matches('-')));
         }
         projects
             .extend(super::folder_in(env, "PI_CODING_AGENT_SESSION_DIR").filter(|chosen| !projects.contains(chosen)));
@@ -32,7 +32,10 @@ impl Transcripts for Reader {
             let (_time, id) = folders::name(&path).strip_suffix(".jsonl")?.split_once('_')?;
             let in_scope = match scope {
                 Scope::Everywhere => true,
-                Scope::Under(folder) => Header::of(&path)?.cwd.starts_with(folder),
+                Scope::Under(folder) => match Header::of(&path) {
+                    Some(header) => header.cwd.starts_with(folder),
+                    None => path.parent()?.ends_with(project_name(folder)),
+                },
                 Scope::Id(prefix) => id.starts_with(prefix),
             };
             in_scope.then(|| Located::in_file(&AGENT, id, &path))?
@@ -82,6 +85,10 @@ impl Transcripts for Reader {
         })?;
         Ok(head)
     }
+}
+
+fn project_name(folder: &Path) -> String {
+    format!("--{}--", folder.to_string_lossy().trim_start_matches(['/', '\\']).replace(['/', '\\', ':'], "-"))
 }
 
 struct Header {
