@@ -1,6 +1,7 @@
 //! The command line: one file a command, which parses its arguments, calls down, and prints.
 
 mod chart;
+mod check;
 mod close;
 mod console;
 mod docs;
@@ -48,6 +49,7 @@ enum Command {
     Inspect(inspect::Args),
     Draft(draft::Args),
     Write(write::Args),
+    Check(check::Args),
     Pickup(pickup::Args),
     Recall(recall::Args),
     List(list::Args),
@@ -93,6 +95,7 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
         Command::Status(args) => status::run(args, &context()?, console),
         Command::Inspect(args) => inspect::run(args, &context()?, console),
         Command::Docs(args) => docs::run(args, &context()?, console),
+        Command::Check(args) => check::run(args, &context()?, console),
         Command::Close(args) => close::run(args, &context()?, console),
         Command::Draft(args) => draft::run(args, &context()?, console),
         Command::Gc(args) => gc::run(args, &context()?, console),

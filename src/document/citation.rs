@@ -37,16 +37,20 @@ const QUOTES: [(char, char); 8] =
 
 /// No citation is longer. It keeps the search for a closing bracket from reading the whole text each time.
 const LONGEST: usize = 2_000;
+/// After this many brackets that open like a citation and never close, the text is no fact.
+const MOST_UNCLOSED: usize = 50;
 
 impl Citation {
     /// In order. Within a sentence, only a quoted value makes a citation: "(failed: twice) but…" is prose.
     pub fn all_in(fact: &str) -> Vec<Self> {
         let mut found = Vec::new();
-        let mut rest = fact;
-        while let Some(start) = rest.find(['(', '（', '`']) {
+        let (mut rest, mut unclosed) = (fact, 0);
+        while let Some(start) = rest.find(['(', '（', '`']).filter(|_| unclosed < MOST_UNCLOSED) {
             rest = &rest[start..];
             let near = &rest[..rest.floor_char_boundary(LONGEST)];
-            let unread = match (code_span(near), bracket(near)) {
+            let parsed = bracket(near);
+            unclosed += usize::from(parsed.is_none() && near.strip_prefix(['(', '（']).and_then(label).is_some());
+            let unread = match (code_span(near), parsed) {
                 (Some((_, after)), _) => after,
                 (_, Some((citations, is_quoted, after))) if is_quoted || ends_line(after) => {
                     found.extend(citations);

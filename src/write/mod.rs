@@ -1,5 +1,7 @@
 //! The writer: stores a handoff of a session, as plain functions that every front door shares.
 
+pub mod check;
+
 use std::path::PathBuf;
 
 use serde::Serialize;

@@ -1,8 +1,10 @@
 //! Tests of the built binary, each in a sealed home of its own.
 
+mod check;
 mod docs_budget;
 mod doctor;
 mod drafting;
+mod drift;
 mod foreign;
 mod inspect;
 mod install;

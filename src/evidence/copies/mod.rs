@@ -58,8 +58,12 @@ pub fn find(context: &Context, root: &Path, text: &str) -> Vec<Copy> {
         if matches!(&source.origin, Origin::File(path) if is_notes(path, &source.text, is_same_text)) {
             continue;
         }
+        let is_prose = matches!(&source.origin, Origin::File(path) if sources::is_document(path));
         let is_long = |overlap: &Overlap| {
-            overlap.size >= SHORTEST_PROSE || overlap.size >= SHORTEST_CODE && is_long_code(&text[overlap.ours.clone()])
+            overlap.size >= SHORTEST_PROSE
+                || (!is_prose || outline.in_code_block(overlap.ours.start))
+                    && overlap.size >= SHORTEST_CODE
+                    && is_long_code(&text[overlap.ours.clone()])
         };
         found.extend(overlaps.into_iter().filter(is_long).map(|overlap| (overlap, source)));
     }
