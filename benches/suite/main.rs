@@ -2,6 +2,7 @@
 //!
 //! They time the built binary from outside, as a user would.
 
+mod docs;
 mod drift;
 #[path = "../../tests/cli/sealed.rs"]
 #[expect(dead_code, reason = "the tests use the rest of it")]
@@ -14,7 +15,8 @@ mod transcript;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-const BENCHMARKS: &[(&str, fn())] = &[("drift", drift::run), ("draft", draft::run), ("sessions", sessions::run)];
+const BENCHMARKS: &[(&str, fn())] =
+    &[("docs", docs::run), ("drift", drift::run), ("draft", draft::run), ("sessions", sessions::run)];
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

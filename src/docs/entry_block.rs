@@ -73,7 +73,7 @@ fn meaning(section: &Section) -> Option<Heading> {
     Heading::by_meaning(&section.title).or_else(is_prompt).or(is_summary().then_some(Heading::SessionState))
 }
 
-/// What `**Next:** …`, `- Next step: …`, `| Next | … |`, `**Next steps**` or a task's box opens.
+/// What `**Next:** …`, `- Next step: …`, `| Next | … |`, `**Next steps**`, `<next_action>` or a task's box opens.
 fn labelled(line: &str) -> Vec<Heading> {
     const LONGEST_LABEL: usize = 48;
     let line = line.trim_start_matches([' ', '>', '-', '+', '|']);
@@ -85,7 +85,11 @@ fn labelled(line: &str) -> Vec<Heading> {
         return vec![Heading::Completed];
     }
     let bold = line.strip_prefix("**").and_then(|rest| rest.split_once("**"));
-    let label = bold.or_else(|| line.split_once([':', '：', '|'])).map(|(label, _)| label);
+    let tag = line
+        .strip_prefix('<')
+        .and_then(|rest| rest.split_once('>'))
+        .filter(|(name, _)| name.contains('_') && !name.starts_with('/'));
+    let label = bold.or(tag).or_else(|| line.split_once([':', '：', '|'])).map(|(label, _)| label);
     label
         .filter(|label| label.len() <= LONGEST_LABEL && !label.starts_with('#'))
         .and_then(Heading::by_meaning)

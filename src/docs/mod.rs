@@ -1,8 +1,10 @@
 //! Docs as memory: tools that keep a large tree of Markdown cheap to resume from.
 //!
 //! Each tool is a plain function that returns data, which the command line and the MCP server share.
+//! They build on `source` (one file), `tree` (a folder of them) and `site` (a tree with its roles and references).
 
 pub mod budget;
+pub mod cost;
 mod date;
 mod entries;
 mod entry_block;
@@ -11,6 +13,7 @@ pub mod outline;
 pub mod read;
 pub mod relocate;
 mod role;
+mod site;
 mod source;
 mod tree;
 

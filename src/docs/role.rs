@@ -10,6 +10,7 @@ use super::entries::{self, State};
 use super::source::Source;
 use super::tree;
 use crate::document::Heading;
+use crate::document::foreign::Foreign;
 use crate::markdown::FrontMatter;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -78,6 +79,14 @@ impl Role {
 
     /// The role that a file's place in its project, its name and its content suggest.
     pub fn infer(place: &Place, source: &Source) -> Self {
+        match Self::at_first_sight(place, source) {
+            // A pickup reads a banner in more languages, at a cost that only threads are worth.
+            Self::Thread if Foreign::read(opening(source)).banner.is_some() => Self::Archive,
+            role => role,
+        }
+    }
+
+    fn at_first_sight(place: &Place, source: &Source) -> Self {
         if place.is_retired() || place.is_unmaintained() {
             Self::Archive
         } else if place.is_instructions() {
@@ -113,9 +122,10 @@ impl Role {
         let is_named_log = place.words.last().is_some_and(|word| is_one_of(word, LOG_WORDS)) && entries.len() >= 2;
         // Old decisions still bind, so their list is no log to rotate.
         let holds_decisions = place.has_word("decisions decision adr adrs");
-        if (has_next && (tracks_work || meanings.contains(&Heading::Goal) && is_journal || place.is_handoff()))
-            || place.in_folder(THREAD_FOLDERS)
-        {
+        let has_goal_and_diary = meanings.contains(&Heading::Goal) && is_journal;
+        // A page about "handoffs" is not one.
+        let is_one_handoff = place.has_word("handoff handover") || place.in_folder(HANDOFF_WORDS);
+        if (has_next && (tracks_work || has_goal_and_diary || is_one_handoff)) || place.in_folder(THREAD_FOLDERS) {
             Self::Thread
         } else if (is_journal || is_tracker || is_named_log) && !holds_decisions {
             Self::Log

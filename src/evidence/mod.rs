@@ -12,3 +12,4 @@ mod shell;
 
 pub use ledger::{Commit, Doubt, DoubtKind, JudgedCommand, Ledger, is_check};
 pub use outcome::{Basis, CheckKind, CheckRun, Hidden, Outcome};
+pub use shell::{Script, Step, View};

@@ -1,6 +1,7 @@
 //! `handoff docs`: one file a subcommand.
 
 mod budget;
+mod cost;
 mod lint;
 mod move_section;
 mod outline;
@@ -23,6 +24,7 @@ pub struct Args {
 enum Command {
     Outline(outline::Args),
     Read(read::Args),
+    Cost(cost::Args),
     Budget(budget::Args),
     Lint(lint::Args),
     Move(move_section::Args),
@@ -36,6 +38,7 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
         Command::Lint(args) => lint::run(args, context, console),
         Command::Move(args) => move_section::run(args, context, console),
         Command::Rotate(args) => rotate::run(args, context, console),
+        Command::Cost(args) => cost::run(args, context, console),
         Command::Read(args) => read::run(args, context, console),
     }
 }

@@ -4,12 +4,8 @@
 //! one page at a time, and returns findings as data. They are ranked here and rendered in `report`.
 //! Costs are estimates: a ranking does not need the tokenizer, which would take most of the time.
 
-mod history;
-mod mentions;
-mod page;
 mod report;
 mod rules;
-mod site;
 mod suppression;
 
 use std::cmp::Reverse;
@@ -19,9 +15,9 @@ use std::path::PathBuf;
 pub use report::Report;
 use report::{FileRole, Finding};
 use rules::{RULES, Rule};
-use site::Site;
 use suppression::Suppressions;
 
+use super::site::Site;
 use crate::error::{Error, Result};
 use crate::settings::Context;
 

@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::{Fault, Page, Rule, Site};
-use crate::docs::lint::mentions;
 use crate::docs::role::Role;
+use crate::docs::site::mentions;
 use crate::docs::source::Label;
 use crate::docs::tree;
 use crate::markdown::{Link, LinkKind};
@@ -20,8 +20,10 @@ pub const RULE: Rule = Rule { name: "dead-link", finds_stale_state: false, check
 
 /// A guess at what the search for a missing file costs.
 const SEARCH_TOKENS: usize = 500;
-/// Finding the nearest heading takes a pass over the target's outline, so a page gets only so many.
+/// Finding the heading that was meant takes a pass over the target's outline, so it is tried only
+/// for a page's first few links, and in outlines of a bounded size.
 const SUGGESTIONS: usize = 20;
+const SEARCHED_SECTIONS: usize = 500;
 
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
     // A dated record may outlive the files that it links to, but a link within it was wrong from the start.
@@ -63,11 +65,10 @@ fn check_link(site: &Site, page: &Page, link: &Link, suggests: bool) -> Option<F
             anchor.strip_prefix('L').is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
         };
         let anchor = local.anchor.filter(|anchor| !target.has_anchor(anchor) && anchor != "top" && !is_line(anchor))?;
-        // Site generators let a heading set its anchor with `{#name}`.
-        if target.source.outline.sections.iter().any(|section| section.title.ends_with(&format!("{{#{anchor}}}"))) {
-            return None;
-        }
-        let fix = suggests.then(|| suggest(site, target, &anchor)).flatten();
+
+        let fix = (suggests && target.source.outline.sections.len() <= SEARCHED_SECTIONS)
+            .then(|| suggest(site, target, &anchor))
+            .flatten();
         let fix = fix.unwrap_or_else(|| format!("Choose an anchor from `handoff docs outline {}`", target.argument()));
         let message = format!("{} has no anchor {}.", target.source.name, prose::code(&format!("#{anchor}")));
         return Some(Fault {
@@ -125,7 +126,7 @@ fn suggest(site: &Site, target: &Page, anchor: &str) -> Option<String> {
         let alike = |section: &&_| strsim::normalized_levenshtein(anchor, outline.anchor(section)) > 0.7;
         outline.sections.iter().find(alike)
     })?;
-    let label = Label::of(section, &outline.short_addresses(), &site.redactor);
+    let label = Label::of(section, target.addresses(), &site.redactor);
     (!label.redacted).then(|| format!("Link to #{} instead.", outline.anchor(section)))
 }
 

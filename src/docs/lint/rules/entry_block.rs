@@ -8,7 +8,9 @@
 
 use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
+use crate::docs::site::mentions;
 use crate::document::Heading;
+use crate::document::foreign::{Foreign, Next};
 use crate::prose;
 
 pub const RULE: Rule = Rule { name: "entry-block", finds_stale_state: false, check };
@@ -32,6 +34,9 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     }
     let most = site.settings.entry_lines;
     let is_short = page.lines() <= most;
+    if is_short && !page.role_is_declared && leads_on_in_prose(page) {
+        return Vec::new();
+    }
     let write = format!("`handoff write --into {}`", page.argument());
     let fault = |line, message, fix, tokens| vec![Fault { line, message, fix, tokens }];
     let block = site.entry_block(page);
@@ -67,6 +72,11 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     fault(line, message, format!("Add them, by hand or with {write}"), page.tokens() * missing.len() / PARTS.len())
 }
 
+/// Whether a pickup can tell what comes next, or the page hands on to other files.
+fn leads_on_in_prose(page: &Page) -> bool {
+    Foreign::read(&page.source.text).next != Next::NotStated || mentions::markdown_paths(&page.source.text).count() >= 5
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::testing::{assert_finds, prose};
@@ -94,6 +104,13 @@ mod tests {
         ] {
             assert_finds(&RULE, &[("threads/cache.md", &text)], &[expected]);
         }
+    }
+
+    #[test]
+    fn a_short_thread_needs_only_to_lead_on() {
+        let short = |ending: &str| format!("# Cache\n{}\n{ending}", prose(40));
+        assert_finds(&RULE, &[("HANDOFF.md", &short("<next_action>\nAdd the lock.\n</next_action>\n"))], &[]);
+        assert_finds(&RULE, &[("HANDOFF.md", &short(""))], &["has no entry block"]);
     }
 
     #[test]

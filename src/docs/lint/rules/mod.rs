@@ -15,8 +15,7 @@ mod testing;
 mod unreached_thread;
 mod vague_headings;
 
-use super::page::Page;
-use super::site::Site;
+use crate::docs::site::{Page, Site};
 
 pub const RULES: &[Rule] = &[
     stale_state::RULE,

@@ -9,8 +9,8 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::{Fault, Page, Rule, Site};
-use crate::docs::lint::mentions;
 use crate::docs::role::Role;
+use crate::docs::site::mentions;
 use crate::docs::tree;
 use crate::prose;
 
@@ -20,9 +20,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     let Some(history) = (page.role == Role::Thread).then(|| site.history()).flatten() else {
         return Vec::new();
     };
-    let block =
-        site.entry_block(page).filter(|block| block.parts.len() > 2 && page.lines() > site.settings.entry_lines);
-    let state = block.map_or_else(|| page.source.outline.span(0..page.source.text.len()), |block| block.span);
+    let state = site.state(page);
     let linked = page.source.outline.links.iter().filter(|link| state.bytes.contains(&link.bytes.start));
     let linked = linked.filter_map(|link| Some(tree::resolve(&site.root, &page.source.path, &link.local()?.path)));
     let named = mentions::paths_in(state.of(&page.source.text)).map(|path| tree::normal(&site.root.join(path)));

@@ -12,6 +12,9 @@ use crate::docs::tree;
 
 pub const RULE: Rule = Rule { name: "unreached-thread", finds_stale_state: false, check };
 
+/// A session that misses a thread does not read it, so its length says little about the loss.
+const MOST_TOKENS: usize = 2000;
+
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
     let has_open_entries = || entries::entries(&page.source).iter().any(|entry| entry.state == Some(State::Open));
     let is_live = page.role == Role::Thread || (page.role == Role::Log && has_open_entries());
@@ -34,12 +37,9 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
             tree::relative(hub.folder(), &page.source.path),
             hub.source.name
         ),
-        tokens: page.tokens().min(COST_OF_ASKING),
+        tokens: page.tokens().min(MOST_TOKENS),
     }]
 }
-
-/// A session that misses a thread does not read it, so its length says little about the loss.
-const COST_OF_ASKING: usize = 2000;
 
 #[cfg(test)]
 mod tests {

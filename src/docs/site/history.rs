@@ -3,14 +3,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
-use super::page::Page;
-use super::site::Site;
+use super::{Page, Site};
 use crate::docs::role::Role;
 use crate::docs::tree;
 use crate::git::Git;
 
 /// How far back lint looks.
-pub const DEPTH: usize = 2000;
+const DEPTH: usize = 2000;
 
 pub struct History {
     /// For each path, the commits that changed it. A commit is known by how many are newer.
@@ -37,7 +36,8 @@ impl History {
         for page in site.pages.iter().filter(|page| page.role == Role::Thread && page.is_asked_for) {
             let path = tree::relative(&site.root, &page.source.path);
             if !uncommitted.contains_key(&path) && !path.starts_with("../") {
-                threads.insert(path, (page.index, state_end(site, page)));
+                // Being at the top, the state's last line hardly shifts from commit to commit.
+                threads.insert(path, (page.index, *site.state(page).lines.end()));
             }
         }
         if threads.is_empty() {
@@ -72,13 +72,6 @@ impl History {
         let age = self.refreshed.get(&page.index).copied().unwrap_or(0);
         self.commits_of.get(path).into_iter().flatten().copied().take_while(|&commit| commit < age).collect()
     }
-}
-
-/// The last line of what states where the work stands. Being at the top, it hardly shifts from commit to commit.
-fn state_end(site: &Site, page: &Page) -> usize {
-    let block =
-        site.entry_block(page).filter(|block| block.parts.len() > 2 && page.lines() > site.settings.entry_lines);
-    block.map_or(usize::MAX, |block| *block.span.lines.end())
 }
 
 /// `7` of `@@ -5,2 +7,3 @@`.

@@ -1,4 +1,4 @@
-//! One file as the rules see it.
+//! One file with its role, and what has been worked out about it.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -26,6 +26,7 @@ pub struct Page {
     pub superseded_by: Option<usize>,
     parts: OnceCell<Vec<Part>>,
     anchors: OnceCell<HashSet<String>>,
+    addresses: OnceCell<Vec<String>>,
     tokens: OnceCell<usize>,
 }
 
@@ -43,6 +44,7 @@ impl Page {
             superseded_by: None,
             parts: OnceCell::new(),
             anchors: OnceCell::new(),
+            addresses: OnceCell::new(),
             tokens: OnceCell::new(),
         }
     }
@@ -78,8 +80,18 @@ impl Page {
         self.parts.get_or_init(|| entry_block::parts(&self.source))
     }
 
+    pub fn addresses(&self) -> &[String] {
+        self.addresses.get_or_init(|| self.source.outline.short_addresses())
+    }
+
     pub fn has_anchor(&self, anchor: &str) -> bool {
-        let all = || self.source.outline.anchors().map(|(anchor, _)| anchor.to_lowercase()).collect();
+        let all = || {
+            let outline = &self.source.outline;
+            // Site generators let a heading set its anchor with `{#name}`.
+            let set =
+                outline.sections.iter().filter_map(|section| section.title.rsplit_once("{#")?.1.strip_suffix('}'));
+            outline.anchors().map(|(anchor, _)| anchor).chain(set).map(str::to_lowercase).collect()
+        };
         self.anchors.get_or_init(all).contains(&anchor.to_lowercase())
     }
 

@@ -1,22 +1,25 @@
 //! A whole tree of docs, read once: each page's role, and what the pages say about each other.
 
+mod history;
+pub mod mentions;
+mod page;
+
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use history::History;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+pub use page::Page;
 
-use super::history::History;
-use super::mentions;
-use super::page::Page;
 use crate::docs::entry_block::EntryBlock;
 use crate::docs::role::{self, Place, Role};
 use crate::docs::source::{self, Label, Source};
 use crate::docs::tree::{self, Walk};
 use crate::error::{Error, OrError, Result};
-use crate::markdown::Section;
+use crate::markdown::{Section, Span};
 use crate::prose;
 use crate::redact::Redactor;
 use crate::settings::{Context, DocsSettings};
@@ -87,6 +90,13 @@ impl<'a> Site<'a> {
         EntryBlock::at_top(&page.source, page.parts(), self.settings.entry_lines)
     }
 
+    /// What says where the work stands: the entry block of a long file that has a full one, or else all of the file.
+    pub fn state(&self, page: &Page) -> Span {
+        let block =
+            self.entry_block(page).filter(|block| block.parts.len() > 2 && page.lines() > self.settings.entry_lines);
+        block.map_or_else(|| page.source.outline.span(0..page.source.text.len()), |block| block.span)
+    }
+
     pub fn history(&self) -> Option<&History> {
         self.history.get_or_init(|| History::of(self)).as_ref()
     }
@@ -103,7 +113,7 @@ impl<'a> Site<'a> {
 
     /// `FILE#ANCHOR`, for a command line.
     pub fn address(&self, page: &Page, section: &Section) -> String {
-        let label = Label::of(section, &page.source.outline.short_addresses(), &self.redactor);
+        let label = Label::of(section, page.addresses(), &self.redactor);
         source::quoted(&format!("{}#{}", page.source.name, label.address))
     }
 
@@ -133,7 +143,7 @@ impl<'a> Site<'a> {
                 Err(error) => self.unreadable.extend(is_asked_for.then_some(error)),
             }
         }
-        if !self.pages.iter().any(|page| page.is_asked_for) {
+        if !files.iter().any(|file| asked.is_empty() || asked.iter().any(|asked| file.starts_with(asked))) {
             let place = asked.first().unwrap_or(&self.root).display();
             return Err(
                 Error::new(format!("no Markdown files to lint in {place}")).hint("name a file, or another folder")

@@ -1,0 +1,163 @@
+//! `docs outline`, `read`, `cost`, `lint`, `move` and `rotate`.
+
+use crate::sealed::Sealed;
+
+const BLOCK: &str = "# Cache\n## Goal\nA faster cache.\n## Next action\nFix BL-7 in `src/cache.rs`: see \
+    [the entry](../backlog.md#bl-7-topic-7).\n## Completed work\n- Keys\n## Unresolved work\n- Locks\n";
+
+fn prose(lines: usize) -> String {
+    "The parser reads one record at a time.\n".repeat(lines)
+}
+
+fn backlog(entries: usize) -> String {
+    let entry = |number| format!("## BL-{number}: Topic {number}\nText {number}.\n### Detail\n{}", prose(5));
+    format!("# Backlog\n{}", (1..=entries).map(entry).collect::<String>())
+}
+
+fn rules(sealed: &Sealed) -> Vec<String> {
+    let report = sealed.run(&["docs", "lint", "--json"]).json();
+    report["findings"].as_array().unwrap().iter().map(|finding| finding["rule"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_huge_outline_folds_and_pages_within_the_budget() {
+    let sealed = Sealed::new();
+    sealed.write("backlog.md", backlog(400));
+    let first = sealed.run(&["docs", "outline", "backlog.md"]).ok();
+    assert!(
+        first.len() <= 9_500 && first.contains("## BL-1: Topic 1  #BL-1\n") && !first.contains("Detail"),
+        "{first}"
+    );
+    let skip = first.split("--skip ").nth(1).unwrap().split('`').next().unwrap();
+    assert!(sealed.run(&["docs", "outline", "backlog.md", "--skip", skip]).ok().contains(&format!("#BL-{skip}\n")));
+    assert!(sealed.run(&["docs", "outline", "backlog.md#BL-9"]).ok().contains("### Detail"));
+    assert!(sealed.run(&["docs", "outline"]).ok().contains("backlog.md\n"));
+    let file = &sealed.run(&["docs", "outline", "backlog.md", "--json"]).json()["files"][0];
+    assert_eq!(file["tokens"], file["sections"][0]["tokens"]);
+    assert_eq!(file["sections"][1]["anchor"], "bl-1-topic-1");
+}
+
+#[test]
+fn read_prints_sections_and_a_miss_offers_others() {
+    let sealed = Sealed::new();
+    sealed.write("backlog.md", format!("\u{feff}{}", backlog(12).replace('\n', "\r\n")));
+    assert_eq!(
+        sealed.run(&["docs", "read", "--shallow", "backlog.md#BL-1", "#bl-12"]).ok(),
+        "<!-- backlog.md:2-3 -->\n## BL-1: Topic 1\nText 1.\n\n<!-- backlog.md:90-91 -->\n## BL-12: Topic 12\nText 12.\n"
+    );
+    assert!(sealed.run(&["docs", "read", "backlog.md#bl-3-tpoic"]).refusal().contains("nearest: #BL-3 "));
+    assert!(sealed.run(&["docs", "read", "backlog.md#topic"]).refusal().contains("fits 12 sections"));
+}
+
+#[test]
+fn secrets_are_hidden_in_print_and_kept_in_moved_text() {
+    let sealed = Sealed::new();
+    let body = "Zq7Lm2Xc9Vb4Nk8Jh3Gf6Ds1Aw5Er0Ty7Ui2";
+    let text = format!("# Keys\n## Use {0}\nIt is {0}\n", ["ghp", body].join("_"));
+    sealed.write("keys.md", &text);
+    for command in [
+        "outline keys.md",
+        "outline keys.md --json",
+        "read keys.md#L2",
+        "read keys.md#zz",
+        "move keys.md#L2 b.md --dry-run",
+    ] {
+        let done = sealed.run(&format!("docs {command}").split(' ').collect::<Vec<_>>());
+        let printed = (done.stdout + &done.stderr).to_lowercase();
+        assert!(printed.contains("[redacted") && !printed.contains(&body.to_lowercase()), "{command}: {printed}");
+    }
+    sealed.run(&["docs", "move", "keys.md#L2", "b.md"]).ok();
+    assert_eq!(format!("# Keys\n{}", sealed.read("b.md")), text);
+}
+
+#[test]
+fn cost_counts_the_hub_the_block_and_what_it_points_at() {
+    let sealed = Sealed::new();
+    sealed.write("backlog.md", backlog(100));
+    sealed.write("AGENTS.md", "Work is in [cache](threads/cache.md).\n");
+    sealed.write("threads/cache.md", format!("{BLOCK}## How it fills\n{}", prose(800)));
+    let cost = sealed.run(&["docs", "cost", "threads/cache.md", "--json"]).json();
+    let kinds: Vec<_> = cost["steps"].as_array().unwrap().iter().map(|step| step["kind"].as_str().unwrap()).collect();
+    assert_eq!(kinds, ["hub", "entry-block", "section"]);
+    assert_eq!(cost["whole_tokens"], sealed.run(&["docs", "outline", "--json"]).json()["tokens"]);
+    assert!(sealed.run(&["docs", "cost", "threads/cache.md"]).ok().contains("by section: 99% less"));
+}
+
+#[test]
+fn lint_follows_settings_front_matter_and_comments() {
+    let sealed = Sealed::new();
+    sealed.write("map.md", prose(30));
+    sealed.run(&["docs", "lint"]).ok();
+    sealed.write(".handoff.toml", "[docs]\nhub_lines = 20\nroles.hub = ['map.md']\n");
+    assert_eq!((sealed.run(&["docs", "lint"]).code, rules(&sealed)), (1, vec!["long-hub".into()]));
+    for opening in ["---\nrole: reference\n---\n", "<!-- handoff-lint: ignore long-hub -- it is a glossary -->\n"] {
+        sealed.write("map.md", format!("{opening}{}", prose(30)));
+        sealed.run(&["docs", "lint"]).ok();
+    }
+    sealed.write("map.md", "## A\n<!-- handoff-lint: ignore dead-link -->\n[a](a.md)\n## B\n[b](b.md)\n");
+    assert_eq!(rules(&sealed), ["dead-link"]);
+    sealed.write(".handoff.toml", "docs.disable = ['dead-links']\n");
+    assert!(sealed.run(&["docs", "lint"]).refusal().contains("the rules are stale-state"));
+}
+
+#[test]
+fn no_rule_floods_the_top() {
+    let sealed = Sealed::new();
+    sealed.write("links.md", (0..40).map(|number| format!("[a](gone-{number}.md)\n")).collect::<String>());
+    sealed.write("AGENTS.md", prose(201));
+    assert_eq!(rules(&sealed)[4], "long-hub");
+    assert!(sealed.run(&["docs", "lint"]).stdout.contains("21 more (21 dead-link)"));
+}
+
+#[test]
+fn an_entry_block_goes_stale_though_its_file_grows() {
+    let sealed = Sealed::with_git();
+    let thread = |block: &str, lines| format!("{block}## How it fills\n{}[a](gone.md)\n", prose(lines));
+    sealed.write("backlog.md", backlog(7));
+    for round in 0..4 {
+        assert_eq!(rules(&sealed).iter().filter(|rule| *rule == "stale-state").count(), 0);
+        sealed.write("threads/my cache.md", thread(BLOCK, 200 + round));
+        sealed.write("src/cache.rs", round.to_string());
+        sealed.commit("Work");
+    }
+    assert_eq!(rules(&sealed), ["stale-state", "dead-link"]);
+    assert!(
+        sealed.run(&["docs", "lint"]).stdout.contains("3 commits changed files that it names, such as `src/cache.rs`")
+    );
+    sealed.write("threads/my cache.md", thread(&BLOCK.replace("Keys", "Keys, hashing"), 203));
+    assert_eq!(rules(&sealed), ["dead-link"]);
+    sealed.commit("Refresh");
+    assert_eq!(rules(&sealed), ["dead-link"]);
+}
+
+#[test]
+fn a_state_file_goes_stale_as_code_moves_on() {
+    let sealed = Sealed::with_git();
+    sealed.write(".handoff.toml", "docs.stale_commits = 2\n");
+    sealed.write("STATUS.md", "All is well.\n");
+    for (file, expected) in [("a.rs", 0), ("b.rs", 0), ("notes.md", 0), ("c.rs", 1)] {
+        sealed.write(file, "");
+        sealed.commit("Work");
+        assert_eq!(rules(&sealed).len(), expected, "{file}");
+    }
+}
+
+#[test]
+fn rotate_carries_out_what_lint_asks_for() {
+    let sealed = Sealed::new();
+    let log: String = (1..=28).rev().map(|day| format!("## 2026-02-{day:02}\n{}", prose(40))).collect();
+    sealed.write("log.md", &log);
+    sealed.write("notes.md", "[start](log.md#2026-02-01)\n");
+    assert_eq!(rules(&sealed), ["long-log"]);
+    assert!(
+        sealed.run(&["docs", "rotate", "log.md", "--dry-run"]).ok().contains("+[start](archive/log.md#2026-02-01)")
+    );
+    assert_eq!(sealed.read("log.md"), log);
+    assert_eq!(
+        sealed.run(&["docs", "rotate", "log.md"]).ok(),
+        "Moved 17 of 28 entries (697 lines) from log.md to archive/log.md.\n  created archive/log.md\n  changed notes.md\n  changed log.md\n"
+    );
+    sealed.run(&["docs", "lint"]).ok();
+    assert!(sealed.run(&["docs", "rotate", "log.md"]).ok().starts_with("Nothing to move"));
+    assert!(sealed.run(&["docs", "rotate", "notes.md"]).refusal().contains("has no entries"));
+}
