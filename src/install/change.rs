@@ -114,18 +114,20 @@ impl Editor<'_> {
 
     fn uninstall(&mut self, agent: &Agent, setup: &Setup, leaving: &[&Agent]) -> AgentReport {
         let skills = resolved(&setup.skills);
-        let stays_with_skills = |other: &&&Agent| {
-            let theirs = (other.setup)(self.env, self.level);
-            leaving.iter().all(|leaver| leaver.name != other.name)
-                && resolved(&theirs.skills) == skills
-                && is_installed(other, &theirs, &self.receipt)
+        let uses_skills = |user: &&Agent| {
+            let theirs = (user.setup)(self.env, self.level);
+            resolved(&theirs.skills) == skills && is_installed(user, &theirs, &self.receipt)
         };
-        let sharer = agents::ALL.iter().find(stays_with_skills).map(|other| other.title);
+        let users: Vec<_> = agents::ALL.iter().copied().filter(uses_skills).collect();
+        let among = |agents: &[&Agent], one: &Agent| agents.iter().any(|other| other.name == one.name);
+        let staying = users.iter().find(|user| !among(leaving, user)).map(|user| user.title);
+        let owns_skills = users.is_empty() || among(&users, agent);
 
         let mut parts = Vec::new();
+        let all = part::all(agent, setup, &self.program);
         // Backwards, so that each removal meets the text that its insertion left.
-        for part in part::all(agent, setup, &self.program).iter().rev() {
-            let outcome = self.remove(part, sharer.filter(|_| part.feature == Feature::Skill));
+        for part in all.iter().rev().filter(|part| owns_skills || part.feature != Feature::Skill) {
+            let outcome = self.remove(part, staying.filter(|_| part.feature == Feature::Skill));
             parts.extend(outcome.transpose().map(|outcome| reported(part, outcome)));
         }
         parts.reverse();

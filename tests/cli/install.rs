@@ -180,7 +180,7 @@ fn shared_skills_stay_until_their_last_agent_goes() {
     assert!(sealed.run(&["uninstall", "codex"]).ok().contains("(Claude Code uses it too)"));
     assert!(sealed.run(&["uninstall", "claude"]).ok().contains("(pi uses it too)"));
     assert!(sealed.home.join(".agents/skills/handoff/SKILL.md").exists());
-    sealed.run(&["uninstall", "pi"]).ok();
+    assert!(sealed.run(&["uninstall"]).ok().starts_with("pi\n  removed skill"));
     assert_eq!(tree(&sealed), before);
 }
 
