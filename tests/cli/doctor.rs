@@ -34,6 +34,30 @@ fn edit(sealed: &Sealed, path: &str, old: &str, new: &str) {
 }
 
 #[test]
+fn all_is_well_once_an_agent_is_connected() {
+    let sealed = machine();
+    assert_problem(&sealed, "no agent is connected", "handoff install");
+    sealed.run(&["install", "pi"]).ok();
+    assert!(sealed.run(&["doctor"]).ok().ends_with("No problems.\n"));
+}
+
+#[test]
+fn each_installed_hook_gets_one_trial() {
+    let sealed = machine();
+    sealed.run(&["install", "claude", "codex", "copilot", "gemini", "opencode"]).ok();
+    sealed.run(&["install", "claude", "--project"]).ok();
+    let (program, calls) = (sealed.home.join("bin/handoff"), sealed.home.join("calls"));
+    fs::remove_file(&program).unwrap();
+    script(&sealed, &program, &format!("read payload; echo \"$* $payload\" >> {}", calls.display()));
+    let report = sealed.run(&["doctor"]).stdout;
+    assert!(report.contains("a trial run passed") && !report.contains("a trial run failed"), "{report}");
+    let calls = sealed.read(&calls);
+    let agents: Vec<_> = calls.lines().map(|call| call.split(' ').nth(1).unwrap()).collect();
+    assert_eq!(agents, ["claude", "claude", "codex", "copilot", "gemini", "opencode"]);
+    assert_eq!(calls.matches(r#""session_id":"handoff-doctor""#).count(), 6);
+}
+
+#[test]
 fn codex_is_a_problem_until_its_hooks_are_trusted() {
     let sealed = machine();
     sealed.run(&["install", "codex"]).ok();

@@ -28,6 +28,12 @@ pub fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
 }
 
+impl Default for Sealed {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
 impl Sealed {
     pub fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();

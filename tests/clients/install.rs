@@ -54,6 +54,11 @@ for_clients!(shows_the_status_line: claude copilot);
 fn shows_the_status_line(client: Client) {
     let lab = Lab::start();
     lab.install(client);
+    if client == Client::Claude {
+        // The status line must not depend on a hook's having run.
+        let path = lab.home.join(".claude/settings.json");
+        lab.write(&path, lab.read(&path).replace("\"hooks\": {", "\"unused\": {"));
+    }
     let terminal = lab.terminal(client);
     terminal.turn("Say hello.", [shell("echo hello").at(40_000), say("Said it.").at(50_000)]);
     terminal.wait_for("50k/120k");
