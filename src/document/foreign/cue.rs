@@ -18,6 +18,7 @@ pub enum Cue {
     Resuming,
     Remaining,
     UnderWay,
+    Plan,
     SomeDay,
     Past,
     Pattern,
@@ -32,7 +33,7 @@ pub enum Cue {
     Verifying,
 }
 
-const NAMES: [(Cue, &str); 22] = [
+const NAMES: [(Cue, &str); 23] = [
     (Cue::Next, "next"),
     (Cue::NextAdjective, "next adjective"),
     (Cue::NotNext, "not next"),
@@ -43,6 +44,7 @@ const NAMES: [(Cue, &str); 22] = [
     (Cue::Resuming, "resuming"),
     (Cue::Remaining, "remaining"),
     (Cue::UnderWay, "under way"),
+    (Cue::Plan, "plan"),
     (Cue::SomeDay, "some day"),
     (Cue::Past, "past"),
     (Cue::Pattern, "pattern"),

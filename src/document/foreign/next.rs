@@ -109,10 +109,8 @@ fn of_section<'a>(page: &'a Page, section: &Section, standing: Standing) -> Opti
     let rank = rank_of_title(&section.title)?;
     let is_title = standing::is_title(page.outline, section);
     let is_title_of_parts = is_title && page.outline.sections.len() > 1;
-    if is_title
-        && section.level == 1
-        && Heading::by_meaning(&section.title).is_none()
-        && clauses(&section.title).count() > 1
+    let is_named_so = clauses(&section.title).any(|clause| Heading::by_meaning(clause) == Some(Heading::NextAction));
+    if is_title && section.level == 1 && !is_named_so && (clauses(&section.title).count() > 1 || rank == Rank::Implied)
     {
         // "Handoff: next is the parser" sums up; its body is the whole document.
         return None;
@@ -124,7 +122,7 @@ fn of_section<'a>(page: &'a Page, section: &Section, standing: Standing) -> Opti
     Some(Offer {
         rank: if is_title_of_parts { Rank::Implied } else { rank },
         standing,
-        opening: title_line.filter(|_| says_more || is_item),
+        opening: title_line.filter(|_| (says_more || is_item) && !(is_title && is_named_so)),
         rest: &page.lines[page.numbers(section.body_start..section.whole.bytes.end)],
         moment: None,
     })

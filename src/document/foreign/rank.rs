@@ -20,7 +20,7 @@ pub enum Rank {
     /// "How to resume", which is often only a list of what to read.
     Resuming,
     UnderWay,
-    /// The document's own title, or an unticked box anywhere.
+    /// The document's own title, a plan, or an unticked box anywhere.
     Implied,
 }
 
@@ -76,7 +76,8 @@ pub fn rank_of_name(name: &str) -> Option<Rank> {
         () if cues.has(Cue::Resuming) && !cues.has(Cue::Background) && !name.to_lowercase().contains("résum") => {
             Some(Rank::Resuming)
         }
-        () => cues.has(Cue::UnderWay).then_some(Rank::UnderWay),
+        () if cues.has(Cue::UnderWay) => Some(Rank::UnderWay),
+        () => cues.is_only(Cue::Plan).then_some(Rank::Implied),
     }
 }
 

@@ -100,7 +100,7 @@ fn is_lead_in(block: &Block) -> bool {
     is_table_head || block.text().trim_end_matches('*').ends_with([':', '：'])
 }
 
-/// The blocks outside closed subsections, and whether there was such a subsection.
+/// The blocks outside subsections that are closed or give background, and whether one was closed.
 fn blocks<'a>(lines: &[Line<'a>]) -> (Vec<Block<'a>>, bool) {
     const MOST_BLOCKS: usize = 5_000;
     let mut blocks: Vec<Block> = Vec::new();
@@ -108,8 +108,12 @@ fn blocks<'a>(lines: &[Line<'a>]) -> (Vec<Block<'a>>, bool) {
     for (index, &line) in lines.iter().enumerate() {
         if let Some((level, title)) = line.heading() {
             closed_level = closed_level.filter(|&closed| level > closed);
-            if closed_level.is_none() && (is_closed(title) || Heading::by_meaning(title) == Some(Heading::Completed)) {
-                (closed_level, any_closed) = (Some(level), true);
+            let meaning = Heading::by_meaning(title);
+            let is_done = is_closed(title) || meaning == Some(Heading::Completed);
+            let is_background =
+                matches!(meaning, Some(Heading::SessionState | Heading::DurableContext | Heading::Files));
+            if closed_level.is_none() && (is_done || (is_background && index > 0)) {
+                (closed_level, any_closed) = (Some(level), any_closed || is_done);
             }
         }
         let is_table_rule = line.is_rule() && line.is_table_row();

@@ -78,6 +78,13 @@ fn the_plainest_offer_wins() {
 }
 
 #[test]
+fn a_plan_or_the_title_is_the_last_resort() {
+    assert_eq!(first("# Shop\n## Plan\n1. ✅ Sum\n2. Add tax\n"), "2. Add tax");
+    assert_eq!(first("# Shop - Next steps\n\n## Status\n- Green\n## Tax\n- Round\n"), "## Tax\n- Round");
+    assert_eq!(next("# Handoff: next is tax\n## Stack\n- Rust\n"), Next::NotStated);
+}
+
+#[test]
 fn a_log_is_read_at_its_newest_end() {
     for titles in [
         ["2026-03-01", "2026-03-02", "2026-03-10"],
