@@ -41,11 +41,12 @@ fn body_after(text: &str, region: Range<usize>) -> Option<Range<usize>> {
         if run.start - reached > LONGEST_GAP || &text[run.clone()] == "END" {
             break;
         }
-        // The last line is short, as is one that was cut off.
+        // The last line is short, as is one that was cut off. In source code, both a written and a real break lead it.
         let is_last_line = || {
             let gap = &text[reached..run.start];
             body.is_some()
-                && gap.matches('\n').count() <= 1
+                && !gap.contains("\n\n")
+                && gap.matches('\n').count() <= 2
                 && (!gap.contains(char::is_alphabetic) || run.len() >= SHORTEST_FULL_LINE / 2)
                 && is_encoded(&text[run.clone()], 4)
         };
