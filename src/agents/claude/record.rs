@@ -96,7 +96,8 @@ impl Part {
         }
         let branch = json.get("gitBranch");
         if !in_subagent && self.branch.as_deref().map(str::as_bytes) != Some(branch.undecoded()) {
-            self.branch = branch.string().or(self.branch.take());
+            // The client writes `HEAD` where there is no branch.
+            self.branch = branch.string().filter(|name| name != "HEAD").or(self.branch.take());
         }
     }
 }

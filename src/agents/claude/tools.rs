@@ -6,7 +6,7 @@ use super::speech;
 use crate::agents::json::{Json, Tape};
 use crate::agents::lines::Record;
 use crate::agents::markup;
-use crate::session::{Change, Command, EventKind, Exit, Text, Todo, ToolCall};
+use crate::session::{Command, EventKind, Exit, Text, Todo, ToolCall};
 
 /// How the errors start that the client gives instead of running a call.
 const REFUSALS: &[&str] = &[

@@ -31,8 +31,8 @@ fn properties(source: &str) -> Vec<(String, String)> {
         match first {
             '"' | '\'' | '`' => {
                 word = literal(&mut rest, first);
-                let is_whole = !(first == '`' && word.contains("${")) && !rest.trim_start().starts_with('+');
-                found.extend(key.take().filter(|_| is_whole).map(|key| (key, word.clone())));
+                let is_computed = (first == '`' && word.contains("${")) || rest.trim_start().starts_with('+');
+                found.extend(key.take().filter(|_| !is_computed).map(|key| (key, word.clone())));
             }
             '/' if rest.starts_with('/') => rest = rest.split_once('\n').map_or("", |(_, rest)| rest),
             '/' if rest.starts_with('*') => rest = rest.split_once("*/").map_or("", |(_, rest)| rest),
