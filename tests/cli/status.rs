@@ -57,5 +57,5 @@ fn the_status_line_needs_no_transcript() {
         "125k/120k past the smart zone\n"
     );
     assert_eq!(line(br#"{"rate_limits": {"five_hour": {"used_percentage": 91}}}"#).ok(), "fresh context · usage 91%\n");
-    assert!(line(b"").refusal().contains("reads the JSON that Claude Code sends"));
+    assert!(line(b"").refusal().contains("--statusline reads the JSON"));
 }

@@ -75,9 +75,22 @@ fn append_live(parts: Vec<Part>, live: &mut Vec<Entry>) {
         _ => None,
     };
     let shown: HashSet<_> = parts.iter().flat_map(|part| &part.entries).filter_map(shown_kind).collect();
+    let mut last_sent_reply = None;
     for entry in parts.into_iter().flat_map(|part| part.entries) {
+        // A compaction's summary is first recorded as a reply that the person never saw.
+        if let Fact::Event(EventKind::Compaction { summary: Some(summary) }) = &entry.fact
+            && let Some(index) = last_sent_reply.take()
+            && let Some(Entry { fact: Fact::Event(EventKind::Reply(reply)), .. }) = live.get(index)
+            && reply.load().trim() == summary.load()
+        {
+            live.remove(index);
+        }
         match entry.fact {
             Fact::Sent(kind) if shown.contains(&discriminant(&kind)) => {}
+            Fact::Sent(reply @ EventKind::Reply(_)) => {
+                last_sent_reply = Some(live.len());
+                live.push(Entry { fact: Fact::Event(reply), ..entry });
+            }
             Fact::Sent(kind) | Fact::Shown(kind) => live.push(Entry { fact: Fact::Event(kind), ..entry }),
             Fact::RolledBack(turns) => {
                 let is_prompt = |&index: &usize| matches!(live[index].fact, Fact::Event(EventKind::Said { .. }));
