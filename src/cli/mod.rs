@@ -8,9 +8,11 @@ mod docs;
 mod doctor;
 mod draft;
 mod gc;
+mod hook;
 mod inspect;
 mod install;
 mod list;
+mod mcp;
 mod pickup;
 mod recall;
 mod redact;
@@ -62,6 +64,8 @@ enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Doctor(doctor::Args),
+    Hook(hook::Args),
+    Mcp(mcp::Args),
 }
 
 /// How a command that did its work ends.
@@ -74,9 +78,12 @@ pub enum Answer {
 pub fn main(env: Result<Environment>) -> ExitCode {
     let cli = Cli::parse();
     let console = Console;
+    let is_hook = matches!(cli.command, Command::Hook(_));
     match env.and_then(|env| dispatch(cli, env, &console)) {
         Ok(Answer::Yes) => ExitCode::SUCCESS,
         Ok(Answer::No) => ExitCode::from(1),
+        // Exit code 2 would block the client's prompt.
+        Err(_) if is_hook => ExitCode::SUCCESS,
         Err(error) => {
             console.error(&error);
             ExitCode::from(2)
@@ -105,6 +112,8 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
         Command::Store(args) => store::run(args, &context()?, console),
         Command::Write(args) => write::run(args, &context()?, console),
         Command::Doctor(args) => doctor::run(args, &env, console),
+        Command::Hook(args) => Ok(hook::run(&args, &env, console)),
+        Command::Mcp(args) => mcp::run(args, &env),
         Command::Install(args) => install::run(args, &env, console),
         Command::Uninstall(args) => uninstall::run(args, &env, console),
         Command::Pickup(args) => pickup::run(args, &context()?, console),

@@ -2,16 +2,16 @@ use std::io::IsTerminal;
 
 use anstyle::Style;
 use jiff::Timestamp;
-use serde::Serialize;
 
 use super::console::{BAD, DIM, GOOD, WARNING};
 use super::session_arg::SessionArg;
 use super::{Answer, Console, Format};
-use crate::agents::{Ending, Located, StatusLine, Tail, UsageWindow};
+use crate::agents::{Ending, Located, StatusLine};
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
+use crate::pickup::status::{Gauge, State, Status};
 use crate::prose;
-use crate::session::{Stop, Zone};
+use crate::session::Zone;
 use crate::settings::{Context, Settings};
 
 /// From this share of a usage limit on, the limit is worth a warning.
@@ -29,39 +29,6 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Serialize)]
-struct Report<'a> {
-    agent: &'a str,
-    session: &'a str,
-    state: State,
-    last_time: Option<Timestamp>,
-    #[serde(flatten)]
-    gauge: Gauge,
-}
-
-#[derive(Serialize, Clone, Copy, PartialEq)]
-#[serde(rename_all = "snake_case")]
-enum State {
-    Answered,
-    MidTurn,
-    Compacted,
-    UsageLimit,
-    ApiError,
-    Interrupted,
-}
-
-#[derive(Serialize)]
-struct Gauge {
-    context_tokens: Option<u64>,
-    context_window: Option<u64>,
-    zone: Option<Zone>,
-    smart_zone: u64,
-    growth_per_turn: Option<u64>,
-    /// Until the smart zone ends, at that growth.
-    turns_left: Option<u64>,
-    usage: Option<UsageWindow>,
-}
-
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     if args.statusline {
         // The client reads a pipe and shows its colours.
@@ -71,15 +38,8 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
         return Ok(Answer::Yes);
     }
     let located = args.session.select(context, console)?;
-    let tail = located.tail()?;
-    let report = Report {
-        agent: located.agent.name,
-        session: &located.id,
-        state: State::of(&tail.ending),
-        last_time: tail.last_time,
-        gauge: Gauge::of(&tail, context),
-    };
-    console.report(args.format, &report, || report.text(&located, context.env.now()))?;
+    let status = Status::of(context, &located)?;
+    console.report(args.format, &status, || text(&status, &located, context.env.now()))?;
     Ok(Answer::Yes)
 }
 
@@ -130,81 +90,36 @@ fn sized(tokens: u64, zone: Zone, smart_zone: u64) -> String {
     format!("{} tokens, {style}{}{style:#} ({})", prose::grouped(tokens), zone.phrase(), prose::grouped(smart_zone))
 }
 
-impl State {
-    fn of(ending: &Ending) -> Self {
-        match ending {
-            Ending::Answered => Self::Answered,
-            Ending::MidTurn => Self::MidTurn,
-            Ending::Compacted => Self::Compacted,
-            Ending::Stopped(Stop::UsageLimit { .. }) => Self::UsageLimit,
-            Ending::Stopped(Stop::ApiError { .. }) => Self::ApiError,
-            Ending::Stopped(Stop::Interrupted) => Self::Interrupted,
-        }
-    }
-
-    fn phrase(self) -> &'static str {
-        match self {
-            Self::Answered => "answered",
-            Self::MidTurn => "in the middle of a turn",
-            Self::Compacted => "compacted",
-            Self::UsageLimit => "stopped by a usage limit",
-            Self::ApiError => "stopped by an API error",
-            Self::Interrupted => "interrupted",
-        }
-    }
-}
-
-impl Gauge {
-    fn of(tail: &Tail, context: &Context) -> Self {
-        let smart_zone = context.settings.smart_zone;
-        let growth_per_turn = tail.growth_per_turn();
-        let room = tail.context_tokens.map(|tokens| smart_zone.saturating_sub(tokens));
-        Self {
-            context_tokens: tail.context_tokens,
-            context_window: tail.context_window,
-            zone: tail.context_tokens.map(|tokens| Zone::of(tokens, &context.settings)),
-            smart_zone,
-            growth_per_turn,
-            turns_left: room.zip(growth_per_turn).and_then(|(room, growth)| room.checked_div(growth)),
-            // A window that has been reset since says nothing about now.
-            usage: tail.usage.filter(|usage| usage.resets_at.is_none_or(|reset| reset > context.env.now())),
-        }
-    }
-}
-
-impl Report<'_> {
-    fn text(&self, located: &Located, now: Timestamp) -> String {
-        let gauge = &self.gauge;
-        let age = self.last_time.map(|time| format!(", {}", prose::age(time, now))).unwrap_or_default();
-        let size = match gauge.context_tokens.zip(gauge.zone) {
-            Some((tokens, zone)) => sized(tokens, zone, gauge.smart_zone),
-            None => "unknown until the next reply".into(),
+fn text(status: &Status, located: &Located, now: Timestamp) -> String {
+    let gauge = &status.gauge;
+    let age = status.last_time.map(|time| format!(", {}", prose::age(time, now))).unwrap_or_default();
+    let size = match gauge.context_tokens.zip(gauge.zone) {
+        Some((tokens, zone)) => sized(tokens, zone, gauge.smart_zone),
+        None => "unknown until the next reply".into(),
+    };
+    let mut rows = vec![
+        ("Session", crate::redact::printable(&format!("{} {}", located.agent.title, located.id))),
+        ("State", format!("{}{age}", status.state.phrase())),
+        ("Context", size),
+    ];
+    if let Some(growth) = gauge.growth_per_turn {
+        let outlook = match gauge.turns_left.filter(|_| gauge.zone != Some(Zone::Past)) {
+            Some(0) => "; the next may leave the smart zone".into(),
+            Some(turns) => format!("; room for about {}", prose::count(turns as usize, "turn")),
+            None => String::new(),
         };
-        let mut rows = vec![
-            ("Session", crate::redact::printable(&format!("{} {}", located.agent.title, located.id))),
-            ("State", format!("{}{age}", self.state.phrase())),
-            ("Context", size),
-        ];
-        if let Some(growth) = gauge.growth_per_turn {
-            let outlook = match gauge.turns_left.filter(|_| gauge.zone != Some(Zone::Past)) {
-                Some(0) => "; the next may leave the smart zone".into(),
-                Some(turns) => format!("; room for about {}", prose::count(turns as usize, "turn")),
-                None => String::new(),
-            };
-            rows.push(("Growth", format!("{} tokens a turn{outlook}", prose::grouped(growth))));
-        }
-        if let Some(usage) = gauge.usage {
-            let reset = usage.resets_at.map(|time| time.strftime(", until %Y-%m-%d %H:%M UTC").to_string());
-            rows.push(("Usage", format!("{:.0}% of the limit{}", usage.used_percent, reset.unwrap_or_default())));
-        }
-        if self.state == State::UsageLimit {
-            rows.push(("Next", "`handoff pickup` continues the work in any agent".into()));
-        } else if gauge.zone > Some(Zone::Smart) || gauge.usage.is_some_and(|usage| usage.used_percent >= USAGE_WARNING)
-        {
-            rows.push(("Next", "`handoff write` saves the work for a fresh session".into()));
-        }
-        table(&rows)
+        rows.push(("Growth", format!("{} tokens a turn{outlook}", prose::grouped(growth))));
     }
+    if let Some(usage) = gauge.usage {
+        let reset = usage.resets_at.map(|time| time.strftime(", until %Y-%m-%d %H:%M UTC").to_string());
+        rows.push(("Usage", format!("{:.0}% of the limit{}", usage.used_percent, reset.unwrap_or_default())));
+    }
+    if status.state == State::UsageLimit {
+        rows.push(("Next", "`handoff pickup` continues the work in any agent".into()));
+    } else if gauge.zone > Some(Zone::Smart) || gauge.usage.is_some_and(|usage| usage.used_percent >= USAGE_WARNING) {
+        rows.push(("Next", "`handoff write` saves the work for a fresh session".into()));
+    }
+    table(&rows)
 }
 
 /// Labelled rows. A value's further lines are indented under its first.

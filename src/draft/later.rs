@@ -7,7 +7,7 @@ use super::person::Person;
 use crate::document::{Body, Heading, Item, Kind};
 use crate::prose;
 use crate::session::{EventKind, EventNumber, Session};
-use crate::store::{Source, Store};
+use crate::store::{Entry, Store};
 
 pub struct EarlierNotes {
     pub text: String,
@@ -34,13 +34,15 @@ impl EarlierNotes {
 }
 
 impl Transcript {
-    /// Whether work went on after `source` was read. The agent's closing words after writing a handoff are none.
-    pub fn has_grown_since(&self, source: &Source) -> bool {
-        let Some(known) = find(&self.session, source.last_event.as_ref()) else { return true };
+    /// Whether the session went on after `entry` was made of it. The closing words of an agent that has
+    /// just written a handoff do not count.
+    pub fn has_outgrown(&self, entry: &Entry) -> bool {
+        let last_event = entry.written.source.as_ref().and_then(|source| source.last_event.as_ref());
+        let Some(known) = find(&self.session, last_event) else { return true };
         self.session.events[known.index() + 1..].iter().any(|event| match &event.kind {
             EventKind::Said { .. } | EventKind::Edit { .. } => true,
             EventKind::Command(command) => !command.line.contains("handoff "),
-            _ => false,
+            _ => entry.is_automatic(),
         })
     }
 }

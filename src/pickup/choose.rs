@@ -188,10 +188,7 @@ fn standing(reader: &Reader, store: &Store, candidate: &Candidate) -> (Standing,
     let key = transcript.key();
     let latest =
         store.every_entry().rfind(|entry| entry.session() == Some(&key) && entry.written.kind == Kind::Continue);
-    let is_handed_on = latest
-        .filter(|entry| entry.closed || entry.superseded_by.is_some())
-        .and_then(|entry| entry.written.source.as_ref())
-        .is_some_and(|source| !transcript.has_grown_since(source));
+    let is_handed_on = latest.is_some_and(|entry| !entry.is_live() && !transcript.has_outgrown(entry));
     let is_mid_turn = || transcript.located.tail().is_ok_and(|tail| tail.ending == Ending::MidTurn);
     let standing = if is_handed_on
         || lineage::parent(store, &transcript).is_some_and(|parent| parent.written.kind == Kind::Fork)

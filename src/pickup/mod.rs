@@ -8,9 +8,12 @@ pub mod foreign;
 mod present;
 pub mod reading_list;
 pub mod recall;
+mod reminder;
+pub mod status;
 
 use std::path::Path;
 
+pub use reminder::reminder;
 use serde::Serialize;
 
 use crate::agents::Located;
@@ -68,8 +71,7 @@ impl Reader<'_> {
         let key = transcript.key();
         let latest =
             store.written_from(&key).find(|entry| entry.written.kind == Kind::Continue).filter(|entry| !entry.closed);
-        let is_current =
-            |entry: &&Entry| entry.written.source.as_ref().is_some_and(|source| !transcript.has_grown_since(source));
+        let is_current = |entry: &&Entry| !transcript.has_outgrown(entry);
         match latest.filter(is_current).filter(|entry| store.load(entry).is_ok()).cloned() {
             Some(entry) => self.deliver(&mut store, &entry),
             None => self.draft_and_deliver(&project, &mut store, transcript),
@@ -124,7 +126,7 @@ impl Reader<'_> {
         let source = entry.written.source.as_ref().filter(|_| may_grow)?;
         let located: Located =
             source.locate(&self.context.env).ok().filter(|located| located.modified != source.modified)?;
-        Transcript::read(self.context, located).ok().filter(|transcript| transcript.has_grown_since(source))
+        Transcript::read(self.context, located).ok().filter(|transcript| transcript.has_outgrown(entry))
     }
 
     fn deliver(&self, store: &mut Store, entry: &Entry) -> Result<Pickup> {

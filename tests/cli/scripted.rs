@@ -23,6 +23,7 @@ pub struct Script<'a> {
     pub path: PathBuf,
     records: Cell<u32>,
     clock: Cell<Timestamp>,
+    tokens: Cell<u64>,
 }
 
 impl<'a> Script<'a> {
@@ -45,12 +46,18 @@ impl<'a> Script<'a> {
         let start =
             "2026-12-25T02:00:00Z".parse::<Timestamp>().unwrap() + SignedDuration::from_mins(30 * i64::from(number));
         let path = sealed.write(sealed.home.join(path(&id)), "");
-        Self { sealed, client, id, path, records: Cell::new(0), clock: Cell::new(start) }
+        Self { sealed, client, id, path, records: Cell::new(0), clock: Cell::new(start), tokens: Cell::new(20_000) }
     }
 
     /// Moves the session's clock, as in `at("19:59")`.
     pub fn at(&self, time: &str) -> &Self {
         self.clock.set(format!("2026-12-25T{time}:00Z").parse().unwrap());
+        self
+    }
+
+    /// Sets the context size that Claude Code's next replies record.
+    pub fn tokens(&self, tokens: u64) -> &Self {
+        self.tokens.set(tokens);
         self
     }
 
@@ -132,7 +139,7 @@ impl<'a> Script<'a> {
         if role == "assistant" {
             message["id"] = json!(format!("msg_{number}"));
             message["stop_reason"] = json!(if content[0]["type"] == "text" { "end_turn" } else { "tool_use" });
-            message["usage"] = json!({"input_tokens": 20_000, "output_tokens": 50});
+            message["usage"] = json!({"input_tokens": self.tokens.get(), "output_tokens": 0});
         }
         self.append(json!({
             "type": role, "uuid": uuid(number), "parentUuid": number.checked_sub(1).map(uuid), "isSidechain": false,

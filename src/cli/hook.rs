@@ -1,0 +1,18 @@
+use super::{Answer, Console};
+use crate::hooks;
+use crate::settings::Environment;
+
+/// Answer one hook call of an agent, whose payload comes on stdin
+///
+/// `handoff install` registers it. It always exits 0; `handoff doctor` shows its faults.
+#[derive(clap::Args)]
+pub struct Args {
+    /// The calling agent: claude, codex, copilot, gemini or opencode
+    agent: String,
+}
+
+pub fn run(args: &Args, env: &Environment, console: &Console) -> Answer {
+    // A client that has stopped listening is no reason to fail.
+    let _ = console.print_verbatim(&hooks::answer(env, &args.agent, std::io::stdin()));
+    Answer::Yes
+}

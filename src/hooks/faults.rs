@@ -1,0 +1,26 @@
+//! The log in which hooks leave their faults for `doctor`.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+
+use crate::agents::hooking::FAULT_LOG;
+use crate::error::Error;
+use crate::settings::Environment;
+use crate::{platform, prose, redact};
+
+/// A fault that repeats on every tool call must not fill the disk.
+const MOST_BYTES: u64 = 64 << 10;
+
+pub fn log(env: &Environment, agent: &str, error: &Error) {
+    let folder = env.state_folder();
+    let fault = redact::Redactor::built_in().clean(&format!("{agent}: {}", error.cause()));
+    let line = format!("{:.0} {}\n", env.now(), prose::shorten(&prose::one_line(&fault), 400));
+    // If this fails too, there is nowhere left to say so.
+    let _ = platform::create_private_folder(&folder).and_then(|()| {
+        let mut file = OpenOptions::new().append(true).create(true).open(folder.join(FAULT_LOG))?;
+        if file.metadata()?.len() > MOST_BYTES {
+            file.set_len(0)?;
+        }
+        file.write_all(line.as_bytes())
+    });
+}

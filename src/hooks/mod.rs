@@ -1,0 +1,88 @@
+//! What `handoff hook` says and does at each event of a client.
+//!
+//! `agents::hooking` knows the clients' protocols; this module decides. A hook runs on every prompt
+//! and after every tool, so the usual call reads only the transcript's tail and one small file
+//! (`memory`). It runs outside the agent's sandbox: it starts no document's commands, and delivers
+//! only documents that are ours.
+
+mod faults;
+mod greeting;
+mod memory;
+mod terminal;
+mod zone;
+
+use std::panic;
+
+use memory::Memory;
+
+use crate::agents::hooking::{HookCall, HookEvent, Start};
+use crate::agents::{self, Located};
+use crate::document::{Kind, SessionKey};
+use crate::draft::{self, Transcript};
+use crate::error::{Error, Result};
+use crate::files::{self, Limit};
+use crate::pickup::{self, Reader};
+use crate::settings::{Context, Environment};
+use crate::store::Store;
+
+/// The hook's whole stdout. A hook must never break its client, so a fault is only logged.
+pub fn answer(env: &Environment, agent: &str, stdin: impl std::io::Read) -> String {
+    panic::set_hook(Box::new(|_| {}));
+    let attempt =
+        panic::AssertUnwindSafe(|| respond(env, agent, &files::read_stream(stdin, "the payload", Limit::SETTINGS)?));
+    let outcome = panic::catch_unwind(attempt).unwrap_or_else(|panic| {
+        let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(Error::new(format!("a bug in handoff: {}", message.unwrap_or_default())))
+    });
+    outcome.unwrap_or_else(|error| {
+        faults::log(env, agent, &error);
+        String::new()
+    })
+}
+
+fn respond(env: &Environment, agent: &str, payload: &str) -> Result<String> {
+    let Some(call) = agents::named(agent)?.hook_call(env, payload)?.filter(|call| !call.in_subagent) else {
+        return Ok(String::new());
+    };
+    let context = Context::load(env.in_folder(&call.cwd))?;
+    if matches!(call.event, HookEvent::BeforeCompaction | HookEvent::TurnFailed | HookEvent::SessionEnd(_)) {
+        terminal::note_departure(&context, &call)?;
+        return call.transcript.iter().try_for_each(|located| save_draft(&context, located)).map(|()| String::new());
+    }
+    let reader = Reader { context: &context, caller: Some(SessionKey::new(call.agent.name, &call.session_id)) };
+    let mut memory = Memory::lock(env, &call)?;
+    let was_compacted = match call.event {
+        HookEvent::SessionStart(Start::New | Start::Cleared) => {
+            greeting::greet(&reader, &call, &mut memory)?;
+            false
+        }
+        _ => zone::watch(&context, &call, &mut memory)?,
+    };
+    if was_compacted && let Some(transcript) = read(&context, &call) {
+        memory.tell_model(pickup::reminder(&context, &transcript)?);
+    }
+    let reply = memory.take_deliverable(call.reach);
+    memory.save()?;
+    Ok(call.render(&reply))
+}
+
+/// A session in which nothing was said yet has nothing to save, and that is no fault.
+fn read(context: &Context, call: &HookCall) -> Option<Transcript> {
+    Transcript::read(context, call.transcript.clone()?).ok()
+}
+
+fn save_draft(context: &Context, located: &Located) -> Result<()> {
+    let session = located.agent.transcripts.read(&context.env, located)?;
+    if session.events.is_empty() {
+        return Ok(());
+    }
+    let transcript = Transcript { located: located.clone(), session };
+    let project = transcript.project(context)?;
+    let mut store = Store::open(&project);
+    let key = transcript.key();
+    let latest = store.written_from(&key).find(|entry| entry.written.kind == Kind::Continue);
+    if latest.is_none_or(|entry| transcript.has_outgrown(entry)) {
+        draft::keep(&project, &mut store, &transcript, true)?;
+    }
+    Ok(())
+}

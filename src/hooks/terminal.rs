@@ -1,0 +1,76 @@
+//! Which session a terminal held before `/clear`. No client's payload says.
+
+use std::fs;
+use std::path::PathBuf;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::memory;
+use crate::agents::hooking::{End, HookCall, HookEvent, Start};
+use crate::agents::{self, Scope};
+use crate::error::{OrError, Result};
+use crate::platform;
+use crate::settings::Context;
+
+/// Some clients start the next session only with its first prompt. The system reuses process ids, though.
+const WITH_PROCESS: SignedDuration = SignedDuration::from_hours(12);
+/// With no process to go by, only the moment ties the two sessions together.
+const WITHOUT_PROCESS: SignedDuration = SignedDuration::from_secs(30);
+
+#[derive(Serialize, Deserialize)]
+struct Occupant {
+    session: String,
+    project: PathBuf,
+    time: Timestamp,
+}
+
+fn file(context: &Context, call: &HookCall) -> PathBuf {
+    memory::folder(&context.env).join(format!("{}.terminal-{}.json", call.agent.name, call.terminal.unwrap_or(0)))
+}
+
+pub fn note_departure(context: &Context, call: &HookCall) -> Result<()> {
+    if call.event == HookEvent::SessionEnd(End::Cleared) { note_occupant(context, call) } else { Ok(()) }
+}
+
+/// The id of the session that this new one replaces in its terminal.
+pub fn predecessor(context: &Context, call: &HookCall) -> Result<Option<String>> {
+    let path = file(context, call);
+    let lifetime = if call.terminal.is_some() { WITH_PROCESS } else { WITHOUT_PROCESS };
+    let occupant = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Occupant>(&bytes).ok());
+    let occupant = occupant
+        .filter(|it| it.project == context.project.main_root && context.env.now().duration_since(it.time) < lifetime);
+    if call.terminal.is_some() {
+        note_occupant(context, call)?;
+    } else if call.event == HookEvent::SessionStart(Start::Cleared) {
+        let _ = fs::remove_file(&path);
+        return Ok(occupant.map(|occupant| occupant.session).or_else(|| last_active(context, call)));
+    }
+    Ok(occupant
+        .filter(|_| call.terminal.is_some())
+        .map(|occupant| occupant.session)
+        .filter(|id| *id != call.session_id))
+}
+
+/// Where one process serves all terminals, the session that was last at work is the best sign there is.
+fn last_active(context: &Context, call: &HookCall) -> Option<String> {
+    let sessions = agents::sessions(&context.env, Scope::Under(&context.project.root));
+    sessions
+        .into_iter()
+        .find(|other| other.agent.name == call.agent.name && other.id != call.session_id)
+        .map(|other| other.id)
+}
+
+fn note_occupant(context: &Context, call: &HookCall) -> Result<()> {
+    let path = file(context, call);
+    let occupant = Occupant {
+        session: call.session_id.clone(),
+        project: context.project.main_root.clone(),
+        time: context.env.now(),
+    };
+    let write = || {
+        platform::create_private_folder(&memory::folder(&context.env))?;
+        fs::write(&path, serde_json::to_vec(&occupant)?)
+    };
+    write().or_error(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,112 @@
+//! One tool call: who makes it, and what it may read.
+
+use std::path::Path;
+
+use rmcp::model::{CallToolResult, ContentBlock, RequestMetaObject};
+
+use crate::agents::{self, Caller, Located, Scope, hooking};
+use crate::document::SessionKey;
+use crate::draft::{Brief, Transcript};
+use crate::error::{Error, Result};
+use crate::files::Limit;
+use crate::markdown;
+use crate::pickup::Reader;
+use crate::settings::{Context, Environment};
+use crate::write::Receipt;
+
+pub struct Call {
+    pub context: Context,
+    /// Known even before the client has written a transcript.
+    caller: Option<SessionKey>,
+}
+
+impl Call {
+    /// Settings are read for each call, since the server lives as long as its client. A failure is
+    /// the tool's result, so that the model reads the cause and the hints.
+    pub fn answer(
+        env: &Environment,
+        meta: &RequestMetaObject,
+        work: impl FnOnce(&Self) -> Result<String>,
+    ) -> CallToolResult {
+        let result =
+            Context::load(env.clone()).and_then(|context| work(&Self { caller: caller(&context, meta), context }));
+        match result {
+            Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(crate::redact::printable(&error.to_string()))]),
+        }
+    }
+
+    pub fn reader(&self) -> Reader<'_> {
+        Reader { context: &self.context, caller: self.caller.clone() }
+    }
+
+    /// The session with the id `wanted`, else the caller's, else the project's newest.
+    pub fn session(&self, wanted: Option<&str>) -> Result<Located> {
+        let id = wanted.or(self.caller.as_ref().map(|caller| caller.id.as_str()));
+        if id.is_some_and(|id| !id.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'))) {
+            return Err(Error::new("over MCP, a session is named by its id, not by a path"));
+        }
+        Ok(agents::select(&self.context, id)?.located)
+    }
+
+    pub fn transcript(&self, wanted: Option<&str>) -> Result<Transcript> {
+        Transcript::read(&self.context, self.session(wanted)?)
+    }
+
+    /// Calls `write` with the caller's session, and gives its receipt as text.
+    pub fn write(
+        &self,
+        focus: Option<String>,
+        notes: Option<String>,
+        write: impl FnOnce(Option<&Transcript>, Brief) -> Result<Receipt>,
+    ) -> Result<String> {
+        let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+        let (focus, notes) = (given(focus), given(notes));
+        Limit::NOTES.check("`notes`", notes.as_ref().map_or(0, String::len) as u64)?;
+        let transcript = match self.transcript(None) {
+            Err(_) if notes.is_some() => None,
+            read => Some(read?),
+        };
+        let receipt = write(transcript.as_ref(), Brief { focus, notes, is_live: true })?;
+        Ok(with_notices(&receipt.notices, receipt.text()))
+    }
+
+    /// Refuses a `FILE[#ANCHOR]` that leads out of the project. `..` is refused outright, since what it
+    /// means after a link or a missing folder depends on who resolves it.
+    pub fn confine(&self, target: &str) -> Result<()> {
+        let is_inside = |real: &Path| {
+            real.strip_prefix(&self.context.project.root).is_ok_and(|inside| inside.iter().all(|part| part != ".git"))
+        };
+        let leaves = |path: &str| {
+            let path = Path::new(path);
+            path.iter().any(|part| part == "..")
+                || self.context.absolute(path).canonicalize().is_ok_and(|real| !is_inside(&real))
+        };
+        if leaves(target) || leaves(markdown::split_address(target).0) {
+            return Err(Error::new(format!(
+                "{target} is outside the project, and the MCP server reads no other files"
+            ))
+            .hint("name a file of the project without `..`, or use the `handoff` command in a shell"));
+        }
+        Ok(())
+    }
+}
+
+/// MCP has no stderr that the model reads.
+pub fn with_notices(notices: &[String], text: String) -> String {
+    notices.iter().map(|notice| format!("{notice}\n\n")).collect::<String>() + &text
+}
+
+/// What the call itself says beats the server's variables, which go stale after `/clear`. Where
+/// neither names a session, the client's latest in this project is the one that has just called.
+fn caller(context: &Context, meta: &RequestMetaObject) -> Option<SessionKey> {
+    let env = &context.env;
+    if let Some((agent, id)) = hooking::mcp_caller(env, &meta.0.0) {
+        return Some(SessionKey::new(agent.name, &id));
+    }
+    let latest = || {
+        let mut sessions = agents::sessions(env, Scope::Under(&context.project.root)).into_iter();
+        sessions.find(|located| located.agent.transcripts.caller(env) == Caller::Unnamed)
+    };
+    agents::calling_session(context).or_else(latest).map(|located| SessionKey::new(located.agent.name, &located.id))
+}

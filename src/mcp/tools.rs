@@ -1,0 +1,139 @@
+//! The tools. Their names and arguments are a promise, like the command line's.
+
+use rmcp::handler::server::wrapper::Parameters;
+use rmcp::model::{CallToolResult, Implementation, RequestMetaObject, ServerCapabilities, ServerConfig};
+use rmcp::{ServerHandler, schemars, tool, tool_handler, tool_router};
+use serde::Deserialize;
+
+use super::call::{Call, with_notices};
+use crate::docs::{outline, read};
+use crate::document::BUDGET;
+use crate::error::OrError;
+use crate::pickup::status::Status;
+use crate::settings::Environment;
+use crate::write;
+
+/// Some clients load this into every session.
+const INSTRUCTIONS: &str = "Hand work to another session, or pick it up, where the `handoff` command cannot run.";
+const CONTRACT: &str = include_str!("../document/contract.md");
+
+#[derive(Clone)]
+pub struct Server {
+    pub env: Environment,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct WriteArgs {
+    #[schemars(description = CONTRACT)]
+    notes: Option<String>,
+    /// What the next session should work on.
+    focus: Option<String>,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct PickupArgs {
+    /// A ref, or a project's FILE or FILE#ANCHOR. By default: waiting returns, else the latest work.
+    target: Option<String>,
+    /// A session's id, instead of a target.
+    session: Option<String>,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct StatusArgs {
+    /// A session's id. By default: this session.
+    session: Option<String>,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct OutlineArgs {
+    /// A Markdown FILE, FILE#ANCHOR or folder of the project.
+    target: String,
+    /// Rows to skip, for the next page of a long list.
+    #[serde(default)]
+    skip: usize,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ReadArgs {
+    /// Each as FILE#ANCHOR, by GitHub anchor, section number or id.
+    sections: Vec<String>,
+}
+
+#[tool_router]
+impl Server {
+    #[tool(
+        description = "Store a handoff of this session, and get the line to paste into the next one.",
+        annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false)
+    )]
+    fn write(&self, meta: RequestMetaObject, Parameters(args): Parameters<WriteArgs>) -> CallToolResult {
+        Call::answer(&self.env, &meta, |call| {
+            call.write(args.focus, args.notes, |transcript, brief| write::handoff(&call.context, transcript, brief))
+        })
+    }
+
+    // Read-only as far as the project goes: it only keeps its own records.
+    #[tool(
+        description = "Get what is needed to continue earlier work, and what has changed since.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn pickup(&self, meta: RequestMetaObject, Parameters(args): Parameters<PickupArgs>) -> CallToolResult {
+        Call::answer(&self.env, &meta, |call| {
+            let target = args.target.as_deref().filter(|target| !target.is_empty());
+            target.map(|target| call.confine(target)).transpose()?;
+            let pickup = match args.session.as_deref().filter(|id| !id.is_empty() && target.is_none()) {
+                Some(id) => call.reader().session(&call.transcript(Some(id))?)?,
+                None => call.reader().pick_up(target)?,
+            };
+            Ok(with_notices(&pickup.notices, pickup.text))
+        })
+    }
+
+    #[tool(
+        description = "Tell how full a session's context is, against the end of its smart zone.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn status(&self, meta: RequestMetaObject, Parameters(args): Parameters<StatusArgs>) -> CallToolResult {
+        Call::answer(&self.env, &meta, |call| {
+            let status = Status::of(&call.context, &call.session(args.session.as_deref())?)?;
+            serde_json::to_string(&status).or_error(|| "cannot write JSON".into())
+        })
+    }
+
+    #[tool(
+        description = "List the headings of Markdown docs with their anchors and token costs.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn docs_outline(&self, meta: RequestMetaObject, Parameters(args): Parameters<OutlineArgs>) -> CallToolResult {
+        Call::answer(&self.env, &meta, |call| {
+            call.confine(&args.target)?;
+            let listing = outline::outline(&call.context, &args.target)?;
+            let text = listing.text(outline::View { budget: BUDGET, skip: args.skip });
+            Ok(with_notices(&listing.unreadable, crate::redact::printable(&text)))
+        })
+    }
+
+    #[tool(
+        description = "Read just some sections of Markdown docs.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn docs_read(&self, meta: RequestMetaObject, Parameters(args): Parameters<ReadArgs>) -> CallToolResult {
+        Call::answer(&self.env, &meta, |call| {
+            args.sections.iter().try_for_each(|section| call.confine(section))?;
+            Ok(read::read(&call.context, &args.sections, read::Subsections::Included)?.text())
+        })
+    }
+}
+
+#[tool_handler]
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("handoff", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+}
