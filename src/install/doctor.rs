@@ -135,7 +135,7 @@ fn part_health(env: &Environment, part: &Part, level: Level<'_>, reinstall: &str
         if let Some(fault) =
             (part.feature == Feature::Hooks).then(|| try_hook(env, &program, &part.args, event)).flatten()
         {
-            let fix = format!("deal with that; if {name} is an old copy, {reinstall}");
+            let fix = format!("mend what it names; if {name} is an old copy, {reinstall} from this one");
             return Ok(problem(format!("{what}: a trial run {fault}"), fix));
         }
     }
