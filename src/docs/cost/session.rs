@@ -159,8 +159,12 @@ impl Read {
     fn advice(&self) -> Option<String> {
         let (sections, path) = (self.would_have_served.as_ref()?, self.paths.first()?);
         let [part, whole] = [sections.tokens, self.tokens].map(|tokens| prose::grouped(tokens as u64));
-        let addresses: Vec<_> =
-            sections.addresses.iter().map(|address| source::quoted(&format!("{path}#{address}"))).collect();
+        // A bare anchor is in the file before it.
+        let files = [path.as_str()].into_iter().chain(std::iter::repeat(""));
+        let addresses: Vec<_> = files
+            .zip(&sections.addresses)
+            .map(|(file, address)| source::quoted(&format!("{file}#{address}")))
+            .collect();
         Some(match addresses.is_empty() {
             true => format!("- {path}: none of its {whole} shows later; its outline might have served.\n"),
             false => format!("- {part} instead of {whole}: `handoff docs read --shallow {}`\n", addresses.join(" ")),
@@ -207,6 +211,6 @@ mod tests {
             (cost.first_edit.as_deref(), cost.tokens, cost.other_tokens),
             (Some("e6"), tokens::count(&numbered) + 2, 2)
         );
-        assert!(cost.text().contains("`handoff docs read --shallow plan.md#BL-7 plan.md#locks`"), "{}", cost.text());
+        assert!(cost.text().contains("`handoff docs read --shallow plan.md#BL-7 '#locks'`"), "{}", cost.text());
     }
 }
