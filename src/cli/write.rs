@@ -1,5 +1,8 @@
+use std::path::PathBuf;
+
 use super::writing::{self, SourceArgs};
 use super::{Answer, Console, Format};
+use crate::docs::thread::Update;
 use crate::error::Result;
 use crate::settings::Context;
 use crate::write;
@@ -16,8 +19,14 @@ pub struct Args {
     #[arg(long, value_name = "TEXT")]
     focus: Option<String>,
     /// Keep it in the temp directory, which a reboot empties
-    #[arg(long)]
+    #[arg(long, conflicts_with = "into")]
     temp: bool,
+    /// Update the entry block of this Markdown file, or create it. It takes notes
+    #[arg(long, value_name = "THREAD.md")]
+    into: Option<PathBuf>,
+    /// With --into, print the diff and change nothing
+    #[arg(long, requires = "into")]
+    dry_run: bool,
     #[command(flatten)]
     format: Format,
 }
@@ -25,8 +34,22 @@ pub struct Args {
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let context =
         &if args.temp { Context::load(context.env.clone().with("HANDOFF_DIR", "temp"))? } else { context.clone() };
-    let receipt = args
-        .source
-        .write_with(context, console, args.focus, |transcript, brief| write::handoff(context, transcript, brief))?;
+    if let Some(thread) = args.into.as_deref().filter(|_| args.dry_run) {
+        let preview = args.source.write_with(context, console, args.focus, |transcript, brief| {
+            Update::plan(context, transcript, brief, thread)?.preview()
+        })?;
+        preview
+            .findings
+            .iter()
+            .map(ToString::to_string)
+            .chain(preview.notices.clone())
+            .for_each(|notice| console.notice(&notice));
+        console.report(args.format, &preview, || preview.diff.clone())?;
+        return Ok(Answer::Yes);
+    }
+    let receipt = args.source.write_with(context, console, args.focus, |transcript, brief| match &args.into {
+        Some(thread) => Update::plan(context, transcript, brief, thread)?.apply(),
+        None => write::handoff(context, transcript, brief),
+    })?;
     writing::report(&receipt, args.format, console)
 }

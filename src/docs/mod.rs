@@ -4,6 +4,7 @@
 //! They build on `source` (one file), `tree` (a folder of them) and `site` (a tree with its roles and references).
 
 pub mod budget;
+mod change;
 pub mod cost;
 mod date;
 mod entries;
@@ -15,6 +16,7 @@ pub mod relocate;
 mod role;
 mod site;
 mod source;
+pub mod thread;
 mod tree;
 
 pub use entries::End;

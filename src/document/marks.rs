@@ -14,9 +14,9 @@ const RESUME: &str = "Run `handoff pickup ";
 const DELIVERED: &str = "Handoff `";
 
 /// The line to paste into any agent.
-pub fn resume_line(reference: &Ref, focus: Option<&str>) -> String {
+pub fn resume_line(target: &impl std::fmt::Display, focus: Option<&str>) -> String {
     let ending = focus.map_or(".".into(), |focus| format!(": {}", prose::one_line(focus)));
-    format!("{RESUME}{reference}` and continue{ending}")
+    format!("{RESUME}{target}` and continue{ending}")
 }
 
 /// The target of a line that [`resume_line`] made.

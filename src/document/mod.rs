@@ -22,7 +22,7 @@ mod tests;
 pub use baseline::{Baseline, Content, FileState};
 pub use body::{Body, Section};
 pub use heading::Heading;
-pub use item::{Item, words};
+pub use item::{Item, join, words};
 pub use meta::{FORMAT, Kind, Meta, SessionKey};
 pub use reference::{Pointer, Ref};
 

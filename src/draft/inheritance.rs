@@ -134,20 +134,18 @@ impl Inheritance {
     }
 }
 
-/// Whether a draft wrote this item about a check.
-pub fn is_check(item: &Item) -> bool {
-    item.markdown().starts_with("- `")
-        && [marks::FAILED, marks::STALE, marks::UNKNOWN].iter().any(|mark| item.markdown().contains(mark))
+/// The check that a draft wrote this item about.
+pub fn checked_command(item: &Item) -> Option<String> {
+    let text = item.markdown().strip_prefix("- `")?;
+    let is_about_check = [marks::FAILED, marks::STALE, marks::UNKNOWN].iter().any(|mark| text.contains(mark));
+    text.split('`').find(|span| is_about_check && !span.is_empty()).map(|command| command.trim().to_owned())
 }
 
 /// Whether this session ran the check again or took over the todo, so that its own record is the newer one.
 fn is_taken_up(material: &Material, item: &Item) -> bool {
     let text = item.text();
-    if is_check(item) {
-        return text
-            .split('`')
-            .find(|span| !span.is_empty())
-            .is_some_and(|command| material.ledger.latest_run_of(command.trim()).is_some());
+    if let Some(command) = checked_command(item) {
+        return material.ledger.latest_run_of(&command).is_some();
     }
     let wanted = words(text.strip_prefix(marks::TODO).unwrap_or(&text).trim_end_matches(" (in progress)"));
     material.session.todos.iter().any(|todo| words(&todo.text) == wanted)

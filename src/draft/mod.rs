@@ -26,8 +26,9 @@ mod skills;
 
 pub use finding::Finding;
 use inheritance::Inheritance;
+pub use inheritance::checked_command;
 use material::Material;
-pub use notes::Notes;
+pub use notes::{Notes, is_among, retires};
 use person::Person;
 use requests::Goal;
 

@@ -1,6 +1,7 @@
 //! An agent's notes: Markdown under the document's headings or their synonyms. No text of them is lost.
 
 use super::finding::Finding;
+use super::inheritance::checked_command;
 use crate::document::citation::Citation;
 use crate::document::{Body, Heading, Item, Section, words};
 use crate::error::{Error, Result};
@@ -160,51 +161,58 @@ fn looks_like_file(text: &str) -> bool {
         && !text.contains([' ', '(', '*'])
 }
 
-/// Takes out of `gathered` what the notes retire or list as completed.
+/// Takes out of `gathered` what the notes retire or list as completed or decided.
 pub fn retire(gathered: &mut Body, retired: &[Item], noted: &mut Body, findings: &mut Vec<Finding>) {
-    let completed: Vec<_> = noted.items(Heading::Completed).iter().map(gist).collect();
     gathered.revise(|section, item| {
-        let is_done = *section == Heading::Unresolved.into()
-            && item.is_bullet()
-            && !super::inheritance::is_check(&item)
-            && completed.iter().any(|done| covers(done, &gist(&item)));
-        (!is_done).then_some(item)
+        let is_settled = match section {
+            Section::Known(Heading::Unresolved) => {
+                checked_command(&item).is_none() && is_among(&item, noted.items(Heading::Completed))
+            }
+            Section::Known(Heading::OpenDecisions) => is_among(&item, noted.items(Heading::Decisions)),
+            _ => false,
+        };
+        (!is_settled).then_some(item)
     });
     for line in retired {
-        let wanted = gist(line);
-        let mut gives_reason = false;
-        let mut count = 0;
+        let mut gone = Vec::new();
         gathered.revise(|section, item| {
-            let held = gist(&item);
-            let matches = *section != Heading::Requests.into() && (covers(&held, &wanted) || covers(&wanted, &held));
-            gives_reason |= matches && !covers(&held, &wanted);
-            count += usize::from(matches);
+            let matches = *section != Heading::Requests.into() && retires(line, &item);
+            gone.extend(matches.then(|| item.clone()));
             (!matches).then_some(item)
         });
-        if count == 0 {
+        if gone.is_empty() {
             findings.push(Finding::NothingRetired { text: line.text() });
         }
-        if count == 0 || gives_reason {
+        // A line that says more than the item did gives a reason, which is worth keeping.
+        if !is_among(line, &gone) {
             noted.push(Heading::SessionState, Item::bullet(&format!("No longer holds: {}", line.text())));
         }
     }
 }
 
-/// Adds what `body` does not say yet. Commands join those of the notes.
+/// Whether a line under `Retired` quotes `item`, in whole or in part.
+pub fn retires(line: &Item, item: &Item) -> bool {
+    covers(&gist(item), &gist(line)) || covers(&gist(line), &gist(item))
+}
+
+/// Whether one of `others` says what `item` says.
+pub fn is_among(item: &Item, others: &[Item]) -> bool {
+    let wanted = gist(item);
+    others.iter().map(gist).any(|other| other == wanted || covers(&other, &wanted))
+}
+
+/// Adds what `body` does not say yet. Commands that the notes give replace the derived ones.
 pub fn append_new(body: &mut Body, gathered: Body) {
     for (section, items) in gathered.sections() {
         let mut said: Vec<_> = body.items(section.clone()).iter().map(gist).collect();
+        if *section == Heading::Verify.into() && !said.is_empty() {
+            continue;
+        }
         for item in items {
-            let item = match item.code().filter(|_| *section == Heading::Verify.into()) {
-                Some(_) if !said.is_empty() => continue,
-                _ => item.clone(),
-            };
-            let gist = gist(&item);
-            if *section == Heading::Requests.into()
-                || !said.iter().any(|earlier| *earlier == gist || covers(earlier, &gist))
-            {
-                said.push(gist);
-                body.push(section.clone(), item);
+            let gist = if *section == Heading::Requests.into() { None } else { Some(gist(item)) };
+            if gist.as_ref().is_none_or(|gist| !said.iter().any(|earlier| earlier == gist || covers(earlier, gist))) {
+                said.extend(gist);
+                body.push(section.clone(), item.clone());
             }
         }
     }

@@ -52,7 +52,7 @@ pub fn handoff(context: &Context, transcript: Option<&Transcript>, brief: Brief)
     save(&project, &mut store, draft)
 }
 
-fn save(project: &Context, store: &mut Store, draft: Draft) -> Result<Receipt> {
+pub fn save(project: &Context, store: &mut Store, draft: Draft) -> Result<Receipt> {
     let Draft { saving, mut findings } = draft;
     let copies = saving.notes.iter().flat_map(|notes| copies::find(project, &saving.root, notes));
     findings.extend(copies.map(|copy| Finding::Copy { line: copy.line, lines: copy.lines, pointer: copy.pointer }));

@@ -20,3 +20,4 @@ mod sealed;
 mod sessions;
 mod status;
 mod stores;
+mod threads;

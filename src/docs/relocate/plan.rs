@@ -2,18 +2,17 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde::Serialize;
 
 use super::journal::{self, Journal};
 use super::layout::{Layout, Side};
 use super::redirect::{Mender, Redirects};
+use crate::docs::change::Change;
 use crate::docs::source::Source;
 use crate::docs::tree::{self, Walk};
-use crate::error::{Error, OrError, Result};
-use crate::files::{self, Limit};
+use crate::error::{OrError, Result};
+use crate::files;
 use crate::redact::Redactor;
 use crate::settings::Context;
 
@@ -28,22 +27,6 @@ pub struct Plan {
     journal: Option<Journal>,
     #[serde(skip)]
     journal_path: PathBuf,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Change {
-    #[serde(rename = "path")]
-    pub name: String,
-    pub created: bool,
-    #[serde(skip)]
-    path: PathBuf,
-    #[serde(skip)]
-    before: String,
-    #[serde(skip)]
-    after: String,
-    /// The encoding that its byte order mark names.
-    #[serde(skip)]
-    marked: Option<&'static Encoding>,
 }
 
 impl Plan {
@@ -88,7 +71,7 @@ impl Plan {
         let mut files = Vec::new();
         if !is_finished(destination) {
             let first = Change::of(destination, mender.render(Side::Destination))?;
-            files.push(if first.created { Change { marked: last.marked, ..first } } else { first });
+            files.push(if first.created { first.encoded_like(&last) } else { first });
         }
         let Walk { markdown, mut errors, .. } = Walk::of(&root);
         for path in markdown.iter().filter(|path| ![&source.path, &destination.path].contains(path)) {
@@ -123,18 +106,9 @@ impl Plan {
         begin.chain(self.files.iter().map(Change::write)).chain(end)
     }
 
-    /// A unified diff. It is for reading, so it is redacted, though the files are not.
     pub fn diff(&self, context: &Context) -> Result<String> {
         let redactor = Redactor::new(&context.settings)?;
-        let of_file = |change: &Change| {
-            let (before, after) = (redactor.clean(&change.before), redactor.clean(&change.after));
-            // Past the timeout the diff is still right, only longer than it need be.
-            let diff = similar::TextDiff::configure().timeout(Duration::from_secs(2)).diff_lines(&before, &after);
-            diff.unified_diff()
-                .header(if change.created { "/dev/null" } else { &change.name }, &change.name)
-                .to_string()
-        };
-        Ok(self.files.iter().map(of_file).collect())
+        Ok(self.files.iter().map(|change| change.diff(&redactor)).collect())
     }
 }
 
@@ -142,47 +116,4 @@ impl Plan {
 fn pending(source: &Source) -> Result<Option<Journal>> {
     let now = journal::state(&tree::relative(source.folder(), &source.path), &source.text);
     Ok(Journal::beside(&source.path)?.filter(|journal| !journal.finished.contains(&now)))
-}
-
-impl Change {
-    fn of(file: &Source, after: String) -> Result<Self> {
-        let (name, path) = (file.name.clone(), file.path.clone());
-        let mut change = Self { created: !path.exists(), name, path, before: file.text.clone(), after, marked: None };
-        if change.created {
-            return Ok(change);
-        }
-        let bytes = change.stored()?;
-        change.marked = Encoding::for_bom(&bytes).map(|(encoding, _)| encoding);
-        if change.encoded(&change.before) != bytes {
-            return Err(Error::new(format!("cannot edit {} without loss: it is not valid Unicode", file.name))
-                .hint("save it as UTF-8"));
-        }
-        if fs::metadata(&change.path).is_ok_and(|metadata| metadata.permissions().readonly()) {
-            return Err(Error::new(format!("{} is read-only", file.name)).hint("make it writable"));
-        }
-        Ok(change)
-    }
-
-    fn write(&self) -> Result<()> {
-        if self.created {
-            return files::create(&self.path, &self.encoded(&self.after));
-        }
-        if UTF_8.decode(&self.stored()?).0 != self.before {
-            return Err(Error::new(format!("{} changed while it was being edited", self.name)));
-        }
-        files::replace(&self.path, &self.encoded(&self.after))
-    }
-
-    fn stored(&self) -> Result<Vec<u8>> {
-        files::read_bytes(files::open(&self.path, Limit::MARKDOWN)?, &self.name, Limit::MARKDOWN)
-    }
-
-    fn encoded(&self, text: &str) -> Vec<u8> {
-        let text = format!("{}{text}", if self.marked.is_some() { "\u{feff}" } else { "" });
-        match self.marked {
-            Some(encoding) if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            Some(encoding) if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            _ => text.into_bytes(),
-        }
-    }
 }

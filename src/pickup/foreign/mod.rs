@@ -17,6 +17,7 @@ pub use candidates::candidates;
 use super::Pickup;
 use super::reading_list::ReadingList;
 use super::reading_list::shelf::Doc;
+use crate::document::Heading;
 use crate::document::foreign::{Foreign, Step};
 use crate::error::{Error, Result};
 use crate::evidence::drift;
@@ -36,6 +37,14 @@ impl Opened {
     pub fn at(context: &Context, path: &Path, anchor: Option<&str>, redactor: &Redactor) -> Result<Self> {
         let doc = Rc::new(Doc::open(context, path)?);
         let section = anchor.map(|anchor| doc.section(anchor, redactor)).transpose()?;
+        // A thread's resume prompt names one part of its entry block, and means the block.
+        let is_in_entry_block = |section: &&Section| {
+            let is_near_top = section.index < 10 && section.own.lines.start() < &100;
+            let is_part = |section: &Section| Heading::by_meaning(&section.title).is_some_and(Heading::in_entry_block);
+            let neighbours = doc.outline.sections.iter().filter(|other| other.index.abs_diff(section.index) == 1);
+            is_near_top && is_part(section) && neighbours.into_iter().any(is_part)
+        };
+        let section = section.filter(|section| !is_in_entry_block(section));
         let text = redactor.clean(section.map_or(&doc.text, |section| section.whole.of(&doc.text)));
         if text.trim().is_empty() {
             return Err(Error::new(format!("cannot pick up {}: it is empty", doc.name))

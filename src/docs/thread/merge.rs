@@ -1,0 +1,226 @@
+//! Edits a thread's entry block in place. What does not have to change keeps its bytes.
+
+use std::ops::Range;
+
+use crate::docs::source::Source;
+use crate::document::{self, Document, Heading, Item};
+use crate::draft::{self, Notes};
+use crate::markdown::Section;
+use crate::prose;
+
+/// The title and a heading over the block may come before it.
+const SECTIONS_ABOVE: usize = 3;
+const MOST_LINES: usize = 100;
+/// How a draft opens its lines of edited files, which each update replaces.
+const EDITED: [&str; 2] = ["Edited: `", "Edited in `"];
+
+pub struct Merged {
+    pub text: String,
+    /// The lines of the notes that retired something.
+    pub retired: Vec<String>,
+    pub notices: Vec<String>,
+}
+
+struct Merge<'a> {
+    source: &'a Source,
+    document: &'a Document,
+    notes: &'a Notes,
+    /// Ranges of the old text with what replaces them, whose lines end in `\n`.
+    edits: Vec<(Range<usize>, String)>,
+    retired: Vec<String>,
+    notices: Vec<String>,
+}
+
+pub fn merge(source: &Source, document: &Document, notes: &Notes) -> Merged {
+    let block = entry_block(source);
+    let mut merge = Merge { source, document, notes, edits: Vec::new(), retired: Vec::new(), notices: Vec::new() };
+    if source.text.trim().is_empty() {
+        merge.insert(0, &format!("# {}\n", document.title));
+    }
+    let level = "#".repeat(block.first().map_or(2, |(_, section)| section.level.into()));
+    for heading in Heading::all().filter(|heading| heading.in_entry_block()) {
+        let items = merge.new_items(heading);
+        match block.iter().find(|(meaning, _)| *meaning == heading) {
+            Some((_, section)) if heading <= Heading::NextAction => merge.replace_text(heading, section, &items),
+            Some((_, section)) => merge.update_list(heading, section, items),
+            None if items.is_empty() => {}
+            None => merge.insert(
+                place_for(source, &block, heading),
+                &format!("{level} {}\n{}", heading.title(), document::join(&items)),
+            ),
+        }
+    }
+    merge.finish()
+}
+
+/// The run of sections near the top that mean parts of an entry block.
+fn entry_block(source: &Source) -> Vec<(Heading, &Section)> {
+    let meaning = |section: &Section| Heading::by_meaning(&section.title).filter(|heading| heading.in_entry_block());
+    let sections = &source.outline.sections;
+    let is_title =
+        |section: &Section| section.level == 1 && sections.iter().filter(|other| other.level == 1).count() == 1;
+    let Some(first) =
+        sections.iter().take(SECTIONS_ABOVE).find(|section| meaning(section).is_some() && !is_title(section))
+    else {
+        return Vec::new();
+    };
+    let siblings = sections[first.index..].iter().filter(|section| section.level <= first.level);
+    siblings.map_while(|section| Some((meaning(section).filter(|_| section.level == first.level)?, section))).collect()
+}
+
+/// Before the part that follows it; with no block yet, below the title and its opening paragraphs.
+fn place_for(source: &Source, block: &[(Heading, &Section)], heading: Heading) -> usize {
+    match (block.iter().find(|(meaning, _)| *meaning > heading), block.last(), source.outline.sections.first()) {
+        (Some((_, next)), ..) => next.own.bytes.start,
+        (None, Some((_, last)), _) => last.whole.bytes.start + content(last.whole.of(&source.text)).len(),
+        (None, None, Some(title)) if title.level == 1 => title.own.bytes.end,
+        (None, None, Some(first)) => first.own.bytes.start,
+        (None, None, None) => source.outline.preamble.bytes.start,
+    }
+}
+
+/// A section's text without the blank lines, rules and comments that set it off from the next.
+fn content(text: &str) -> &str {
+    let is_separator = |line: &&str| {
+        line.trim().trim_matches(['-', '*', '_']).is_empty()
+            || line.starts_with("<!--") && line.trim_end().ends_with("-->")
+    };
+    &text[..text.len() - text.split_inclusive('\n').rev().take_while(is_separator).map(str::len).sum::<usize>()]
+}
+
+impl Merge<'_> {
+    /// Of files, only what means the same on every machine.
+    fn new_items(&self, heading: Heading) -> Vec<Item> {
+        let is_noted = |item: &Item| self.notes.body.items(heading).contains(item);
+        let is_portable = |item: &Item| !item.markdown().contains("`/") && !item.markdown().contains("`~");
+        let wanted = |item: &&Item| match heading {
+            Heading::Files => is_noted(item) || is_edited_line(item) && is_portable(item),
+            Heading::Goal if !self.notes.body.items(heading).is_empty() => is_noted(item),
+            _ => true,
+        };
+        self.document.body.items(heading).iter().filter(wanted).cloned().collect()
+    }
+
+    /// A person's goal or next action gives way to the notes' or to a focus, never to a derived one.
+    fn replace_text(&mut self, heading: Heading, section: &Section, items: &[Item]) {
+        let range = self.body(section);
+        let old = &self.source.text[range.clone()];
+        let is_focus = heading == Heading::NextAction && self.document.meta.focus.is_some();
+        let is_meant = !self.notes.body.items(heading).is_empty() || is_focus || old.trim().is_empty();
+        let new = document::join(items);
+        if !is_meant || document::words(old) == document::words(&new) {
+            return;
+        }
+        if heading == Heading::NextAction
+            && !old.trim().is_empty()
+            && !draft::is_among(&Item::bullet(old), self.notes.body.items(Heading::Completed))
+        {
+            self.notices.push(format!(
+                "The next action was \"{}\". If that is still open, list it under Unresolved work.",
+                prose::one_line(old)
+            ));
+        }
+        self.edits.push((range, new));
+    }
+
+    fn update_list(&mut self, heading: Heading, section: &Section, new: Vec<Item>) {
+        let Source { text, outline, .. } = self.source;
+        let body = self.body(section);
+        let mut kept = Item::split(&text[body.clone()]);
+        let mut bullets_end = None;
+        for range in outline.items.iter().filter(|range| section.whole.bytes.contains(&range.start)) {
+            let line_start = text[..range.start].rfind('\n').map_or(0, |newline| newline + 1);
+            let range = line_start..line_start + content(&text[line_start..range.end]).len();
+            let Some(item) = Item::split(&text[range.clone()]).into_iter().next() else { continue };
+            if range.end <= body.end {
+                bullets_end = Some(range.end);
+            }
+            if self.is_settled(heading, &item, &new) {
+                kept.retain(|other| *other != item);
+                self.edits.push((range, String::new()));
+            }
+        }
+        let fresh: Vec<_> = new.into_iter().filter(|item| !draft::is_among(item, &kept)).collect();
+        if !fresh.is_empty() {
+            let continues_list = bullets_end.is_some() && fresh.iter().all(Item::is_bullet);
+            let at = bullets_end.filter(|_| continues_list).unwrap_or(body.end);
+            let gap = if continues_list || body.is_empty() { "" } else { "\n" };
+            self.edits.push((at..at, format!("{gap}{}", document::join(&fresh))));
+        }
+    }
+
+    fn is_settled(&mut self, heading: Heading, item: &Item, new: &[Item]) -> bool {
+        if let Some(line) = self.notes.retired.iter().find(|line| draft::retires(line, item)) {
+            self.retired.push(line.text());
+            return true;
+        }
+        let noted = |heading| draft::is_among(item, self.notes.body.items(heading));
+        match heading {
+            _ if new.contains(item) => false,
+            Heading::Unresolved => match draft::checked_command(item) {
+                Some(command) => self.document.body.all_items().any(|other| {
+                    other.markdown().contains(&prose::code(&command))
+                        && !draft::is_among(other, std::slice::from_ref(item))
+                }),
+                None => noted(Heading::Completed),
+            },
+            Heading::OpenDecisions => noted(Heading::Decisions),
+            Heading::Files => is_edited_line(item) && new.iter().any(is_edited_line),
+            _ => false,
+        }
+    }
+
+    /// The section's own text, without the blank lines around it.
+    fn body(&self, section: &Section) -> Range<usize> {
+        let text = content(&self.source.text[section.body_start..section.own.bytes.end]);
+        let blank: usize = text.split_inclusive('\n').take_while(|line| line.trim().is_empty()).map(str::len).sum();
+        section.body_start + blank..section.body_start + text.len()
+    }
+
+    /// Adds a block with an empty line on either side.
+    fn insert(&mut self, at: usize, block: &str) {
+        let (before, after) = self.source.text.split_at(at);
+        let follows_insertion = self.edits.last().is_some_and(|(range, _)| range.end == at);
+        let ends_blank = before.lines().next_back().is_none_or(|line| line.trim().is_empty());
+        let text_follows = after.lines().next().is_some_and(|line| !line.trim().is_empty());
+        let gap_before = if follows_insertion {
+            !self.edits.last().is_some_and(|(_, text)| text.ends_with("\n\n"))
+        } else {
+            !ends_blank
+        };
+        let gap = |wanted| if wanted { "\n" } else { "" };
+        self.edits.push((at..at, format!("{}{block}{}", gap(gap_before), gap(text_follows))));
+    }
+
+    fn finish(mut self) -> Merged {
+        let old = &self.source.text;
+        let newline = if old.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" };
+        self.edits.sort_by_key(|(range, _)| (range.start, range.end));
+        let mut text = String::new();
+        let mut copied = 0;
+        for (range, new) in &self.edits {
+            text += &old[copied..range.start.max(copied)];
+            if !text.is_empty() && !text.ends_with('\n') && !new.is_empty() {
+                text += newline;
+            }
+            text += &new.replace('\n', newline);
+            copied = copied.max(range.end);
+        }
+        text += &old[copied..];
+        let updated = Source {
+            outline: crate::markdown::Outline::of(&text),
+            path: self.source.path.clone(),
+            name: String::new(),
+            text,
+        };
+        let lines: usize = entry_block(&updated).iter().map(|(_, section)| section.whole.line_count()).sum();
+        if lines > MOST_LINES {
+            self.notices.push(format!("The entry block now has {lines} lines. Keep it under {MOST_LINES}: move old completed work further down the file."));
+        }
+        Merged { text: updated.text, retired: self.retired, notices: self.notices }
+    }
+}
+
+fn is_edited_line(item: &Item) -> bool {
+    EDITED.iter().any(|opening| item.text().starts_with(opening))
+}

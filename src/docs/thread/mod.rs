@@ -1,0 +1,95 @@
+//! `write --into`: a handoff becomes the entry block of a thread in the project's docs.
+//!
+//! The file gets committed, so it takes only a handoff with notes, and nothing that points into a
+//! transcript. The whole handoff is stored privately too, since the block has no room for the rest of the notes.
+
+mod merge;
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use super::change::Change;
+use super::source::Source;
+use crate::document::{Heading, marks};
+use crate::draft::{self, Brief, Draft, Finding, Notes, Transcript};
+use crate::error::{Error, Result};
+use crate::markdown::Outline;
+use crate::redact::Redactor;
+use crate::settings::Context;
+use crate::store::Store;
+use crate::write::{self, Receipt};
+
+/// An update that is worked out and not yet made.
+pub struct Update {
+    project: Context,
+    draft: Draft,
+    change: Change,
+    prompt: String,
+    notices: Vec<String>,
+}
+
+#[derive(Serialize)]
+pub struct Preview {
+    pub path: String,
+    pub diff: String,
+    pub prompt: String,
+    pub findings: Vec<Finding>,
+    pub notices: Vec<String>,
+}
+
+impl Update {
+    pub fn plan(context: &Context, transcript: Option<&Transcript>, brief: Brief, thread: &Path) -> Result<Self> {
+        if !super::tree::is_markdown(thread) {
+            return Err(Error::new(format!("cannot write into {}: it is not a Markdown file", thread.display())));
+        }
+        let project = transcript.map_or(Ok(context.clone()), |transcript| transcript.project(context))?;
+        let project = Context::load(project.env.with("HANDOFF_DIR", "private"))?;
+        let mut draft = draft::compose(&project, &Store::open(&project), transcript, brief)?;
+        let notes = Notes::parse(draft.saving.notes.as_deref().ok_or_else(|| {
+            Error::new("a thread gets committed, so it takes only a handoff with notes")
+                .hint("add --notes FILE, or --notes - for standard input")
+        })?)?;
+        let source = Source::open_or_start(context, thread)?;
+        let document = draft.saving.document.for_committing();
+        let merged = merge::merge(&source, &document, &notes);
+        draft
+            .findings
+            .retain(|finding| !matches!(finding, Finding::NothingRetired { text } if merged.retired.contains(text)));
+
+        let outline = Outline::of(&merged.text);
+        let next =
+            outline.sections.iter().find(|section| Heading::by_meaning(&section.title) == Some(Heading::NextAction));
+        let target =
+            format!("{}{}", source.name, next.map(|next| format!("#{}", outline.anchor(next))).unwrap_or_default());
+        let prompt = marks::resume_line(&super::source::quoted(&target), document.meta.focus.as_deref());
+        let redactor = Redactor::new(&context.settings)?;
+        let notices = merged.notices.iter().map(|notice| redactor.clean(notice)).collect();
+        Ok(Self { change: Change::of(&source, merged.text)?, project, draft, prompt, notices })
+    }
+
+    pub fn preview(self) -> Result<Preview> {
+        let diff = self.change.diff(&Redactor::new(&self.project.settings)?);
+        Ok(Preview {
+            path: self.change.name,
+            diff,
+            prompt: self.prompt,
+            findings: self.draft.findings,
+            notices: self.notices,
+        })
+    }
+
+    pub fn apply(self) -> Result<Receipt> {
+        let mut receipt = write::save(&self.project, &mut Store::open(&self.project), self.draft)?;
+        let reference = &receipt.reference;
+        self.change
+            .write()
+            .map_err(|error| error.hint(format!("the handoff itself is saved: handoff pickup {reference}")))?;
+        receipt.notices.extend(self.notices);
+        receipt
+            .notices
+            .push(format!("The thread has the entry block; `handoff show {reference}` has all of the notes."));
+        (receipt.path, receipt.prompt) = (self.change.path, self.prompt);
+        Ok(receipt)
+    }
+}

@@ -1,0 +1,90 @@
+//! `write --into`: a thread's entry block.
+
+use crate::drafting::{GREEN, RED, TESTS};
+use crate::scripted::{Script, section};
+use crate::sealed::{Done, Sealed};
+
+const THREAD: &str = "---\nrole: thread\n---\n# VAT\n\nWhy this  matters.\n\n## 🎯 Objective\n\nCharge the right VAT.\n\n\
+    ## Next step\n\nRead the law.\n\n## Remaining\n\n* Polish rates\n* Czech rates,\n  reduced ones too\n* Ask about refunds\n\n---\n\n\
+    ## Log\n\n- Polish rates\n- password = hunter2hunter2";
+
+fn session(sealed: &Sealed) -> Script<'_> {
+    let script = Script::claude(sealed, 1);
+    script.said("Start on the VAT table of the shop, please.").reply("Begun.").said("A private aside.").reply("Noted.");
+    script.said("Now add the Polish rates to the VAT table.").edit("vat.py", "1");
+    script
+}
+
+fn write_into(script: &Script, extra: &[&str], notes: &str) -> Done {
+    script.handoff(&[&["write", "--into", "docs/vat thread.md", "--notes", "-"], extra].concat(), notes)
+}
+
+#[test]
+fn only_what_changed_is_touched_and_open_items_stay() {
+    for newline in ["\n", "\r\n"] {
+        let sealed = Sealed::new();
+        let before = format!("\u{feff}{}", THREAD.replace('\n', newline));
+        let path = sealed.write("docs/vat thread.md", &before);
+        let script = session(&sealed);
+        let notes = "## Next action\nAdd the Czech rates.\n## Completed work\n- Polish rates\n## Unresolved work\n- Slovak rates\n- Czech rates, reduced ones too\n## Retired\n- refunds\n";
+        assert!(write_into(&script, &["--dry-run"], notes).ok().contains("-Read the law.\n+Add the Czech rates.\n"));
+        assert_eq!(sealed.read(&path), before);
+        let receipt = write_into(&script, &[], notes).ok();
+        assert!(
+            receipt.ends_with("\n\nRun `handoff pickup 'docs/vat thread.md#next-step'` and continue.\n")
+                && !receipt.contains("Nothing retired"),
+            "{receipt}"
+        );
+        let expected = THREAD
+            .replace("Read the law.\n\n", "Add the Czech rates.\n\n## Completed work\n- Polish rates\n\n")
+            .replace("* Polish rates\n", "")
+            .replace("* Ask about refunds\n", "- Slovak rates\n\n## Repos / files / paths\n- Edited: `vat.py`\n");
+        assert_eq!(sealed.read(&path), format!("\u{feff}{}", expected.replace('\n', newline)));
+        write_into(&script, &[], notes).ok();
+        assert_eq!(sealed.read(&path), format!("\u{feff}{}", expected.replace('\n', newline)));
+    }
+}
+
+#[test]
+fn a_new_thread_is_fit_to_commit_and_picks_up_as_its_entry_block() {
+    let sealed = Sealed::new();
+    let script = session(&sealed);
+    script.ran(TESTS, 1, RED);
+    write_into(
+        &script,
+        &[],
+        "# VAT\n## Goal\nCharge the right VAT.\n## Next action\nAdd the Czech rates.\n## Decisions\n- Cents.\n",
+    )
+    .ok();
+    let thread = sealed.read("docs/vat thread.md");
+    assert!(
+        thread.starts_with("# VAT\n\n## Goal\nCharge the right VAT.\n\n## Next action\n")
+            && thread.contains("**failed**"),
+        "{thread}"
+    );
+    assert!(!thread.contains("[e") && !thread.contains("private aside"), "{thread}");
+    let pickup = sealed.run(&["pickup", "docs/vat thread.md#next-action", "--json"]).json();
+    assert_eq!(pickup["next_action"], "Add the Czech rates.");
+    assert!(pickup["text"].as_str().unwrap().contains("Charge the right VAT."), "{pickup}");
+    write_into(script.ran(TESTS, 0, GREEN), &[], "## Completed work\n- The suite is green\n").ok();
+    let thread = sealed.read("docs/vat thread.md");
+    assert!(!thread.contains("**failed**") && section(&thread, "Next action") == "Add the Czech rates.", "{thread}");
+}
+
+#[test]
+fn a_file_with_no_block_gets_one_below_its_title() {
+    let sealed = Sealed::new();
+    sealed.write("docs/vat thread.md", "# VAT\nIntro.\n## History\nOld.");
+    write_into(&session(&sealed), &[], "## Goal\nRight VAT.\n## Next action\nCzech rates.\n").ok();
+    assert_eq!(
+        sealed.read("docs/vat thread.md"),
+        "# VAT\nIntro.\n\n## Goal\nRight VAT.\n\n## Next action\nCzech rates.\n\n## Repos / files / paths\n- Edited: `vat.py`\n\n## History\nOld."
+    );
+}
+
+#[test]
+fn a_bare_draft_does_not_go_into_the_repository() {
+    let sealed = Sealed::new();
+    assert!(session(&sealed).handoff(&["write", "--into", "t.md"], "").refusal().contains("only a handoff with notes"));
+    assert!(!sealed.project.join("t.md").exists());
+}
