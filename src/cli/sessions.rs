@@ -7,12 +7,13 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::console::{BAD, BOLD, WARNING};
 use super::{Answer, Console, Format};
-use crate::agents::{self, Ending, Located, Scope};
+use crate::agents::{self, Located, Scope};
 use crate::document::{Ref, SessionKey};
 use crate::error::{Error, Result};
+use crate::pickup::status::State;
 use crate::prose;
 use crate::redact::Redactor;
-use crate::session::{Stop, Zone};
+use crate::session::Zone;
 use crate::settings::{Context, Project};
 use crate::store::Store;
 
@@ -55,34 +56,10 @@ struct Row {
     headless: bool,
     context_tokens: Option<u64>,
     zone: Option<Zone>,
-    ending: Ended,
+    state: State,
     first_request: Option<String>,
     /// The newest handoff written from it.
     handoff: Option<Ref>,
-}
-
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Ended {
-    Answered,
-    MidTurn,
-    Compacted,
-    Interrupted,
-    UsageLimit,
-    ApiError,
-}
-
-impl From<&Ending> for Ended {
-    fn from(ending: &Ending) -> Self {
-        match ending {
-            Ending::Answered => Self::Answered,
-            Ending::MidTurn => Self::MidTurn,
-            Ending::Compacted => Self::Compacted,
-            Ending::Stopped(Stop::Interrupted) => Self::Interrupted,
-            Ending::Stopped(Stop::UsageLimit { .. }) => Self::UsageLimit,
-            Ending::Stopped(Stop::ApiError { .. }) => Self::ApiError,
-        }
-    }
 }
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
@@ -163,7 +140,7 @@ impl Lister<'_> {
             headless: head.headless,
             context_tokens: tail.context_tokens,
             zone: tail.context_tokens.map(|tokens| Zone::of(tokens, &self.context.settings)),
-            ending: Ended::from(&tail.ending),
+            state: State::of(&tail.ending),
             first_request: head.first_request.map(|text| prose::shorten(&clean(&text), REQUEST_CHARACTERS)),
             handoff,
         }))
@@ -207,13 +184,13 @@ fn table(rows: &[Row], context: &Context, with_folder: bool) -> String {
                 (Some(Zone::Nearing), Some(size)) => (WARNING, format!("{size} nearing")),
                 (_, size) => or_dash(size.map(|size| format!("{size} smart"))),
             },
-            match row.ending {
-                Ended::Answered => plain("answered".into()),
-                Ended::MidTurn => plain("mid-turn".into()),
-                Ended::Compacted => plain("compacted".into()),
-                Ended::Interrupted => plain("interrupted".into()),
-                Ended::UsageLimit => (WARNING, "usage limit".into()),
-                Ended::ApiError => (WARNING, "API error".into()),
+            match row.state {
+                State::Answered => plain("answered".into()),
+                State::MidTurn => plain("mid-turn".into()),
+                State::Compacted => plain("compacted".into()),
+                State::Interrupted => plain("interrupted".into()),
+                State::UsageLimit => (WARNING, "usage limit".into()),
+                State::ApiError => (WARNING, "API error".into()),
             },
             or_dash(row.handoff.as_ref().map(Ref::to_string)),
             or_dash(row.first_request.as_deref().map(|request| fitted(request, REQUEST_COLUMNS))),

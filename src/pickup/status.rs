@@ -50,7 +50,7 @@ impl Status {
 }
 
 impl State {
-    fn of(ending: &Ending) -> Self {
+    pub fn of(ending: &Ending) -> Self {
         match ending {
             Ending::Answered => Self::Answered,
             Ending::MidTurn => Self::MidTurn,

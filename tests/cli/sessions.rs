@@ -42,7 +42,7 @@ fn all_spans_projects_and_agents_and_counts_what_it_leaves_out() {
     let rows = sealed.run(&["sessions", "--all", "--json"]).json();
     assert_eq!(rows.as_array().unwrap().len(), 10);
     let stopped = &sealed.run(&["sessions", "5e9f", "--json"]).json()[0];
-    assert_eq!([&stopped["agent"], &stopped["ending"], &stopped["branch"]], ["copilot", "usage_limit", "main"]);
+    assert_eq!([&stopped["agent"], &stopped["state"], &stopped["branch"]], ["copilot", "usage_limit", "main"]);
     let done = sealed.run(&["sessions", "--all", "--agent", "pi", "-n", "1"]);
     assert!(done.stderr.contains("2 older sessions") && done.stdout.contains("FOLDER"), "{done:#?}");
     assert!(sealed.run(&["sessions", "zz"]).refusal().contains("no session has the id `zz`"));
