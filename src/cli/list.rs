@@ -11,7 +11,10 @@ use crate::prose;
 use crate::settings::Context;
 use crate::store::{Entry, State, Store};
 
-/// List this project's handoffs
+/// A long chain is indented no further than this many columns.
+const DEEPEST: usize = 16;
+
+/// Draw the tree of this project's handoffs, forks and returns
 #[derive(clap::Args)]
 pub struct Args {
     /// Include those that are closed or superseded
@@ -27,6 +30,8 @@ struct Row<'a> {
     reference: &'a Ref,
     kind: Kind,
     parent: Option<&'a Ref>,
+    /// The row that it is drawn below.
+    under: Option<&'a Ref>,
     state: State,
     time: Timestamp,
     agent: Option<&'a str>,
@@ -38,12 +43,13 @@ struct Row<'a> {
 }
 
 impl<'a> Row<'a> {
-    fn of(entry: &'a Entry) -> Self {
+    fn of(entry: &'a Entry, under: Option<&'a Ref>) -> Self {
         let written = &entry.written;
         Self {
             reference: entry.reference(),
             kind: written.kind,
             parent: written.parent.as_ref(),
+            under,
             state: entry.state(),
             time: written.time,
             agent: entry.session().map(|session| session.agent.as_str()),
@@ -55,19 +61,59 @@ impl<'a> Row<'a> {
         }
     }
 
-    fn line(&self, now: Timestamp) -> String {
+    /// `branch` is the drawing before the ref, and `width` that of the longest.
+    fn line(&self, branch: &str, width: usize, now: Timestamp) -> String {
         let draft = if self.automatic { format!(" {DIM}(automatic){DIM:#}") } else { String::new() };
         let (age, agent, state) = (prose::age(self.time, now), self.agent.unwrap_or("-"), self.state.label());
-        format!("{BOLD}{}{BOLD:#}  {age:<14}  {agent:<8}  {state:<10}  {}{draft}\n", self.reference, self.title)
+        let (kind, padding) = (self.kind.label().to_lowercase(), " ".repeat(width - branch.chars().count()));
+        let Self { reference, title, .. } = self;
+        format!(
+            "{DIM}{branch}{DIM:#}{BOLD}{reference}{BOLD:#}{padding}  {kind:<7}  {age:<14}  {agent:<8}  {state:<10}  {title}{draft}\n"
+        )
     }
 }
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let store = Store::open(context);
-    let rows: Vec<_> = store.entries().rev().filter(|entry| args.all || entry.is_live()).map(Row::of).collect();
+    let shown: Vec<_> = store.entries().filter(|entry| args.all || entry.is_live()).collect();
+    let rows: Vec<_> = shown.iter().rev().map(|entry| Row::of(entry, place(&store, &shown, entry))).collect();
     if rows.is_empty() {
         console.notice("This project has no open handoffs. `handoff write` stores one.");
     }
-    console.report(args.format, &rows, || rows.iter().map(|row| row.line(context.env.now())).collect())?;
+    console.report(args.format, &rows, || tree(&rows, context.env.now()))?;
     Ok(Answer::Yes)
+}
+
+/// A fork hangs below the latest handoff of the work that it left, and anything else below what its session picked up.
+fn place<'a>(store: &'a Store, shown: &[&'a Entry], entry: &'a Entry) -> Option<&'a Ref> {
+    let parents = if entry.written.kind == Kind::Fork { store.parents_of(entry) } else { Vec::new() };
+    let continues_parent = |other: &&Entry| {
+        other.written.kind == Kind::Continue
+            && other.session().is_some_and(|session| parents.contains(&session))
+            && store.chain(other).all(|link| link.reference() != entry.reference())
+    };
+    let is_shown = |other: &&Entry| shown.iter().any(|shown| shown.order == other.order);
+    let above = shown.iter().copied().rfind(continues_parent).or_else(|| store.chain(entry).skip(1).find(is_shown));
+    above.map(Entry::reference)
+}
+
+/// The newest root first, and below each its rows in the order of their writing. `rows` are newest first.
+fn tree(rows: &[Row], now: Timestamp) -> String {
+    let mut drawn: Vec<(String, &Row)> = Vec::new();
+    // The oldest first, so that the newest is popped first; rows that hang below each other in a ring come after all.
+    let (roots, others): (Vec<_>, Vec<_>) = rows.iter().rev().partition(|row| row.under.is_none());
+    let mut stack: Vec<_> = others.into_iter().chain(roots).map(|row| (String::new(), String::new(), row)).collect();
+    while let Some((branch, trunk, row)) = stack.pop() {
+        if drawn.iter().any(|(_, done)| done.reference == row.reference) {
+            continue;
+        }
+        drawn.push((branch, row));
+        let trunk = if trunk.chars().count() < DEEPEST { trunk } else { trunk.chars().take(DEEPEST - 2).collect() };
+        for (place, child) in rows.iter().filter(|child| child.under == Some(row.reference)).enumerate() {
+            let (branch, below) = if place == 0 { ("└ ", "  ") } else { ("├ ", "│ ") };
+            stack.push((format!("{trunk}{branch}"), format!("{trunk}{below}"), child));
+        }
+    }
+    let width = drawn.iter().map(|(branch, _)| branch.chars().count()).max().unwrap_or(0);
+    drawn.iter().map(|(branch, row)| row.line(branch, width, now)).collect()
 }

@@ -7,6 +7,7 @@ mod console;
 mod docs;
 mod doctor;
 mod draft;
+mod fork;
 mod gc;
 mod hook;
 mod inspect;
@@ -16,6 +17,7 @@ mod mcp;
 mod pickup;
 mod recall;
 mod redact;
+mod returning;
 mod session_arg;
 mod sessions;
 mod show;
@@ -51,6 +53,8 @@ enum Command {
     Inspect(inspect::Args),
     Draft(draft::Args),
     Write(write::Args),
+    Fork(fork::Args),
+    Return(returning::Args),
     Check(check::Args),
     Pickup(pickup::Args),
     Recall(recall::Args),
@@ -105,6 +109,8 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
         Command::Check(args) => check::run(args, &context()?, console),
         Command::Close(args) => close::run(args, &context()?, console),
         Command::Draft(args) => draft::run(args, &context()?, console),
+        Command::Fork(args) => fork::run(args, &context()?, console),
+        Command::Return(args) => returning::run(args, &context()?, console),
         Command::Gc(args) => gc::run(args, &context()?, console),
         Command::List(args) => list::run(args, &context()?, console),
         Command::Recall(args) => recall::run(args, &context()?, console),

@@ -33,14 +33,26 @@ impl SourceArgs {
         focus: Option<String>,
         write: impl FnOnce(Option<&Transcript>, Brief) -> Result<T>,
     ) -> Result<T> {
+        self.write_reading(true, context, console, focus, write)
+    }
+
+    /// As [`Self::write_with`], but it looks for a session only with `reads_session`.
+    pub fn write_reading<T>(
+        &self,
+        reads_session: bool,
+        context: &Context,
+        console: &Console,
+        focus: Option<String>,
+        write: impl FnOnce(Option<&Transcript>, Brief) -> Result<T>,
+    ) -> Result<T> {
         let notes = self.notes.as_deref().map(|path| read_notes(context, path)).transpose()?;
         let attempt = || {
-            let transcript = match self.session.transcript(context, console) {
+            let transcript = match reads_session.then(|| self.session.transcript(context, console)).transpose() {
                 Err(error) if notes.is_some() && self.session.session.is_none() => {
                     console.notice(&format!("Going by the notes alone: {}.", error.cause()));
                     None
                 }
-                read => Some(read?),
+                read => read?,
             };
             let is_live = transcript.as_ref().is_some_and(|transcript| caller(context) == Some(transcript.key()));
             let focus = focus.filter(|focus| !focus.trim().is_empty());

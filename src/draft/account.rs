@@ -101,7 +101,7 @@ fn quotes(
 /// Todos and commits.
 fn progress(material: &Material) -> Body {
     let mut body = Body::default();
-    let todos = &material.session.todos;
+    let todos = &material.todos;
     for todo in todos.iter().filter(|todo| !todo.done) {
         let state = if todo.in_progress { " (in progress)" } else { "" };
         body.push(

@@ -64,6 +64,12 @@ impl Checks {
         checks
     }
 
+    pub fn retain(&mut self, keep: impl Fn(&CheckRun) -> bool) {
+        for list in [&mut self.failing, &mut self.doubtful, &mut self.passing, &mut self.forgotten] {
+            list.retain(&keep);
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.failing.is_empty() && self.doubtful.is_empty() && self.passing.is_empty()
     }

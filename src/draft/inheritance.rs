@@ -4,11 +4,11 @@ use super::material::Material;
 use super::requests::OPENING_LEAD;
 use super::{Transcript, constraints, facts, lineage};
 use crate::document::citation::Citation;
-use crate::document::{Body, Document, Heading, Item, Pointer, Ref, marks, words};
+use crate::document::{Body, Document, Heading, Item, Pointer, Ref, Section, marks, words};
 use crate::evidence::drift::{self, Drift};
 use crate::evidence::grade::{self, Grade, Mark};
 use crate::settings::Context;
-use crate::store::Store;
+use crate::store::{Entry, Store};
 
 const HANDED_LEAD: &str = "The session was handed this goal:";
 const CARRIED: [Heading; 6] = [
@@ -35,8 +35,12 @@ impl Inheritance {
         // Once `gc` has removed the parent, what this session inherited lives on in its own last handoff.
         let key = transcript.key();
         let own = || store.written_from(&key).find(|entry| entry.written.parent.as_ref() == Some(&reference));
-        let (holder, mut parent) =
-            [Some(picked_up), own()].into_iter().flatten().find_map(|entry| Some((entry, store.load(entry).ok()?)))?;
+        let held = [Some(picked_up), own()].into_iter().flatten().find_map(|it| Self::of_entry(context, store, it))?;
+        Some(Self { reference, ..held })
+    }
+
+    pub fn of_entry(context: &Context, store: &Store, holder: &Entry) -> Option<Self> {
+        let (reference, mut parent) = (holder.reference().clone(), store.load(holder).ok()?);
         let absolute = |pointer: Pointer| {
             Some(Pointer { handoff: pointer.handoff.or(Some(holder.reference().clone())), ..pointer })
         };
@@ -65,6 +69,18 @@ impl Inheritance {
             led(OPENING_LEAD).or(led(HANDED_LEAD)).or(earlier_written).filter(|&opening| Some(opening) != latest);
         items.extend(opening.map(|item| requote(OPENING_LEAD, item)));
         items
+    }
+
+    /// What it holds unproven: its hypotheses, and notes under headings of their own.
+    pub fn unverified(&self) -> Vec<Item> {
+        let is_unproven = |section: &Section| matches!(section, Section::Known(Heading::Hypotheses) | Section::Own(_));
+        self.parent
+            .body
+            .sections()
+            .filter(|(section, _)| is_unproven(section))
+            .flat_map(|(_, items)| items)
+            .cloned()
+            .collect()
     }
 
     pub fn next_action(&self) -> Option<String> {

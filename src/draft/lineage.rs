@@ -15,7 +15,7 @@ pub fn parent<'a>(store: &'a Store, transcript: &Transcript) -> Option<&'a Entry
 }
 
 /// The latest first.
-fn pickups_in(session: &Session) -> impl Iterator<Item = Ref> {
+pub fn pickups_in(session: &Session) -> impl Iterator<Item = Ref> {
     session.events.iter().rev().filter_map(|event| match &event.kind {
         EventKind::Command(command) if command.line.contains("handoff") && command.line.contains(" pickup") => {
             marks::delivered_by(&command.output.load())

@@ -9,7 +9,7 @@ use crate::evidence::Ledger;
 use crate::evidence::grade::Grounds;
 use crate::prose;
 use crate::redact::Redactor;
-use crate::session::Session;
+use crate::session::{Session, Todo};
 use crate::settings::Context;
 
 /// How far past a cut text is redacted, so that a secret across the cut is still seen whole.
@@ -20,6 +20,8 @@ pub struct Material<'a> {
     pub session: &'a Session,
     pub ledger: Ledger<'a>,
     pub paths: Paths,
+    /// The session's todos, less those that a fork took over.
+    pub todos: Vec<&'a Todo>,
     redactor: Redactor,
 }
 
@@ -30,6 +32,7 @@ impl<'a> Material<'a> {
             session,
             ledger: Ledger::of(session, &context.settings),
             paths: Paths::new(context, session.cwd.as_deref()),
+            todos: session.todos.iter().collect(),
             redactor: Redactor::new(&context.settings)?,
         })
     }

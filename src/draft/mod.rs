@@ -12,6 +12,7 @@ mod constraints;
 mod facts;
 mod files;
 mod finding;
+pub mod fork;
 mod inheritance;
 mod later;
 pub mod lineage;
@@ -25,6 +26,7 @@ mod requests;
 mod skills;
 
 pub use finding::Finding;
+use fork::sent::Sent;
 use inheritance::Inheritance;
 pub use inheritance::checked_command;
 use material::Material;
@@ -92,8 +94,11 @@ pub fn keep(context: &Context, store: &mut Store, transcript: &Transcript, is_li
 /// `context` and `store` are those of the transcript's project. With no transcript, the notes stand alone.
 pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>, brief: Brief) -> Result<Draft> {
     let no_session = Session::default();
-    let material = Material::new(context, transcript.map_or(&no_session, |transcript| &transcript.session))?;
-    let person = Person::of(&material);
+    let mut material = Material::new(context, transcript.map_or(&no_session, |transcript| &transcript.session))?;
+    let mut person = Person::of(&material);
+    let sent = transcript.map_or(Sent::none(store), |transcript| Sent::by(store, transcript));
+    material.todos.retain(|todo| todo.done || !sent.took_over(&todo.text));
+    sent.set_aside(&mut person);
     let is_present = brief.is_live || brief.notes.is_some();
     let earlier =
         transcript.filter(|_| brief.notes.is_none()).and_then(|transcript| later::EarlierNotes::of(store, transcript));
@@ -106,8 +111,13 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
     let focus = brief.focus.map(|focus| prose::one_line(&material.clean(&focus))).or(carried_focus);
     let inheritance = transcript.and_then(|transcript| Inheritance::of(context, store, transcript));
 
-    let parts =
-        Parts { material: &material, person: &person, inheritance: inheritance.as_ref(), focus: focus.as_deref() };
+    let parts = Parts {
+        material: &material,
+        person: &person,
+        sent: &sent,
+        inheritance: inheritance.as_ref(),
+        focus: focus.as_deref(),
+    };
     let mut findings = Vec::new();
     let title = parts.title(&notes);
     let edits = files::Edits::of(&material);
@@ -155,6 +165,7 @@ fn front_matter(material: &Material, named: &[String], is_present: bool) -> (Met
 struct Parts<'a> {
     material: &'a Material<'a>,
     person: &'a Person<'a>,
+    sent: &'a Sent<'a>,
     inheritance: Option<&'a Inheritance>,
     focus: Option<&'a str>,
 }
@@ -173,7 +184,7 @@ impl Parts<'_> {
 
     /// Within a section: the notes, then what was inherited, then what the transcript shows.
     fn body(&self, notes: Notes, is_overtaken: bool, is_present: bool, findings: &mut Vec<Finding>) -> Body {
-        let Self { material, person, inheritance, focus } = *self;
+        let Self { material, person, sent, inheritance, focus } = *self;
         let has_notes = !notes.body.is_empty();
         let Notes { mut body, retired, .. } = notes;
         facts::grade_notes(material, &mut body, findings);
@@ -191,12 +202,14 @@ impl Parts<'_> {
         let constraints = constraints::Constraints::of(material, person);
         gathered.extend(Heading::Constraints, constraints.items(body.items(Heading::Goal)));
         gathered.extend(Heading::Requests, requests::others(material, person, &goal, &constraints));
-        let checks = checks::Checks::of(material, person, is_present);
+        let mut checks = checks::Checks::of(material, person, is_present);
+        checks.retain(|run| !sent.took_over(&run.command));
         gathered.append(checks.body(material));
         gathered.append(account::body(material, person, !has_notes || is_overtaken));
         if let Some(inheritance) = inheritance.filter(|_| gathered.items(Heading::Verify).is_empty()) {
             gathered.extend(Heading::Verify, inheritance.verify(&body));
         }
+        sent.account(material, &body, &mut gathered);
         notes::retire(&mut gathered, &retired, &mut body, findings);
         if body.items(Heading::NextAction).is_empty() {
             let given = inheritance.and_then(Inheritance::next_action);

@@ -69,7 +69,7 @@ impl Situation<'_> {
             let action = given.split(DERIVED).next().unwrap_or(&given);
             return Some((action.into(), format!("the session was handed this action, and {reason}")));
         }
-        let under_way = self.material.session.todos.iter().find(|todo| todo.in_progress);
+        let under_way = self.material.todos.iter().find(|todo| todo.in_progress);
         let place =
             under_way.map(|todo| format!("; the todo under way was \"{}\"", self.material.excerpt(&todo.text, 200)));
         Some((format!("Finish the request under Goal{}.", place.unwrap_or_default()), reason.into()))
@@ -109,7 +109,7 @@ impl Situation<'_> {
     }
 
     fn open_todo(&self) -> Step {
-        let todos = &self.material.session.todos;
+        let todos = &self.material.todos;
         let todo = todos.iter().find(|todo| todo.in_progress && !todo.done).or(todos.iter().find(|todo| !todo.done))?;
         let reason = if todo.in_progress { "the agent had it in progress" } else { "it is the first one open" };
         Some((format!("Do the todo \"{}\".", self.material.excerpt(&todo.text, 200)), reason.into()))

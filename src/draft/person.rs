@@ -27,6 +27,8 @@ pub enum Role {
     Rejection,
     /// "Hand this off": meant for the agent that is leaving, not for its successor.
     AboutHandoff,
+    /// A request that went to a fork, or that asked for one.
+    Forked,
 }
 
 pub struct Message<'a> {

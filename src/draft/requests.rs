@@ -31,7 +31,8 @@ impl Goal {
     /// goal that the session was handed, latest first.
     pub fn of(material: &Material, person: &Person, follows_notes: bool, inherited: Option<Vec<Item>>) -> Self {
         let mut goal = Self { items: Vec::new(), quoted: Vec::new() };
-        let said = || person.messages.iter().filter(|message| message.role != Role::AboutHandoff);
+        let said =
+            || person.messages.iter().filter(|message| !matches!(message.role, Role::AboutHandoff | Role::Forked));
         let first = person.requests().next().or(said().next().filter(|_| inherited.is_none()));
         let current = person.requests().next_back().or(first);
         let since = |message: &&Message| current.is_none_or(|current| message.event > current.event);

@@ -16,7 +16,13 @@ pub fn complete(material: &Material, body: &mut Body) {
             names.push(name.clone());
         }
     }
-    for (item, name) in items.into_iter().zip(names) {
+    body.extend(Heading::Skills, items);
+    mark_missing(material, body);
+}
+
+pub fn mark_missing(material: &Material, body: &mut Body) {
+    for item in body.take(Heading::Skills) {
+        let name = named_by(&item);
         let is_missing = item.is_bullet() && !name.is_empty() && !crate::agents::has_skill(material.context, &name);
         body.push(Heading::Skills, if is_missing { item.with_remark("(Not installed here.)") } else { item });
     }

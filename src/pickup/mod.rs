@@ -9,6 +9,7 @@ mod present;
 pub mod reading_list;
 pub mod recall;
 mod reminder;
+mod returns;
 pub mod status;
 
 use std::path::Path;
@@ -51,7 +52,7 @@ impl Reader<'_> {
     /// `target` is a ref or `FILE[#ANCHOR]`; without one, the most recent work.
     pub fn pick_up(&self, target: Option<&str>) -> Result<Pickup> {
         let Some(target) = target else {
-            return choose::most_recent(self);
+            return self.returns_or(|| choose::most_recent(self));
         };
         let whole = self.context.absolute(Path::new(target));
         let (file, anchor) = if whole.exists() { (target, None) } else { markdown::split_address(target) };
@@ -130,7 +131,10 @@ impl Reader<'_> {
     }
 
     fn deliver(&self, store: &mut Store, entry: &Entry) -> Result<Pickup> {
-        let mut pickup = present::stored(self.context, store, entry)?;
+        if entry.written.kind == Kind::Return {
+            return self.read_return(store, entry);
+        }
+        let mut pickup = present::stored(self.context, store, entry, BUDGET)?;
         let picked_up = Event::PickedUp { handoff: entry.reference().clone(), by: self.caller.clone() };
         if let Err(error) = store.record(picked_up) {
             pickup.notices.push(format!("This pickup is not recorded: {}", error.cause()));

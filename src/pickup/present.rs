@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::Pickup;
 use crate::agents::{self, Located};
-use crate::document::{BUDGET, Document, Heading, Item, marks};
+use crate::document::{Document, Heading, Item, Kind, Pointer, marks};
 use crate::error::Result;
 use crate::evidence::drift::{self, Drift};
 use crate::evidence::grade::{self, Mark};
@@ -12,8 +12,8 @@ use crate::settings::{Context, Project};
 use crate::store::{Entry, Saving, Store};
 use crate::{prose, redact};
 
-pub fn stored(context: &Context, store: &Store, entry: &Entry) -> Result<Pickup> {
-    let document = store.load(entry)?;
+pub fn stored(context: &Context, store: &Store, entry: &Entry, budget: usize) -> Result<Pickup> {
+    let mut document = store.load(entry)?;
     let reference = entry.reference();
     let made = if document.meta.notes { "with the agent's notes" } else { "drafted from the transcript" };
     let recall =
@@ -24,7 +24,14 @@ pub fn stored(context: &Context, store: &Store, entry: &Entry) -> Result<Pickup>
     } else if entry.closed {
         about += "\n**Closed**: someone marked this work as done with.";
     }
-    let pickup = render(context, document, &entry.written.root, &about, &format!("handoff show {reference}"), BUDGET);
+    about.extend(super::returns::remark(store, entry).map(|remark| format!("\n{remark}")));
+    if document.meta.kind == Kind::Return {
+        // It is read in a session whose bare pointers lead elsewhere.
+        let absolute =
+            |pointer: Pointer| Some(Pointer { handoff: pointer.handoff.or(Some(reference.clone())), ..pointer });
+        document.body.revise(|_, item| Some(item.with_pointers(absolute)));
+    }
+    let pickup = render(context, document, &entry.written.root, &about, &format!("handoff show {reference}"), budget);
     Ok(Pickup { reference: Some(reference.clone()), ..pickup })
 }
 

@@ -14,7 +14,9 @@ mod query;
 mod ranking;
 #[cfg(test)]
 mod tests;
+mod vocabulary;
 mod words;
 
 pub use query::Query;
 pub use ranking::Ranking;
+pub use vocabulary::each_stem;

@@ -35,6 +35,14 @@ pub struct Hit {
     pub matched: usize,
 }
 
+impl Query {
+    /// How many of its [`Query::len`] terms `text` holds.
+    pub fn matched_in(&self, text: &str) -> usize {
+        let mut ranking = Ranking::new(self);
+        if ranking.add([text]) { ranking.hits()[0].matched } else { 0 }
+    }
+}
+
 impl<'q> Ranking<'q> {
     pub fn new(query: &'q Query) -> Self {
         Self { query, texts: 0, total_length: 0, counts: vec![0.0; query.terms.len()], candidates: Vec::new() }

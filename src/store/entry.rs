@@ -8,18 +8,23 @@ use serde::Serialize;
 
 use super::records::{Event, Origin, Record, Written};
 use super::shelves;
-use crate::document::{Ref, SessionKey};
+use crate::document::{Kind, Ref, SessionKey};
 use crate::error::{Error, Result};
 
 #[derive(Debug, Clone)]
 pub struct Entry {
     pub written: Written,
     pub written_at: Timestamp,
+    /// Its place in the log.
+    pub order: usize,
     /// The full document; none once it is removed, or if its writer was killed.
     pub path: Option<PathBuf>,
     pub pickups: Vec<PickedUp>,
     pub superseded_by: Option<Ref>,
     pub closed: bool,
+    /// For a return that was delivered: the session that got it, if that is known.
+    pub delivered_to: Option<Option<SessionKey>>,
+    has_returned: bool,
     removed: bool,
 }
 
@@ -35,6 +40,10 @@ pub struct PickedUp {
 pub enum State {
     Open,
     PickedUp,
+    /// A fork that a return answers.
+    Returned,
+    /// A return that reached its session.
+    Delivered,
     Superseded,
     Closed,
 }
@@ -44,6 +53,8 @@ impl State {
         match self {
             Self::Open => "open",
             Self::PickedUp => "picked up",
+            Self::Returned => "returned",
+            Self::Delivered => "delivered",
             Self::Superseded => "superseded",
             Self::Closed => "closed",
         }
@@ -67,6 +78,8 @@ impl Entry {
         match self {
             Self { closed: true, .. } => State::Closed,
             Self { superseded_by: Some(_), .. } => State::Superseded,
+            Self { has_returned: true, .. } => State::Returned,
+            Self { delivered_to: Some(_), .. } => State::Delivered,
             _ if self.pickups.is_empty() => State::Open,
             _ => State::PickedUp,
         }
@@ -74,7 +87,7 @@ impl Entry {
 
     /// Whether it still stands for work. A pickup alone does not end that: the successor may have died at once.
     pub fn is_live(&self) -> bool {
-        matches!(self.state(), State::Open | State::PickedUp)
+        !matches!(self.state(), State::Superseded | State::Closed)
     }
 
     pub fn existing_path(&self) -> Result<&Path> {
@@ -93,7 +106,7 @@ pub fn fold(records: Vec<Record>, documents: &HashMap<String, PathBuf>) -> Vec<E
     let mut entries: Vec<Entry> = Vec::new();
     let mut places = HashMap::new();
     let mut changes = Vec::new();
-    for Record { time, event } in records {
+    for (order, Record { time, event }) in records.into_iter().enumerate() {
         match event {
             // Moving records in from the temp directory can repeat one, if it is killed halfway.
             Event::Written(written) if places.contains_key(&written.handoff) => {}
@@ -107,6 +120,9 @@ pub fn fold(records: Vec<Record>, documents: &HashMap<String, PathBuf>) -> Vec<E
                 entries.push(Entry {
                     written,
                     written_at: time,
+                    order,
+                    delivered_to: None,
+                    has_returned: false,
                     path,
                     pickups: Vec::new(),
                     superseded_by: None,
@@ -114,16 +130,17 @@ pub fn fold(records: Vec<Record>, documents: &HashMap<String, PathBuf>) -> Vec<E
                     removed: false,
                 });
             }
-            change => changes.push(change),
+            change => changes.push((order, change)),
         }
     }
-    for (order, change) in changes.into_iter().enumerate() {
+    for (order, change) in changes {
         let mut apply =
             |handoff: &Ref, change: &dyn Fn(&mut Entry)| places.get(handoff).map(|&place| change(&mut entries[place]));
         match &change {
             Event::PickedUp { handoff, by } => {
                 apply(handoff, &|entry| entry.pickups.push(PickedUp { by: by.clone(), order }))
             }
+            Event::Delivered { handoff, to } => apply(handoff, &|entry| entry.delivered_to = Some(to.clone())),
             Event::Closed { handoff } => apply(handoff, &|entry| entry.closed = true),
             Event::Removed { handoff } => apply(handoff, &|entry| entry.removed = true),
             Event::Written(_) => None,
@@ -131,11 +148,16 @@ pub fn fold(records: Vec<Record>, documents: &HashMap<String, PathBuf>) -> Vec<E
     }
     // The record comes before its document, so a write that never finished supersedes nothing.
     let finished = entries.iter().filter(|entry| entry.path.is_some() || entry.removed);
+    let returns = finished.clone().filter(|entry| entry.written.kind == Kind::Return);
+    let answered: Vec<_> = returns.filter_map(|entry| places.get(entry.written.parent.as_ref()?)).collect();
     let successions: Vec<_> = finished
         .flat_map(|entry| {
             entry.written.supersedes.iter().filter_map(|older| Some((*places.get(older)?, entry.reference().clone())))
         })
         .collect();
+    for &place in answered {
+        entries[place].has_returned = true;
+    }
     for (place, successor) in successions {
         entries[place].superseded_by = Some(successor);
     }

@@ -10,6 +10,7 @@ mod entry;
 mod naming;
 mod records;
 mod removal;
+mod returns;
 mod saving;
 mod shelves;
 
@@ -71,6 +72,7 @@ impl Store {
         shelves.move_in();
         let mut store = Self { env: env.clone(), shelves, entries: Vec::new() };
         store.reload();
+        store.index_returns();
         store
     }
 
@@ -141,6 +143,7 @@ impl Store {
     pub fn record(&mut self, event: Event) -> Result<()> {
         self.shelves.append(&records::Record { time: self.env.now(), event })?;
         self.reload();
+        self.index_returns();
         Ok(())
     }
 

@@ -31,6 +31,11 @@ pub enum Event {
         handoff: Ref,
         by: Option<SessionKey>,
     },
+    /// A return reached the session that it was for.
+    Delivered {
+        handoff: Ref,
+        to: Option<SessionKey>,
+    },
     Closed {
         handoff: Ref,
     },

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use jiff::SignedDuration;
 
-use super::{Entry, Event, Store, shelves};
+use super::{Entry, Event, State, Store, shelves};
 use crate::error::{OrError, Result};
 use crate::settings::Project;
 
@@ -48,6 +48,7 @@ impl Store {
     }
 
     fn has_expired(&self, entry: &Entry) -> bool {
-        entry.is_automatic() && self.env.now().duration_since(entry.written_at) > DRAFT_LIFETIME
+        let is_spent = entry.is_automatic() || matches!(entry.state(), State::Returned | State::Delivered);
+        is_spent && self.env.now().duration_since(entry.written_at) > DRAFT_LIFETIME
     }
 }

@@ -72,6 +72,7 @@ impl Store {
             }
         }
         self.reload();
+        self.index_returns();
         self.drop_spent_drafts();
         Ok(Saved { reference, document, path, notices })
     }
@@ -95,7 +96,7 @@ impl Store {
     /// they stood when picked up. Another terminal's are never touched.
     fn displaced_by(&self, document: &Document, origin: Origin) -> Vec<Ref> {
         if document.meta.kind != Kind::Continue {
-            return Vec::new();
+            return self.rewritten_by(document);
         }
         let own = document.meta.session.iter().flat_map(|session| self.written_from(session));
         let parent = document

@@ -1,10 +1,15 @@
 //! The writer: stores a handoff of a session, as plain functions that every front door shares.
 
 pub mod check;
+mod fork;
+mod returning;
 
 use std::path::PathBuf;
 
 use serde::Serialize;
+
+pub use fork::{ForkOptions, fork};
+pub use returning::give_back;
 
 use crate::document::{Ref, marks};
 use crate::draft::{self, Brief, Draft, Finding, Transcript};
@@ -27,6 +32,9 @@ pub struct Receipt {
     pub hidden: usize,
     pub findings: Vec<Finding>,
     pub notices: Vec<String>,
+    /// How a fork or a return goes on from here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<String>,
     #[serde(skip)]
     label: &'static str,
 }
@@ -39,8 +47,12 @@ impl Receipt {
             count => format!(" {} hidden.", prose::count(count, "sensitive value")),
         };
         let findings: String = self.findings.iter().map(|finding| format!("- {finding}\n")).collect();
+        let advice = self.advice.as_ref().map(|advice| format!("{advice}\n")).unwrap_or_default();
         let Self { label, reference, path, prompt, .. } = self;
-        format!("{label} {reference} is saved in {} and read back.{hidden}\n{findings}\n{prompt}\n", path.display())
+        format!(
+            "{label} {reference} is saved in {} and read back.{hidden}\n{findings}{advice}\n{prompt}\n",
+            path.display()
+        )
     }
 }
 
@@ -66,5 +78,6 @@ pub fn save(project: &Context, store: &mut Store, draft: Draft) -> Result<Receip
         path: saved.path,
         findings,
         notices: saved.notices,
+        advice: None,
     })
 }

@@ -1,12 +1,14 @@
-//! Opens what a handoff left out, in the transcript that it was made from.
+//! Finds what a handoff left out, by a pointer or by words, in the transcripts that it was made from.
 
 mod event_text;
+mod search;
 
 use serde::Serialize;
 
+use self::search::{Chain, Found};
 use super::Reader;
 use crate::agents;
-use crate::document::{BUDGET, Pointer};
+use crate::document::{BUDGET, Pointer, Ref};
 use crate::draft::{Transcript, lineage};
 use crate::error::{Error, Result};
 use crate::prose;
@@ -35,34 +37,82 @@ impl Recalled {
     }
 }
 
+/// The answer to a pointer or to words.
+#[derive(Debug, Serialize)]
+pub struct Recall {
+    #[serde(flatten)]
+    answer: Answer,
+    /// Which session was read, where the caller did not say.
+    pub notices: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(untagged)]
+enum Answer {
+    Event(Recalled),
+    Passages(Found),
+}
+
+impl Recall {
+    pub fn to_text(&self) -> String {
+        match &self.answer {
+            Answer::Event(recalled) => recalled.to_text(),
+            Answer::Passages(found) => found.to_text(),
+        }
+    }
+
+    /// Whether words were searched for, and not found.
+    pub fn is_empty(&self) -> bool {
+        matches!(&self.answer, Answer::Passages(found) if found.passages.is_empty())
+    }
+}
+
 /// The session that pointers lead into.
-pub struct Origin {
-    pub transcript: Transcript,
+struct Origin {
+    transcript: Transcript,
     /// The handoff that was made from it, when the pointer came from one.
-    pub handoff: Option<(Store, Entry)>,
+    handoff: Option<(Store, Entry)>,
 }
 
 impl Reader<'_> {
-    /// Where `pointer` leads: into the session of the handoff that it names, else of the one that
-    /// the caller last picked up, else into the caller's own.
-    pub fn origin(&self, handoff: Option<&crate::document::Ref>) -> Result<Origin> {
-        let found = match handoff {
-            Some(reference) => Some(Store::resolve(self.context, reference.as_str())?),
-            None => self.last_picked_up(),
+    /// Opens a pointer, or searches for words. Either may follow `REF:`, and then goes to the session behind that
+    /// handoff; else to `session`, else to the one behind the handoff that the caller last picked up, else to the
+    /// caller's own. `whole` lifts the budget.
+    pub fn recall(&self, query: &str, session: Option<Transcript>, whole: bool) -> Result<Recall> {
+        let query = query.trim();
+        let bare = query.strip_prefix('[').and_then(|query| query.strip_suffix(']')).unwrap_or(query);
+        let named = bare.split_once(':').and_then(|(reference, rest)| Some((Ref::parse(reference)?, rest.trim())));
+        let is_chosen_here = named.is_none() && session.is_none();
+        let (handoff, wanted) = match named {
+            Some((reference, rest)) => (Some(Store::resolve(self.context, reference.as_str())?), rest),
+            None => (session.is_none().then(|| self.last_picked_up()).flatten(), bare),
         };
-        let located = match &found {
-            Some((_, entry)) => {
-                let no_source = || {
-                    Error::new(format!(
-                        "handoff {} was written from notes alone, with no transcript",
-                        entry.reference()
-                    ))
-                };
-                entry.written.source.as_ref().ok_or_else(no_source)?.locate(&self.context.env)?
+        let own =
+            || session.map_or_else(|| Transcript::read(self.context, agents::select(self.context, None)?.located), Ok);
+        let redactor = Redactor::new(&self.context.settings)?;
+        let (answer, read) = match EventNumber::parse(wanted) {
+            Some(number) => {
+                let transcript = handoff.as_ref().map_or_else(own, |(_, entry)| self.source_of(entry))?;
+                let origin = Origin { transcript, handoff };
+                (Answer::Event(origin.open(&redactor, number, whole)?), Some(origin.transcript.located.to_string()))
             }
-            None => agents::select(self.context, None)?.located,
+            None => {
+                let chain = match &handoff {
+                    Some((store, entry)) => Chain::behind(self.context, store, entry),
+                    None => Chain::ending_in(self.context, own()?)?,
+                };
+                let latest = chain.latest();
+                (Answer::Passages(chain.search(&redactor, wanted, whole)?), latest)
+            }
         };
-        Ok(Origin { transcript: Transcript::read(self.context, located)?, handoff: found })
+        let notices = read.filter(|_| is_chosen_here).map(|session| format!("Reading {session}."));
+        Ok(Recall { answer, notices: notices.into_iter().collect() })
+    }
+
+    fn source_of(&self, entry: &Entry) -> Result<Transcript> {
+        let no_source =
+            || Error::new(format!("handoff {} was written from notes alone, with no transcript", entry.reference()));
+        Transcript::read(self.context, entry.written.source.as_ref().ok_or_else(no_source)?.locate(&self.context.env)?)
     }
 
     fn last_picked_up(&self) -> Option<(Store, Entry)> {
@@ -78,7 +128,7 @@ impl Reader<'_> {
 }
 
 impl Origin {
-    pub fn open(&self, redactor: &Redactor, number: EventNumber, whole: bool) -> Result<Recalled> {
+    fn open(&self, redactor: &Redactor, number: EventNumber, whole: bool) -> Result<Recalled> {
         let session = &self.transcript.session;
         let document = self.handoff.as_ref().and_then(|(store, entry)| store.load(entry).ok());
         let record_id = document.as_ref().and_then(|document| document.meta.pointers.get(&number.to_string()));

@@ -1,0 +1,105 @@
+//! How alike the turns of a session are, and relevance spread between those that are.
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use super::slice::knob;
+use crate::search;
+
+/// A turn is compared with this many on either side, so that the cost grows with the session and not with its square.
+const REACH: usize = 48;
+/// A turn is known by this many of its most telling words, and as many files.
+const MOST_FEATURES: usize = 150;
+const ROUNDS: usize = 200;
+
+/// What a turn is made of, as counts by hash.
+pub struct Traits {
+    words: HashMap<u64, f64>,
+    files: HashMap<u64, f64>,
+    follows_on: bool,
+}
+
+impl Traits {
+    /// `files` come with whether the turn changed them.
+    pub fn of(request: &str, work: &[Cow<str>], files: &[(String, bool)], follows_on: bool) -> Self {
+        let hash = |text: &str| BuildHasherDefault::<DefaultHasher>::default().hash_one(text);
+        let mut traits = Self { words: HashMap::new(), files: HashMap::new(), follows_on };
+        for (text, weight) in work.iter().map(|text| (&**text, 1.0)).chain([(request, 2.0)]) {
+            search::each_stem(text, |stem| *traits.words.entry(hash(stem)).or_default() += weight);
+        }
+        for (path, is_changed) in files {
+            *traits.files.entry(hash(path)).or_default() += if *is_changed { 3.0 } else { 1.0 };
+        }
+        traits
+    }
+}
+
+/// Each turn's relevance as the mean of its `direct` one and that of its nearest kin, until that settles.
+pub fn spread(traits: &[Traits], direct: &[f64]) -> Vec<f64> {
+    let kin = nearest_kin(traits);
+    let own = knob("OWN", 0.02);
+    let mut relevance = direct.to_vec();
+    for _ in 0..ROUNDS {
+        for (turn, kin) in kin.iter().enumerate() {
+            let pull: f64 = kin.iter().map(|&(other, weight)| weight * relevance[other]).sum();
+            let weights: f64 = kin.iter().map(|(_, weight)| weight).sum();
+            relevance[turn] = (own * direct[turn] + pull) / (own + weights);
+        }
+    }
+    relevance
+}
+
+fn nearest_kin(traits: &[Traits]) -> Vec<Vec<(usize, f64)>> {
+    let words = vectors(traits.iter().map(|turn| &turn.words));
+    let files = vectors(traits.iter().map(|turn| &turn.files));
+    let (file_share, next, follow, power, most) =
+        (knob("FILES", 0.5), knob("NEXT", 0.05), knob("FOLLOW", 0.1), knob("POWER", 2.0), knob("KIN", 5.0) as usize);
+    let decay = knob("DECAY", 0.02);
+    let weight = |one: usize, other: usize| {
+        let order = match one.abs_diff(other) {
+            1 if traits[one.max(other)].follows_on => follow,
+            1 => next,
+            _ => 0.0,
+        };
+        let likeness = cosine(&words[one], &words[other]) + file_share * cosine(&files[one], &files[other]) + order;
+        (likeness / (1.0 + decay * one.abs_diff(other) as f64)).powf(power)
+    };
+    let kin_of = |turn: usize| {
+        let around = (turn.saturating_sub(REACH)..traits.len().min(turn + REACH + 1)).filter(|&other| other != turn);
+        let mut kin: Vec<_> = around.map(|other| (other, weight(turn, other))).collect();
+        kin.sort_by(|one, other| other.1.total_cmp(&one.1));
+        kin.truncate(most);
+        kin
+    };
+    (0..traits.len()).map(kin_of).collect()
+}
+
+/// TF-IDF vectors of length 1, sorted by feature.
+fn vectors<'a>(counts: impl ExactSizeIterator<Item = &'a HashMap<u64, f64>> + Clone) -> Vec<Vec<(u64, f64)>> {
+    let turns = counts.len() as f64;
+    let mut holders: HashMap<u64, f64> = HashMap::new();
+    counts.clone().flat_map(HashMap::keys).for_each(|feature| *holders.entry(*feature).or_default() += 1.0);
+    let vector = |counts: &HashMap<u64, f64>| {
+        let weigh =
+            |(feature, count): (&u64, &f64)| (*feature, (1.0 + count.ln()) * (turns / holders[feature]).ln_1p());
+        let mut vector: Vec<_> = counts.iter().map(weigh).collect();
+        vector.sort_by(|one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
+        vector.truncate(knob("FEATURES", MOST_FEATURES as f64) as usize);
+        vector.sort_by_key(|(feature, _)| *feature);
+        let length = vector.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
+        vector.into_iter().map(|(feature, weight)| (feature, weight / length)).collect()
+    };
+    counts.map(vector).collect()
+}
+
+fn cosine(one: &[(u64, f64)], other: &[(u64, f64)]) -> f64 {
+    let (mut sum, mut at) = (0.0, 0);
+    for (feature, weight) in one {
+        while other.get(at).is_some_and(|(next, _)| next < feature) {
+            at += 1;
+        }
+        sum += other.get(at).filter(|(next, _)| next == feature).map_or(0.0, |(_, other)| weight * other);
+    }
+    sum
+}

@@ -1,0 +1,129 @@
+//! Which turns of a session bear on a focus.
+//!
+//! BM25 finds the turns that speak of it. Most of a topic's turns do not ("now the tests", "commit
+//! that"), so relevance then spreads along their `kinship`: shared files, shared words, and order.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::focus::Focus;
+use super::kinship::{self, Traits};
+use crate::draft::abridge;
+use crate::draft::material::Material;
+use crate::draft::person::{Person, Role};
+use crate::search::Ranking;
+use crate::session::{EventKind, EventNumber, Exit};
+
+/// Of one text, only this much is read: the rest of a paste or a script says nothing new.
+const PIECE_BYTES: usize = 4_000;
+/// What the person says tells a turn's subject better than what the agent does.
+const REQUEST_WEIGHT: usize = 3;
+
+pub fn knob(name: &str, default: f64) -> f64 {
+    cfg!(test).then(|| std::env::var(name).ok()).flatten().and_then(|it| it.parse().ok()).unwrap_or(default)
+}
+
+/// The events of the chosen turns, in order, each turn with its relevance from 0 to 1.
+pub struct Slice(pub Vec<(Range<usize>, f64)>);
+
+/// A message of the person's, and what followed until the next.
+struct Turn<'a> {
+    events: Range<usize>,
+    request: &'a str,
+    /// Whether the request means nothing without the turn before it.
+    follows_on: bool,
+}
+
+impl Slice {
+    pub fn of(material: &Material, person: &Person, focus: &Focus) -> Self {
+        let turns = turns(person);
+        let mut ranking = Ranking::new(&focus.query);
+        let mut traits = Vec::new();
+        let mut attention = Vec::new();
+        for turn in &turns {
+            let (work, files) = turn.work(material);
+            let request = start(turn.request);
+            let is_hit = ranking.add(std::iter::repeat_n(request, REQUEST_WEIGHT).chain(work.iter().map(|it| &**it)));
+            attention.push(if is_hit { turn.attention(focus, &work) } else { 0.0 });
+            traits.push(Traits::of(request, &work, &files, turn.follows_on));
+        }
+        let hits: Vec<_> = ranking.hits();
+        let mut direct = vec![0.0; turns.len()];
+        let best = hits.first().map_or(1.0, |hit| hit.score);
+        for hit in &hits {
+            let coverage = hit.matched as f64 / focus.query.len().max(1) as f64;
+            direct[hit.index] =
+                (hit.score / best).powf(knob("SP", 0.5)) * coverage.powf(knob("CP", 1.0)) * attention[hit.index];
+        }
+        if !hits.iter().any(|hit| focus.is_enough(hit.matched) && attention[hit.index] >= 1.0) {
+            return Self(Vec::new());
+        }
+        let spread = kinship::spread(&traits, &direct);
+        let top = |values: &[f64]| values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        let (top_spread, top_direct) = (top(&spread), top(&direct));
+        let (least, sure) = (knob("LEAST", 0.4), knob("SURE", 0.7));
+        let rated = turns.into_iter().zip(spread.iter().zip(&direct));
+        let kept =
+            rated.filter(|(_, (spread, direct))| **spread >= least * top_spread || **direct >= sure * top_direct);
+        Self(
+            kept.map(|(turn, (spread, direct))| (turn.events, (spread / top_spread + direct / top_direct) / 2.0))
+                .collect(),
+        )
+    }
+
+    pub fn contains(&self, event: EventNumber) -> bool {
+        let place = self.0.partition_point(|(events, _)| events.end <= event.index());
+        self.0.get(place).is_some_and(|(events, _)| events.contains(&event.index()))
+    }
+}
+
+/// What the session did before the person first spoke, as after a pickup, is a turn too.
+fn turns<'a>(person: &Person<'a>) -> Vec<Turn<'a>> {
+    let mut turns = vec![Turn { events: 0..person.work_end, request: "", follows_on: false }];
+    for message in person.messages.iter().filter(|message| message.event.index() < person.work_end) {
+        let index = message.event.index();
+        turns.last_mut().into_iter().for_each(|turn| turn.events.end = index);
+        let follows_on = matches!(message.role, Role::Response | Role::Rejection);
+        turns.push(Turn { events: index..person.work_end, request: message.text, follows_on });
+    }
+    turns.retain(|turn| !turn.events.is_empty());
+    turns
+}
+
+impl Turn<'_> {
+    /// What the agent said and did, and the files that it touched, with whether it changed them.
+    fn work<'m>(&self, material: &Material<'m>) -> (Vec<Cow<'m, str>>, Vec<(String, bool)>) {
+        let (mut texts, mut files) = (Vec::<Cow<str>>::new(), Vec::new());
+        for event in &material.session.events[self.events.clone()] {
+            match &event.kind {
+                EventKind::Reply(text) | EventKind::Plan(text) => texts.push(start(&text.load()).to_owned().into()),
+                EventKind::Command(command) if command.line.contains("handoff ") => {}
+                EventKind::Command(command) => {
+                    texts.push(start(&command.line).into());
+                    let has_failed = matches!(command.exit, Exit::Code(1..) | Exit::Failure);
+                    texts.extend(has_failed.then(|| start(&command.output.load()).to_owned().into()));
+                }
+                EventKind::Edit { path, .. } => files.push((material.paths.shown(path), true)),
+                EventKind::Read { path, .. } => files.push((material.paths.shown(path), false)),
+                _ => {}
+            }
+        }
+        texts.extend(files.iter().map(|(path, _)| path.clone().into()));
+        (texts, files)
+    }
+
+    /// From 0 to 1, how far the turn is about the focus, rather than mentioning it on the way to something else.
+    fn attention(&self, focus: &Focus, work: &[Cow<str>]) -> f64 {
+        let mentions = |text: &&str| focus.query.matched_in(text) > 0;
+        if mentions(&start(self.request)) {
+            return 1.0;
+        }
+        let sentences: Vec<_> = work.iter().flat_map(|text| abridge::sentences(text)).collect();
+        let share = sentences.iter().copied().filter(mentions).count() as f64 / sentences.len().max(1) as f64;
+        (share / knob("SHARE", 0.4)).min(1.0)
+    }
+}
+
+fn start(text: &str) -> &str {
+    &text[..text.floor_char_boundary(PIECE_BYTES)]
+}
