@@ -1,38 +1,31 @@
 //! The coding agents. Each has a folder, and nothing outside this module knows a client's shapes.
 //!
-//! `select` chooses a session among those that each agent's [`Transcripts`] can find. The readers
-//! share `lines` and `json` to get at records, and `timeline` or `steps` to make events of them.
+//! An [`Agent`] is five things, each defined beside the agents' folders: `transcripts`, `launching`,
+//! `startup`, `hooking` and `setup`. `select` chooses a session among those that the agents can find,
+//! and `reading` holds what their readers share.
 
 mod claude;
 mod codex;
 mod copilot;
-mod failure;
-mod folders;
 mod gemini;
 pub mod hooking;
-mod installed_skills;
-mod json;
 mod launching;
-mod lines;
-mod look_back;
-mod markup;
 mod opencode;
 mod pi;
+mod reading;
 mod select;
 pub mod setup;
-mod sqlite;
 mod startup;
-mod steps;
+#[cfg(test)]
+mod testing;
 #[cfg(test)]
 mod tests;
-mod timeline;
 mod transcripts;
 
 pub use hooking::StatusLine;
-pub use installed_skills::has_skill;
 pub use launching::{Headless, Launcher, RunEnding, RunOutput, author_of_log, is_session_variable};
 pub use select::{Selected, calling_session, project_sessions, select, session_in_file, sessions};
-pub use startup::{Allowance, Cut, Loaded, Role, Startup, Unloaded};
+pub use startup::{Allowance, Cut, Loaded, Role, Startup, Unloaded, has_skill};
 pub use transcripts::*;
 
 use crate::error::{Error, Result};

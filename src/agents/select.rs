@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use super::{ALL, Caller, Ending, Located, Scope, lines};
+use super::reading::lines;
+use super::{ALL, Caller, Ending, Located, Scope};
 use crate::error::{Error, Result};
 use crate::settings::{Context, Environment};
 

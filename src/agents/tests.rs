@@ -5,7 +5,7 @@ use std::path::Path;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::steps::outline::{fixture, open_todos, outline, read};
+use super::testing::{fixture, open_todos, outline, read};
 use super::{Located, Scope, session_in_file, sessions};
 use crate::settings::Environment;
 

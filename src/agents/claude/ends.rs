@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::record::{Fact, Part};
-use crate::agents::lines::JsonLines;
-use crate::agents::look_back::LookBack;
+use crate::agents::reading::lines::JsonLines;
+use crate::agents::reading::look_back::LookBack;
 use crate::agents::{Ending, Head, Tail};
 use crate::error::Result;
 use crate::session::EventKind;

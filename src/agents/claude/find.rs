@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::AGENT;
-use crate::agents::folders::named_entries;
-use crate::agents::lines::{self, JsonLines};
+use crate::agents::reading::folders::named_entries;
+use crate::agents::reading::lines::{self, JsonLines};
 use crate::agents::{Located, Scope};
 
 /// A longer encoded name is cut here and ends in a hash.

@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 
-use crate::agents::failure::api_failure;
-use crate::agents::json::Json;
 use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
+use crate::agents::reading::failure::api_failure;
+use crate::agents::reading::json::Json;
 
 pub struct Launch;
 

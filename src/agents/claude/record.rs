@@ -9,9 +9,9 @@ use super::branch::{Key, Node, Role};
 use super::queue::Operation;
 use super::speech::{self, Speech};
 use super::tools::{self, Call, Reply};
-use crate::agents::failure::api_failure;
-use crate::agents::json::{self, Json};
-use crate::agents::lines::Record;
+use crate::agents::reading::failure::api_failure;
+use crate::agents::reading::json::{self, Json};
+use crate::agents::reading::lines::Record;
 use crate::session::{Command, EventKind, Exit, Occasion, Stop, Text};
 
 /// Kinds of record that hold nothing of the conversation.

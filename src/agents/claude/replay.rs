@@ -10,8 +10,8 @@ use super::queue::Queue;
 use super::record::{Entry, Fact, Part};
 use super::subagents::SideFiles;
 use super::tools::{Call, Detail, Intent, Reply, TaskChange};
-use crate::agents::lines::JsonLines;
-use crate::agents::timeline::{Delegation, Slot, Timeline};
+use crate::agents::reading::lines::JsonLines;
+use crate::agents::reading::timeline::{Delegation, Slot, Timeline};
 use crate::error::Result;
 use crate::session::{Change, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
 

@@ -1,6 +1,6 @@
 //! Whose words a "user" message holds. The client files much of its own text under that role.
 
-use crate::agents::markup::{self, element};
+use crate::agents::reading::markup::{self, element};
 use crate::session::Exit;
 
 const PLAN_OPENING: &str = "Implement the following plan:";

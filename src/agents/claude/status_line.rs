@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{ends, record};
-use crate::agents::json::Tape;
+use crate::agents::reading::json::Tape;
 use crate::agents::{Ending, StatusLine, UsageWindow};
 
 /// The client's own figures in `payload`, completed from the transcript that it names.

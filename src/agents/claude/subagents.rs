@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::replay;
 use crate::agents::Located;
-use crate::agents::folders::named_entries;
-use crate::agents::json::Tape;
+use crate::agents::reading::folders::named_entries;
+use crate::agents::reading::json::Tape;
 use crate::files::{self, Limit};
 use crate::session::{Session, Text};
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::AGENT;
 use crate::agents::Scope;
-use crate::agents::steps::outline::{fixture, locate, open_todos, outline, outputs, written};
+use crate::agents::testing::{fixture, locate, open_todos, outline, outputs, written};
 use crate::session::Session;
 use crate::settings::Environment;
 

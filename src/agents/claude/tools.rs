@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::speech;
-use crate::agents::json::{Json, Tape};
-use crate::agents::lines::Record;
-use crate::agents::markup;
+use crate::agents::reading::json::{Json, Tape};
+use crate::agents::reading::lines::Record;
+use crate::agents::reading::markup;
 use crate::session::{Command, EventKind, Exit, Text, Todo, ToolCall};
 
 /// How the errors start that the client gives instead of running a call.

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::{AGENT, ends};
-use crate::agents::folders::named_entries;
-use crate::agents::json::Json;
-use crate::agents::lines::{self, JsonLines};
+use crate::agents::reading::folders::named_entries;
+use crate::agents::reading::json::Json;
+use crate::agents::reading::lines::{self, JsonLines};
 use crate::agents::{Located, Scope};
 use crate::error::{Error, Result};
 

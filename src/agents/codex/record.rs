@@ -5,10 +5,10 @@ use jiff::Timestamp;
 use super::speech;
 use super::tools::{self, Call, Output};
 use crate::agents::UsageWindow;
-use crate::agents::failure::api_failure;
-use crate::agents::json::{self, Json};
-use crate::agents::lines::Record;
-use crate::agents::markup::{self, element};
+use crate::agents::reading::failure::api_failure;
+use crate::agents::reading::json::{self, Json};
+use crate::agents::reading::lines::Record;
+use crate::agents::reading::markup::{self, element};
 use crate::session::{Change, Command, EventKind, Exit, Occasion, Stop, ToolCall};
 
 pub enum Fact {

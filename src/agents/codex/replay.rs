@@ -12,9 +12,9 @@ use super::record::{self, Entry, Fact, Part};
 use super::speech;
 use super::tools::{self, Call, Intent, Output};
 use crate::agents::UsageWindow;
-use crate::agents::json::Tape;
-use crate::agents::lines::JsonLines;
-use crate::agents::timeline::{Delegation, Slot, Timeline};
+use crate::agents::reading::json::Tape;
+use crate::agents::reading::lines::JsonLines;
+use crate::agents::reading::timeline::{Delegation, Slot, Timeline};
 use crate::error::Result;
 use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
 

@@ -1,6 +1,6 @@
 //! The person's words in a "user" message, without the context that the client puts around them.
 
-use crate::agents::markup;
+use crate::agents::reading::markup;
 
 /// The editor extension and the desktop app open with one of these, and put the prompt last.
 const CONTEXT_OPENINGS: &[&str] =

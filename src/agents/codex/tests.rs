@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::AGENT;
-use crate::agents::steps::outline::{fixture, locate, outline, outputs, read, written};
+use crate::agents::testing::{fixture, locate, outline, outputs, read, written};
 use crate::session::{EventKind, Session};
 use crate::settings::Environment;
 

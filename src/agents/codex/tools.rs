@@ -1,9 +1,9 @@
 //! Tool calls and their output, in the shapes of every generation.
 
 use super::script;
-use crate::agents::json::{self, Json, Tape};
-use crate::agents::lines::Record;
-use crate::agents::markup::number_after;
+use crate::agents::reading::json::{self, Json, Tape};
+use crate::agents::reading::lines::Record;
+use crate::agents::reading::markup::number_after;
 use crate::session::{Change, Exit, Text, Todo};
 
 const PATCH_SUCCESS: &str = "Success. Updated the following files:";

@@ -3,8 +3,8 @@
 use std::ffi::OsString;
 
 use super::record::{failure, in_subagent, was_denied};
-use crate::agents::json::Json;
 use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
+use crate::agents::reading::json::Json;
 
 pub struct Launch;
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::agents::failure::api_failure;
-use crate::agents::json::{self, Json};
-use crate::agents::lines::Record;
-use crate::agents::steps::{Call, CallResult, Purpose, Step, StepKind};
+use crate::agents::reading::failure::api_failure;
+use crate::agents::reading::json::{self, Json};
+use crate::agents::reading::lines::Record;
+use crate::agents::reading::steps::{Call, CallResult, Purpose, Step, StepKind};
 use crate::session::{Change, EventKind, Exit, Occasion, Stop};
 
 /// How the client's own notes to the model start.

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::agents::folders;
+use crate::agents::reading::folders;
 use crate::agents::startup::text::{Imports, leave_imports, units, without_front_matter};
 use crate::agents::startup::{Allowance, Model, Role, Startup, Survey, files_below, skills};
 use crate::markdown::FrontMatter;

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::AGENT;
 use super::record::{self, Entry, Place};
-use crate::agents::json::Tape;
-use crate::agents::lines::{self, JsonLines};
-use crate::agents::steps::{self, CallResult, Step, StepKind};
-use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts, folders, sqlite};
+use crate::agents::reading::json::Tape;
+use crate::agents::reading::lines::{self, JsonLines};
+use crate::agents::reading::steps::{self, CallResult, Step, StepKind};
+use crate::agents::reading::{folders, sqlite};
+use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
 use crate::files::{self, Limit};
 use crate::session::{Exit, Session, Todo};

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::AGENT;
-use crate::agents::json::Tape;
-use crate::agents::{Located, Scope, folders, lines};
+use crate::agents::reading::json::Tape;
+use crate::agents::reading::{folders, lines};
+use crate::agents::{Located, Scope};
 use crate::files::{self, Limit};
 use crate::settings::Environment;
 

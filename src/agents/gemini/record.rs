@@ -3,10 +3,10 @@
 use jiff::Timestamp;
 
 use super::shell;
-use crate::agents::failure::api_failure;
-use crate::agents::json::{self, Json, Tape};
-use crate::agents::lines::Record;
-use crate::agents::steps::{self, Call, CallResult, Purpose, Step, StepKind};
+use crate::agents::reading::failure::api_failure;
+use crate::agents::reading::json::{self, Json, Tape};
+use crate::agents::reading::lines::Record;
+use crate::agents::reading::steps::{self, Call, CallResult, Purpose, Step, StepKind};
 use crate::session::{Change, EventKind, Exit, Stop, Text};
 
 /// How the client's own messages in the person's role start.

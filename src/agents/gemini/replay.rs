@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::record::{Body, Item, Message, Operation};
-use crate::agents::steps::{Step, StepKind};
+use crate::agents::reading::steps::{Step, StepKind};
 use crate::session::EventKind;
 
 /// A compression writes its copies in one go, right after its snapshot.

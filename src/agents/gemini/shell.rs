@@ -1,6 +1,6 @@
 //! What `run_shell_command` tells the model: the only place where its exit code is kept.
 
-use crate::agents::json::{self, Json};
+use crate::agents::reading::json::{self, Json};
 use crate::session::Exit;
 
 /// The program's output, and the values of the lines that the client put after it.

@@ -3,7 +3,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::AGENT;
-use crate::agents::steps::outline::{fixture, locate, open_todos, outline, outputs, read, written};
+use crate::agents::testing::{fixture, locate, open_todos, outline, outputs, read, written};
 use crate::agents::{Ending, Located, Scope, session_in_file};
 use crate::session::Session;
 use crate::settings::Environment;

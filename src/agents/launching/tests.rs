@@ -2,7 +2,7 @@ use std::fs;
 
 use super::*;
 use crate::agents::named;
-use crate::agents::steps::outline::fixture;
+use crate::agents::testing::fixture;
 
 fn log(name: &str) -> String {
     fs::read_to_string(fixture("headless").join(name)).unwrap()

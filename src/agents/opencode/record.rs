@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::agents::failure::api_failure;
-use crate::agents::json::Json;
-use crate::agents::steps::{Call, CallResult, Purpose};
+use crate::agents::reading::failure::api_failure;
+use crate::agents::reading::json::Json;
+use crate::agents::reading::steps::{Call, CallResult, Purpose};
 use crate::session::{Change, Exit, Stop};
 
 pub struct SessionInfo {

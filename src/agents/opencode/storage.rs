@@ -9,9 +9,9 @@ use jiff::Timestamp;
 use rusqlite::{Connection, Params, Row};
 
 use super::record::{self, Message, Part, SessionInfo};
-use crate::agents::folders::entries;
-use crate::agents::json::{Json, Tape};
-use crate::agents::{sqlite, steps};
+use crate::agents::reading::folders::entries;
+use crate::agents::reading::json::{Json, Tape};
+use crate::agents::reading::{sqlite, steps};
 use crate::error::{Error, OrError, Result};
 use crate::files::{self, Limit};
 use crate::session::Todo;

@@ -5,7 +5,7 @@ use rusqlite::{Connection, params};
 use serde_json::{Value, json};
 
 use super::AGENT;
-use crate::agents::steps::outline::{fixture, locate, open_todos, outline, read};
+use crate::agents::testing::{fixture, locate, open_todos, outline, read};
 use crate::agents::{Ending, Scope, session_in_file};
 use crate::session::Stop;
 use crate::settings::Environment;

@@ -1,9 +1,9 @@
 //! The entries of a pi session.
 
-use crate::agents::failure::api_failure;
-use crate::agents::json::{self, Json};
-use crate::agents::lines::Record;
-use crate::agents::steps::{Call, CallResult, Purpose, Step, StepKind};
+use crate::agents::reading::failure::api_failure;
+use crate::agents::reading::json::{self, Json};
+use crate::agents::reading::lines::Record;
+use crate::agents::reading::steps::{Call, CallResult, Purpose, Step, StepKind};
 use crate::session::{Change, EventKind, Exit, Stop};
 
 const EXITED: &str = "Command exited with code ";

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::AGENT;
 use crate::agents::Scope;
-use crate::agents::steps::outline::{fixture, locate, outline, outputs, read, written};
+use crate::agents::testing::{fixture, locate, outline, outputs, read, written};
 use crate::session::Session;
 use crate::settings::Environment;
 

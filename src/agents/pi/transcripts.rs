@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use super::AGENT;
 use super::record::{Entry, Parent};
-use crate::agents::json::Tape;
-use crate::agents::lines::{self, JsonLines};
-use crate::agents::steps::{self, Step};
-use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts, folders};
+use crate::agents::reading::folders;
+use crate::agents::reading::json::Tape;
+use crate::agents::reading::lines::{self, JsonLines};
+use crate::agents::reading::steps::{self, Step};
+use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
 use crate::session::Session;
 use crate::settings::Environment;

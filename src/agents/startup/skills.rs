@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::text::{units, without_front_matter};
 use super::{Allowance, Role, Survey};
-use crate::agents::folders;
+use crate::agents::reading::folders;
 use crate::markdown::FrontMatter;
 
 pub struct Skill {

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Allowance, Cut, Loaded, Loadout, Role, Unloaded};
-use crate::agents::folders;
+use crate::agents::reading::folders;
 use crate::files::{self, Limit};
 use crate::settings::{Context, Environment};
 

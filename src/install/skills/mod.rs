@@ -3,7 +3,7 @@
 use crate::document::CONTRACT;
 
 const SOURCES: [(&str, &str); 2] =
-    [("handoff", include_str!("skills/handoff.md")), ("handoff-pickup", include_str!("skills/handoff-pickup.md"))];
+    [("handoff", include_str!("handoff.md")), ("handoff-pickup", include_str!("handoff-pickup.md"))];
 
 /// Each skill's name and text.
 pub fn all() -> [(&'static str, String); 2] {

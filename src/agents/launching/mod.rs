@@ -6,7 +6,7 @@ use std::ffi::OsString;
 
 use serde::de::IgnoredAny;
 
-use super::json::{Json, Tape};
+use super::reading::json::{Json, Tape};
 use super::{ALL, Agent};
 use crate::session::Stop;
 

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{ALL, folders};
+use crate::agents::ALL;
+use crate::agents::reading::folders;
 use crate::settings::Context;
 
 /// `name` may be a plugin's, as in `kit:review`. A client's built-in skills are on no disk, so they are not found.

@@ -3,12 +3,14 @@
 //! Each agent walks its own rules over a [`Survey`], which reads the files and gathers the facts.
 //! `text` knows imports and comments, and `skills` the listings of skills and subagents.
 
+mod installed;
 pub(super) mod skills;
 mod survey;
 pub(super) mod text;
 
 use std::path::PathBuf;
 
+pub use installed::has_skill;
 use serde::Serialize;
 pub(super) use survey::{Survey, files_below, real};
 

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use super::outline::{fixture, outline};
+use crate::agents::testing::{fixture, outline};
 use crate::agents::{Located, Scope, named};
 use crate::session::Session;
 use crate::settings::Environment;

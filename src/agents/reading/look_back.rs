@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use jiff::Timestamp;
 
 use super::lines::Record;
-use super::{Ending, Tail};
+use crate::agents::{Ending, Tail};
 use crate::session::{EventKind, Occasion};
 
 const TURNS: usize = 6;
