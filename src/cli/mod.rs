@@ -3,7 +3,9 @@
 mod chart;
 mod check;
 mod close;
+mod completions;
 mod console;
+mod demo;
 mod docs;
 mod doctor;
 mod draft;
@@ -48,6 +50,7 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Demo(demo::Args),
     Sessions(sessions::Args),
     Status(status::Args),
     Inspect(inspect::Args),
@@ -70,6 +73,7 @@ enum Command {
     Doctor(doctor::Args),
     Hook(hook::Args),
     Mcp(mcp::Args),
+    Completions(completions::Args),
 }
 
 /// How a command that did its work ends.
@@ -120,6 +124,8 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
         Command::Doctor(args) => doctor::run(args, &env, console),
         Command::Hook(args) => Ok(hook::run(&args, &env, console)),
         Command::Mcp(args) => mcp::run(args, &env),
+        Command::Demo(args) => demo::run(args, &env, console),
+        Command::Completions(args) => completions::run(args, console),
         Command::Install(args) => install::run(args, &env, console),
         Command::Uninstall(args) => uninstall::run(args, &env, console),
         Command::Pickup(args) => pickup::run(args, &context()?, console),

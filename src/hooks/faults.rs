@@ -13,7 +13,7 @@ const MOST_BYTES: u64 = 64 << 10;
 
 pub fn log(env: &Environment, agent: &str, error: &Error) {
     let folder = env.state_folder();
-    let fault = redact::Redactor::built_in().clean(&format!("{agent}: {}", error.cause()));
+    let fault = redact::Redactor::default().clean(&format!("{agent}: {}", error.cause()));
     let line = format!("{:.0} {}\n", env.now(), prose::shorten(&prose::one_line(&fault), 400));
     // If this fails too, there is nowhere left to say so.
     let _ = platform::create_private_folder(&folder).and_then(|()| {

@@ -7,7 +7,7 @@ use serde::Deserialize;
 
 use super::call::{Call, with_notices};
 use crate::docs::{outline, read};
-use crate::document::BUDGET;
+use crate::document::{BUDGET, CONTRACT};
 use crate::error::OrError;
 use crate::pickup::status::Status;
 use crate::settings::Environment;
@@ -15,7 +15,6 @@ use crate::write;
 
 /// Some clients load this into every session.
 const INSTRUCTIONS: &str = "Hand work to another session, or pick it up, where the `handoff` command cannot run.";
-const CONTRACT: &str = include_str!("../document/contract.md");
 
 #[derive(Clone)]
 pub struct Server {

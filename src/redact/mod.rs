@@ -93,11 +93,6 @@ impl Redactor {
         Self::with_patterns(&settings.redact_patterns)
     }
 
-    /// With the built-in rules alone, for when the settings are what is broken.
-    pub fn built_in() -> Self {
-        Self { patterns: Vec::new() }
-    }
-
     fn with_patterns(patterns: &[String]) -> Result<Self> {
         let compile = |pattern: &String| {
             Regex::new(pattern).map_err(|error| {

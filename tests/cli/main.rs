@@ -15,6 +15,7 @@ mod lifecycle;
 mod mcp;
 mod notes;
 mod redact;
+mod reference;
 mod scripted;
 mod sealed;
 mod sessions;
