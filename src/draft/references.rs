@@ -11,21 +11,10 @@ const MOST_OF_A_KIND: usize = 4;
 /// Only this many of the latest replies are searched for links, since each has to be decoded.
 const LATEST_REPLIES: usize = 40;
 const LINK_PATHS: [&str; 6] = ["/issues/", "/pull/", "/merge_requests/", "/pull-requests/", "/issue/", "/browse/"];
+#[rustfmt::skip]
 const PLAN_WORDS: [&str; 14] = [
-    "plan",
-    "plans",
-    "planning",
-    "spec",
-    "specs",
-    "specification",
-    "design",
-    "rfc",
-    "rfcs",
-    "adr",
-    "adrs",
-    "prd",
-    "proposal",
-    "roadmap",
+    "plan", "plans", "planning", "spec", "specs", "specification", "design", "rfc", "rfcs", "adr", "adrs", "prd",
+    "proposal", "roadmap",
 ];
 
 /// Pointers to those that the files section of `body` does not name yet.
