@@ -24,6 +24,12 @@ pub fn abridge(text: &str, limit: usize) -> String {
     let mut copied = 0;
     for paste in pastes(text) {
         let start = word_end(text, text.floor_char_boundary(paste.start + PASTE_OPENING)).max(opening);
+        // A log ends on what went wrong.
+        let last_line = text[..paste.end].trim_end().rfind('\n').filter(|&newline| paste.end - newline < PASTE_OPENING);
+        let paste = paste.start
+            ..last_line
+                .filter(|&newline| !is_fence(&text[newline..paste.end]))
+                .map_or(paste.end, |newline| newline + 1);
         if start + PASTE_OPENING < paste.end {
             kept += &text[copied..start];
             kept += &match text[start..paste.end].trim().lines().count() {
@@ -172,8 +178,8 @@ mod tests {
     fn a_pasted_log_gives_way_to_the_words_around_it() {
         let message = format!("CI fails with this:\n{}Find out why, and never skip the test.", log(60));
         let short = abridge(&message, 2_000);
-        assert!(short.starts_with(&message[..200]) && short.len() < 400, "{short}");
-        assert!(short.ends_with("pasted lines more]\nFind out why, and never skip the test."), "{short}");
+        assert!(short.starts_with(&message[..200]) && short.len() < 500, "{short}");
+        assert!(short.ends_with("/jobs/59\nFind out why, and never skip the test."), "{short}");
         assert_eq!(typed(&message), ["CI fails with this:\n", "Find out why, and never skip the test."]);
     }
 

@@ -94,7 +94,17 @@ fn quotes(
         });
     }
     let summary = latest(|kind| if let EventKind::Compaction { summary } = kind { summary.as_ref() } else { None });
-    items.extend(summary.map(|(event, summary)| quote(marks::COMPACTION_SUMMARY, event, summary, SUMMARY_BYTES)));
+    items.extend(summary.map(|(event, summary)| match person.asked_after(event) {
+        // A summary ends on what to do next, which later requests have overtaken.
+        true => {
+            let lead = format!("{} [{event}], unverified and older than the goal:", marks::COMPACTION_SUMMARY);
+            Item::quote(
+                &lead,
+                &prose::shorten(material.clean(&summary.load()).trim(), PLAN_BYTES).replace("\n\n", "\n"),
+            )
+        }
+        false => quote(marks::COMPACTION_SUMMARY, event, summary, SUMMARY_BYTES),
+    }));
     items
 }
 

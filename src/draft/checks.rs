@@ -137,10 +137,17 @@ fn fact(material: &Material, run: &CheckRun) -> Item {
     let place = Some(folder(material, run))
         .filter(|folder| !folder.is_empty())
         .map(|folder| format!(" in {}", material.code(&folder)));
+    let what = match run.kind {
+        CheckKind::Test => "Tests",
+        CheckKind::Build => "A build",
+        CheckKind::Lint => "A lint",
+        CheckKind::TypeCheck => "A type check",
+        CheckKind::Other => "A check",
+    };
     let since =
-        if run.markdown_edited_since { "only Markdown was edited after it" } else { "nothing was edited after it" };
+        if run.markdown_edited_since { "only Markdown was edited afterwards" } else { "nothing was edited afterwards" };
     Item::bullet(&format!(
-        "A check passed{} [{}], and {since} {}",
+        "{what} passed{} [{}], and {since} {}",
         place.unwrap_or_default(),
         run.event,
         citation(material, run)

@@ -124,7 +124,7 @@ fn a_paste_is_a_pointer_that_recall_opens() {
         .said(&format!("The import fails like this:\n{log}What is wrong with it?"))
         .reply("The API is down.");
     let pickup = sealed.run(&["pickup"]).ok();
-    assert!(pickup.len() < 1_200 && pickup.contains("pasted lines more]\n> What is wrong with it? [e1]"), "{pickup}");
+    assert!(pickup.len() < 1_200 && pickup.contains("step=2999 status=500\n> What is wrong with it? [e1]"), "{pickup}");
     let recalled = sealed.run(&["recall", "e1"]).ok();
     assert!(recalled.len() < 9_500 && recalled.contains("step=2999") && !recalled.contains("step=1500"), "{recalled}");
     assert!(sealed.run(&["recall", "e1", "--all"]).ok().contains("step=1500"));
