@@ -11,13 +11,16 @@ use crate::prose;
 use crate::settings::Context;
 use crate::store::{Entry, State, Store};
 
+/// Every session leaves one, and they must not bury what was written on purpose.
+const MOST_DRAFTS: usize = 3;
+
 /// A long chain is indented no further than this many columns.
 const DEEPEST: usize = 16;
 
 /// Draw the tree of this project's handoffs, forks and returns
 #[derive(clap::Args)]
 pub struct Args {
-    /// Include those that are closed or superseded
+    /// Include those that are closed or superseded, and older automatic drafts
     #[arg(long)]
     all: bool,
     #[command(flatten)]
@@ -75,7 +78,12 @@ impl<'a> Row<'a> {
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let store = Store::open(context);
-    let shown: Vec<_> = store.entries().filter(|entry| args.all || entry.is_live()).collect();
+    let mut shown: Vec<_> = store.entries().filter(|entry| args.all || entry.is_live()).collect();
+    let drafts = shown.iter().filter(|entry| entry.is_automatic()).map(|entry| entry.order);
+    if let Some(cut) = drafts.rev().nth(MOST_DRAFTS).filter(|_| !args.all) {
+        let left_out = shown.extract_if(.., |entry| entry.is_automatic() && entry.order <= cut).count();
+        console.notice(&format!("Left out: {}, which `--all` shows.", prose::count(left_out, "older automatic draft")));
+    }
     let rows: Vec<_> = shown.iter().rev().map(|entry| Row::of(entry, place(&store, &shown, entry))).collect();
     if rows.is_empty() {
         console.notice("This project has no open handoffs. `handoff write` stores one.");

@@ -32,6 +32,39 @@ struct WriteArgs {
 
 #[derive(Deserialize, schemars::JsonSchema)]
 #[serde(deny_unknown_fields)]
+struct ForkArgs {
+    /// What the side task is. Name its subject as this session does.
+    focus: String,
+    /// Markdown, as for `write`.
+    notes: Option<String>,
+    /// Skills that the other session should use.
+    #[serde(default)]
+    skills: Vec<String>,
+    /// Ask for an adversarial review of this session's work.
+    #[serde(default)]
+    review: bool,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct ReturnArgs {
+    /// Findings, decisions and failed attempts, in Markdown as for `write`.
+    notes: Option<String>,
+    /// The fork's ref. By default: the one that this session picked up.
+    to: Option<String>,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct RecallArgs {
+    /// Words to search for, or a pointer such as e8 or 7k2mq4:e8.
+    query: String,
+    /// A session's id. By default: the one behind the handoff last picked up, else this one.
+    session: Option<String>,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
 struct PickupArgs {
     /// A ref, or a project's FILE or FILE#ANCHOR. By default: waiting returns, else the latest work.
     target: Option<String>,
@@ -72,6 +105,44 @@ impl Server {
     fn write(&self, meta: RequestMetaObject, Parameters(args): Parameters<WriteArgs>) -> CallToolResult {
         Call::answer(&self.env, &meta, |call| {
             call.write(args.focus, args.notes, |transcript, brief| write::handoff(&call.context, transcript, brief))
+        })
+    }
+
+    #[tool(
+        description = "Send a side task to another session, with only what bears on it.",
+        annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false)
+    )]
+    fn fork(&self, meta: RequestMetaObject, Parameters(args): Parameters<ForkArgs>) -> CallToolResult {
+        let options = write::ForkOptions { skills: args.skills, review: args.review };
+        Call::answer(&self.env, &meta, |call| {
+            call.write(Some(args.focus), args.notes, |transcript, brief| {
+                write::fork(&call.context, transcript, brief, options)
+            })
+        })
+    }
+
+    #[tool(
+        name = "return",
+        description = "Bring a side task's findings back to the session that forked it.",
+        annotations(read_only_hint = false, destructive_hint = false, open_world_hint = false)
+    )]
+    fn give_back(&self, meta: RequestMetaObject, Parameters(args): Parameters<ReturnArgs>) -> CallToolResult {
+        let to = args.to.as_deref().filter(|to| !to.is_empty());
+        Call::answer(&self.env, &meta, |call| {
+            call.write(None, args.notes, |transcript, brief| write::give_back(&call.context, transcript, brief, to))
+        })
+    }
+
+    #[tool(
+        description = "Open a handoff's pointer, or search the sessions behind it for words.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn recall(&self, meta: RequestMetaObject, Parameters(args): Parameters<RecallArgs>) -> CallToolResult {
+        Call::answer(&self.env, &meta, |call| {
+            let session =
+                args.session.as_deref().filter(|id| !id.is_empty()).map(|id| call.transcript(Some(id))).transpose()?;
+            let recall = call.reader().recall(&args.query, session, false)?;
+            Ok(with_notices(&recall.notices, crate::redact::printable(&recall.to_text())))
         })
     }
 

@@ -129,6 +129,20 @@ fn automatic_drafts_replace_each_other() {
 }
 
 #[test]
+fn the_drafts_of_many_sessions_do_not_fill_the_listing() {
+    let sealed = Sealed::new();
+    for number in 1..=5 {
+        Terminal::claude(&sealed, 1).fire(
+            Script::claude(&sealed, number).said("Port the cart."),
+            "SessionEnd",
+            json!({}),
+        );
+    }
+    let done = sealed.run(&["list"]);
+    assert!(done.stdout.lines().count() == 3 && done.stderr.contains("2 older automatic drafts"), "{done:?}");
+}
+
+#[test]
 fn clear_delivers_only_what_this_terminal_wrote_on_purpose() {
     let sealed = Sealed::new();
     let (own, other) = (Terminal::claude(&sealed, 1), Terminal::claude(&sealed, 2));

@@ -103,6 +103,20 @@ fn a_call_writes_for_the_session_that_makes_it() {
 }
 
 #[test]
+fn a_fork_makes_its_round_trip_without_a_shell() {
+    let sealed = Sealed::new();
+    let (parent, child) = (Script::codex(&sealed, 1), Script::codex(&sealed, 2));
+    parent.said("Why is the VAT a cent off?").reply("Perhaps the rounding in vat.py.");
+    child.said("Look into it.");
+    let mut client = Client::initialized(&sealed);
+    let receipt = client.call("fork", json!({"focus": "VAT rounding"}), from_codex(&parent)).unwrap();
+    client.call("pickup", json!({"target": receipt.split(' ').nth(1)}), from_codex(&child)).unwrap();
+    assert!(client.call("recall", json!({"query": "rounding"}), from_codex(&child)).unwrap().contains("vat.py"));
+    client.call("return", json!({"notes": "## Decisions\n- Round halves up."}), from_codex(&child)).unwrap();
+    assert!(client.call("pickup", json!({}), from_codex(&parent)).unwrap().contains("Round halves up."));
+}
+
+#[test]
 fn claude_codes_session_is_followed_across_clear() {
     let mut sealed = Sealed::new();
     sealed.set("CLAUDECODE", "1");
