@@ -51,6 +51,7 @@ const BINDING_OPENINGS: &[&str] =
 /// These go on to an encouragement or an observation, where the bare opening would bind.
 #[rustfmt::skip]
 const IDLE_OPENINGS: &[&str] = &[
+    "leave that for", "leave it for", "leave this for",
     "keep going", "keep on", "keep at", "keep working", "keep it up", "no problem", "no worries", "no idea",
     "no thanks", "no luck", "no change", "no such", "no that s", "no it s", "nope the", "nope still", "no still",
     "never mind", "don t worry", "nie działa", "nie wiem",
@@ -175,6 +176,7 @@ mod tests {
             "keep going",
             "Stop hook says it is reviewing",
             "No worries, thanks.",
+            "Leave that for later.",
             "no",
             "Add mustard to the menu.",
         ] {

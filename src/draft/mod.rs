@@ -178,7 +178,7 @@ impl Parts<'_> {
             .or_else(|| Goal::topic(self.material, self.person))
             .or(self.inheritance.map(|inheritance| inheritance.title.clone()));
         let title = title.unwrap_or_else(|| "work in progress".into());
-        let first_sentence = abridge::sentences(&title).into_iter().next().filter(|sentence| sentence.len() >= 30);
+        let first_sentence = abridge::sentences(&title).into_iter().next().filter(|sentence| sentence.len() >= 24);
         prose::shorten(prose::one_line(first_sentence.unwrap_or(&title)).trim_end_matches(['.', ':']), TITLE_CHARACTERS)
     }
 
