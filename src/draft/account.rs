@@ -155,7 +155,7 @@ fn ending(material: &Material, person: &Person) -> Option<Item> {
     let (cause, message) = match &last.kind {
         EventKind::Stop(Stop::UsageLimit { message }) => ("a usage limit", message),
         EventKind::Stop(Stop::ApiError { message }) => ("an API error", message),
-        EventKind::Command(command) => {
+        EventKind::Command(command) if !command.line.contains("handoff ") => {
             return Some(Item::bullet(&format!(
                 "The session's last step was {} [{event}].",
                 prose::code(&material.excerpt(&command.line, 140))

@@ -6,7 +6,7 @@ use super::material::Material;
 use super::person::Person;
 use crate::document::{Body, Heading, Item, Kind};
 use crate::prose;
-use crate::session::{EventKind, EventNumber, Session};
+use crate::session::{Event, EventKind, EventNumber, Session};
 use crate::store::{Entry, Store};
 
 pub struct EarlierNotes {
@@ -23,8 +23,10 @@ impl EarlierNotes {
             .written_from(&key)
             .find(|entry| entry.written.kind == Kind::Continue && entry.written.notes)
             .filter(|entry| !entry.closed)?;
-        let source = entry.written.source.as_ref()?;
-        let last_event = find(&transcript.session, source.notes_after.as_ref().or(source.last_event.as_ref()));
+        let last_event = match &entry.written.source.as_ref()?.notes_after {
+            Some(id) => find(&transcript.session, id),
+            None => last_known(&transcript.session, entry),
+        };
         Some(Self {
             text: store.notes(entry)?,
             focus: entry.written.focus.clone(),
@@ -37,8 +39,7 @@ impl Transcript {
     /// Whether the session went on after `entry` was made of it. The closing words of an agent that has
     /// just written a handoff do not count.
     pub fn has_outgrown(&self, entry: &Entry) -> bool {
-        let last_event = entry.written.source.as_ref().and_then(|source| source.last_event.as_ref());
-        let Some(known) = find(&self.session, last_event) else { return true };
+        let Some(known) = last_known(&self.session, entry) else { return true };
         self.session.events[known.index() + 1..].iter().any(|event| match &event.kind {
             EventKind::Said { .. } | EventKind::Edit { .. } => true,
             EventKind::Command(command) => !command.line.contains("handoff "),
@@ -47,9 +48,16 @@ impl Transcript {
     }
 }
 
-fn find(session: &Session, id: Option<&String>) -> Option<EventNumber> {
-    let id = id?;
-    session.numbered().rfind(|(_, event)| *event.id == **id).map(|(number, _)| number)
+/// The last event that `entry` was made from. That can be the very call that wrote it, which a client
+/// may record under another id once it has ended. Then the time tells.
+fn last_known(session: &Session, entry: &Entry) -> Option<EventNumber> {
+    let id = entry.written.source.as_ref()?.last_event.as_ref()?;
+    let is_earlier = |event: &Event| event.time.is_some_and(|time| time <= entry.written.time);
+    find(session, id).or_else(|| session.numbered().rfind(|(_, event)| is_earlier(event)).map(|(number, _)| number))
+}
+
+fn find(session: &Session, id: &str) -> Option<EventNumber> {
+    session.numbered().rfind(|(_, event)| *event.id == *id).map(|(number, _)| number)
 }
 
 /// The person has asked for more since, so the notes' goal and next action may be done, or dropped.

@@ -115,6 +115,13 @@ impl<'a> Script<'a> {
         )
     }
 
+    /// Codex's model starts a script, whose record gives way to those of the calls that it makes.
+    pub fn starts_script(&self, code: &str) -> &Self {
+        let id = format!("call_{}", self.records.get());
+        let call = json!({"type": "custom_tool_call", "name": "exec", "call_id": id, "input": code});
+        self.append(json!({"type": "response_item", "payload": call}))
+    }
+
     /// Runs `handoff` from inside this session, and records the call.
     pub fn handoff(&self, args: &[&str], input: &str) -> Done {
         let variable = if self.client == Client::Claude { "CLAUDE_CODE_SESSION_ID" } else { "CODEX_THREAD_ID" };
