@@ -97,16 +97,18 @@ pub fn with_notices(notices: &[String], text: String) -> String {
     notices.iter().map(|notice| format!("{notice}\n\n")).collect::<String>() + &text
 }
 
-/// What the call itself says beats the server's variables, which go stale after `/clear`. Where
-/// neither names a session, the client's latest in this project is the one that has just called.
+/// What the call itself says beats the server's variables, which go stale after `/clear`. Of the sessions
+/// that the variables allow, the one written last has just made this call. That a session ran `handoff` in
+/// its shell shows nothing here: the one before a `/clear` did.
 fn caller(context: &Context, meta: &RequestMetaObject) -> Option<SessionKey> {
     let env = &context.env;
     if let Some((agent, id)) = hooking::mcp_caller(env, &meta.0.0) {
         return Some(SessionKey::new(agent.name, &id));
     }
-    let latest = || {
-        let mut sessions = agents::sessions(env, Scope::Under(&context.project.root)).into_iter();
-        sessions.find(|located| located.agent.transcripts.caller(env) == Caller::Unnamed)
-    };
-    agents::calling_session(context).or_else(latest).map(|located| SessionKey::new(located.agent.name, &located.id))
+    let allowed = agents::ALL.iter().map(|agent| agent.transcripts).flat_map(|client| match client.caller(env) {
+        Caller::NotThisClient => Vec::new(),
+        Caller::Session(id) => client.find(env, Scope::Id(&id)),
+        Caller::Unnamed => client.find(env, Scope::Under(&context.project.root)),
+    });
+    allowed.max_by_key(|located| located.modified).map(|located| SessionKey::new(located.agent.name, &located.id))
 }

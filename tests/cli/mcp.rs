@@ -133,6 +133,31 @@ fn claude_codes_session_is_followed_across_clear() {
     assert!(status.contains(&current.id), "{status}");
 }
 
+#[test]
+fn a_client_that_names_no_session_is_followed_across_clear() {
+    let mut sealed = Sealed::new();
+    sealed.set("GEMINI_CLI", "1");
+    let folder = sealed.home.join(".gemini/tmp/project");
+    sealed.write(folder.join(".project_root"), sealed.project.to_str().unwrap());
+    for (minute, id, command) in [(1, "aaaaaaaa-1", "handoff write"), (2, "bbbbbbbb-2", "ls")] {
+        let time = format!("2026-12-25T19:0{minute}:00Z");
+        let call = json!({"id": "c", "name": "run_shell_command", "args": {"command": command}, "status": "success"});
+        let records = [
+            json!({"sessionId": id, "projectHash": "0", "startTime": time, "kind": "main"}),
+            json!({"id": "1", "timestamp": time, "type": "user", "content": "Port the shop."}),
+            json!({"id": "2", "timestamp": time, "type": "gemini", "content": "", "toolCalls": [call]}),
+        ];
+        let name = format!("chats/session-2026-12-25T19-0{minute}-{}.jsonl", &id[..8]);
+        let path = sealed.write(folder.join(name), records.map(|record| format!("{record}\n")).concat());
+        std::fs::File::open(path)
+            .unwrap()
+            .set_modified(time.parse::<jiff::Timestamp>().unwrap().try_into().unwrap())
+            .unwrap();
+    }
+    let status = Client::initialized(&sealed).call("status", json!({}), json!({})).unwrap();
+    assert!(status.contains("bbbbbbbb-2"), "{status}");
+}
+
 #[cfg(unix)]
 #[test]
 fn it_reads_only_the_project_and_takes_no_destination() {
