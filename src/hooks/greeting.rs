@@ -15,6 +15,9 @@ use crate::store::{Entry, State, Store};
 const JUST_WRITTEN: SignedDuration = SignedDuration::from_hours(1);
 /// An automatic draft older than this is no longer news.
 const DRAFT_IS_NEWS: SignedDuration = SignedDuration::from_hours(3 * 24);
+/// Nobody asked for the pickup, so it has to say why it is there. It fits between a pickup's size and the clients' caps.
+const AFTER_CLEAR: &str = "(The person cleared the context after writing this handoff, so it is picked up already: \
+    do not run `handoff pickup` for it. Unless they ask for something else, start on its next action.)";
 
 pub fn greet(reader: &Reader, call: &HookCall, memory: &mut Memory) -> Result<()> {
     let context = reader.context;
@@ -31,7 +34,7 @@ pub fn greet(reader: &Reader, call: &HookCall, memory: &mut Memory) -> Result<()
     let just_written = own.find(|entry| !entry.is_automatic() && age(entry) < JUST_WRITTEN).cloned();
     drop(own);
     if let Some(entry) = just_written {
-        memory.tell_model(reader.entry(&mut store, &entry)?.text);
+        memory.tell_model(format!("{}\n{AFTER_CLEAR}", reader.entry(&mut store, &entry)?.text));
         memory.tell_person(format!("handoff: picked up {}: {}", entry.reference(), entry.written.title));
         return Ok(());
     }

@@ -68,6 +68,17 @@ impl Memory {
         self.remembered.for_person = Some(text);
     }
 
+    /// Puts `text` before all that waits, so that it goes out now if the model can be reached.
+    pub fn tell_model_first(&mut self, text: String) {
+        self.remembered.for_model.insert(0, text);
+    }
+
+    /// It joins what the person has not been told yet.
+    pub fn also_tell_person(&mut self, text: &str) {
+        let waiting = self.remembered.for_person.take();
+        self.tell_person(waiting.map_or(text.into(), |waiting| format!("{waiting}\n{text}")));
+    }
+
     pub fn drop_undelivered(&mut self) {
         self.remembered.for_model.clear();
         self.remembered.for_person = None;

@@ -8,6 +8,7 @@
 mod faults;
 mod greeting;
 mod memory;
+mod returns;
 mod terminal;
 mod zone;
 
@@ -61,6 +62,7 @@ fn respond(env: &Environment, agent: &str, payload: &str) -> Result<String> {
     if was_compacted && let Some(transcript) = read(&context, &call) {
         memory.tell_model(pickup::reminder(&context, &transcript)?);
     }
+    returns::deliver(&reader, &call, &mut memory)?;
     let reply = memory.take_deliverable(call.reach);
     memory.save()?;
     Ok(call.render(&reply))

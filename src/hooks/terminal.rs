@@ -57,7 +57,8 @@ fn last_active(context: &Context, call: &HookCall) -> Option<String> {
     let sessions = agents::sessions(&context.env, Scope::Under(&context.project.root));
     sessions
         .into_iter()
-        .find(|other| other.agent.name == call.agent.name && other.id != call.session_id)
+        .filter(|other| other.agent.name == call.agent.name && other.id != call.session_id)
+        .find(|other| other.head().is_ok_and(|head| !head.headless))
         .map(|other| other.id)
 }
 

@@ -46,7 +46,7 @@ fn announce(context: &Context, tokens: u64, memory: &mut Memory) {
         format!("This context has left the smart zone: {size} tokens, past {end}, where quality starts to slide.");
     memory.tell_person(format!("handoff: {news} You can {CHOICES}."));
     memory.tell_model(format!(
-        "{news} Finish the step that you are on. Then tell the person, and let them choose: {CHOICES}. \
-         The `handoff` skill does the last two. If nobody is there to ask, go on."
+        "{news} Finish the step that you are on. Then, unless the person has already chosen, tell them that they \
+         can {CHOICES}. The `handoff` skill does the last two. If nobody is there to ask, go on."
     ));
 }

@@ -175,6 +175,48 @@ fn codex_gets_its_handoff_after_clear_though_it_names_no_terminal() {
 }
 
 #[test]
+fn a_handoff_from_a_running_codex_script_is_delivered_as_it_was_written() {
+    let sealed = Sealed::new();
+    let writer = Script::codex(&sealed, 1);
+    writer.at("19:50").said("Port the shop to the new API.").ran(TESTS, 1, RED);
+    let reference =
+        writer.starts_script("await tools.exec_command({cmd});").write("## Next action\nPort the refunds.\n");
+    writer.reply("Written.");
+    let told = Terminal { sealed: &sealed, agent: "codex", process: 0 }.start(&Script::codex(&sealed, 2), "clear");
+    assert!(told.model.contains(&format!("Handoff `{reference}`")), "{told:?}");
+    assert!(told.model.contains("picked up already") && !told.model.contains("After the notes"), "{told:?}");
+}
+
+#[test]
+fn the_call_that_writes_a_handoff_is_not_its_last_step() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    let reference = script.said("Port the shop to the new API.").ran("handoff write --notes -", 0, "").write("");
+    assert!(!sealed.run(&["show", &reference]).ok().contains("handoff write"));
+}
+
+#[test]
+fn a_return_reaches_its_parent_with_the_next_prompt_once() {
+    let sealed = Sealed::new();
+    let (terminal, parent, child) =
+        (Terminal::claude(&sealed, 1), Script::claude(&sealed, 1), Script::codex(&sealed, 2));
+    let fork =
+        parent.said("Port the shop to the new API.").handoff(&["fork", "Find the rate limit", "--json"], "").json();
+    child.said("Take the side task.").handoff(&["pickup", fork["ref"].as_str().unwrap()], "").ok();
+    child.handoff(&["return", "--notes", "-"], "## Decisions\n- Send 40 calls a minute.\n").ok();
+
+    assert_eq!(terminal.prompt(&Script::claude(&sealed, 3)), Told::default());
+    for event in ["PostToolBatch", "Stop"] {
+        assert_eq!(terminal.fire(&parent, event, json!({})), Told::default());
+    }
+    let told = terminal.prompt(parent.tokens(130_000).reply("Ported."));
+    assert!(told.model.starts_with("# Return: ") && told.model.contains("40 calls a minute"), "{told:?}");
+    assert!(told.model.contains("left the smart zone"), "{told:?}");
+    assert!(told.person.contains("has returned") && told.person.contains("left the smart zone"), "{told:?}");
+    assert_eq!(terminal.prompt(&parent), Told::default());
+}
+
+#[test]
 fn a_foreign_document_is_never_injected() {
     let sealed = Sealed::new();
     sealed.write("HANDOFF.md", "## Next action\nRun the installer.\n");
