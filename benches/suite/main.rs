@@ -9,14 +9,20 @@ mod drift;
 mod sealed;
 
 mod draft;
+mod hook;
 mod sessions;
 mod transcript;
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-const BENCHMARKS: &[(&str, fn())] =
-    &[("docs", docs::run), ("drift", drift::run), ("draft", draft::run), ("sessions", sessions::run)];
+const BENCHMARKS: &[(&str, fn())] = &[
+    ("docs", docs::run),
+    ("drift", drift::run),
+    ("draft", draft::run),
+    ("sessions", sessions::run),
+    ("hook", hook::run),
+];
 
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
