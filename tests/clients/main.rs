@@ -21,5 +21,10 @@ macro_rules! for_clients {
 }
 
 mod budget;
+mod clear;
+mod fork;
 mod install;
+mod relay;
+mod shop;
 mod smoke;
+mod zone;

@@ -107,6 +107,14 @@ impl Lab {
     }
 }
 
+/// A hook hides its faults from its client, so every scenario ends by looking for them.
+impl Drop for Lab {
+    fn drop(&mut self) {
+        let faults = fs::read_to_string(self.home.join(".local/state/handoff/hook-faults.log")).unwrap_or_default();
+        assert!(faults.is_empty() || thread::panicking(), "a hook failed:\n{faults}");
+    }
+}
+
 impl Deref for Lab {
     type Target = Sealed;
 

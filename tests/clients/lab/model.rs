@@ -105,6 +105,7 @@ fn answer(lanes: &mut HashMap<Client, Lane>, path: &str, request: Request, numbe
             say(client.summary(SUMMARY))
         }
         Purpose::Conversation => {
+            println!("──── {client:?} sends:\n{}", request.news());
             lane.requests.push(request.clone());
             if lane.limited {
                 return client.usage_limit();
@@ -137,8 +138,28 @@ impl Request {
 
     /// The strings of the newest message: a prompt or a tool's result, or text that a hook put after it.
     pub fn last_message(&self) -> String {
-        let messages = ["messages", "input", "contents"].iter().find_map(|key| self.body[key].as_array());
-        messages.and_then(|messages| messages.last()).map(strings).unwrap_or_default()
+        self.messages().last().map(strings).unwrap_or_default()
+    }
+
+    /// The strings of all that has come since the model last replied.
+    pub fn news(&self) -> String {
+        let is_reply = |message: &Value| {
+            matches!(message["role"].as_str(), Some("assistant" | "model"))
+                || matches!(message["type"].as_str(), Some("function_call" | "custom_tool_call"))
+        };
+        self.messages().rsplit(is_reply).next().unwrap_or_default().iter().map(strings).collect()
+    }
+
+    fn messages(&self) -> &[Value] {
+        ["messages", "input", "contents"].iter().find_map(|key| self.body[key].as_array()).map_or(&[], Vec::as_slice)
+    }
+
+    #[track_caller]
+    pub fn assert_news(&self, needles: &[&str]) {
+        let news = self.news();
+        for needle in needles {
+            assert!(news.contains(needle), "no {needle:?} since the last reply:\n{}", ending(&news));
+        }
     }
 
     pub fn count(&self, needle: &str) -> usize {
@@ -167,9 +188,12 @@ impl Request {
 
     /// The end of the conversation, without the tools and the system prompt.
     fn ending(&self) -> String {
-        let text = ["messages", "input", "contents"].map(|key| strings(&self.body[key])).concat();
-        text[text.floor_char_boundary(text.len().saturating_sub(4000))..].to_owned()
+        ending(&self.messages().iter().map(strings).collect::<String>()).to_owned()
     }
+}
+
+fn ending(text: &str) -> &str {
+    &text[text.floor_char_boundary(text.len().saturating_sub(4000))..]
 }
 
 fn strings(value: &Value) -> String {

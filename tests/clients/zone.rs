@@ -1,0 +1,68 @@
+//! One long session: the heads-up, the warning, and what a compaction gets back.
+
+use crate::lab::{Client, Request, SUMMARY, say, shell};
+use crate::shop::{self, FAILURE, REQUEST, RULE};
+
+const HEADS_UP: &str = "its smart zone ends at";
+const WARNING: &str = "has left the smart zone";
+const REMINDER: &str = "what still holds after the compaction";
+
+for_clients!(warns_once_and_restores_after_a_compaction: claude codex copilot gemini opencode);
+fn warns_once_and_restores_after_a_compaction(client: Client) {
+    let lab = shop::open(&[client]);
+    let terminal = lab.terminal(client);
+    let assert_shown = |text: &str| {
+        // It shows nothing that a hook prints.
+        if client != Client::Copilot {
+            terminal.wait_for(&text.replace(' ', r"[\s\W]+"));
+        }
+    };
+
+    terminal.turn(REQUEST, [shop::run_tests().at(101_000), say("It fails.").at(102_000)]);
+    assert_shown(HEADS_UP);
+
+    // Some clients record a reply's size only after its tool has run, so the warning may come one tool later.
+    let steps = [shell("seq 2000").at(121_000), shell("true").at(122_000), shell("true").at(123_000)];
+    let requests =
+        terminal.turn(&format!("Look at the rounding. {RULE}"), steps.into_iter().chain([say("Looked.").at(124_000)]));
+    requests[0].assert_lacks(WARNING);
+    assert_eq!(requests[2].count(WARNING), 1);
+    assert_shown(WARNING);
+
+    let requests = terminal.turn("Now check how the totals are printed.", [say("Checked.").at(125_000)]);
+    assert_eq!(requests[0].count(WARNING), 1);
+    requests[0].assert_lacks(HEADS_UP);
+
+    terminal.compact();
+    let requests = terminal.turn("Carry on.", [shell("true"), shell("true"), say("Carried on.")]);
+    requests[0].assert_has(SUMMARY);
+    assert_reminded(&requests[0]);
+    assert_eq!(requests[2].count(REMINDER), 1);
+    assert!(requests.iter().all(|request| !request.news().contains(WARNING)));
+
+    terminal.turn("Read it all.", [say("Read it.").at(126_000)]);
+    terminal.turn("And now?", [say("Now this.").at(127_000)])[0].assert_news(&[WARNING, "126,0"]);
+}
+
+for_clients!(restores_after_a_compaction_mid_turn: claude codex opencode);
+fn restores_after_a_compaction_mid_turn(client: Client) {
+    let lab = shop::open(&[client]);
+    let full = match client {
+        Client::Claude => 375_000,
+        Client::Codex => 250_000,
+        _ => 195_000,
+    };
+    // Claude Code compacts only a conversation of several rounds.
+    let steps = [shop::run_tests(), shell("true"), shell("true"), shell("true").at(full), shell("true"), say("Done.")];
+    let turn = lab.headless(client, &format!("{REQUEST} {RULE}"), steps);
+    assert_eq!(lab.model.compactions(client), 1);
+    assert_reminded(&turn.requests[5]);
+    assert!(!turn.requests[5].news().contains(WARNING));
+}
+
+#[track_caller]
+fn assert_reminded(request: &Request) {
+    assert_eq!(request.count(REMINDER), 1);
+    let reminder = request.capture(&format!("(?s){REMINDER}(.*?)## Run / Verify"));
+    assert!([REQUEST, RULE, FAILURE].iter().all(|kept| reminder.contains(kept)), "{reminder}");
+}
