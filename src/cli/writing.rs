@@ -56,6 +56,8 @@ impl SourceArgs {
             };
             let is_live = transcript.as_ref().is_some_and(|transcript| caller(context) == Some(transcript.key()));
             let focus = focus.filter(|focus| !focus.trim().is_empty());
+            // The process is about to end, and a long session is slow to free piece by piece.
+            let transcript = std::mem::ManuallyDrop::new(transcript);
             with_spinner("Drafting", || write(transcript.as_ref(), Brief { focus, notes: notes.clone(), is_live }))
         };
         attempt().map_err(|error| {

@@ -7,8 +7,10 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::BuildHasher;
 use std::num::NonZeroU64;
+
+use foldhash::fast::RandomState;
 
 /// A prompt without a parent takes back at most this many before it. Past that, a lost link is
 /// likelier than a rewind to the very start, and far costlier to mistake.
@@ -20,9 +22,7 @@ pub struct Key(NonZeroU64);
 
 impl Key {
     pub fn of(id: &[u8]) -> Option<Self> {
-        let mut hasher = DefaultHasher::new();
-        hasher.write(id);
-        NonZeroU64::new(hasher.finish()).filter(|_| !id.is_empty()).map(Self)
+        NonZeroU64::new(foldhash::quality::FixedState::default().hash_one(id)).filter(|_| !id.is_empty()).map(Self)
     }
 }
 
@@ -79,7 +79,8 @@ pub fn live(nodes: &[Node]) -> Vec<bool> {
 
 /// Each node's parent, which is always an earlier node, and whether it is the first with its key.
 fn link(nodes: &[Node]) -> (Vec<Option<u32>>, Vec<bool>) {
-    let mut places: HashMap<Key, u32> = HashMap::with_capacity(nodes.len());
+    let mut places: HashMap<Key, u32, RandomState> =
+        HashMap::with_capacity_and_hasher(nodes.len(), RandomState::default());
     let mut previous: Option<u32> = None;
     let mut prompts = 0;
     let link_one = |(index, node): (u32, &Node)| {

@@ -46,7 +46,7 @@ pub fn read(path: &Path, side_files: &mut SideFiles) -> Result<Session> {
 struct Replay {
     timeline: Timeline,
     /// The calls that wait for their result.
-    open: HashMap<Box<str>, (Slot, Intent)>,
+    open: HashMap<Box<str>, (Slot, Intent), foldhash::fast::RandomState>,
     /// Commands that went into the background, by task id.
     background: HashMap<String, Slot>,
     /// Background tasks whose end was recorded before their start.

@@ -133,7 +133,8 @@ pub fn is_tool_call(kind: &EventKind) -> bool {
 }
 
 fn make_ids_unique(events: &mut [Event]) {
-    let mut uses: HashMap<&str, usize> = HashMap::with_capacity(events.len());
+    let mut uses: HashMap<&str, usize, _> =
+        HashMap::with_capacity_and_hasher(events.len(), foldhash::fast::RandomState::default());
     let mut repeats = Vec::new();
     for (index, event) in events.iter().enumerate() {
         let count = uses.entry(&event.id).and_modify(|count| *count += 1).or_insert(1);

@@ -75,7 +75,7 @@ struct Run<'l> {
 
 impl<'s> Ledger<'s> {
     pub fn of(session: &'s Session, settings: &'s Settings) -> Self {
-        let mut lines: HashMap<&str, Option<Rc<Line>>> = HashMap::new();
+        let mut lines: HashMap<&str, Option<Rc<Line>>, foldhash::fast::RandomState> = HashMap::default();
         let entry = |(event, command): (_, &'s Command)| {
             let parse = || Line::parse_if_relevant(&command.line, settings).map(Rc::new);
             let line = lines.entry(&command.line).or_insert_with(parse).clone()?;
