@@ -17,6 +17,7 @@ mod pickup;
 mod platform;
 mod prose;
 mod redact;
+mod run;
 mod search;
 mod session;
 mod settings;

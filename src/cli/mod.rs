@@ -14,18 +14,21 @@ mod gc;
 mod hook;
 mod inspect;
 mod install;
+mod launch;
 mod list;
 mod mcp;
 mod pickup;
 mod recall;
 mod redact;
 mod returning;
+mod run;
 mod session_arg;
 mod sessions;
 mod show;
 mod status;
 mod store;
 mod uninstall;
+mod verify;
 mod write;
 mod writing;
 
@@ -61,6 +64,9 @@ enum Command {
     Check(check::Args),
     Pickup(pickup::Args),
     Recall(recall::Args),
+    Verify(verify::Args),
+    Launch(launch::Args),
+    Run(run::Args),
     List(list::Args),
     Show(show::Args),
     Close(close::Args),
@@ -116,6 +122,9 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
         Command::Fork(args) => fork::run(args, &context()?, console),
         Command::Return(args) => returning::run(args, &context()?, console),
         Command::Gc(args) => gc::run(args, &context()?, console),
+        Command::Verify(args) => verify::run(args, &context()?, console),
+        Command::Launch(args) => launch::run(args, &context()?, console),
+        Command::Run(args) => run::run(args, &context()?, console),
         Command::List(args) => list::run(args, &context()?, console),
         Command::Recall(args) => recall::run(args, &context()?, console),
         Command::Show(args) => show::run(args, &context()?, console),

@@ -10,7 +10,7 @@ use crate::settings::Context;
 /// It never runs a document's commands.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A handoff's ref, or anyone's handoff as FILE or FILE#ANCHOR
+    /// A handoff's ref, anyone's handoff as FILE or FILE#ANCHOR, or a run folder
     #[arg(conflicts_with = "session")]
     target: Option<String>,
     #[command(flatten)]

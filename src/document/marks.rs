@@ -12,6 +12,8 @@ pub const COMPACTION_SUMMARY: &str = "The latest compaction summary";
 
 const RESUME: &str = "Run `handoff pickup ";
 const DELIVERED: &str = "Handoff `";
+const PICKUP_FOLLOWS: &str = "(Added by handoff.) This is what `handoff pickup` prints, so you need not run it:";
+const RUN_TERMS: &str = "(Added by handoff.) This run is headless: nobody can answer a question.";
 
 /// The line to paste into any agent.
 pub fn resume_line(target: &impl std::fmt::Display, focus: Option<&str>) -> String {
@@ -23,6 +25,26 @@ pub fn resume_line(target: &impl std::fmt::Display, focus: Option<&str>) -> Stri
 pub fn resume_target(line: &str) -> Option<&str> {
     let (target, rest) = line.trim_start().strip_prefix(RESUME)?.split_once('`')?;
     rest.starts_with(" and ").then_some(target)
+}
+
+/// `prompt`, then the pickup that an agent without a shell could not get for itself.
+pub fn with_pickup(prompt: &str, pickup: &str) -> String {
+    format!("{}\n\n{PICKUP_FOLLOWS}\n\n{pickup}", prompt.trim_end())
+}
+
+/// `prompt`, then how a headless run is to end.
+pub fn with_run_terms(prompt: &str) -> String {
+    format!(
+        "{}\n\n{RUN_TERMS} Any Verify commands are run after you, as they stand now. Say briefly what you did and what \
+         is left. Then end on one line of its own: `RESULT: ok` if all of the work is done, or else `RESULT: fail`.",
+        prompt.trim_end()
+    )
+}
+
+/// `prompt` without what [`with_pickup`] and [`with_run_terms`] added.
+pub fn before_additions(prompt: &str) -> &str {
+    let starts = [PICKUP_FOLLOWS, RUN_TERMS].into_iter().filter_map(|addition| prompt.find(addition));
+    &prompt[..starts.min().unwrap_or(prompt.len())]
 }
 
 /// How a pickup names its handoff, on its second line.

@@ -186,7 +186,7 @@ fn invokes_handoff(text: &str) -> bool {
 
 /// Our resume line, a call of our skill, and a pasted pickup are no request.
 fn without_our_words(text: &str) -> &str {
-    let text = text.trim();
+    let text = marks::before_additions(text).trim();
     let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
     let invokes_pickup =
         ["/handoff-pickup", "$handoff-pickup", "/skill:handoff-pickup"].iter().any(|skill| first.starts_with(skill));

@@ -1,5 +1,6 @@
 //! What is really known: how commands ended, which facts hold, and what has changed since.
 
+mod checklist;
 mod claims;
 pub mod copies;
 pub mod drift;
@@ -7,9 +8,15 @@ pub mod grade;
 mod ledger;
 mod outcome;
 mod places;
+mod rerun;
+pub mod run_folder;
 mod runners;
 mod shell;
+mod trust;
 
+pub use checklist::Checklist;
 pub use ledger::{Commit, Doubt, DoubtKind, JudgedCommand, Ledger, is_check};
 pub use outcome::{Basis, CheckKind, CheckRun, Hidden, Outcome};
+pub use rerun::Rerun;
 pub use shell::{Script, Step, View};
+pub use trust::came_with_repository;

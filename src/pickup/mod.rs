@@ -1,7 +1,8 @@
 //! The reader: chooses a handoff and renders it, with what has changed since, for the next session.
 //!
 //! `choose` finds the most recent work, `present` renders one of our documents, `foreign` anyone
-//! else's, and `recall` opens what a pickup left out. Nothing here runs a document's commands.
+//! else's, `run_folder` a headless run, and `recall` opens what a pickup left out.
+//! `verified` adds what `verify` found. Nothing here runs a document's commands.
 
 mod choose;
 pub mod foreign;
@@ -10,19 +11,23 @@ pub mod reading_list;
 pub mod recall;
 mod reminder;
 mod returns;
+pub mod run_folder;
 pub mod status;
+mod target;
+pub mod verified;
 
-use std::path::Path;
+use std::path::PathBuf;
 
+pub use reading_list::shelf::shell_word;
 pub use reminder::reminder;
 use serde::Serialize;
+pub use target::{Target, checkout_for};
 
 use crate::agents::Located;
 use crate::document::{BUDGET, Kind, Ref, SessionKey};
 use crate::draft::{self, Brief, Transcript};
-use crate::error::{Error, Result};
-use crate::files::{self, Limit};
-use crate::markdown::{self, FrontMatter};
+use crate::error::Result;
+use crate::evidence::run_folder::Verdict;
 use crate::settings::Context;
 use crate::store::{Entry, Event, Store};
 
@@ -38,6 +43,12 @@ pub struct Pickup {
     /// None for a foreign document, or a draft that is not stored.
     #[serde(rename = "ref")]
     pub reference: Option<Ref>,
+    /// For a run folder.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verdict: Option<Verdict>,
+    /// For a foreign document.
+    #[serde(skip)]
+    pub file: Option<PathBuf>,
     /// Why this one was chosen, and other words for the caller that are no part of the handoff.
     pub notices: Vec<String>,
 }
@@ -49,19 +60,15 @@ pub struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// `target` is a ref or `FILE[#ANCHOR]`; without one, the most recent work.
+    /// `target` is a ref, `FILE[#ANCHOR]` or a run folder; without one, the most recent work.
     pub fn pick_up(&self, target: Option<&str>) -> Result<Pickup> {
         let Some(target) = target else {
             return self.returns_or(|| choose::most_recent(self));
         };
-        let whole = self.context.absolute(Path::new(target));
-        let (file, anchor) = if whole.exists() { (target, None) } else { markdown::split_address(target) };
-        let path = self.context.absolute(Path::new(file));
-        match Ref::parse(target).filter(|_| !path.exists()) {
-            Some(reference) => self.by_ref(&reference),
-            None if path.exists() || file.contains(['.', '/', '\\']) => self.file(&path, anchor),
-            None => Err(Error::new(format!("no handoff or file is called `{target}`"))
-                .hint("`handoff list` shows the handoffs; for a session, use `handoff pickup --session ID`")),
+        match Target::named(self.context, target)? {
+            Target::Ours(mut found) => self.entry(&mut found.0, &found.1),
+            Target::File { path, anchor } => foreign::pick_up(self.context, &path, anchor.as_deref()),
+            Target::RunFolder(path) => Ok(run_folder::Run::read(self.context, &path)?.pickup(self.context)),
         }
     }
 
@@ -91,33 +98,6 @@ impl Reader<'_> {
                 Ok(pickup)
             }
             None => self.deliver(store, entry),
-        }
-    }
-
-    fn by_ref(&self, reference: &Ref) -> Result<Pickup> {
-        let (mut store, entry) = match Store::resolve(self.context, reference.as_str()) {
-            Ok(found) => found,
-            Err(error) => return self.file(&self.unrecorded_file(reference).ok_or(error)?, None),
-        };
-        if let Some(copy) = entry.written.copy.as_ref().filter(|copy| entry.path.is_none() && copy.path.is_file()) {
-            return foreign::pick_up(self.context, &copy.path, None);
-        }
-        self.entry(&mut store, &entry)
-    }
-
-    /// A committed handoff that was written on another machine.
-    fn unrecorded_file(&self, reference: &Ref) -> Option<std::path::PathBuf> {
-        let has_ref =
-            |text: String| FrontMatter::of(&text).is_some_and(|front| front.value("ref") == Some(reference.as_str()));
-        let mut paths = Store::open(self.context).unrecorded_files(self.context).into_iter();
-        paths.find(|path| files::read_text(path, Limit::MARKDOWN).is_ok_and(has_ref))
-    }
-
-    fn file(&self, path: &Path, anchor: Option<&str>) -> Result<Pickup> {
-        let text = files::read_text(path, Limit::MARKDOWN)?;
-        match Store::recognising(self.context, &text).filter(|_| anchor.is_none()) {
-            Some((mut store, entry)) => self.entry(&mut store, &entry),
-            None => foreign::pick_up(self.context, path, anchor),
         }
     }
 

@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
-use super::Pickup;
+use super::verified::Verified;
+use super::{Pickup, checkout_for};
 use crate::agents::{self, Located};
 use crate::document::{Document, Heading, Item, Kind, Pointer, marks};
 use crate::error::Result;
 use crate::evidence::drift::{self, Drift};
 use crate::evidence::grade::{self, Mark};
-use crate::settings::{Context, Project};
+use crate::settings::Context;
 use crate::store::{Entry, Saving, Store};
 use crate::{prose, redact};
 
@@ -31,7 +32,9 @@ pub fn stored(context: &Context, store: &Store, entry: &Entry, budget: usize) ->
             |pointer: Pointer| Some(Pointer { handoff: pointer.handoff.or(Some(reference.clone())), ..pointer });
         document.body.revise(|_, item| Some(item.with_pointers(absolute)));
     }
-    let pickup = render(context, document, &entry.written.root, &about, &format!("handoff show {reference}"), budget);
+    let verified = Verified::of_handoff(context, store, entry, checkout_for(context, &entry.written.root));
+    let pickup =
+        render(context, document, &entry.written.root, verified, &about, &format!("handoff show {reference}"), budget);
     Ok(Pickup { reference: Some(reference.clone()), ..pickup })
 }
 
@@ -43,20 +46,29 @@ pub fn unstored(context: &Context, saving: Saving, located: &Located, budget: us
         format!("; {} opens a pointer", prose::code(&format!("handoff recall {pointer} --session {session}")))
     });
     let about = format!("Drafted from the transcript{}.", recall.unwrap_or_default());
-    render(context, saving.document, &saving.root, &about, &format!("handoff draft --all --session {session}"), budget)
+    render(
+        context,
+        saving.document,
+        &saving.root,
+        None,
+        &about,
+        &format!("handoff draft --all --session {session}"),
+        budget,
+    )
 }
 
 fn render(
     context: &Context,
     mut document: Document,
     written_in: &Path,
+    verified: Option<Verified>,
     about: &str,
     see_rest: &str,
     budget: usize,
 ) -> Pickup {
-    // Another worktree of the same project is held against the handoff too: that is where the work goes on.
-    let is_this_project = written_in.is_dir() && Project::around(written_in).main_root == context.project.main_root;
-    let root = if is_this_project { &context.project.root } else { written_in };
+    let root = checkout_for(context, written_in);
+    let is_this_project = root == context.project.root;
+    verified.iter().for_each(|verified| verified.amend(&mut document));
     let drift = drift::since(context, root, &document.meta.baseline, document.meta.time);
     let changes: Vec<_> = drift.changes.iter().map(drift::Change::describe).collect();
     let mut lines = changes.clone();
@@ -75,6 +87,9 @@ fn render(
     } else {
         preamble += "\n\n## Changed since this was written\n";
         preamble.extend(lines.iter().map(|line| format!("- {line}\n")));
+    }
+    if let Some(verified) = verified {
+        preamble = format!("{}\n{}", preamble.trim_end(), verified.section());
     }
     let text = document.render(&preamble, see_rest, budget - 1);
     Pickup { text, next_action: document.next_action(), drift: changes, ..Pickup::default() }

@@ -4,11 +4,12 @@
 //! names a program, and has its `store` confined by the store module.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Deserialize;
 
 use super::docs::{DocsLayer, DocsSettings};
-use super::{Environment, Project};
+use super::{Environment, Project, Timeout};
 use crate::error::{Error, OrError, Result};
 use crate::files::{self, Limit};
 
@@ -25,6 +26,8 @@ pub struct Settings {
     pub heads_up: u64,
     /// The context size, in tokens, at which the smart zone ends.
     pub smart_zone: u64,
+    /// How long one Verify command may take.
+    pub verify_timeout: Duration,
     pub docs: DocsSettings,
 }
 
@@ -46,7 +49,14 @@ struct Layer {
     checks: Vec<String>,
     redact: RedactLayer,
     zone: ZoneLayer,
+    verify: VerifyLayer,
     docs: DocsLayer,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct VerifyLayer {
+    timeout: Option<Timeout>,
 }
 
 #[derive(Default, Deserialize)]
@@ -99,6 +109,7 @@ impl Settings {
             .or(own.zone.heads_up)
             .or(user.zone.heads_up)
             .unwrap_or(smart_zone / 6 * 5);
+        let verify_timeout = env.parsed("HANDOFF_VERIFY_TIMEOUT")?.or(own.verify.timeout).or(user.verify.timeout);
         Ok(Self {
             store,
             shared_stores: user.stores.into_iter().map(in_home).collect(),
@@ -106,6 +117,7 @@ impl Settings {
             redact_patterns: [user.redact.patterns, own.redact.patterns].concat(),
             heads_up,
             smart_zone,
+            verify_timeout: verify_timeout.map_or(Duration::from_mins(10), Duration::from),
             docs: own.docs.over(user.docs),
         })
     }

@@ -6,6 +6,7 @@ mod docs;
 mod environment;
 mod layers;
 mod project;
+mod timeout;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ pub use docs::DocsSettings;
 pub use environment::Environment;
 pub use layers::{Settings, StoreSetting};
 pub use project::Project;
+pub use timeout::Timeout;
 
 use crate::error::Result;
 

@@ -143,7 +143,7 @@ pub fn fold(records: Vec<Record>, documents: &HashMap<String, PathBuf>) -> Vec<E
             Event::Delivered { handoff, to } => apply(handoff, &|entry| entry.delivered_to = Some(to.clone())),
             Event::Closed { handoff } => apply(handoff, &|entry| entry.closed = true),
             Event::Removed { handoff } => apply(handoff, &|entry| entry.removed = true),
-            Event::Written(_) => None,
+            Event::Written(_) | Event::Verified(_) => None,
         };
     }
     // The record comes before its document, so a write that never finished supersedes nothing.

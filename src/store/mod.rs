@@ -13,6 +13,7 @@ mod removal;
 mod returns;
 mod saving;
 mod shelves;
+mod verifications;
 
 use std::path::{Path, PathBuf};
 
@@ -23,6 +24,7 @@ pub use entry::{Entry, State};
 pub use records::{Event, Origin, Source, Written};
 pub use saving::{Saved, Saving};
 use shelves::Shelves;
+pub use verifications::{Checked, Finding, Subject, Verification};
 
 use crate::document::{Document, Kind, Ref, SessionKey};
 use crate::error::{Error, Result};
@@ -36,6 +38,7 @@ pub struct Store {
     shelves: Shelves,
     /// Oldest first, with those whose document is gone.
     entries: Vec<Entry>,
+    verifications: Vec<Verification>,
 }
 
 impl Store {
@@ -70,14 +73,16 @@ impl Store {
 
     fn on(env: &Environment, shelves: Shelves) -> Self {
         shelves.move_in();
-        let mut store = Self { env: env.clone(), shelves, entries: Vec::new() };
+        let mut store = Self { env: env.clone(), shelves, entries: Vec::new(), verifications: Vec::new() };
         store.reload();
         store.index_returns();
         store
     }
 
     fn reload(&mut self) {
-        self.entries = entry::fold(self.shelves.records(), &self.shelves.documents());
+        let records = self.shelves.records();
+        self.verifications = verifications::among(&records);
+        self.entries = entry::fold(records, &self.shelves.documents());
     }
 
     /// The handoffs whose documents exist, oldest first.

@@ -36,6 +36,7 @@ pub enum Event {
         handoff: Ref,
         to: Option<SessionKey>,
     },
+    Verified(Box<super::Verification>),
     Closed {
         handoff: Ref,
     },

@@ -10,15 +10,21 @@ mod foreign;
 mod hooks;
 mod inspect;
 mod install;
+#[cfg(unix)]
+mod launching;
 mod layout;
 mod lifecycle;
 mod mcp;
 mod notes;
 mod redact;
 mod reference;
+#[cfg(unix)]
+mod run_folders;
 mod scripted;
 mod sealed;
 mod sessions;
 mod status;
 mod stores;
 mod threads;
+#[cfg(unix)]
+mod verify;

@@ -79,6 +79,13 @@ impl Sealed {
         path
     }
 
+    /// Puts a shell script on the path.
+    #[cfg(unix)]
+    pub fn install_program(&self, name: &str, script: &str) {
+        let path = self.write(self.home.join("bin").join(name), format!("#!/bin/sh\n{script}\n"));
+        fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    }
+
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         fs::read_to_string(self.project.join(path)).unwrap()
     }

@@ -25,6 +25,7 @@ mod clear;
 mod fork;
 mod install;
 mod relay;
+mod runs;
 mod shop;
 mod smoke;
 mod zone;

@@ -17,6 +17,7 @@ mod tests;
 
 use std::collections::{HashMap, HashSet};
 
+pub use commands::Offer;
 pub use next::Next;
 use page::{Page, Plain};
 pub use standing::Standing;
@@ -33,7 +34,7 @@ pub struct Foreign {
     pub parts: Vec<Part>,
     pub next: Next,
     /// The commands that it offers for verifying. They are a stranger's: run none without the person's consent.
-    pub verify: Vec<String>,
+    pub verify: Vec<Offer>,
     /// The paths that it names, as written.
     pub paths: Vec<String>,
 }

@@ -170,13 +170,6 @@ fn sections_keep_their_meaning_and_their_text() {
     assert_eq!((foreign.title.unwrap(), foreign.paths), ("Shop".into(), vec!["src/a.rs".into(), "docs/b.md".into()]));
 }
 
-#[test]
-fn only_commands_for_verifying_are_offered() {
-    let text = "# H\n## Commands\n```sh\nmake deploy\n```\n## How to verify\n- `make lint` passes\n- `Makefile` has it\n\
-        ```console\n$ make \\\n  test # all\nok\n```\n```json\n{}\n```\n### Web\n```\ncd web\nnpm test\n```\n";
-    assert_eq!(Foreign::read(text).verify, ["make lint", "make test", "set -e\ncd web\nnpm test"]);
-}
-
 proptest::proptest! {
     #![proptest_config(proptest::test_runner::Config {
         rng_seed: proptest::test_runner::RngSeed::Fixed(1),

@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 
 use super::is_markdown;
 use crate::document::Content;
+use crate::evidence::run_folder;
 use crate::settings::Context;
 
 /// Past these, a file's size and time stand in for its content.
@@ -134,7 +135,8 @@ impl Worktree {
         let (folders, name) = lower.rsplit_once('/').unwrap_or(("", &lower));
         let whole = self.root.join(path);
         let is_cache = lower.split('/').any(|part| CACHES.contains(&part));
-        if is_cache || whole.starts_with(&self.state) || name.starts_with(".handoff-") {
+        if is_cache || whole.starts_with(&self.state) || name.starts_with(".handoff-") || run_folder::is_record(&whole)
+        {
             return true;
         }
         if !is_markdown(path) {

@@ -4,12 +4,14 @@
 //! shell, or is too large or deep to parse safely, is split roughly instead, and its exit code then
 //! counts only if it is a single command. Nothing is expanded or run.
 
+mod block;
 mod call;
 mod flow;
 mod parse;
 mod rough;
 mod view;
 
+pub use block::{commands_in, only_prepares};
 pub use call::{Call, is_assignment};
 pub use flow::{Fates, Flow, Known};
 pub use rough::{Segment, segments};

@@ -21,6 +21,10 @@ pub(super) fn script(line: &str) -> Option<Script> {
     Some(Script { steps: walk.steps, flow })
 }
 
+pub(super) fn is_valid(line: &str) -> bool {
+    syntax(line).is_some()
+}
+
 fn syntax(line: &str) -> Option<ast::Program> {
     let expansions = || line.split('$').skip(1).filter(|rest| rest.starts_with(['(', '{', '['])).count();
     if line.len() > MOST_BYTES || expansions() > MOST_EXPANSIONS || is_powershell(line) {

@@ -17,6 +17,7 @@ pub use candidates::candidates;
 use super::Pickup;
 use super::reading_list::ReadingList;
 use super::reading_list::shelf::Doc;
+use super::verified::Verified;
 use crate::document::Heading;
 use crate::document::foreign::{Foreign, Step};
 use crate::error::{Error, Result};
@@ -76,6 +77,12 @@ pub fn read(context: &Context, path: &Path, anchor: Option<&str>) -> Result<Fore
     Ok(Opened::at(context, path, anchor, &Redactor::new(&context.settings)?)?.foreign)
 }
 
+/// The file or its section, unredacted: a task goes to an agent as the person wrote it.
+pub fn as_written(context: &Context, path: &Path, anchor: Option<&str>) -> Result<String> {
+    let Opened { doc, section, .. } = Opened::at(context, path, anchor, &Redactor::new(&context.settings)?)?;
+    Ok(section.map_or(&*doc.text, |index| doc.outline.sections[index].whole.of(&doc.text)).to_owned())
+}
+
 pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>) -> Result<Pickup> {
     let redactor = Redactor::new(&context.settings)?;
     let mut opened = Opened::at(context, path, anchor, &redactor)?;
@@ -84,9 +91,19 @@ pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>) -> Result<P
     let unknown = drift.unknown.map(|reason| redactor.clean(&reason));
     let reading_list = ReadingList::of(context, &opened.doc, &opened.foreign, &redactor);
     opened.pass_over(&reading_list);
+    let step = opened.foreign.step().map(Step::text);
+    let verified = Verified::of_document(context, &opened.doc.path, anchor, &opened.foreign, step.as_deref());
     Ok(Pickup {
-        text: render::pickup(&opened, &changes, unknown.as_deref(), &reading_list, &redactor),
-        next_action: opened.foreign.step().map(Step::text),
+        text: render::pickup(
+            &opened,
+            &changes,
+            unknown.as_deref(),
+            &verified.unwrap_or_default(),
+            &reading_list,
+            &redactor,
+        ),
+        next_action: step,
+        file: Some(path.into()),
         drift: changes,
         reading_list: (!reading_list.is_empty()).then_some(reading_list),
         ..Pickup::default()

@@ -18,6 +18,7 @@ pub fn pickup(
     opened: &Opened,
     changes: &[String],
     unknown: Option<&str>,
+    verification: &str,
     reading: &ReadingList,
     redactor: &Redactor,
 ) -> String {
@@ -30,6 +31,7 @@ pub fn pickup(
         prose::code(&cut(&address, 300))
     );
     opening += &section("Changed since this was written", &drift(changes, unknown));
+    opening += verification;
     if let Some(banner) = &foreign.banner {
         opening += &section("Superseded", &within(&prose::quoted(banner), 1_300));
     }

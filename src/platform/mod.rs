@@ -1,5 +1,7 @@
 //! Everything that differs between operating systems.
 
+pub mod process;
+
 use std::fs::{DirBuilder, File};
 use std::io;
 use std::path::Path;

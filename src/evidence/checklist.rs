@@ -1,0 +1,196 @@
+//! The commands that verify a document, each of which can run in a shell of its own.
+
+use std::collections::HashSet;
+
+use super::is_check;
+use super::shell::{self, is_assignment};
+use crate::document::foreign::{Foreign, Offer};
+use crate::document::{Document, Heading, Item};
+use crate::settings::Settings;
+
+/// Beside the known runners, these open a list item that is a command without backticks.
+const PROGRAMS: &str = "[ bash bun bundle cargo cat cd cmp curl deno diff docker dotnet echo exit export false git go \
+    grep java jq just ls make node npm npx php pnpm poetry printf python python3 rg ruby sh sleep source test touch true \
+    uv yarn";
+/// "make sure that it builds" and "test the login" are sentences.
+const SENTENCE_WORDS: &str =
+    "a an and are is it manually must passes should still succeeds sure that the to with works";
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Checklist {
+    pub commands: Vec<String>,
+    /// What stands beside them and is no command.
+    pub prose: Vec<String>,
+}
+
+impl Checklist {
+    pub fn of_document(document: &Document, settings: &Settings) -> Self {
+        let items: Vec<_> = document.body.items(Heading::Verify).iter().map(as_offered).collect();
+        Self::of(&Foreign::read(&format!("## Verify\n{}\n", items.join("\n\n"))), settings)
+    }
+
+    pub fn of(document: &Foreign, settings: &Settings) -> Self {
+        let mut list = Self::default();
+        let are_lines = |a: &Offer, b: &Offer| matches!((a, b), (Offer::Line(_), Offer::Line(_)));
+        for group in document.verify.chunk_by(are_lines) {
+            let mut typed = Vec::new();
+            for offer in group {
+                match offer {
+                    Offer::Block(block) => typed.extend(shell::commands_in(block)),
+                    Offer::Line(line) => match commands_of_line(line, settings) {
+                        none if none.is_empty() => list.prose.push(line.clone()),
+                        commands => typed.extend(commands.into_iter().flat_map(shell::commands_in)),
+                    },
+                }
+            }
+            list.commands.extend(standing_alone(typed));
+        }
+        let mut seen = HashSet::new();
+        list.commands.retain(|command| seen.insert(command.clone()));
+        list
+    }
+
+    /// A block from which the same commands are read again.
+    pub fn block(&self) -> Option<Item> {
+        (!self.commands.is_empty()).then(|| Item::shell(&self.commands.join("\n")))
+    }
+}
+
+/// In notes, a command may stand on a line with no markup at all.
+fn as_offered(item: &Item) -> String {
+    match item.is_bullet() || item.code().is_some() {
+        true => item.markdown().to_owned(),
+        false => item.markdown().lines().map(|line| format!("- {line}\n")).collect(),
+    }
+}
+
+/// Puts each `cd`, `export` and the like before the commands that follow it.
+fn standing_alone(typed: Vec<String>) -> Vec<String> {
+    // What is started in the background is there for the lines after it.
+    if typed.len() > 1 && typed.iter().any(|command| command.ends_with('&')) {
+        return vec![format!("{{\n{}\n}}", typed.join("\n"))];
+    }
+    let mut before = String::new();
+    let mut commands = Vec::new();
+    for command in typed {
+        let is_list = command.contains([';', '\n']) || command.contains("||");
+        let link = if is_list { format!("{{ {command}\n}}") } else { command.clone() };
+        if shell::only_prepares(&command) {
+            before += &format!("{link} && ");
+        } else {
+            commands.push(if before.is_empty() { command } else { format!("{before}{link}") });
+        }
+    }
+    commands
+}
+
+fn commands_of_line<'a>(line: &'a str, settings: &Settings) -> Vec<&'a str> {
+    let line = ["[ ]", "[x]", "[X]"].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line).trim();
+    let ticks = if line.contains("``") { "``" } else { "`" };
+    let parts: Vec<_> = line.split(ticks).map(str::trim).collect();
+    if let [bare] = parts[..] {
+        return Vec::from_iter(is_bare_command(unprompted(bare), settings).then_some(bare));
+    }
+    let spans = parts.chunks_exact(2).enumerate().take_while(|(place, pair)| match place {
+        0 => introduces(pair[0]),
+        _ => matches!(pair[0].trim_start_matches([',', ' ']), "" | "and" | "then" | "and then"),
+    });
+    let is_command = |(lead, span): &(&str, &str)| match unprompted(span) {
+        span if lead.is_empty() && span.contains(' ') => !span.starts_with(char::is_uppercase) || is_assignment(span),
+        span => is_known(span, settings),
+    };
+    spans.map(|(_, pair)| (pair[0].trim_matches('*'), pair[1])).filter(is_command).map(|(_, span)| span).collect()
+}
+
+fn unprompted(command: &str) -> &str {
+    command.strip_prefix("$ ").unwrap_or(command)
+}
+
+/// "Run `make`" and "Unit tests: `make`" offer their span. "Do not run `make deploy`" does not.
+fn introduces(lead: &str) -> bool {
+    let lead = lead.replace('*', "").to_lowercase();
+    let forbids = lead.split([' ', ':']).any(|word| matches!(word, "not" | "never" | "don't" | "avoid" | "skip"));
+    !forbids && (matches!(lead.trim(), "" | "run" | "then" | "then run" | "also run") || lead.trim().ends_with(':'))
+}
+
+fn is_bare_command(text: &str, settings: &Settings) -> bool {
+    let unquoted = text.split(['"', '\'', '#']).next().unwrap_or_default();
+    let is_sentence = unquoted.split(' ').any(|word| SENTENCE_WORDS.split(' ').any(|common| common == word));
+    let has_shell_marks = [" -", " > ", " >> ", " | ", " && "].iter().any(|mark| unquoted.contains(mark))
+        && !unquoted.contains(" - ")
+        && text.starts_with(|first: char| first.is_ascii_lowercase());
+    match is_known(text, settings) {
+        true => !is_sentence || has_shell_marks,
+        false => !is_sentence && has_shell_marks,
+    }
+}
+
+fn is_known(command: &str, settings: &Settings) -> bool {
+    let program = command.trim_start_matches(['(', '!', ' ']).split(' ').next().unwrap_or_default();
+    PROGRAMS.split(' ').any(|known| known == program)
+        || program.starts_with("./")
+        || program.ends_with(".sh")
+        || program.contains("bin/")
+        || is_assignment(program) && command.contains(' ')
+        || is_check(command, settings)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::{Context, Environment};
+
+    fn read(text: &str) -> Checklist {
+        let home = tempfile::tempdir().unwrap();
+        let context = Context::load(Environment::bare(home.path(), home.path())).unwrap();
+        Checklist::of(&Foreign::read(text), &context.settings)
+    }
+
+    fn commands(section: &str) -> Vec<String> {
+        let list = read(&format!("# Task\n## Verify\n{section}\n"));
+        let again = list.block().map(|block| read(&format!("## Verify\n{}\n", block.markdown())).commands);
+        assert_eq!(again.unwrap_or_default(), list.commands, "its block reads back differently");
+        list.commands
+    }
+
+    #[test]
+    fn a_block_is_read_as_a_person_would_type_it() {
+        for (block, expected) in [
+            ("# all of it\nmake lint # quick\n\necho 'a # b'", &["make lint", "echo 'a # b'"][..]),
+            ("make \\\n  test &&\n  make lint\ntrue", &["make \\\n  test &&\n  make lint", "true"]),
+            ("$ make test\nok, it's done\n$ echo 'a\n> b'\na\nb", &["make test", "echo 'a\nb'"]),
+            ("for x in a b; do\n  test -f $x\ndone\ntrue", &["for x in a b; do\n  test -f $x\ndone", "true"]),
+            (
+                "python3 - <<'E'\nif 1:\n    # x\n    pass\nE\ntrue",
+                &["python3 - <<'E'\nif 1:\n    # x\n    pass\nE", "true"],
+            ),
+            ("cd web\nmake\nexport A=1\na || b", &["cd web && make", "cd web && export A=1 && { a || b\n}"]),
+            ("V=$(cat version)\nN=1\ntest $V = $N", &["V=$(cat version) && N=1 && test $V = $N"]),
+            ("(cd a && make)\ncd b && make\nmake", &["(cd a && make)", "cd b && make", "make"]),
+            ("./serve &\ncurl localhost", &["{\n./serve &\ncurl localhost\n}"]),
+            ("make <target>\nmake lint", &["make <target>", "make lint"]),
+        ] {
+            assert_eq!(commands(&format!("```sh\n{block}\n```")), expected, "{block}");
+        }
+    }
+
+    #[test]
+    fn list_items_are_commands_or_words() {
+        let items = "- `make lint` passes\n- python3 -m unittest\n1. [ ] Run `pytest`, then `ruff check .`\n\
+            - Types: `mypy`\n- test -f done.txt\n- `false`\n- `Makefile` has it\n- make sure that it builds\n\
+            - All tests pass\n- Do not run `make deploy`\n- `src/pay.rs` compiles";
+        let expected =
+            ["make lint", "python3 -m unittest", "pytest", "ruff check .", "mypy", "test -f done.txt", "false"];
+        assert_eq!(commands(items), expected);
+        assert_eq!(read(&format!("## Verify\n{items}")).prose.len(), 5);
+    }
+
+    #[test]
+    fn only_what_is_for_verifying_counts() {
+        let text =
+            "# H\n## Commands\n```sh\nmake deploy\n```\n## How to verify\n```json\n{}\n```\n### Web\n\n    npm test\n";
+        assert_eq!(read(text).commands, ["npm test"]);
+        assert_eq!(read("Fix it.\n\n**Verify:**\n- `make test`\n\nThen:\n- `make deploy`\n").commands, ["make test"]);
+        assert_eq!(commands("1. Check:\n   ```sh\n   make test\n   ```"), ["make test"]);
+    }
+}

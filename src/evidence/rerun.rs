@@ -1,0 +1,59 @@
+//! What a command proves that `verify` ran itself, where the exit code is known to be its own.
+
+use super::runners::{self, Reading, Signal};
+use super::{Basis, CheckKind, Hidden, Ledger, Outcome, Script};
+use crate::session::{Command, Event, EventKind, Exit, Session};
+use crate::settings::Settings;
+
+/// What these print is the text of a file, not a verdict of their own.
+const VIEWERS: [&str; 7] = ["cat", "diff", "git", "grep", "head", "rg", "tail"];
+
+/// Its text is unredacted.
+#[derive(Debug)]
+pub struct Rerun {
+    pub outcome: Outcome,
+    pub basis: Basis,
+    pub failures: Vec<String>,
+}
+
+impl Rerun {
+    pub fn judge(line: &str, code: i32, output: &str, settings: &Settings) -> Self {
+        let command =
+            Command { line: line.into(), cwd: None, exit: Exit::Code(code), output: output.into(), by_person: false };
+        let event =
+            Event { id: "".into(), time: None, in_subagent: false, kind: EventKind::Command(Box::new(command)) };
+        let session = Session { events: vec![event], ..Session::default() };
+        let checks = Ledger::of(&session, settings).latest_checks();
+        let failed = checks.iter().find(|run| run.outcome == Outcome::Failed);
+        let failures = failed.map(|run| run.failures.clone()).unwrap_or_default();
+        let summary = failed.and_then(|run| match &run.basis {
+            Basis::ExitCode { summary, .. } => summary.clone(),
+            Basis::Summary { line, .. } => Some(line.clone()),
+            _ => None,
+        });
+        let knows_its_tests = checks.iter().any(|run| run.kind == CheckKind::Test);
+        let summary = summary.or_else(|| closing_failure(line, output).filter(|_| !knows_its_tests));
+        let ran_no_tests = checks.iter().find(|run| matches!(run.basis, Basis::NoTests { .. }));
+        let (outcome, basis) = match (code, summary, ran_no_tests) {
+            (0, Some(line), _) => (Outcome::Failed, Basis::Summary { line, hidden_by: Hidden::Wrapper }),
+            (0, None, Some(run)) => (Outcome::Unknown, run.basis.clone()),
+            (0, None, None) => (Outcome::Passed, Basis::ExitCode { code: Some(0), summary: None }),
+            (_, summary, _) => (Outcome::Failed, Basis::ExitCode { code: Some(code), summary }),
+        };
+        Self { outcome, basis, failures }
+    }
+}
+
+/// A known runner's summary of failure, from a script that could run any of them.
+fn closing_failure(line: &str, output: &str) -> Option<String> {
+    let script = Script::parse(line);
+    let mut subjects = script.steps.iter().filter(|step| step.is_subject()).peekable();
+    if subjects.peek().is_some() && subjects.all(|step| VIEWERS.contains(&step.program())) {
+        return None;
+    }
+    let output = runners::plain_text(output);
+    let lines: Vec<_> = output.split(['\n', '\r']).map(str::trim).collect();
+    let reading = Reading::of(&lines, runners::ALL, false);
+    let failure = reading.last(Signal::Failed)?;
+    reading.last(Signal::Passed).is_none_or(|pass| pass.index < failure.index).then(|| failure.quotation())
+}

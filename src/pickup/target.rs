@@ -1,0 +1,70 @@
+//! What a ref or a path names. `pickup`, `verify`, `launch` and `run` all ask here.
+
+use std::path::{Path, PathBuf};
+
+use crate::document::Ref;
+use crate::error::{Error, Result};
+use crate::files::{self, Limit};
+use crate::markdown::{self, FrontMatter};
+use crate::settings::{Context, Project};
+use crate::store::{Entry, Store};
+
+pub enum Target {
+    /// A handoff whose hash our records hold, named by its ref or by its file.
+    Ours(Box<(Store, Entry)>),
+    /// Any other document.
+    File {
+        path: PathBuf,
+        anchor: Option<String>,
+    },
+    RunFolder(PathBuf),
+}
+
+impl Target {
+    /// `target` is a ref, `FILE[#ANCHOR]` or a folder.
+    pub fn named(context: &Context, target: &str) -> Result<Self> {
+        let whole = context.absolute(Path::new(target));
+        let (file, anchor) = if whole.exists() { (target, None) } else { markdown::split_address(target) };
+        let path = context.absolute(Path::new(file));
+        match Ref::parse(target).filter(|_| !path.exists()) {
+            Some(reference) => Self::by_ref(context, &reference),
+            None if whole.is_dir() => Ok(Self::RunFolder(path)),
+            None if path.exists() || file.contains(['.', '/', '\\']) => Self::file(context, path, anchor),
+            None => Err(Error::new(format!("no handoff or file is called `{target}`"))
+                .hint("`handoff list` shows the handoffs; for a session, use `handoff pickup --session ID`")),
+        }
+    }
+
+    fn by_ref(context: &Context, reference: &Ref) -> Result<Self> {
+        let (store, entry) = match Store::resolve(context, reference.as_str()) {
+            Ok(found) => found,
+            Err(error) => return Self::file(context, unrecorded_file(context, reference).ok_or(error)?, None),
+        };
+        Ok(match entry.written.copy.as_ref().filter(|copy| entry.path.is_none() && copy.path.is_file()) {
+            Some(copy) => Self::File { path: copy.path.clone(), anchor: None },
+            None => Self::Ours(Box::new((store, entry))),
+        })
+    }
+
+    fn file(context: &Context, path: PathBuf, anchor: Option<&str>) -> Result<Self> {
+        let text = files::read_text(&path, Limit::MARKDOWN)?;
+        Ok(match Store::recognising(context, &text).filter(|_| anchor.is_none()) {
+            Some(found) => Self::Ours(Box::new(found)),
+            None => Self::File { path, anchor: anchor.map(Into::into) },
+        })
+    }
+}
+
+/// A committed handoff that was written on another machine.
+fn unrecorded_file(context: &Context, reference: &Ref) -> Option<PathBuf> {
+    let has_ref =
+        |text: String| FrontMatter::of(&text).is_some_and(|front| front.value("ref") == Some(reference.as_str()));
+    let mut paths = Store::open(context).unrecorded_files(context).into_iter();
+    paths.find(|path| files::read_text(path, Limit::MARKDOWN).is_ok_and(has_ref))
+}
+
+/// Where the work of a handoff goes on: in the caller's worktree, if that is of the same project.
+pub fn checkout_for<'a>(context: &'a Context, written_in: &'a Path) -> &'a Path {
+    let is_this_project = written_in.is_dir() && Project::around(written_in).main_root == context.project.main_root;
+    if is_this_project { &context.project.root } else { written_in }
+}

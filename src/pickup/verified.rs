@@ -1,0 +1,208 @@
+//! What an earlier `verify` found, as a pickup shows it, and whether that still holds.
+
+use std::path::Path;
+
+use crate::document::foreign::Foreign;
+use crate::document::{Body, Document, Heading, Item, marks};
+use crate::evidence::drift::{self, Change, Moment, Worktree};
+use crate::evidence::{Checklist, Outcome, run_folder};
+use crate::prose;
+use crate::settings::Context;
+use crate::store::{Checked, Entry, Finding, Store, Subject, Verification};
+
+/// With drift, it must fit in the part of a pickup that is never cut.
+const MOST_BYTES: usize = 1_300;
+const MOST_FILES: usize = 20_000;
+
+pub struct Verified {
+    pub(super) verification: Verification,
+    /// Why it no longer holds.
+    stale: Option<&'static str>,
+    age: String,
+}
+
+/// The record of `commands`, which have just run in the project of `context`.
+pub fn record_of(context: &Context, subjects: Vec<Subject>, commands: Vec<Checked>) -> Verification {
+    let root = &context.project.root;
+    let baseline = drift::capture(context, root, &[], Moment::Now).baseline;
+    let has_git = baseline.commit.is_some() || baseline.branch.is_some();
+    let files = if has_git { None } else { fingerprint(context, root) };
+    Verification { subjects, time: context.env.now(), baseline, files, run_ended: None, commands }
+}
+
+fn fingerprint(context: &Context, root: &Path) -> Option<String> {
+    let tree = Worktree::open(context, root)?;
+    let paths = tree.walk(MOST_FILES);
+    let is_code = |path: &&str| !drift::is_markdown(path) && !tree.is_left_out(path);
+    Some(tree.fingerprint_all(&paths.iter().map(String::as_str).filter(is_code).collect::<Vec<_>>()))
+}
+
+impl Verified {
+    /// A verification that was made a moment ago.
+    pub fn fresh(verification: Verification) -> Self {
+        Self { verification, stale: None, age: "just now".into() }
+    }
+
+    /// What was found for an earlier handoff of the same session counts too, for as long as it holds.
+    pub(super) fn of_handoff(context: &Context, store: &Store, entry: &Entry, root: &Path) -> Option<Self> {
+        let subject = |entry: &Entry| Subject::Handoff(entry.reference().clone());
+        let is_akin = |other: &&Entry| {
+            entry.session().is_some() && other.session() == entry.session() && other.written.kind == entry.written.kind
+        };
+        let subjects: Vec<_> = store.every_entry().filter(is_akin).chain([entry]).map(subject).collect();
+        let verified = Self::held_against(context, store.verification(&subjects)?, root);
+        (verified.stale.is_none() || verified.verification.subjects.contains(&subject(entry))).then_some(verified)
+    }
+
+    /// `project` is the context of the folder that the commands run in, and `commands` gives them as they stand now.
+    pub(super) fn of_path(
+        project: &Context,
+        path: &Path,
+        anchor: Option<&str>,
+        commands: impl FnOnce() -> Vec<String>,
+    ) -> Option<Self> {
+        let subject = Subject::Path { path: path.into(), anchor: anchor.map(Into::into) };
+        let mut verified =
+            Self::held_against(project, Store::open(project).verification(&[subject])?, &project.project.root);
+        if !verified.verification.commands.iter().map(|checked| &checked.command).eq(&commands()) {
+            verified.stale = Some("the commands have changed since");
+        }
+        Some(verified)
+    }
+
+    /// The section for a foreign document's pickup, whose own words stay as they are.
+    pub(super) fn of_document(
+        context: &Context,
+        path: &Path,
+        anchor: Option<&str>,
+        document: &Foreign,
+        step: Option<&str>,
+    ) -> Option<String> {
+        let project = context.in_folder(&run_folder::project_of(context, path.parent()?)).ok()?;
+        let verified = Self::of_path(&project, path, anchor, || Checklist::of(document, &context.settings).commands)?;
+        let caveat =
+            verified.caveat(step.unwrap_or_default()).map(|caveat| format!("\nOn its next action: {caveat}\n"));
+        Some(verified.section() + &caveat.unwrap_or_default())
+    }
+
+    fn held_against(context: &Context, verification: &Verification, root: &Path) -> Self {
+        let drift = drift::since(context, root, &verification.baseline, verification.time);
+        let is_lost = |change: &Change| matches!(change, Change::CommitMissing { .. });
+        let stale = match &verification.files {
+            Some(files) if fingerprint(context, root).as_ref() == Some(files) => None,
+            Some(_) => Some("code has changed since"),
+            None if drift.code_changed() => Some("code has changed since"),
+            None if drift.unknown.is_some() || drift.changes.iter().any(is_lost) => {
+                Some("whether code has changed since cannot be told")
+            }
+            None => None,
+        };
+        Self { verification: verification.clone(), stale, age: prose::age(verification.time, context.env.now()) }
+    }
+
+    /// None once it is stale.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.stale.is_none().then(|| match self.verification.finding() {
+            Finding::Failed => Outcome::Failed,
+            Finding::Unknown => Outcome::Unknown,
+            Finding::Passed => Outcome::Passed,
+        })
+    }
+
+    fn holding(&self, finding: Finding) -> impl Iterator<Item = &Checked> {
+        self.verification.commands.iter().filter(move |checked| self.stale.is_none() && checked.outcome == finding)
+    }
+
+    /// "Make `cargo test` pass.", while a failure stands.
+    pub(super) fn repair(&self) -> Option<String> {
+        self.holding(Finding::Failed).next().map(|checked| format!("Make {} pass.", name(checked)))
+    }
+
+    /// Under its own heading, failures first.
+    pub(super) fn section(&self) -> String {
+        let standing = match self.stale {
+            Some(why) => format!("That is {}: {why}. Run it again.", marks::STALE),
+            None => "No code has changed since.".into(),
+        };
+        let mut text = format!("\n## Verification\n`handoff verify` ran {}. {standing}\n", self.age);
+        let mut commands: Vec<_> = self.verification.commands.iter().collect();
+        commands.sort_by_key(|checked| checked.outcome);
+        for (shown, checked) in commands.iter().enumerate() {
+            let line = format!("- {}\n", describe(checked));
+            if shown > 0 && text.len() + line.len() > MOST_BYTES {
+                let rest = &commands[shown..];
+                let failed = rest.iter().filter(|checked| checked.outcome == Finding::Failed).count();
+                return text + &format!("- And {} more, of which {failed} failed.\n", rest.len());
+            }
+            text += &line;
+        }
+        text
+    }
+
+    /// What a reader must know before it follows `action`.
+    fn caveat(&self, action: &str) -> Option<String> {
+        if let Some(failed) = self.holding(Finding::Failed).next() {
+            let is_its_subject = action.starts_with("Make ") && speaks_of(action, failed);
+            return (!is_its_subject)
+                .then(|| format!("First make {} pass: it failed under `handoff verify`.", name(failed)));
+        }
+        let passed = self.holding(Finding::Passed).find(|checked| speaks_of(action, checked))?;
+        Some(format!("{} now passes under `handoff verify`, so that part of this is done.", name(passed)))
+    }
+
+    /// Brings the next action, and all else that the document says of these commands, up to date.
+    pub(super) fn amend(&self, document: &mut Document) {
+        let action = document.next_action().unwrap_or_default();
+        let body = &mut document.body;
+        if let Some(caveat) = self.caveat(&action) {
+            let written = body.take(Heading::NextAction);
+            let lead = if written.is_empty() { "" } else { " As it was written:" };
+            body.extend(Heading::NextAction, [Item::sentence(&format!("{caveat}{lead}"))].into_iter().chain(written));
+        }
+        self.amend_findings(body);
+    }
+
+    /// Drops the failures that now pass, and demotes the passes that now fail.
+    pub fn amend_findings(&self, body: &mut Body) {
+        for item in body.take(Heading::Unresolved) {
+            let passes = |checked: &Checked| item.markdown().starts_with("- `") && speaks_of(item.markdown(), checked);
+            let is_check = [marks::FAILED, marks::STALE, marks::UNKNOWN].iter().any(|it| item.markdown().contains(it));
+            if !(is_check && self.holding(Finding::Passed).any(passes)) {
+                body.push(Heading::Unresolved, item);
+            }
+        }
+        for fact in body.take(Heading::VerifiedFacts) {
+            let cites =
+                |checked: &Checked| fact.markdown().contains("(passed: ") && speaks_of(fact.markdown(), checked);
+            match self.holding(Finding::Failed).any(cites) {
+                true => body.push(
+                    Heading::Hypotheses,
+                    fact.with_remark(&format!("{} by `handoff verify`.", marks::CONTRADICTED)),
+                ),
+                false => body.push(Heading::VerifiedFacts, fact),
+            }
+        }
+    }
+}
+
+/// One line of Markdown.
+pub fn describe(checked: &Checked) -> String {
+    match checked.outcome {
+        Finding::Passed => format!("{} passed.", name(checked)),
+        Finding::Failed => format!("{} {}. {}", name(checked), marks::FAILED, checked.detail),
+        Finding::Unknown => format!("{} proved nothing. {}", name(checked), checked.detail),
+    }
+}
+
+fn name(checked: &Checked) -> String {
+    prose::code(&prose::shorten(&prose::one_line(&checked.command), 120))
+}
+
+/// Whether `text` names this command in a code span. A draft names a check's folder after it.
+fn speaks_of(text: &str, checked: &Checked) -> bool {
+    let in_folder = checked.command.strip_prefix("(cd ").and_then(|rest| rest.strip_suffix(')')?.split_once(" && "));
+    match in_folder {
+        Some((folder, command)) => text.contains(&format!("{} in {}", prose::code(command), prose::code(folder))),
+        None => text.split(&prose::code(&checked.command)).skip(1).any(|after| !after.starts_with(" in `")),
+    }
+}

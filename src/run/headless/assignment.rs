@@ -1,0 +1,69 @@
+//! What a headless agent is given, and what its work is held to.
+
+use crate::document::marks;
+use crate::error::Result;
+use crate::pickup::run_folder::Run;
+use crate::pickup::{Reader, Target, foreign};
+use crate::prose;
+use crate::redact::Redactor;
+use crate::run::job::Job;
+use crate::run::verify;
+use crate::settings::Context;
+use crate::store::Entry;
+
+pub struct Assignment {
+    /// Read before the agent starts, so that it cannot change what it is held to.
+    pub job: Job,
+    pub prompt: String,
+    /// For `task.md`, redacted.
+    pub task: String,
+    /// The handoff or fork that the agent continues.
+    pub given: Option<Entry>,
+    pub notices: Vec<String>,
+}
+
+impl Assignment {
+    pub fn of(context: &Context, target: &str, trusted: bool) -> Result<Self> {
+        let mut target = Target::named(context, target)?;
+        let mut pickup = None;
+        if let Target::Ours(found) = &mut target {
+            let (store, entry) = &mut **found;
+            // Where its session has gone on, the pickup is of a newer draft.
+            let newest = Reader { context, caller: None }.entry(store, entry)?;
+            if let Some(reference) = newest.reference.as_ref().filter(|reference| *reference != entry.reference()) {
+                target = Target::named(context, reference.as_str())?;
+            }
+            pickup = Some(newest);
+        }
+        let pickup = pickup.unwrap_or_default();
+        let mut job = Job::of(context, &target)?;
+        let redactor = Redactor::new(&context.settings)?;
+        let (request, task, given) = match target {
+            Target::Ours(found) => {
+                let entry = found.1;
+                let line = marks::resume_line(entry.reference(), entry.written.focus.as_deref());
+                let verify = job.checklist.block().map(|block| format!("\n## Verify\n{}\n", block.markdown()));
+                let (title, quote) = (&entry.written.title, prose::quoted(&pickup.text));
+                let task = format!("# Task: {title}\n\n{quote}\n{}", verify.unwrap_or_default());
+                (marks::with_pickup(&line, &pickup.text), task, Some(entry))
+            }
+            Target::File { path, anchor } => {
+                // A task may be kept anywhere; it is about the project that it is run in.
+                job.folder = context.project.root.clone();
+                let text = foreign::as_written(context, &path, anchor.as_deref())?;
+                (text.clone(), redactor.clean(&text), None)
+            }
+            Target::RunFolder(path) => {
+                let earlier = Run::read(context, &path)?;
+                if earlier.folder.came_with_repository {
+                    job.folder = context.project.root.clone();
+                }
+                let task = &earlier.folder.task;
+                (marks::with_pickup(task, &earlier.pickup(context).text), redactor.clean(task), None)
+            }
+        };
+        job.require_trust(trusted)?;
+        let notices = [pickup.notices, verify::not_run(&job)].concat();
+        Ok(Self { prompt: marks::with_run_terms(&request), job, task, given, notices })
+    }
+}
