@@ -18,7 +18,7 @@ pub fn run() {
     }
 }
 
-fn peak_megabytes(sealed: &Sealed, args: &[&str]) -> Option<u64> {
+pub fn peak_megabytes(sealed: &Sealed, args: &[&str]) -> Option<u64> {
     let time = std::path::Path::new("/usr/bin/time");
     let mut command = sealed.program(Some(time).filter(|time| time.exists())?);
     command.args(["--format=%M", env!("CARGO_BIN_EXE_handoff")]).args(args);

@@ -9,6 +9,7 @@ mod drift;
 mod sealed;
 
 mod draft;
+mod forks;
 mod hook;
 mod sessions;
 mod transcript;
@@ -20,6 +21,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("docs", docs::run),
     ("drift", drift::run),
     ("draft", draft::run),
+    ("forks", forks::run),
     ("sessions", sessions::run),
     ("hook", hook::run),
 ];

@@ -66,7 +66,8 @@ fn render(
     see_rest: &str,
     budget: usize,
 ) -> Pickup {
-    let root = checkout_for(context, written_in);
+    // A return's prototype stays in the worktree that it was built in.
+    let root = if document.meta.kind == Kind::Return { written_in } else { checkout_for(context, written_in) };
     let is_this_project = root == context.project.root;
     verified.iter().for_each(|verified| verified.amend(&mut document));
     let drift = drift::since(context, root, &document.meta.baseline, document.meta.time);

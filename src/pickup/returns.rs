@@ -14,7 +14,7 @@ impl Reader<'_> {
     /// The returns that wait for the caller, as many as fit in one pickup; the others wait for the
     /// next call. With none waiting it reads no log.
     pub fn deliver_returns(&self) -> Result<Option<Pickup>> {
-        let may_wait = self.caller.as_ref().is_some_and(|caller| Store::may_have_returns_for(self.context, caller));
+        let may_wait = self.caller.as_ref().is_some_and(|caller| Store::may_have_returns(self.context, caller));
         Ok(may_wait.then(|| self.take_returns(&mut Store::open(self.context))).flatten())
     }
 

@@ -16,13 +16,8 @@ use crate::settings::Context;
 const INDEX: &str = "returns-waiting.json";
 
 impl Store {
-    /// False when no return waits for any session of this project. It reads no log.
-    pub fn may_have_returns(context: &Context) -> bool {
-        Shelves::of_project(context).find(INDEX).is_some()
-    }
-
     /// False when no return waits for `session`. It reads no log.
-    pub fn may_have_returns_for(context: &Context, session: &SessionKey) -> bool {
+    pub fn may_have_returns(context: &Context, session: &SessionKey) -> bool {
         let Some(index) = Shelves::of_project(context).find(INDEX) else { return false };
         let listed = fs::read(index).ok().and_then(|index| serde_json::from_slice::<Vec<SessionKey>>(&index).ok());
         listed.is_none_or(|sessions| sessions.contains(session))
@@ -85,7 +80,13 @@ impl Store {
     /// The returns that nobody has been given yet, oldest first, each with the sessions that it is for.
     pub fn waiting_returns(&self) -> impl Iterator<Item = (&Entry, Vec<&SessionKey>)> {
         let waiting = self.entries().filter(|entry| entry.written.kind == Kind::Return && entry.state() == State::Open);
-        waiting.map(|entry| (entry, self.fork_behind(entry).map_or(Vec::new(), |fork| self.parents_of(fork))))
+        waiting.map(|entry| {
+            let mut parents = self.fork_behind(entry).map_or(Vec::new(), |fork| self.parents_of(fork));
+            // A child that went on to read the parent's handoff must not be given its own return.
+            let first = parents.first().copied();
+            parents.retain(|&session| Some(session) == first || Some(session) != entry.session());
+            (entry, parents)
+        })
     }
 
     /// Marks as delivered those of `returns` that still wait, and gives them. Of several callers, one gets each.

@@ -17,7 +17,7 @@ pub fn fork(context: &Context, transcript: Option<&Transcript>, brief: Brief, op
     let stop = if receipt.prompt.ends_with(['.', '?', '!', '。']) { "" } else { "." };
     receipt.prompt += &format!("{stop} Finish with `handoff return`.");
     receipt.advice = Some(format!(
-        "A bare `handoff pickup` delivers its result, unless a hook has. If its session ends without returning, \
+        "Once it has returned, a hook or a bare `handoff pickup` delivers the result. If its session ends without returning, \
          `handoff return --to {}` drafts the result from that transcript.",
         receipt.reference
     ));

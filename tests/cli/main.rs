@@ -7,6 +7,7 @@ mod doctor;
 mod drafting;
 mod drift;
 mod foreign;
+mod forks;
 mod hooks;
 mod inspect;
 mod install;
@@ -16,6 +17,7 @@ mod layout;
 mod lifecycle;
 mod mcp;
 mod notes;
+mod recall;
 mod redact;
 mod reference;
 #[cfg(unix)]

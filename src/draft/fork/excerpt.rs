@@ -23,6 +23,8 @@ const ANSWER_BYTES: usize = 900;
 /// A shorter reply only announces a step, unless it ends its turn.
 const SUBSTANTIVE: usize = 240;
 const MOST_COMMANDS: usize = 5;
+/// Commands that only look at the project. Their failure means that nothing was found.
+const LOOKUPS: [&str; 9] = ["cat ", "find ", "git diff", "git log", "git show", "grep ", "head ", "ls ", "rg "];
 const MOST_MENTIONS: usize = 4;
 const MENTION_CHARACTERS: usize = 400;
 
@@ -112,6 +114,7 @@ fn commands(material: &Material, slice: &Slice, focus: &Focus, told: &Body) -> V
     let has_failed = |command: &Command| matches!(command.exit, Exit::Code(1..) | Exit::Failure);
     let telling = ran.filter(|(number, command)| {
         !told.contains(number)
+            && !LOOKUPS.iter().any(|lookup| command.line.starts_with(lookup))
             && !command.line.contains("handoff ")
             && (has_failed(command) || focus.is_named_in(&command.line) && !command.line.contains('\n'))
     });

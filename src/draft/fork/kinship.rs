@@ -4,13 +4,22 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::slice::knob;
 use crate::search;
 
 /// A turn is compared with this many on either side, so that the cost grows with the session and not with its square.
 const REACH: usize = 48;
 /// A turn is known by this many of its most telling words, and as many files.
 const MOST_FEATURES: usize = 150;
+const MOST_KIN: usize = 5;
+/// What shared files add to likeness, beside shared words.
+const FILE_WEIGHT: f64 = 0.5;
+/// What being next to each other adds, and what it adds when the later turn only answers the earlier.
+const ADJACENT: f64 = 0.05;
+const ANSWERING: f64 = 0.1;
+/// Likeness fades with each turn in between: one project's words and files recur from topic to topic.
+const FADING: f64 = 0.08;
+/// The weight of a turn's own match against its kin's. Only strangers are lighter.
+const OWN_WEIGHT: f64 = 0.02;
 const ROUNDS: usize = 200;
 
 /// What a turn is made of, as counts by hash.
@@ -38,13 +47,12 @@ impl Traits {
 /// Each turn's relevance as the mean of its `direct` one and that of its nearest kin, until that settles.
 pub fn spread(traits: &[Traits], direct: &[f64]) -> Vec<f64> {
     let kin = nearest_kin(traits);
-    let own = knob("OWN", 0.02);
     let mut relevance = direct.to_vec();
     for _ in 0..ROUNDS {
         for (turn, kin) in kin.iter().enumerate() {
             let pull: f64 = kin.iter().map(|&(other, weight)| weight * relevance[other]).sum();
             let weights: f64 = kin.iter().map(|(_, weight)| weight).sum();
-            relevance[turn] = (own * direct[turn] + pull) / (own + weights);
+            relevance[turn] = (OWN_WEIGHT * direct[turn] + pull) / (OWN_WEIGHT + weights);
         }
     }
     relevance
@@ -53,23 +61,20 @@ pub fn spread(traits: &[Traits], direct: &[f64]) -> Vec<f64> {
 fn nearest_kin(traits: &[Traits]) -> Vec<Vec<(usize, f64)>> {
     let words = vectors(traits.iter().map(|turn| &turn.words));
     let files = vectors(traits.iter().map(|turn| &turn.files));
-    let (file_share, next, follow, power, most) =
-        (knob("FILES", 0.5), knob("NEXT", 0.05), knob("FOLLOW", 0.1), knob("POWER", 2.0), knob("KIN", 5.0) as usize);
-    let decay = knob("DECAY", 0.02);
     let weight = |one: usize, other: usize| {
         let order = match one.abs_diff(other) {
-            1 if traits[one.max(other)].follows_on => follow,
-            1 => next,
+            1 if traits[one.max(other)].follows_on => ANSWERING,
+            1 => ADJACENT,
             _ => 0.0,
         };
-        let likeness = cosine(&words[one], &words[other]) + file_share * cosine(&files[one], &files[other]) + order;
-        (likeness / (1.0 + decay * one.abs_diff(other) as f64)).powf(power)
+        let likeness = cosine(&words[one], &words[other]) + FILE_WEIGHT * cosine(&files[one], &files[other]) + order;
+        (likeness / (1.0 + FADING * one.abs_diff(other) as f64)).powi(2)
     };
     let kin_of = |turn: usize| {
         let around = (turn.saturating_sub(REACH)..traits.len().min(turn + REACH + 1)).filter(|&other| other != turn);
         let mut kin: Vec<_> = around.map(|other| (other, weight(turn, other))).collect();
         kin.sort_by(|one, other| other.1.total_cmp(&one.1));
-        kin.truncate(most);
+        kin.truncate(MOST_KIN);
         kin
     };
     (0..traits.len()).map(kin_of).collect()
@@ -85,7 +90,7 @@ fn vectors<'a>(counts: impl ExactSizeIterator<Item = &'a HashMap<u64, f64>> + Cl
             |(feature, count): (&u64, &f64)| (*feature, (1.0 + count.ln()) * (turns / holders[feature]).ln_1p());
         let mut vector: Vec<_> = counts.iter().map(weigh).collect();
         vector.sort_by(|one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
-        vector.truncate(knob("FEATURES", MOST_FEATURES as f64) as usize);
+        vector.truncate(MOST_FEATURES);
         vector.sort_by_key(|(feature, _)| *feature);
         let length = vector.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
         vector.into_iter().map(|(feature, weight)| (feature, weight / length)).collect()

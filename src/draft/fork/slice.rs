@@ -18,10 +18,12 @@ use crate::session::{EventKind, EventNumber, Exit};
 const PIECE_BYTES: usize = 4_000;
 /// What the person says tells a turn's subject better than what the agent does.
 const REQUEST_WEIGHT: usize = 3;
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    cfg!(test).then(|| std::env::var(name).ok()).flatten().and_then(|it| it.parse().ok()).unwrap_or(default)
-}
+/// A turn whose request is silent on the focus is about it when this share of its work names it.
+const FULL_ATTENTION: f64 = 0.4;
+/// A turn is kept at this share of the best turn's relevance, once that has spread.
+const LEAST_SPREAD: f64 = 0.4;
+/// At this share of the best match, a turn is kept whatever its kin are about.
+const SURE_MATCH: f64 = 0.7;
 
 /// The events of the chosen turns, in order, each turn with its relevance from 0 to 1.
 pub struct Slice(pub Vec<(Range<usize>, f64)>);
@@ -52,8 +54,7 @@ impl Slice {
         let best = hits.first().map_or(1.0, |hit| hit.score);
         for hit in &hits {
             let coverage = hit.matched as f64 / focus.query.len().max(1) as f64;
-            direct[hit.index] =
-                (hit.score / best).powf(knob("SP", 0.5)) * coverage.powf(knob("CP", 1.0)) * attention[hit.index];
+            direct[hit.index] = (hit.score / best).sqrt() * coverage * attention[hit.index];
         }
         if !hits.iter().any(|hit| focus.is_enough(hit.matched) && attention[hit.index] >= 1.0) {
             return Self(Vec::new());
@@ -61,10 +62,10 @@ impl Slice {
         let spread = kinship::spread(&traits, &direct);
         let top = |values: &[f64]| values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         let (top_spread, top_direct) = (top(&spread), top(&direct));
-        let (least, sure) = (knob("LEAST", 0.4), knob("SURE", 0.7));
         let rated = turns.into_iter().zip(spread.iter().zip(&direct));
-        let kept =
-            rated.filter(|(_, (spread, direct))| **spread >= least * top_spread || **direct >= sure * top_direct);
+        let kept = rated.filter(|(_, (spread, direct))| {
+            **spread >= LEAST_SPREAD * top_spread || **direct >= SURE_MATCH * top_direct
+        });
         Self(
             kept.map(|(turn, (spread, direct))| (turn.events, (spread / top_spread + direct / top_direct) / 2.0))
                 .collect(),
@@ -120,7 +121,7 @@ impl Turn<'_> {
         }
         let sentences: Vec<_> = work.iter().flat_map(|text| abridge::sentences(text)).collect();
         let share = sentences.iter().copied().filter(mentions).count() as f64 / sentences.len().max(1) as f64;
-        (share / knob("SHARE", 0.4)).min(1.0)
+        (share / FULL_ATTENTION).min(1.0)
     }
 }
 
