@@ -31,9 +31,9 @@ impl Checklist {
 
     pub fn of(document: &Foreign, settings: &Settings) -> Self {
         let mut list = Self::default();
+        let mut typed = Vec::new();
         let are_lines = |a: &Offer, b: &Offer| matches!((a, b), (Offer::Line(_), Offer::Line(_)));
         for group in document.verify.chunk_by(are_lines) {
-            let mut typed = Vec::new();
             for offer in group {
                 match offer {
                     Offer::Block(block) => typed.extend(shell::commands_in(block)),
@@ -43,7 +43,14 @@ impl Checklist {
                     },
                 }
             }
-            list.commands.extend(standing_alone(typed));
+            // A block that only prepares does so for the next one.
+            if !typed.iter().all(|command| shell::only_prepares(command)) {
+                list.commands.extend(standing_alone(std::mem::take(&mut typed)));
+            }
+        }
+        // With nothing after it, `source check.sh` is the check.
+        if typed.iter().any(|command| command.starts_with("source ") || command.starts_with(". ")) {
+            list.commands.push(format!("({})", typed.join(" && ")));
         }
         let mut seen = HashSet::new();
         list.commands.retain(|command| seen.insert(command.clone()));
@@ -168,6 +175,8 @@ mod tests {
             ("V=$(cat version)\nN=1\ntest $V = $N", &["V=$(cat version) && N=1 && test $V = $N"]),
             ("(cd a && make)\ncd b && make\nmake", &["(cd a && make)", "cd b && make", "make"]),
             ("./serve &\ncurl localhost", &["{\n./serve &\ncurl localhost\n}"]),
+            ("cd web\n```\nThen:\n```\nmake\n```\n```\nmake lint", &["cd web && make", "make lint"]),
+            ("source check.sh", &["(source check.sh)"]),
             ("make <target>\nmake lint", &["make <target>", "make lint"]),
         ] {
             assert_eq!(commands(&format!("```sh\n{block}\n```")), expected, "{block}");

@@ -8,6 +8,7 @@ use crate::agents::{self, Caller, Located, Scope, hooking};
 use crate::document::SessionKey;
 use crate::draft::{Brief, Transcript};
 use crate::error::{Error, Result};
+use crate::evidence::run_folder::{self, RunFolder};
 use crate::files::Limit;
 use crate::markdown;
 use crate::pickup::Reader;
@@ -82,7 +83,15 @@ impl Call {
             path.iter().any(|part| part == "..")
                 || self.context.absolute(path).canonicalize().is_ok_and(|real| !is_inside(&real))
         };
-        if leaves(target) || leaves(markdown::split_address(target).0) {
+        // A run folder leads on through its files and its `cwd`.
+        let run_leaves = || {
+            let folder = self.context.absolute(Path::new(target));
+            let cwd = || RunFolder::read(&self.context, &folder).ok()?.cwd;
+            folder.is_dir()
+                && (run_folder::FILES.iter().any(|name| leaves(&format!("{target}/{name}")))
+                    || cwd().is_some_and(|cwd| !is_inside(&cwd)))
+        };
+        if leaves(target) || run_leaves() || leaves(markdown::split_address(target).0) {
             return Err(Error::new(format!(
                 "{target} is outside the project, and the MCP server reads no other files"
             ))

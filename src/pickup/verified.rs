@@ -195,7 +195,7 @@ pub fn describe(checked: &Checked) -> String {
 }
 
 fn name(checked: &Checked) -> String {
-    prose::code(&prose::shorten(&prose::one_line(&checked.command), 120))
+    prose::code(&prose::shorten(&prose::one_line(&checked.command.replace("\\\n", " ")), 120))
 }
 
 /// Whether `text` names this command in a code span. A draft names a check's folder after it.

@@ -181,6 +181,10 @@ fn it_reads_only_the_project_and_takes_no_destination() {
             assert!(call(tool, arguments).unwrap_err().contains("outside the project"), "{tool} {target}");
         }
     }
+    sealed.write("run/task.md", "Work elsewhere.");
+    assert!(call("pickup", json!({"target": "run"})).unwrap().contains("**running**"));
+    sealed.write("run/cwd", "../..");
+    assert!(call("pickup", json!({"target": "run"})).unwrap_err().contains("outside the project"));
     assert!(call("status", json!({"session": private})).unwrap_err().contains("by its id"));
     assert!(call("write", json!({"notes": "x", "store": "/tmp"})).unwrap_err().contains("store"));
 }
