@@ -31,9 +31,14 @@ pub enum Cue {
     ThisDocument,
     Entry,
     Verifying,
+    Open,
+    OrderOfWork,
+    Prompt,
+    Stage,
+    OtherTexts,
 }
 
-const NAMES: [(Cue, &str); 23] = [
+const NAMES: [(Cue, &str); 28] = [
     (Cue::Next, "next"),
     (Cue::NextAdjective, "next adjective"),
     (Cue::NotNext, "not next"),
@@ -57,6 +62,11 @@ const NAMES: [(Cue, &str); 23] = [
     (Cue::ThisDocument, "this document"),
     (Cue::Entry, "entry"),
     (Cue::Verifying, "verifying"),
+    (Cue::Open, "open"),
+    (Cue::OrderOfWork, "order of work"),
+    (Cue::Prompt, "prompt"),
+    (Cue::Stage, "stage"),
+    (Cue::OtherTexts, "other texts"),
 ];
 
 struct Vocabulary {
@@ -103,6 +113,10 @@ impl Cues {
 
     pub fn opens_with(&self, cue: Cue) -> bool {
         self.places(cue).any(|(start, _)| start == 0)
+    }
+
+    pub fn ends_with(&self, cue: Cue) -> bool {
+        self.places(cue).any(|(_, end)| end == self.words.len())
     }
 
     /// Whether the text says nothing else, dates and numbers aside.

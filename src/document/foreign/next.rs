@@ -7,8 +7,9 @@ use super::mention;
 use super::page::{Line, Page};
 use super::rank::{Rank, extent, label, rank_of_name, rank_of_title};
 use super::standing::{self, Moment, Standing};
-use super::step::{self, Reading, Step};
+use super::step::{self, ALSO, Reading, Step};
 use crate::document::Heading;
+use crate::document::meaning::words::words;
 use crate::markdown::{FrontMatter, Section};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -31,46 +32,53 @@ struct Offer<'a> {
     opening: Option<Line<'a>>,
     rest: &'a [Line<'a>],
     moment: Option<Moment>,
+    /// The title and the level of the section that it is, or is in.
+    name: &'a str,
+    level: u8,
+}
+
+impl Offer<'_> {
+    fn lines(&self) -> Vec<Line<'_>> {
+        self.opening.iter().chain(self.rest).copied().collect()
+    }
+
+    fn read(&self, room: usize, struck: &HashSet<&str>) -> Reading {
+        match step::read(&self.lines(), room) {
+            Reading::Step(step) if is_overtaken(&step, struck) => Reading::Empty,
+            // Commands that set a checkout up are no step.
+            Reading::Step(step) if self.rank == Rank::Resuming && is_setup(&step, self.name) => Reading::Empty,
+            reading => reading,
+        }
+    }
+
+    /// Whether the writer may as well have meant this place as `best`.
+    fn rivals(&self, best: &Offer) -> bool {
+        let span = |offer: &Offer| {
+            let mut numbers = offer.opening.iter().chain(offer.rest).map(|line| line.number);
+            numbers.next().map(|first| (first, offer.rest.last().map_or(first, |line| line.number)))
+        };
+        let is_apart = span(self).zip(span(best)).is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0);
+        let is_older = self.moment.zip(best.moment).is_some_and(|(own, best)| own < best);
+        let weakest = match best.rank {
+            Rank::Section => Rank::StartingPoint,
+            Rank::Label | Rank::StartingPoint => Rank::Remaining,
+            _ => Rank::UnderWay,
+        };
+        // Of two entries with one date, either may be the later.
+        let is_as_new = self.standing == best.standing || (self.moment.is_some() && self.moment == best.moment);
+        is_apart && !is_older && is_as_new && self.rank <= weakest
+    }
 }
 
 pub fn find(page: &Page, standings: &[Standing], front_matter: Option<FrontMatter>) -> Next {
-    let mut offers = in_front_matter(front_matter);
-    let preamble = page.numbers(page.outline.preamble.bytes.clone());
-    offers.extend(in_lines(&page.lines[preamble], Standing::Current, None));
-    for (section, &standing) in page.outline.sections.iter().zip(standings) {
-        // What an older entry left open has been overtaken.
-        if standing <= Standing::Past(1) {
-            let from = offers.len();
-            offers.extend(of_section(page, section, standing));
-            let own = page.numbers(section.body_start..section.own.bytes.end);
-            offers.extend(in_lines(&page.lines[own], standing, Some(section)));
-            let mut lineage = std::iter::successors(Some(section), |inner| Some(&page.outline.sections[inner.parent?]));
-            let moment =
-                (from < offers.len()).then(|| lineage.find_map(|section| Moment::of(&section.title))).flatten();
-            offers[from..].iter_mut().for_each(|offer| offer.moment = offer.moment.or(moment));
-        }
-    }
-    offers.retain(|offer| offer.standing == Standing::Current || offer.rank <= Rank::Label);
-    offers.sort_by_key(|offer| (offer.standing, offer.rank));
-    for equals in offers.chunk_by_mut(|a, b| (a.standing, a.rank) == (b.standing, b.rank)) {
-        if equals.iter().all(|offer| offer.moment.is_some()) {
-            if equals[0].moment < equals[equals.len() - 1].moment {
-                equals.reverse();
-            }
-            equals.sort_by_key(|offer| std::cmp::Reverse(offer.moment));
-        }
-    }
+    let offers = in_order(gather(page, standings, front_matter));
     let struck = struck_ids(page);
     let mut fallback = Next::NotStated;
-    for offer in offers {
-        let lines: Vec<_> = offer.opening.iter().chain(offer.rest).copied().collect();
-        match step::read(&lines) {
-            Reading::Step(step) if is_overtaken(&step, &struck) => {}
-            // Commands that set a checkout up are no step.
-            Reading::Step(step) if offer.rank == Rank::Resuming && is_setup(&step) => {}
-            Reading::Step(step) => return Next::Step(step),
+    for (index, offer) in offers.iter().enumerate() {
+        match offer.read(step::LONGEST, &struck) {
+            Reading::Step(step) => return Next::Step(with_rival(step, offer, &offers[index + 1..], &struck)),
             Reading::Nothing(words) if offer.rank <= Rank::Label => return Next::Nothing(words),
-            Reading::Nothing(words) if offer.rank == Rank::Remaining => fallback = Next::Nothing(words),
+            Reading::Nothing(words) if offer.rank <= Rank::Remaining => fallback = Next::Nothing(words),
             Reading::AllDone if fallback == Next::NotStated => fallback = Next::AllDone,
             Reading::Nothing(_) | Reading::AllDone | Reading::Empty => {}
         }
@@ -78,9 +86,71 @@ pub fn find(page: &Page, standings: &[Standing], front_matter: Option<FrontMatte
     fallback
 }
 
-fn is_setup(step: &Step) -> bool {
+/// `step`, and the first step of a place that rivals its own, if that says something else and there is room.
+fn with_rival(step: Step, best: &Offer, others: &[Offer], struck: &HashSet<&str>) -> Step {
+    const MOST_TRIED: usize = 8;
+    let room = step::LONGEST.saturating_sub(step.first.len() + ALSO.len()).min(450);
+    let said = words(&step.text());
+    let rival = others.iter().filter(|other| room >= 200 && other.rivals(best)).take(MOST_TRIED).find_map(|other| {
+        let Reading::Step(rival) = other.read(0, struck) else { return None };
+        let named = format!("{}\n{}", step::cut(other.name, 80), rival.gist);
+        let is_named = rival.gist.starts_with('#') && rival.gist.contains(other.name);
+        (!said.contains(&words(&rival.gist)))
+            .then(|| step::cut(if is_named { &rival.gist } else { named.trim_start() }, room))
+    });
+    let Some(elsewhere) = rival else { return step };
+    match best.read(step::LONGEST - elsewhere.len() - ALSO.len(), struck) {
+        Reading::Step(shorter) => Step { elsewhere, ..shorter },
+        _ => step,
+    }
+}
+
+fn gather<'a>(page: &'a Page, standings: &[Standing], front_matter: Option<FrontMatter<'a>>) -> Vec<Offer<'a>> {
+    let mut offers = in_front_matter(front_matter);
+    let preamble = page.numbers(page.outline.preamble.bytes.clone());
+    offers.extend(in_lines(&page.lines[preamble], Standing::Current, None));
+    // What an older entry left open has been overtaken.
+    for (section, &standing) in page.outline.sections.iter().zip(standings).filter(|(_, s)| **s <= Standing::Past(1)) {
+        let from = offers.len();
+        offers.extend(of_section(page, section, standing));
+        let own = page.numbers(section.body_start..section.own.bytes.end);
+        offers.extend(in_lines(&page.lines[own], standing, Some(section)));
+        if from == offers.len() {
+            continue;
+        }
+        let lineage = || std::iter::successors(Some(section), |inner| Some(&page.outline.sections[inner.parent?]));
+        let moment = lineage().find_map(|section| Moment::of(&section.title));
+        // In a ledger of phases, each ends with what was next then.
+        let stage =
+            lineage().filter(|it| rank_of_title(&it.title).is_none()).find_map(|it| Moment::of_stage(&it.title));
+        for offer in &mut offers[from..] {
+            offer.moment = offer.moment.or(moment).or(stage.filter(|_| offer.rank <= Rank::Label));
+        }
+    }
+    offers.retain(|offer| offer.standing == Standing::Current || offer.rank <= Rank::Label);
+    offers
+}
+
+/// The current before the past, the plain before the implied, the new before the old.
+fn in_order(mut offers: Vec<Offer>) -> Vec<Offer> {
+    offers.sort_by_key(|offer| (offer.standing, offer.rank));
+    for equals in offers.chunk_by_mut(|a, b| (a.standing, a.rank) == (b.standing, b.rank)) {
+        if equals.iter().all(|offer| offer.moment.is_some()) {
+            if equals[0].moment < equals[equals.len() - 1].moment {
+                equals.reverse();
+            }
+            equals.sort_by_key(|offer| std::cmp::Reverse(offer.moment));
+        } else if equals[0].rank == Rank::Section {
+            // The document's own next steps, before those of one of its topics.
+            equals.sort_by_key(|offer| offer.level);
+        }
+    }
+    offers
+}
+
+fn is_setup(step: &Step, title: &str) -> bool {
     let is_item = |text| Line { number: 0, text, is_code: false }.item().is_some();
-    step.first.contains("```") && !step.first.lines().any(is_item)
+    step.first.contains("```") && !step.first.lines().any(is_item) && !Cues::of(title).has(Cue::Prompt)
 }
 
 /// The ids of the items that are struck through.
@@ -100,12 +170,12 @@ fn in_front_matter(front_matter: Option<FrontMatter<'_>>) -> Vec<Offer<'_>> {
     let values = keys.filter_map(|key| front_matter?.value(key)).filter(|value| value.contains(' '));
     let offer = |text| {
         let opening = Some(Line { number: usize::MAX, text, is_code: false });
-        Offer { rank: Rank::Label, standing: Standing::Current, opening, rest: &[], moment: None }
+        Offer { rank: Rank::Label, standing: Standing::Current, opening, rest: &[], moment: None, name: "", level: 0 }
     };
     values.map(offer).collect()
 }
 
-fn of_section<'a>(page: &'a Page, section: &Section, standing: Standing) -> Option<Offer<'a>> {
+fn of_section<'a>(page: &'a Page, section: &'a Section, standing: Standing) -> Option<Offer<'a>> {
     let rank = rank_of_title(&section.title)?;
     let is_title = standing::is_title(page.outline, section);
     let is_title_of_parts = is_title && page.outline.sections.len() > 1;
@@ -115,9 +185,13 @@ fn of_section<'a>(page: &'a Page, section: &Section, standing: Standing) -> Opti
         // "Handoff: next is the parser" sums up; its body is the whole document.
         return None;
     }
-    let says_more = clauses(&section.title).count() > 1 && !section.title.trim_end().ends_with([')', '）']);
+    let remark = section.title.rfind(['(', '（']).filter(|_| section.title.trim_end().ends_with([')', '）']));
+    let says_more = clauses(&section.title[..remark.unwrap_or(section.title.len())]).count() > 1;
     let is_item =
         Heading::by_meaning(&section.title).is_none() && rank_of_name(clauses(&section.title).next()?).is_none();
+    // "Next steps" under "Mail" is better known as "Mail".
+    let parent = section.parent.map(|parent| &page.outline.sections[parent]);
+    let topic = parent.filter(|parent| is_named_so && parent.level > 1);
     let title_line = page.lines.get(section.own.lines.start() - 1).copied();
     Some(Offer {
         rank: if is_title_of_parts { Rank::Implied } else { rank },
@@ -125,11 +199,13 @@ fn of_section<'a>(page: &'a Page, section: &Section, standing: Standing) -> Opti
         opening: title_line.filter(|_| (says_more || is_item) && !(is_title && is_named_so)),
         rest: &page.lines[page.numbers(section.body_start..section.whole.bytes.end)],
         moment: None,
+        name: topic.map_or(&section.title, |topic| &topic.title),
+        level: section.level,
     })
 }
 
 /// The labels, table columns and unticked boxes in a section's own lines.
-fn in_lines<'a>(lines: &'a [Line<'a>], standing: Standing, section: Option<&Section>) -> Vec<Offer<'a>> {
+fn in_lines<'a>(lines: &'a [Line<'a>], standing: Standing, section: Option<&'a Section>) -> Vec<Offer<'a>> {
     let title = section.map_or("", |section| &section.title);
     let cues = Cues::of(title);
     let meaning = Heading::by_meaning(title);
@@ -140,11 +216,13 @@ fn in_lines<'a>(lines: &'a [Line<'a>], standing: Standing, section: Option<&Sect
     });
     let mut boxes_count = ![Cue::Conditions, Cue::SomeDay, Cue::Verifying].into_iter().any(|cue| cues.has(cue))
         && meaning != Some(Heading::OpenDecisions);
+    let (name, level) = section.filter(|section| section.level > 1).map_or(("", 0), |section| (title, section.level));
     let mut offers = Vec::new();
     for (index, line) in lines.iter().enumerate().filter(|(_, line)| !line.is_code) {
         // A log may be a list of dated lines.
         let moment = || Moment::of(&line.text[..line.text.floor_char_boundary(24)]);
-        let mut offer = |rank, opening, rest| offers.push(Offer { rank, standing, opening, rest, moment: moment() });
+        let mut offer =
+            |rank, opening, rest| offers.push(Offer { rank, standing, opening, rest, moment: moment(), name, level });
         let later = &lines[index + 1..];
         if line.is_table_row() && later.first().is_some_and(Line::is_rule) {
             if line.text.split('|').any(|cell| Cues::of(cell).opens_with(Cue::Next)) {

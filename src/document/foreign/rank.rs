@@ -44,10 +44,26 @@ pub fn rank_of_title(title: &str) -> Option<Rank> {
     let is_marked_done = title.contains("~~") || clauses(title).any(|clause| Cues::of(clause).is_only(Cue::Done));
     match rank {
         _ if is_marked_done => None,
-        _ if !Cues::of(title).has(Cue::SomeDay) => Some(rank),
+        // It mostly says what to read, and repeats the step from elsewhere.
+        _ if meaning != Some(Heading::NextAction)
+            && Cues::of(title).has(Cue::Prompt)
+            && !Cues::of(title).has(Cue::Next) =>
+        {
+            Some(rank.max(Rank::Resuming))
+        }
+        _ if !is_for_some_day(title) => Some(rank),
         Rank::Section | Rank::Label => Some(Rank::Aside),
         _ => None,
     }
+}
+
+/// "Ideas for later", or "Left (v2+)".
+fn is_for_some_day(name: &str) -> bool {
+    let is_later_version = |word: &str| {
+        let number = word.strip_prefix('v').and_then(|rest| rest.strip_suffix('+'));
+        number.is_some_and(|number| number.starts_with(|first: char| first.is_ascii_digit()))
+    };
+    Cues::of(name).has(Cue::SomeDay) || name.split([' ', '(', ')']).any(is_later_version)
 }
 
 /// The rank of a title or a label without its remarks.
@@ -57,17 +73,22 @@ pub fn rank_of_name(name: &str) -> Option<Rank> {
     // In Spanish and Portuguese, "todo" is "all".
     let is_todo = name.contains("TODO")
         || (cues.words.contains("todo") && Heading::by_meaning(name) == Some(Heading::Unresolved));
+    let is_open = cues.is_only(Cue::Open) && cues.words != "todo";
     let is_about_work = is_todo || cues.has(Cue::Doing) || cues.has(Cue::Remaining) || cues.has(Cue::StartingPoint);
     match () {
         () if !is_a_name || cues.has(Cue::NotNext) => None,
         () if Heading::by_meaning(name) == Some(Heading::NextAction) || cues.has(Cue::Next) => Some(Rank::Section),
+        // "Read first in a new session".
+        () if cues.has(Cue::Successor) && cues.has(Cue::Background) && !is_todo && !cues.has(Cue::Remaining) => {
+            (is_about_work && !cues.opens_with(Cue::Background)).then_some(Rank::Resuming)
+        }
         () if cues.has(Cue::Successor) && is_about_work => Some(Rank::Section),
-        () if cues.has(Cue::Successor) => (!cues.has(Cue::Background)).then_some(Rank::Resuming),
+        () if cues.has(Cue::Successor) => Some(Rank::Resuming),
         () if cues.opens_with(Cue::NextAdjective) => {
             Some(if is_about_work { Rank::Section } else { Rank::StartingPoint })
         }
         () if cues.has(Cue::StartingPoint) => Some(Rank::StartingPoint),
-        () if (cues.has(Cue::Remaining) || is_todo) && !cues.opens_with(Cue::Done) => Some(Rank::Remaining),
+        () if (cues.has(Cue::Remaining) || is_todo || is_open) && !cues.opens_with(Cue::Done) => Some(Rank::Remaining),
         // "Recommended next milestone".
         () if cues.words.split(' ').take(3).any(|word| word == "next") && cues.words.split(' ').count() <= 5 => {
             Some(Rank::StartingPoint)
@@ -76,8 +97,10 @@ pub fn rank_of_name(name: &str) -> Option<Rank> {
         () if cues.has(Cue::Resuming) && !cues.has(Cue::Background) && !name.to_lowercase().contains("résum") => {
             Some(Rank::Resuming)
         }
+        () if cues.has(Cue::OrderOfWork) => Some(Rank::Resuming),
         () if cues.has(Cue::UnderWay) => Some(Rank::UnderWay),
-        () => cues.is_only(Cue::Plan).then_some(Rank::Implied),
+        // "Steps 5-7" are part of an account.
+        () => (cues.is_only(Cue::Plan) && cues.ends_with(Cue::Plan)).then_some(Rank::Implied),
     }
 }
 
@@ -89,7 +112,7 @@ pub fn label<'a>(line: &Line<'a>) -> Option<(Rank, &'a str)> {
         rest.trim_matches([' ', '|'])
     };
     let as_label = |name: &str| match rank_of_name(clauses(name).next()?.split(", ").next()?)? {
-        _ if name.contains('`') || name.split_whitespace().count() > 7 || Cues::of(name).has(Cue::SomeDay) => None,
+        _ if name.contains('`') || name.split_whitespace().count() > 7 || is_for_some_day(name) => None,
         // A wrapped sentence may open a line with "next".
         _ if name.starts_with(|first: char| first.is_ascii_lowercase()) && Heading::by_meaning(name).is_none() => None,
         Rank::Section => Some(Rank::Label),
@@ -103,7 +126,10 @@ pub fn label<'a>(line: &Line<'a>) -> Option<(Rank, &'a str)> {
     };
     if let Some(row) = text.strip_prefix('|') {
         let (name, rest) = row.split_once('|')?;
-        return (Heading::by_meaning(name) == Some(Heading::NextAction)).then(|| (Rank::Label, words_after(rest)));
+        let is_next = Heading::by_meaning(name) == Some(Heading::NextAction);
+        let is_close = || Cues::of(name).opens_with(Cue::NextAdjective) && as_label(name).is_some();
+        let rank = if is_next { Some(Rank::Label) } else { is_close().then_some(Rank::Aside) };
+        return Some((rank?, words_after(rest)));
     }
     let opening = text.split_once([':', '：']).and_then(|(name, rest)| Some((as_label(name)?, words_after(rest))));
     let bold = || {
@@ -114,6 +140,11 @@ pub fn label<'a>(line: &Line<'a>) -> Option<(Rank, &'a str)> {
             .split_once("**")?;
         let is_label = rest.is_empty() || Heading::by_meaning(name).is_some();
         Some((as_label(name).filter(|_| is_label)?, rest.trim_start_matches([' ', '—', '–', '-', '→'])))
+    };
+    let dashed = || {
+        let (name, rest) = [" — ", " – ", " → ", " -> ", " = "].iter().find_map(|mark| text.split_once(mark))?;
+        let is_next = name.len() < 40 && !name.starts_with(char::is_lowercase) && !name.contains([',', '(', '`']);
+        (is_next && Heading::by_meaning(name) == Some(Heading::NextAction)).then(|| (Rank::Label, words_after(rest)))
     };
     // Plain text and quotes have titles too.
     let alone = || {
@@ -131,11 +162,18 @@ pub fn label<'a>(line: &Line<'a>) -> Option<(Rank, &'a str)> {
         })
     };
     let sentence = || {
-        let opens = !text.starts_with(char::is_lowercase)
-            && Cues::of(&text[..text.floor_char_boundary(40)]).opens_with(Cue::Next);
-        (opens || text.contains("he next step is ")).then_some((Rank::Resuming, text))
+        let later = text.match_indices(". ").chain(text.match_indices('。')).map(|(at, end)| &text[at + end.len()..]);
+        let sentence = std::iter::once(text).chain(later.take(12)).find(|sentence| announces_next(sentence));
+        sentence.or(text.contains("he next step is ").then_some(text)).map(|words| (Rank::Resuming, words))
     };
-    opening.or_else(bold).or_else(alone).or_else(within).or_else(sentence)
+    opening.or_else(bold).or_else(dashed).or_else(alone).or_else(within).or_else(sentence)
+}
+
+/// "The next task is …", "Następny krok to …".
+fn announces_next(sentence: &str) -> bool {
+    const ARTICLES: [&str; 9] = ["The ", "Your ", "Our ", "El ", "La ", "O ", "A ", "Der ", "Il "];
+    let name = ARTICLES.iter().find_map(|article| sentence.strip_prefix(article)).unwrap_or(sentence);
+    !sentence.starts_with(char::is_lowercase) && Cues::of(&name[..name.floor_char_boundary(40)]).opens_with(Cue::Next)
 }
 
 /// How many of the `later` lines belong to the label in `line`.

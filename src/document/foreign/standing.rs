@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::cue::{Cue, Cues, clauses};
 use super::page::Page;
+use super::rank::{Rank, rank_of_name};
 use super::step::cut;
 use crate::document::Heading;
 use crate::markdown::{FrontMatter, Outline, Section};
@@ -42,9 +43,15 @@ fn retires(line: &str) -> bool {
         let is_capitalised =
             !clause.trim_start_matches(|character: char| !character.is_alphabetic()).starts_with(char::is_lowercase);
         let follows_status = index == 1 && Cues::of(line).words.starts_with("status");
-        let is_notice = cues.is_only(Cue::Retired) || (!is_title && index < 2 && cues.opens_with(Cue::Retired));
+        let is_notice = cues.is_only(Cue::Retired) || (!is_title && index < 2 && opens_a_notice(&cues));
         (is_notice && (is_capitalised || follows_status || is_title)) || cues.words == "historical" || of_itself(&cues)
     })
+}
+
+/// "Archived on 1 May" does; "Archived sessions are in old.md" does not.
+fn opens_a_notice(cues: &Cues) -> bool {
+    cues.opens_with(Cue::Retired)
+        && !cues.after(Cue::Retired).is_some_and(|rest| Cues::of(rest).opens_with(Cue::OtherTexts))
 }
 
 /// Later variants are further from the present.
@@ -59,7 +66,8 @@ pub enum Standing {
 
 /// The standing of each section of `outline`.
 pub fn of_sections(outline: &Outline) -> Vec<Standing> {
-    let newer = newer_entries(outline);
+    let mut newer = newer_entries(outline);
+    extend_to_flat_parts(outline, &mut newer);
     let mut standings: Vec<Standing> = Vec::with_capacity(outline.sections.len());
     for section in &outline.sections {
         let name = Cues::of(clauses(&section.title).next().unwrap_or_default());
@@ -94,7 +102,11 @@ fn newer_entries(outline: &Outline) -> HashMap<usize, usize> {
     let mut logs: HashMap<_, Vec<(Moment, usize)>> = HashMap::new();
     for section in &outline.sections {
         // "State (1 May)" and "Next steps (2 May)" are parts of one account, not entries.
-        if let Some(moment) = Moment::of(&section.title).filter(|_| Heading::by_meaning(&section.title).is_none()) {
+        let is_part = || {
+            let rank = clauses(&section.title).next().and_then(rank_of_name);
+            Heading::by_meaning(&section.title).is_some() || rank.is_some_and(|rank| rank <= Rank::StartingPoint)
+        };
+        if let Some(moment) = Moment::of(&section.title).filter(|_| !is_part()) {
             logs.entry((section.parent, moment.date.is_some())).or_default().push((moment, section.index));
         }
     }
@@ -114,6 +126,22 @@ fn newer_entries(outline: &Outline) -> HashMap<usize, usize> {
         newer.extend(entries.into_iter().enumerate().map(|(place, (moment, index))| (index, age(place, moment))));
     }
     newer
+}
+
+/// Some logs put an entry's parts beside it, not under it. Their titles give them away by repeating.
+fn extend_to_flat_parts(outline: &Outline, newer: &mut HashMap<usize, usize>) {
+    let mut counts: HashMap<_, usize> = HashMap::new();
+    for section in &outline.sections {
+        *counts.entry((section.parent, &section.title)).or_default() += 1;
+    }
+    let mut ages = HashMap::new();
+    for section in &outline.sections {
+        if let Some(&age) = newer.get(&section.index) {
+            ages.insert(section.parent, age);
+        } else if let Some(&age) = ages.get(&section.parent).filter(|_| counts[&(section.parent, &section.title)] > 1) {
+            newer.insert(section.index, age);
+        }
+    }
 }
 
 /// The date or the session's number in a title.
@@ -149,6 +177,13 @@ impl Moment {
             .filter(|word| word.contains(':'))
             .find_map(|word| digits(word).first_chunk().copied());
         (date.is_some() || number.is_some()).then_some(Self { date, number, time })
+    }
+
+    /// The number in "Phase 3: checkout".
+    pub fn of_stage(title: &str) -> Option<Self> {
+        let cues = Cues::of(title);
+        let number = cues.after(Cue::Stage).filter(|_| cues.opens_with(Cue::Stage))?.split(' ').next()?.parse().ok()?;
+        Some(Self { date: None, number: Some(number), time: None })
     }
 }
 

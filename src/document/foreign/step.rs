@@ -2,28 +2,40 @@
 
 use super::cue::{Cue, Cues, clauses};
 use super::page::Line;
+use super::rank::rank_of_title;
 use crate::document::Heading;
+use crate::document::meaning::words::is_unspaced;
 
 /// The most bytes of a next action: it is a step, not the rest of the file.
-const LONGEST: usize = 1_500;
+pub(super) const LONGEST: usize = 1_500;
+pub(super) const ALSO: &str = "\n\nElsewhere it also says:\n";
 /// A first step longer than this is work enough, and stands alone.
 const SHORT: usize = 700;
 /// The most that is kept of the words before a list.
 const LEAD_IN: usize = 650;
+/// The least that is kept of each paragraph or title among them, and how many of those are kept.
+const SHARE: usize = 160;
+const MOST_LEADING: usize = 5;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Step {
     /// The first open step, with its lead-in and its own sub-items.
     pub first: String,
     /// The steps after it, as far as they fit. May be empty.
     pub then: String,
+    /// The first step of another place that may as well be the one meant, under that place's name. Mostly empty.
+    pub elsewhere: String,
     /// The lines that are shown in full.
     pub(super) lines: Vec<usize>,
+    /// `first` without most of its lead-in.
+    pub(super) gist: String,
 }
 
 impl Step {
     pub fn text(&self) -> String {
-        format!("{}\n{}", self.first, self.then).trim_end().to_owned()
+        let steps = format!("{}\n{}", self.first, self.then);
+        let also = if self.elsewhere.is_empty() { "" } else { ALSO };
+        format!("{}{also}{}", steps.trim_end(), self.elsewhere)
     }
 }
 
@@ -72,17 +84,19 @@ impl Block<'_> {
     }
 }
 
-pub fn read(lines: &[Line]) -> Reading {
+/// The steps after the first stop at `room` bytes in all.
+pub fn read(lines: &[Line], room: usize) -> Reading {
     let (mut blocks, mut any_closed) = blocks(lines);
     any_closed |= blocks.iter().any(Block::is_closed);
     blocks.retain(|block| !block.is_closed());
     let first_words = blocks.iter().position(|block| block.kind != Kind::Title);
     if let Some(at) = first_words.filter(|&at| says_nothing_is_left(blocks[at].opening()))
-        && !blocks[at + 1..].iter().any(|block| block.kind == Kind::Item)
+        && !lists_work_anyway(&blocks[at..])
     {
         return Reading::Nothing(cut(&blocks[at].text(), SHORT));
     }
     blocks.retain(|block| block.lines.len() > 1 || !(is_unfilled(block.opening()) || says_only_none(block.opening())));
+    blocks.retain(|block| !is_hint(block));
     // A title or a lead-in whose items are all gone leads nowhere.
     let leads_in =
         |block: &mut Block| block.kind == Kind::Title || (block.kind == Kind::Prose && any_closed && is_lead_in(block));
@@ -91,8 +105,32 @@ pub fn read(lines: &[Line]) -> Reading {
     match (blocks.is_empty(), any_closed) {
         (true, true) => Reading::AllDone,
         (true, false) => Reading::Empty,
-        (false, _) => Reading::Step(assemble(&blocks)),
+        (false, _) => Reading::Step(assemble(&blocks, room)),
     }
+}
+
+/// Whether the words "nothing is left" are followed by items, other than optional ones or a checklist.
+fn lists_work_anyway(blocks: &[Block]) -> bool {
+    let is_optional = |block: &Block| {
+        block
+            .lines
+            .iter()
+            .map(|line| Cues::of(line.text))
+            .any(|cues| cues.has(Cue::SomeDay) || cues.has(Cue::Conditions))
+    };
+    let item = blocks.iter().skip(1).position(|block| block.kind == Kind::Item);
+    item.is_some_and(|at| !blocks[..=at].iter().any(is_optional))
+}
+
+/// A template's words to its writer: "_What should happen first?_", "_No entries yet._"
+fn is_hint(block: &Block) -> bool {
+    let text = block.opening().trim();
+    let is_italic = |mark| {
+        text.strip_prefix(mark)
+            .and_then(|rest| rest.strip_suffix(mark))
+            .is_some_and(|inside| inside.ends_with('?') || Cues::of(inside).words.ends_with(" yet"))
+    };
+    block.lines.len() == 1 && ['_', '*'].into_iter().any(is_italic)
 }
 
 fn is_lead_in(block: &Block) -> bool {
@@ -109,7 +147,11 @@ fn blocks<'a>(lines: &[Line<'a>]) -> (Vec<Block<'a>>, bool) {
         if let Some((level, title)) = line.heading() {
             closed_level = closed_level.filter(|&closed| level > closed);
             let meaning = Heading::by_meaning(title);
-            let is_done = is_closed(title) || meaning == Some(Heading::Completed);
+            let is_done = match meaning {
+                // Its tick is decoration.
+                Some(Heading::NextAction) => rank_of_title(title).is_none(),
+                _ => is_closed(title) || meaning == Some(Heading::Completed),
+            };
             let is_background =
                 matches!(meaning, Some(Heading::SessionState | Heading::DurableContext | Heading::Files));
             if closed_level.is_none() && (is_done || (is_background && index > 0)) {
@@ -144,12 +186,17 @@ fn blocks<'a>(lines: &[Line<'a>]) -> (Vec<Block<'a>>, bool) {
     (blocks, any_closed)
 }
 
-fn assemble(blocks: &[Block]) -> Step {
+fn assemble(blocks: &[Block], room_in_all: usize) -> Step {
     // Without a list near the top, the first paragraph is the step, with what its colon announces.
     let paragraph = || blocks.iter().position(|block| block.kind == Kind::Prose && !is_lead_in(block));
     let item = blocks.iter().take(6).position(|block| block.kind == Kind::Item);
     let at = item.or_else(paragraph).unwrap_or(blocks.len() - 1);
-    let mut step = Step { first: String::new(), then: String::new(), lines: Vec::new() };
+    let title = blocks[..at].iter().rposition(|block| block.kind == Kind::Title);
+    // Under a title, the words that open it say more than a list further down.
+    let opening = title.map_or(0, |title| title + 1);
+    let gist = title.into_iter().chain((opening < at).then_some(opening)).map(|at| cut(&blocks[at].text(), 160));
+    let gist = gist.chain([blocks[at].text()]).collect::<Vec<_>>().join("\n");
+    let mut step = Step { gist, ..Step::default() };
     let mut add = |text: &mut String, block: &Block, room: usize| {
         let words = block.text();
         if words.len() <= room {
@@ -165,10 +212,12 @@ fn assemble(blocks: &[Block]) -> Step {
         text.push_str(&format!("{gap}{}", cut(&words, room)));
     };
     let (mut first, mut then) = (String::new(), String::new());
-    for block in &blocks[..at] {
-        if let Some(room) = LEAD_IN.checked_sub(first.len()).filter(|&room| room > 80) {
-            add(&mut first, block, room);
-        }
+    // Each gets a share, so that a long preamble does not crowd out the title or the paragraph that is the step.
+    let lead_in = &blocks[..at.min(MOST_LEADING)];
+    for (index, block) in lead_in.iter().enumerate() {
+        let for_later: usize = lead_in[index + 1..].iter().map(|later| later.text().len().min(SHARE)).sum();
+        let room = LEAD_IN.saturating_sub(first.len() + for_later).max(SHARE);
+        add(&mut first, block, room);
     }
     let room = LONGEST - first.len() - 2;
     add(&mut first, &blocks[at], room);
@@ -176,7 +225,7 @@ fn assemble(blocks: &[Block]) -> Step {
         let mut size = first.len();
         let fits = |block: &&Block| {
             size += block.text().len() + 2;
-            size <= LONGEST
+            size <= room_in_all
         };
         let mut following: Vec<_> = blocks[at + 1..].iter().take_while(fits).collect();
         while following.pop_if(|block| block.kind == Kind::Title || is_lead_in(block)).is_some() {}
@@ -219,8 +268,18 @@ pub fn is_closed(text: &str) -> bool {
     };
     is_ticked(unnumbered.trim_start_matches("[ ]"))
         || has_ticked_cell
+        || has_mark_after_name(unnumbered)
         || text.trim_end_matches(['*', ' ', '\u{fe0f}']).ends_with(TICKS)
         || clauses.iter().enumerate().any(marks_done)
+}
+
+/// "**Parser** ✅ in 1.2" and "**Parser** — DONE in 1.2".
+fn has_mark_after_name(item: &str) -> bool {
+    let Some((_, rest)) = item.strip_prefix("**").and_then(|rest| rest.split_once("**")) else { return false };
+    let rest = rest.trim_start_matches([' ', ':', '—', '–', '-', '(', '*']);
+    let word = rest.split([' ', ',', '.']).next().unwrap_or_default();
+    let shouts = word.contains(char::is_uppercase) && !word.contains(char::is_lowercase);
+    rest.starts_with(TICKS) || (shouts && Cues::of(word).is_only(Cue::Done))
 }
 
 fn says_only_none(text: &str) -> bool {
@@ -228,13 +287,26 @@ fn says_only_none(text: &str) -> bool {
 }
 
 fn says_nothing_is_left(text: &str) -> bool {
-    let opening = clauses(text).next().and_then(|clause| clause.split([',', '，', '、']).next());
+    // "The work is complete. Nothing is left."
+    let mut clauses = clauses(text).peekable();
+    let reports = |clause: &&str| Cues::of(clause).ends_with(Cue::Done);
+    clauses.next_if(reports).into_iter().chain(clauses.next()).any(denies_work)
+}
+
+fn denies_work(clause: &str) -> bool {
+    let opening = clause.split([',', '，', '、']).next();
     opening.map(Cues::of).is_some_and(|cues| {
         // "Nothing is committed yet, so commit first" is a step.
         let goes_on = ["commit", "push", "merged", "tested", "deployed", "works", "block"]
             .iter()
             .any(|word| cues.words.contains(word));
-        (cues.is_only(Cue::None) && cues.words != "no") || (cues.opens_with(Cue::NothingLeft) && !goes_on)
+        // Korean and Japanese deny last: "planned work: none".
+        let denies_last = cues.ends_with(Cue::None)
+            && cues.words.ends_with(is_unspaced)
+            && (cues.has(Cue::Doing) || cues.has(Cue::Remaining));
+        denies_last
+            || (cues.is_only(Cue::None) && cues.words != "no")
+            || (cues.opens_with(Cue::NothingLeft) && !goes_on)
     })
 }
 
@@ -243,8 +315,8 @@ fn is_unfilled(text: &str) -> bool {
     let mut depth = 0usize;
     let outside = text.chars().filter(|&character| {
         let was_outside = depth == 0;
-        depth += usize::from("[<{(（".contains(character));
-        depth = depth.saturating_sub(usize::from("]>})）".contains(character)));
+        depth += usize::from("[<{(（‹".contains(character));
+        depth = depth.saturating_sub(usize::from("]>})）›".contains(character)));
         was_outside && depth == 0
     });
     let outside: String = outside.collect();

@@ -78,6 +78,92 @@ fn the_plainest_offer_wins() {
 }
 
 #[test]
+fn work_is_named_in_many_ways() {
+    for title in
+        ["Open", "What to try next", "Suggested order", "Перше завдання", "目前尚未处理", "積み残し", "Deine Aufgabe"]
+    {
+        assert_eq!(first(&format!("# Shop\n## Stack\n- Rust\n## {title}\n- Add tax\n")), "- Add tax", "{title}");
+    }
+    assert_eq!(first("Next → add tax\n"), "add tax");
+    assert_eq!(first("| Key | Value |\n|---|---|\n| Next milestone | add tax |\n"), "add tax");
+    assert_eq!(first("The cart works. The next task is the tax.\n"), "The next task is the tax.");
+    assert_eq!(next("# H\n## Правила продовження\n- a\n## Open source licences\n- b\n"), Next::NotStated);
+}
+
+#[test]
+fn a_prompt_counts_when_nothing_plainer_does() {
+    let prompt = "## Prompt (paste first in a new session)\n```\nAdd tax.\n```\n## Resume prompt\n```\nAdd tax.\n```\n";
+    assert!(first(&format!("# H\n{prompt}")).contains("Add tax."));
+    assert_eq!(first(&format!("# H\n{prompt}## Still open\n- Round\n")), "- Round");
+}
+
+#[test]
+fn a_second_plausible_place_is_named_after_the_best() {
+    let text = |text: &str| Foreign::read(text).step().unwrap().text();
+    assert_eq!(
+        text("# H\n## Mail\n### Next steps\n- Retry\n- Log\n## Next steps\n- Add tax\n- Ship\n")
+            .lines()
+            .collect::<Vec<_>>(),
+        ["- Add tax", "- Ship", "", "Elsewhere it also says:", "Mail", "- Retry"]
+    );
+    for unrivalled in [
+        "# H\n## Remaining\n- Mail\n## Next steps\n- Add tax\n",
+        "# H\nNext: add tax\n## Next steps\n- Add tax\n",
+        "# H\n## Phase 1\n### Next\n- Cart\n## Phase 2\n### Next\n- Add tax\n",
+        "# H\n## 2026-03-01\n### Next\n- Cart\n## 2026-03-02\n### Next\n- Add tax\n",
+    ] {
+        assert_eq!(text(unrivalled), "- Add tax", "{unrivalled}");
+    }
+    let full = text(&format!("## Start here\n- Pull\n## Next\n{}", "- more\n".repeat(900)));
+    assert!(full.len() <= 1_500 && full.ends_with("- Pull"), "{full}");
+}
+
+#[test]
+fn a_flat_log_is_read_at_its_newest_end() {
+    assert_eq!(first("# Log\n## 2026-03-01\n## Next\n- a\n## 2026-03-02\n## Next\n- b\n"), "- b");
+    let same_day = Foreign::read("# Log\n## 2026-03-01\nNext: sum\n## 2026-03-01\nNext: round\n");
+    assert_eq!(same_day.step().unwrap().elsewhere, "2026-03-01\nround");
+}
+
+#[test]
+fn a_title_that_names_the_step_is_part_of_it() {
+    assert!(first("# H\n## Next task: tax (rounding)\nSee below.\n").starts_with("## Next task: tax"));
+    assert!(first("# H\n## ✅ Next steps — checkout\n- Add tax\n").ends_with("- Add tax"));
+}
+
+#[test]
+fn a_dated_title_about_what_is_next_is_no_log_entry() {
+    let text = "# H\n## Priorities for the next session (2026-03-01)\n- a\n## Cart, 2026-03-02\n## Mail, 2026-03-03\n";
+    assert_eq!(first(text), "- a");
+}
+
+#[test]
+fn a_long_preamble_leaves_room_for_the_step() {
+    let text = format!("## Next\n{}\n\n### Add tax\nRound it.\n\n- see cart.rs\n", "word ".repeat(400));
+    assert!(first(&text).ends_with("…\n\n### Add tax\n\nRound it.\n- see cart.rs"));
+}
+
+#[test]
+fn a_mark_after_a_bold_name_closes_its_item() {
+    let text = "## Next\n1. **Cart** ✅ since 1.2\n2. **Mail** — DONE in 1.3\n3. **Tax** done right, this time\n";
+    assert_eq!(first(text), "3. **Tax** done right, this time");
+}
+
+#[test]
+fn nothing_left_holds_beside_optional_items() {
+    for words in [
+        "Nothing is open. If you want more:\n- dark mode",
+        "The work is complete. No further steps.",
+        "예정된 작업 없음.",
+    ] {
+        assert!(matches!(next(&format!("# H\n## Next\n{words}\n")), Next::Nothing(_)), "{words}");
+    }
+    assert!(first("## Next\nNothing urgent. In order:\n- Add tax\n").ends_with("- Add tax"));
+    assert_eq!(first("## Next\nMerge it. Nothing else is left.\n"), "Merge it. Nothing else is left.");
+    assert_eq!(next("# H\n## Next\n_What should happen first?_\n"), Next::NotStated);
+}
+
+#[test]
 fn a_plan_or_the_title_is_the_last_resort() {
     assert_eq!(first("# Shop\n## Plan\n1. ✅ Sum\n2. Add tax\n"), "2. Add tax");
     assert_eq!(first("# Shop - Next steps\n\n## Status\n- Green\n## Tax\n- Round\n"), "## Tax\n- Round");
@@ -121,6 +207,7 @@ fn no_step_is_made_up() {
         "# H\n```\n## Next steps\nNext: a\n```\nWe learned that the\nnext one will differ:\n- b\n",
         "# H\n## Cómo probar todo\n- a\n## Résumé\n- b\n## Notes for the next agent\n- c\n",
         "# H\n## How to resume\nRun:\n\n```sh\nnpm ci\n```\n",
+        "# H\n## Read first in a new session\n- a\n## Steps 5-7: mail\n- b\n## Remaining (v2+)\n- c\n",
         "# H\n## Template\n### Next steps\n- a\n",
     ] {
         assert_eq!(next(text), Next::NotStated, "{text}");
@@ -143,7 +230,12 @@ fn a_banner_retires_the_document() {
         assert_eq!(with(top).next, Next::Superseded, "{top}");
     }
     assert_eq!(with("# H\n> Superseded by\n> new.md").banner.unwrap(), "Superseded by\nnew.md");
-    for top in ["# H\n> Supersedes old.md.", "# Deprecated API removal", "# H\nThis file lists the\nobsolete flags."] {
+    for top in [
+        "# H\n> Supersedes old.md.",
+        "# H\nArchived sessions are in old.md.",
+        "# Deprecated API removal",
+        "# H\nThis file lists the\nobsolete flags.",
+    ] {
         assert_eq!(with(top).banner, None, "{top}");
     }
 }

@@ -86,8 +86,15 @@ fn drift(changes: &[String], unknown: Option<&str>) -> String {
 
 fn next_action(next: &Next) -> String {
     let text = match next {
-        Next::Step(step) if step.then.is_empty() => prose::quoted(&step.first),
-        Next::Step(step) => format!("{}\n\nIt goes on:\n{}", prose::quoted(&step.first), prose::quoted(&step.then)),
+        Next::Step(step) => {
+            let parts = [
+                ("", &step.first),
+                ("\n\nIt goes on:\n", &step.then),
+                ("\n\nElsewhere it also says:\n", &step.elsewhere),
+            ];
+            let parts = parts.into_iter().filter(|(_, words)| !words.is_empty());
+            parts.map(|(lead, words)| format!("{lead}{}", prose::quoted(words))).collect()
+        }
         Next::Nothing(words) => format!("None. It says:\n{}", prose::quoted(words)),
         Next::AllDone => "None: every step that it lists is marked as done.".into(),
         Next::Superseded => "None: it says that it no longer holds. Look for what replaced it.".into(),
