@@ -116,7 +116,12 @@ fn parts(plain: &Plain, page: &Page, standings: &[Standing], next: &Next) -> Vec
     for (section, &standing) in plain.outline.sections.iter().zip(standings) {
         let parent = section.parent.map(|parent| parent + 1);
         let is_title = standing::is_title(&plain.outline, section) && plain.outline.sections.len() > 1;
-        let own = meaning(&section.title);
+        // An entry of a list of open work that has since been settled must not be shown as open.
+        let is_settled = parent.is_some_and(|parent: usize| {
+            matches!(parts[parent].heading, Some(Heading::Unresolved | Heading::NextAction))
+                && step::is_closed(&section.title)
+        });
+        let own = if is_settled { Some(Heading::Completed) } else { meaning(&section.title) };
         let body = text_of(page.numbers(section.body_start..section.own.bytes.end));
         let is_bare = section.own.bytes.end == section.whole.bytes.end && !is_title;
         let text = match () {

@@ -66,7 +66,9 @@ impl Offer<'_> {
         };
         // Of two entries with one date, either may be the later.
         let is_as_new = self.standing == best.standing || (self.moment.is_some() && self.moment == best.moment);
-        is_apart && !is_older && is_as_new && self.rank <= weakest
+        // A prompt repeats the step, after what to read.
+        let is_prompt = Cues::of(self.name).has(Cue::Prompt);
+        is_apart && !is_older && is_as_new && !is_prompt && self.rank <= weakest
     }
 }
 

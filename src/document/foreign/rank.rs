@@ -111,10 +111,13 @@ pub fn label<'a>(line: &Line<'a>) -> Option<(Rank, &'a str)> {
         let rest = rest.strip_prefix("**").filter(|rest| !rest.starts_with(char::is_alphanumeric)).unwrap_or(rest);
         rest.trim_matches([' ', '|'])
     };
+    let may_be_lower_case = |name: &str| {
+        Heading::by_meaning(name).is_some_and(|heading| heading == Heading::NextAction || line.item().is_some())
+    };
     let as_label = |name: &str| match rank_of_name(clauses(name).next()?.split(", ").next()?)? {
         _ if name.contains('`') || name.split_whitespace().count() > 7 || is_for_some_day(name) => None,
         // A wrapped sentence may open a line with "next".
-        _ if name.starts_with(|first: char| first.is_ascii_lowercase()) && Heading::by_meaning(name).is_none() => None,
+        _ if name.starts_with(|first: char| first.is_ascii_lowercase()) && !may_be_lower_case(name) => None,
         Rank::Section => Some(Rank::Label),
         Rank::StartingPoint => Some(Rank::StartingPoint),
         Rank::Remaining if Heading::by_meaning(name).is_some() => Some(Rank::Aside),

@@ -108,6 +108,7 @@ fn a_second_plausible_place_is_named_after_the_best() {
     );
     for unrivalled in [
         "# H\n## Remaining\n- Mail\n## Next steps\n- Add tax\n",
+        "# H\n## To do\n- Add tax\n## Resume prompt\nRead this file.\n",
         "# H\nNext: add tax\n## Next steps\n- Add tax\n",
         "# H\n## Phase 1\n### Next\n- Cart\n## Phase 2\n### Next\n- Add tax\n",
         "# H\n## 2026-03-01\n### Next\n- Cart\n## 2026-03-02\n### Next\n- Add tax\n",
@@ -208,6 +209,7 @@ fn no_step_is_made_up() {
         "# H\n## Cómo probar todo\n- a\n## Résumé\n- b\n## Notes for the next agent\n- c\n",
         "# H\n## How to resume\nRun:\n\n```sh\nnpm ci\n```\n",
         "# H\n## Read first in a new session\n- a\n## Steps 5-7: mail\n- b\n## Remaining (v2+)\n- c\n",
+        "# H\n## Resume parser\n- a\n## Hard constraints\n- [ ] b\n## Ongoing costs\nWe left it\nopen: it is cheap.\n",
         "# H\n## Template\n### Next steps\n- a\n",
     ] {
         assert_eq!(next(text), Next::NotStated, "{text}");
@@ -260,6 +262,13 @@ fn sections_keep_their_meaning_and_their_text() {
     assert_eq!(headings, [Some(Heading::Goal), Some(Heading::Constraints), Some(Heading::Constraints), None]);
     assert_eq!(foreign.parts[4].text, "### Money\nCents.");
     assert_eq!((foreign.title.unwrap(), foreign.paths), ("Shop".into(), vec!["src/a.rs".into(), "docs/b.md".into()]));
+}
+
+#[test]
+fn a_settled_entry_of_open_work_is_completed_work() {
+    let foreign = Foreign::read("# Shop\n## Open work\n### Red build — RESOLVED\nIt is red.\n### Tax\nRound.\n");
+    let headings: Vec<_> = foreign.parts[3..].iter().map(|part| part.heading).collect();
+    assert_eq!(headings, [Some(Heading::Completed), Some(Heading::Unresolved)]);
 }
 
 proptest::proptest! {
