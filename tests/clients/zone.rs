@@ -1,9 +1,11 @@
 //! One long session: the heads-up, the warning, and what a compaction gets back.
 
-use crate::lab::{Client, Request, SUMMARY, say, shell};
+use serde_json::json;
+
+use crate::lab::{Client, Request, SUMMARY, say, shell, tool};
 use crate::shop::{self, FAILURE, REQUEST, RULE};
 
-const HEADS_UP: &str = "its smart zone ends at";
+const HEADS_UP: &str = "handoff: the context is at";
 const WARNING: &str = "has left the smart zone";
 const REMINDER: &str = "what still holds after the compaction";
 
@@ -14,17 +16,18 @@ fn warns_once_and_restores_after_a_compaction(client: Client) {
     let assert_shown = |text: &str| {
         // It shows nothing that a hook prints.
         if client != Client::Copilot {
-            terminal.wait_for(&text.replace(' ', r"[\s\W]+"));
+            terminal.wait_until_seen(text);
         }
     };
 
-    terminal.turn(REQUEST, [shop::run_tests().at(101_000), say("It fails.").at(102_000)]);
+    terminal.turn(REQUEST, [shop::run_tests(), say("It fails.")]);
+    terminal.turn(&format!("Find the cause first. {RULE}"), [say("Found it.").at(102_000)]);
     assert_shown(HEADS_UP);
 
     // Some clients record a reply's size only after its tool has run, so the warning may come one tool later.
     let steps = [shell("seq 2000").at(121_000), shell("true").at(122_000), shell("true").at(123_000)];
     let requests =
-        terminal.turn(&format!("Look at the rounding. {RULE}"), steps.into_iter().chain([say("Looked.").at(124_000)]));
+        terminal.turn("Look at the rounding in the cart.", steps.into_iter().chain([say("Looked.").at(124_000)]));
     requests[0].assert_lacks(WARNING);
     assert_eq!(requests[2].count(WARNING), 1);
     assert_shown(WARNING);
@@ -41,7 +44,7 @@ fn warns_once_and_restores_after_a_compaction(client: Client) {
     assert!(requests.iter().all(|request| !request.news().contains(WARNING)));
 
     terminal.turn("Read it all.", [say("Read it.").at(126_000)]);
-    terminal.turn("And now?", [say("Now this.").at(127_000)])[0].assert_news(&[WARNING, "126,0"]);
+    terminal.turn("Sum it up.", [say("Now this.").at(127_000)])[0].assert_news(&[WARNING, "126,0"]);
 }
 
 for_clients!(restores_after_a_compaction_mid_turn: claude codex opencode);
@@ -65,4 +68,23 @@ fn assert_reminded(request: &Request) {
     assert_eq!(request.count(REMINDER), 1);
     let reminder = request.capture(&format!("(?s){REMINDER}(.*?)## Run / Verify"));
     assert!([REQUEST, RULE, FAILURE].iter().all(|kept| reminder.contains(kept)), "{reminder}");
+}
+
+for_clients!(a_subagent_is_told_nothing: claude opencode);
+fn a_subagent_is_told_nothing(client: Client) {
+    let lab = shop::open(&[client]);
+    let task = |kind| json!({ "description": "Count", "prompt": "Count the quokkas.", "subagent_type": kind });
+    let delegate = match client {
+        Client::Claude => {
+            let mut task = task("general-purpose");
+            task["run_in_background"] = json!(false);
+            tool("Agent", task)
+        }
+        _ => tool("task", task("general")),
+    };
+    let steps = [delegate, shell("true"), shell("true"), say("Seven."), say("There are seven.")];
+    let turn = lab.headless(client, REQUEST, steps.map(|step| step.at(125_000)));
+    turn.requests[3].assert_lacks(REQUEST);
+    turn.requests[3].assert_lacks(WARNING);
+    assert_eq!(turn.requests[4].count(WARNING), 1);
 }

@@ -1,6 +1,7 @@
 //! A client's terminal interface, in a tmux server of its own.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
@@ -15,6 +16,8 @@ pub struct Terminal<'a> {
     client: Client,
     socket: String,
     last_words: RefCell<String>,
+    /// Every line that was on the screen when it was looked at.
+    seen: RefCell<HashSet<String>>,
 }
 
 /// What one client's screen shows, as regular expressions, and what it calls its commands.
@@ -51,7 +54,7 @@ impl<'a> Terminal<'a> {
     pub(super) fn open(lab: &'a Lab, client: Client, flags: &[&str], pattern: &str) -> Self {
         static OPENED: AtomicUsize = AtomicUsize::new(0);
         let socket = format!("{}/tmp/tmux-{}", lab.home.display(), OPENED.fetch_add(1, Ordering::Relaxed));
-        let terminal = Self { lab, client, socket, last_words: RefCell::default() };
+        let terminal = Self { lab, client, socket, last_words: RefCell::default(), seen: RefCell::default() };
         // The last screen stays, to show why a client ended.
         let options = ["set-option", "-g", "remain-on-exit", "on", ";"];
         let session = ["new-session", "-d", "-x", "200", "-y", "100", "env", client.name()];
@@ -115,7 +118,15 @@ impl<'a> Terminal<'a> {
     /// What the person sees.
     pub fn screen(&self) -> String {
         let screen = self.tmux(&["capture-pane", "-p", "-J"]);
-        screen.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+        let lines: Vec<_> = screen.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+        self.seen.borrow_mut().extend(lines.iter().map(|&line| line.to_owned()));
+        lines.join("\n")
+    }
+
+    /// Waits until a line has shown `text`, if only for a while, as a toast does.
+    #[track_caller]
+    pub fn wait_until_seen(&self, text: &str) {
+        self.wait(text, || self.seen.borrow().iter().any(|line| line.contains(text)));
     }
 
     /// Waits until the screen matches `pattern`.
@@ -159,6 +170,7 @@ impl<'a> Terminal<'a> {
         let mut holds = false;
         eventually(|| {
             let ended = self.has_ended();
+            self.screen();
             holds = condition();
             holds || ended
         });
