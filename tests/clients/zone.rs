@@ -22,14 +22,14 @@ fn warns_once_and_restores_after_a_compaction(client: Client) {
 
     terminal.turn(REQUEST, [shop::run_tests(), say("It fails.")]);
     terminal.turn(&format!("Find the cause first. {RULE}"), [say("Found it.").at(102_000)]);
-    assert_shown(HEADS_UP);
 
-    // Some clients record a reply's size only after its tool has run, so the warning may come one tool later.
+    // A client may record a reply's size only after its hooks have run, so each notice may come one event later.
     let steps = [shell("seq 2000").at(121_000), shell("true").at(122_000), shell("true").at(123_000)];
     let requests =
         terminal.turn("Look at the rounding in the cart.", steps.into_iter().chain([say("Looked.").at(124_000)]));
     requests[0].assert_lacks(WARNING);
     assert_eq!(requests[2].count(WARNING), 1);
+    assert_shown(HEADS_UP);
     assert_shown(WARNING);
 
     let requests = terminal.turn("Now check how the totals are printed.", [say("Checked.").at(125_000)]);
@@ -82,9 +82,9 @@ fn a_subagent_is_told_nothing(client: Client) {
         }
         _ => tool("task", task("general")),
     };
-    let steps = [delegate, shell("true"), shell("true"), say("Seven."), say("There are seven.")];
+    let steps = [delegate, shell("true"), shell("true"), say("Seven."), shell("true"), say("There are seven.")];
     let turn = lab.headless(client, REQUEST, steps.map(|step| step.at(125_000)));
     turn.requests[3].assert_lacks(REQUEST);
     turn.requests[3].assert_lacks(WARNING);
-    assert_eq!(turn.requests[4].count(WARNING), 1);
+    assert_eq!(turn.requests[5].count(WARNING), 1);
 }
