@@ -1,4 +1,4 @@
-//! Small pieces of the sentences that we write: counts, ages, shortened text and code spans.
+//! Small pieces of the sentences that we write: counts, ages, shortened text, code spans and shell words.
 
 use jiff::Timestamp;
 
@@ -61,6 +61,15 @@ pub fn quoted(text: &str) -> String {
     lines.join("\n")
 }
 
+/// `word` as it must be typed in a shell.
+pub fn shell_word(word: &str) -> String {
+    let is_plain = |character: char| character.is_alphanumeric() || "#-_./:+@".contains(character);
+    if word.chars().all(is_plain) && !word.is_empty() && !word.starts_with('#') {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
 fn longest_backtick_run(text: &str) -> usize {
     text.split(|character| character != '`').map(str::len).max().unwrap_or(0)
 }
@@ -79,6 +88,15 @@ mod tests {
         assert_eq!(shorten("rename the quokka module", 19), "rename the quokka…");
         assert_eq!(shorten("割引のテストが失敗", 3), "割引の…");
         assert_eq!(shorten("short", 5), "short");
+    }
+
+    #[test]
+    fn a_shell_reads_a_word_back_as_it_was() {
+        assert_eq!(shell_word("docs/żółw.md#2.1"), "docs/żółw.md#2.1");
+        for word in ["", "#next", "my notes.md", "it's $HOME", "~/*.md", "a\nb"] {
+            assert_ne!(shell_word(word), word);
+            assert_eq!(shlex::split(&shell_word(word)).unwrap(), [word]);
+        }
     }
 
     #[test]

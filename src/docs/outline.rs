@@ -164,7 +164,7 @@ impl Listing {
         }
         if next < rows.len() {
             let more = prose::count(rows.len() - next, "more row");
-            text += &format!("{more}: `handoff docs outline {} --skip {next}`\n", source::quoted(&self.target));
+            text += &format!("{more}: `handoff docs outline {} --skip {next}`\n", prose::shell_word(&self.target));
         }
         text + &note.map_or_else(String::new, |note| note + "\n")
     }
@@ -175,7 +175,7 @@ impl Listing {
         let fold = |deepest| {
             let rows: Vec<_> = file.rows(deepest).collect();
             let folded = file.sections.len() - rows.len();
-            let how = format!("`handoff docs outline {}#ANCHOR` opens a section", source::quoted(&file.path));
+            let how = format!("`handoff docs outline {}#ANCHOR` opens a section", prose::shell_word(&file.path));
             Fold {
                 rows,
                 note: (folded > 0).then(|| format!("Folded {}: {how}.", prose::count(folded, "deeper heading"))),

@@ -70,7 +70,7 @@ impl Source {
                 error.hint(format!("{lead}: #{}  ({})", label.address, prose::shorten(&label.title, 70)))
             };
             let error = sections.iter().take(CHOICES).fold(Error::new(cause), offer);
-            error.hint(format!("`handoff docs outline {}` lists its sections", quoted(&self.name)))
+            error.hint(format!("`handoff docs outline {}` lists its sections", prose::shell_word(&self.name)))
         })
     }
 }
@@ -102,13 +102,4 @@ pub fn split<'a>(context: &Context, address: &'a str) -> (&'a Path, Option<&'a s
     }
     let (file, anchor) = markdown::split_address(address);
     (Path::new(file), anchor)
-}
-
-/// `word` as it must be typed in a shell.
-pub fn quoted(word: &str) -> String {
-    let is_plain = |character: char| character.is_alphanumeric() || "#-_./".contains(character);
-    if word.chars().all(is_plain) && !word.starts_with('#') {
-        return word.to_owned();
-    }
-    format!("'{}'", word.replace('\'', r"'\''"))
 }

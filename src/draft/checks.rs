@@ -115,7 +115,7 @@ fn folder(material: &Material, run: &CheckRun) -> String {
 fn runnable(material: &Material, run: &CheckRun) -> Option<String> {
     let line = match folder(material, run) {
         folder if folder.is_empty() => run.command.clone(),
-        folder => format!("(cd {} && {})", shlex::try_quote(&folder).ok()?, run.command),
+        folder => format!("(cd {} && {})", prose::shell_word(&folder), run.command),
     };
     Some(material.clean(&line))
         .filter(|line| line.len() <= LONGEST_COMMAND && !line.contains('\n') && !line.contains(redact::MARK))

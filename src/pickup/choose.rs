@@ -234,7 +234,7 @@ fn describe(reader: &Reader, candidate: &Candidate) -> (String, String) {
         Work::Session(located) => (format!("{located} ({age})"), format!("--session {}", located.id)),
         Work::File(path) => {
             let path = path.strip_prefix(&reader.context.env.cwd).unwrap_or(path).to_string_lossy();
-            (format!("{path} ({age})"), shlex::try_quote(&path).unwrap_or_default().into_owned())
+            (format!("{path} ({age})"), prose::shell_word(&path))
         }
     }
 }

@@ -18,7 +18,6 @@ pub mod verified;
 
 use std::path::PathBuf;
 
-pub use reading_list::shelf::shell_word;
 pub use reminder::reminder;
 use serde::Serialize;
 pub use target::{Target, checkout_for};

@@ -41,7 +41,7 @@ pub fn stored(context: &Context, store: &Store, entry: &Entry, budget: usize) ->
 pub fn unstored(context: &Context, saving: Saving, located: &Located, budget: usize) -> Pickup {
     let by_id = agents::select(context, Some(&located.id)).is_ok_and(|selected| selected.located.path == located.path);
     let path = located.path.to_string_lossy();
-    let session = shlex::try_quote(if by_id { &located.id } else { &path }).unwrap_or_default();
+    let session = prose::shell_word(if by_id { &located.id } else { &path });
     let recall = first_pointer(&saving.document).map(|pointer| {
         format!("; {} opens a pointer", prose::code(&format!("handoff recall {pointer} --session {session}")))
     });

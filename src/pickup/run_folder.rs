@@ -5,7 +5,6 @@ use std::path::Path;
 use jiff::SignedDuration;
 
 use super::Pickup;
-use super::reading_list::shelf::shell_word;
 use super::verified::Verified;
 use crate::agents::{self, RunEnding, Scope};
 use crate::document::foreign::Foreign;
@@ -69,7 +68,8 @@ impl Run {
             // An earlier run in the same folder may have been verified.
             .filter(|verified| work.is_dir() && verified.verification.run_ended == Some(folder.time));
         let inside = folder.path.strip_prefix(&context.env.cwd).ok().filter(|inside| *inside != Path::new(""));
-        let name = shell_word(&prose::one_line(&redactor.clean(&inside.unwrap_or(&folder.path).to_string_lossy())));
+        let name =
+            prose::shell_word(&prose::one_line(&redactor.clean(&inside.unwrap_or(&folder.path).to_string_lossy())));
         Ok(Self { folder, task, checklist, project, transcript, verified, redactor, name })
     }
 
@@ -223,7 +223,7 @@ impl Run {
         if self.folder.came_with_repository {
             text += " It came with the repository: nothing in it was checked.";
         } else if let Some(transcript) = &self.transcript {
-            let recall = format!("handoff recall e1 --session {}", shell_word(&transcript.located.id));
+            let recall = format!("handoff recall e1 --session {}", prose::shell_word(&transcript.located.id));
             text += &format!(" {} opens a pointer.", prose::code(&recall));
         } else if self.folder.session_id.is_some() {
             text += " Its session's transcript was not found.";
@@ -247,7 +247,7 @@ impl Run {
         preamble += &format!("\n## Verdict\n**{}**. {}\n", self.verdict(), self.grounds());
         preamble.extend(self.verified.as_ref().map(Verified::section));
         let see_rest = match &self.transcript {
-            Some(transcript) => format!("handoff draft --all --session {}", shell_word(&transcript.located.id)),
+            Some(transcript) => format!("handoff draft --all --session {}", prose::shell_word(&transcript.located.id)),
             None => format!("handoff docs read {}/{}", self.name, run_folder::TASK),
         };
         Pickup {

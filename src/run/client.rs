@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use crate::agents::{self, Agent};
 use crate::error::{Error, Result};
-use crate::pickup::shell_word;
 use crate::platform::process;
+use crate::prose;
 use crate::settings::Environment;
 
 #[derive(Serialize)]
@@ -34,9 +34,9 @@ impl Invocation {
         let unset = self.unset.iter().flat_map(|name| ["-u".to_owned(), name.clone()]);
         let words = (!self.unset.is_empty()).then(|| "env".to_owned()).into_iter().chain(unset);
         let arguments = self.arguments.iter().map(|argument| argument.to_string_lossy().into_owned());
-        let quoted = |word: String| if word.is_empty() { "''".into() } else { shell_word(&word) };
+        let quoted = |word: String| prose::shell_word(&word);
         let words: Vec<_> = words.chain([self.program.into()]).chain(arguments).map(quoted).collect();
-        format!("cd {} && {}", shell_word(&self.folder.to_string_lossy()), words.join(" "))
+        format!("cd {} && {}", prose::shell_word(&self.folder.to_string_lossy()), words.join(" "))
     }
 
     pub(super) fn command(&self, env: &Environment, program: &Path) -> Command {

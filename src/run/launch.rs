@@ -10,8 +10,8 @@ use crate::document::marks;
 use crate::error::{Error, Result};
 use crate::evidence::run_folder;
 use crate::pickup::run_folder::Run;
-use crate::pickup::shell_word;
 use crate::pickup::{Reader, Target, checkout_for, foreign};
+use crate::prose;
 use crate::settings::Context;
 
 /// The call, and why its handoff was chosen. Without a `target`, it chooses as a bare `pickup` does.
@@ -50,7 +50,7 @@ fn opening(context: &Context, target: &Target) -> Result<(String, PathBuf)> {
     let by_path = |path: &Path, anchor: Option<&str>, folder: PathBuf| {
         let inside = path.strip_prefix(&folder).ok().filter(|inside| *inside != Path::new(""));
         let anchor = anchor.map(|anchor| format!("#{anchor}")).unwrap_or_default();
-        let address = shell_word(&format!("{}{anchor}", inside.unwrap_or(path).display()));
+        let address = prose::shell_word(&format!("{}{anchor}", inside.unwrap_or(path).display()));
         (marks::resume_line(&address, None), folder)
     };
     Ok(match target {

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::file_reads::{self, FileRead};
 use super::measured;
 use super::used_sections::{self, Vocabulary};
-use crate::docs::source::{self, Label};
+use crate::docs::source::Label;
 use crate::docs::tree;
 use crate::error::Result;
 use crate::evidence::Script;
@@ -163,7 +163,7 @@ impl Read {
         let files = [path.as_str()].into_iter().chain(std::iter::repeat(""));
         let addresses: Vec<_> = files
             .zip(&sections.addresses)
-            .map(|(file, address)| source::quoted(&format!("{file}#{address}")))
+            .map(|(file, address)| prose::shell_word(&format!("{file}#{address}")))
             .collect();
         Some(match addresses.is_empty() {
             true => format!("- {path}: none of its {whole} shows later; its outline might have served.\n"),

@@ -21,7 +21,7 @@ pub fn move_section(context: &Context, address: &str, destination: &Path) -> Res
     let anchor = anchor.ok_or_else(|| {
         Error::new(format!("`{address}` names no section")).hint(format!(
             "write FILE#ANCHOR; `handoff docs outline {}` lists the anchors",
-            source::quoted(&source.name)
+            prose::shell_word(&source.name)
         ))
     })?;
     let redactor = Redactor::new(&context.settings)?;

@@ -6,7 +6,7 @@ use super::layout::{Layout, Piece};
 use super::plan::Plan;
 use super::redirect;
 use crate::docs::entries::{self, End, Entry, State};
-use crate::docs::source::{self, Source};
+use crate::docs::source::Source;
 
 use crate::error::{Error, Result};
 use crate::prose;
@@ -41,7 +41,7 @@ pub fn rotate(context: &Context, log: &Path, selection: Selection) -> Result<Pla
             "{} has no entries: no run of dated or numbered headings or list items",
             source.name
         ))
-        .hint(format!("move a section instead: `handoff docs move {}#ANCHOR DEST`", source::quoted(&source.name))));
+        .hint(format!("move a section instead: `handoff docs move {}#ANCHOR DEST`", prose::shell_word(&source.name))));
     }
     let (old, oldest_end) = choose(context, &source, &entries, selection)?;
     let Some(first_old) = old.first() else {

@@ -16,7 +16,7 @@ pub use page::Page;
 
 use crate::docs::entry_block::EntryBlock;
 use crate::docs::role::{self, Place, Role};
-use crate::docs::source::{self, Label, Source};
+use crate::docs::source::{Label, Source};
 use crate::docs::tree::{self, Walk};
 use crate::error::{Error, OrError, Result};
 use crate::markdown::{Section, Span};
@@ -114,7 +114,7 @@ impl<'a> Site<'a> {
     /// `FILE#ANCHOR`, for a command line.
     pub fn address(&self, page: &Page, section: &Section) -> String {
         let label = Label::of(section, page.addresses(), &self.redactor);
-        source::quoted(&format!("{}#{}", page.source.name, label.address))
+        prose::shell_word(&format!("{}#{}", page.source.name, label.address))
     }
 
     fn read(&mut self, files: &[PathBuf], asked: &[PathBuf]) -> Result<()> {

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use crate::docs::entry_block::{self, Part};
 use crate::docs::role::{Place, Role};
-use crate::docs::source::{self, Source};
-use crate::tokens;
+use crate::docs::source::Source;
+use crate::{prose, tokens};
 
 pub struct Page {
     /// Its place in the site.
@@ -73,7 +73,7 @@ impl Page {
 
     /// Its path, for a command line.
     pub fn argument(&self) -> String {
-        source::quoted(&self.source.name)
+        prose::shell_word(&self.source.name)
     }
 
     pub fn parts(&self) -> &[Part] {

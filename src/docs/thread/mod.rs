@@ -15,6 +15,7 @@ use crate::document::{Heading, marks};
 use crate::draft::{self, Brief, Draft, Finding, Notes, Transcript};
 use crate::error::{Error, Result};
 use crate::markdown::Outline;
+use crate::prose;
 use crate::redact::Redactor;
 use crate::settings::Context;
 use crate::store::Store;
@@ -62,7 +63,7 @@ impl Update {
             outline.sections.iter().find(|section| Heading::by_meaning(&section.title) == Some(Heading::NextAction));
         let target =
             format!("{}{}", source.name, next.map(|next| format!("#{}", outline.anchor(next))).unwrap_or_default());
-        let prompt = marks::resume_line(&super::source::quoted(&target), document.meta.focus.as_deref());
+        let prompt = marks::resume_line(&prose::shell_word(&target), document.meta.focus.as_deref());
         let redactor = Redactor::new(&context.settings)?;
         let notices = merged.notices.iter().map(|notice| redactor.clean(notice)).collect();
         Ok(Self { change: Change::of(&source, merged.text)?, project, draft, prompt, notices })

@@ -24,7 +24,7 @@ pub(super) fn grade(command: &str, claimed: Outcome, grounds: &Grounds) -> Grade
     } else {
         return Grade::Holds { event: Some(event) };
     };
-    let folder = run.folder.as_deref().and_then(|folder| shlex::try_quote(folder).ok());
+    let folder = run.folder.as_deref().map(prose::shell_word);
     let settle = folder.map_or_else(|| run.command.clone(), |folder| format!("cd {folder} && {}", run.command));
     Grade::Demoted { mark, why, settle: Some(settle) }
 }

@@ -4,7 +4,6 @@ use super::Opened;
 use super::room::{self, Shown};
 use crate::document::foreign::{Next, Part, Standing, cut};
 use crate::document::{BUDGET, Heading};
-use crate::pickup::reading_list::shelf::shell_word;
 use crate::pickup::reading_list::{ReadingList, about};
 use crate::redact::Redactor;
 use crate::{prose, tokens};
@@ -121,7 +120,8 @@ fn left_out(opened: &Opened, shown: &[Shown], address: &str, redactor: &Redactor
         |&index: &usize| tokens::estimate(&parts[index].text).saturating_sub(tokens::estimate(&shown[index].quote));
     let cost = about(missing.iter().map(unseen).sum());
     let count = format!("All or part of {} (about {cost} tokens).", prose::count(missing.len(), "section"));
-    let command = |verb: &str, address: &str| prose::code(&format!("handoff docs {verb} {}", shell_word(address)));
+    let command =
+        |verb: &str, address: &str| prose::code(&format!("handoff docs {verb} {}", prose::shell_word(address)));
 
     // A section's address also gives those inside it. The title's would give everything.
     let is_title = |index: usize| index == 0 || (index == 1 && opened.foreign.title.is_some());

@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use pointers::Target;
 use serde::Serialize;
-use shelf::{Doc, Shelf, shell_word};
+use shelf::{Doc, Shelf};
 
 use crate::document::foreign::{Foreign, cut};
 use crate::error::Result;
@@ -87,7 +87,7 @@ impl ReadingList {
         }
         if !list.sections.is_empty() {
             list.whole_files_estimated_tokens = whole_files.values().map(|text| tokens::estimate(text)).sum();
-            let addresses: Vec<_> = list.sections.iter().map(|reading| shell_word(&reading.address)).collect();
+            let addresses: Vec<_> = list.sections.iter().map(|reading| prose::shell_word(&reading.address)).collect();
             list.command = Some(format!("handoff docs read {}", addresses.join(" ")));
         }
         list
@@ -120,7 +120,7 @@ impl ReadingList {
         }
         lines.extend(self.further.iter().take(3).map(|reading| {
             let verb = if reading.title.is_some() { "read" } else { "outline" };
-            let command = prose::code(&format!("handoff docs {verb} {}", shell_word(&reading.address)));
+            let command = prose::code(&format!("handoff docs {verb} {}", prose::shell_word(&reading.address)));
             format!("- Also named, but long (about {} tokens): {command}", about(reading.estimated_tokens))
         }));
         if let Some(more @ 1..) = self.further.len().checked_sub(3) {

@@ -43,7 +43,7 @@ impl Doc {
             let error = Error::new(format!("{} {fault} {}", self.name, prose::code(anchor)));
             let choices = self.addresses(sections.into_iter().take(5), redactor);
             let error = choices.iter().fold(error, |error, choice| error.hint(format!("try #{choice}")));
-            error.hint(format!("`handoff docs outline {}` lists its sections", shell_word(&self.name)))
+            error.hint(format!("`handoff docs outline {}` lists its sections", prose::shell_word(&self.name)))
         })
     }
 
@@ -60,12 +60,6 @@ impl Doc {
         };
         sections.map(address).collect()
     }
-}
-
-/// `word` as it must be typed in a shell.
-pub fn shell_word(word: &str) -> String {
-    let is_plain = word.chars().all(|character| character.is_alphanumeric() || "#-_./".contains(character));
-    if is_plain && !word.starts_with('#') { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
 /// Opens each file once, and none outside the project: a document is not trusted to choose what is read.
