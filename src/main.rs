@@ -13,6 +13,7 @@ mod hooks;
 mod install;
 mod markdown;
 mod mcp;
+mod paths;
 mod pickup;
 mod platform;
 mod prose;

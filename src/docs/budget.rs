@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::prose::{self, grouped};
 use crate::redact::Redactor;
 use crate::settings::Context;
-use crate::tokens;
+use crate::{paths, tokens};
 
 /// How many rows of one list the text shows.
 const ROWS: usize = 12;
@@ -206,6 +206,6 @@ fn label(role: Role) -> &'static str {
 }
 
 fn name(context: &Context, path: &Path) -> String {
-    let name = tree::name(context, &tree::normal(path));
+    let name = tree::name(context, &paths::normal(path));
     Path::new(&name).strip_prefix(&context.env.home).map_or(name.clone(), |inside| format!("~/{}", inside.display()))
 }

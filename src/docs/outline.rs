@@ -11,7 +11,7 @@ use crate::error::{Error, Result};
 use crate::markdown::Section;
 use crate::redact::Redactor;
 use crate::settings::Context;
-use crate::{prose, tokens};
+use crate::{paths, prose, tokens};
 
 /// Room for the last line, which says what was folded.
 const FOOTER: usize = 200;
@@ -64,7 +64,7 @@ pub struct View {
 pub fn outline(context: &Context, target: &str) -> Result<Listing> {
     let redactor = Redactor::new(&context.settings)?;
     let (path, anchor) = source::split(context, target);
-    let path = tree::normal(&context.absolute(path));
+    let path = paths::normal(&context.absolute(path));
     let is_folder = path.is_dir() && anchor.is_none();
     let (mut files, mut errors) = (Vec::new(), Vec::new());
     let mut target = tree::name(context, &path);

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::markdown::{self, Miss, Outline, Section};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::settings::Context;
+use crate::{paths, prose};
 
 /// How many sections an error lists.
 const CHOICES: usize = 12;
@@ -22,7 +22,7 @@ pub struct Source {
 
 impl Source {
     pub fn open(context: &Context, path: &Path) -> Result<Self> {
-        let path = super::tree::normal(&context.absolute(path));
+        let path = paths::normal(&context.absolute(path));
         let text = files::read_text(&path, Limit::MARKDOWN)?;
         let name = super::tree::name(context, &path);
         if text.contains('\0') {
@@ -33,12 +33,12 @@ impl Source {
 
     /// The file that `path` leads to through symbolic links, which is the one that an edit changes.
     pub fn open_to_edit(context: &Context, path: &Path) -> Result<Self> {
-        Self::open(context, &super::tree::real(&context.absolute(path)))
+        Self::open(context, &paths::real(&context.absolute(path)))
     }
 
     /// As [`Self::open_to_edit`], but empty if the file does not exist.
     pub fn open_or_start(context: &Context, path: &Path) -> Result<Self> {
-        let path = super::tree::real(&context.absolute(path));
+        let path = paths::real(&context.absolute(path));
         if path.exists() || path.is_symlink() {
             return Self::open(context, &path);
         }

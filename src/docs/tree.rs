@@ -1,10 +1,10 @@
-//! The Markdown files below a folder, and the paths between them.
+//! The Markdown files below a folder, and where their links lead.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use crate::error::Error;
-use crate::redact;
 use crate::settings::{Context, Project};
+use crate::{paths, redact};
 
 /// Other people's files, even where no ignore file says so.
 const FOREIGN_FOLDERS: [&str; 7] = [".git", ".jj", ".venv", "node_modules", "vendor", "third_party", "site-packages"];
@@ -58,9 +58,9 @@ pub fn root_around(context: &Context, path: &Path) -> PathBuf {
 /// The file that a link's `path` means when it stands in `file`. A leading `/` is the `root`.
 pub fn resolve(root: &Path, file: &Path, path: &str) -> PathBuf {
     match path.strip_prefix('/') {
-        Some(from_root) => normal(&root.join(from_root)),
+        Some(from_root) => paths::normal(&root.join(from_root)),
         None if path.is_empty() => file.to_owned(),
-        None => normal(&file.with_file_name(path)),
+        None => paths::normal(&file.with_file_name(path)),
     }
 }
 
@@ -69,36 +69,9 @@ pub fn is_markdown(path: &Path) -> bool {
     ["md", "markdown", "mdx", "mdc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }
 
-/// An absolute `path` without `.` and `..`, as a browser would resolve it.
-pub fn normal(path: &Path) -> PathBuf {
-    let mut normal = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => drop(normal.pop()),
-            Component::CurDir => {}
-            other => normal.push(other),
-        }
-    }
-    normal
-}
-
-/// An absolute `path` with its symbolic links resolved, as far as it exists.
-pub fn real(path: &Path) -> PathBuf {
-    let resolved = |known: &Path| Some(normal(&known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?)));
-    path.ancestors().find_map(resolved).unwrap_or_else(|| normal(path))
-}
-
 /// `path` as it is printed: from the current folder, if it is in the project.
 pub fn name(context: &Context, path: &Path) -> String {
     let in_reach = path.starts_with(&context.env.cwd) || path.starts_with(&context.project.root);
-    let name = if in_reach { relative(&context.env.cwd, path) } else { path.display().to_string() };
+    let name = if in_reach { paths::relative(&context.env.cwd, path) } else { path.display().to_string() };
     redact::printable(&name).replace('\n', " ")
-}
-
-/// The way from `folder` to `path`, with `/` between its steps. Both are [`normal`].
-pub fn relative(folder: &Path, path: &Path) -> String {
-    let shared = folder.iter().zip(path).take_while(|(a, b)| a == b).count();
-    let up = folder.iter().skip(shared).map(|_| "..".into());
-    let steps: Vec<_> = up.chain(path.iter().skip(shared).map(|step| step.to_string_lossy())).collect();
-    if steps.is_empty() { ".".into() } else { steps.join("/") }
 }

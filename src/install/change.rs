@@ -9,11 +9,12 @@ use serde::Serialize;
 use super::part::{self, Part, State};
 use super::program;
 use super::receipt::Receipt;
-use super::text_file::{TextFile, resolved};
+use super::text_file::TextFile;
 use crate::agents::setup::{Feature, Level, Setup};
 use crate::agents::{self, Agent};
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
+use crate::paths;
 use crate::settings::Environment;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -94,12 +95,13 @@ pub(super) fn is_installed(agent: &Agent, setup: &Setup, receipt: &Receipt) -> b
         let state = TextFile::read(&part.path).and_then(|file| part.state(file.text.as_deref()));
         part.feature != Feature::Skill && matches!(state, Ok(State::Current | State::Outdated | State::Edited))
     };
-    receipt.names(&resolved(&setup.skills), agent.name) || part::all(agent, setup, program::NAME).iter().any(is_there)
+    receipt.names(&paths::real(&setup.skills), agent.name)
+        || part::all(agent, setup, program::NAME).iter().any(is_there)
 }
 
 impl Editor<'_> {
     fn install(&mut self, agent: &Agent, setup: &Setup) -> Result<AgentReport> {
-        self.receipt.agents.entry(resolved(&setup.skills)).or_default().insert(agent.name.into());
+        self.receipt.agents.entry(paths::real(&setup.skills)).or_default().insert(agent.name.into());
         if !self.dry_run {
             self.receipt.save(self.env)?;
         }
@@ -113,10 +115,10 @@ impl Editor<'_> {
     }
 
     fn uninstall(&mut self, agent: &Agent, setup: &Setup, leaving: &[&Agent]) -> AgentReport {
-        let skills = resolved(&setup.skills);
+        let skills = paths::real(&setup.skills);
         let uses_skills = |user: &&Agent| {
             let theirs = (user.setup)(self.env, self.level);
-            resolved(&theirs.skills) == skills && is_installed(user, &theirs, &self.receipt)
+            paths::real(&theirs.skills) == skills && is_installed(user, &theirs, &self.receipt)
         };
         let users: Vec<_> = agents::ALL.iter().copied().filter(uses_skills).collect();
         let among = |agents: &[&Agent], one: &Agent| agents.iter().any(|other| other.name == one.name);
@@ -134,7 +136,7 @@ impl Editor<'_> {
         if !parts.iter().any(|part| matches!(part.outcome, Outcome::Failed { .. })) {
             self.receipt.agents.entry(skills).or_default().remove(agent.name);
             for entry in &setup.entries {
-                self.receipt.files.remove(&resolved(&entry.file.path));
+                self.receipt.files.remove(&paths::real(&entry.file.path));
             }
         }
         AgentReport { agent: agent.name, title: agent.title, parts, by_hand: Vec::new() }
@@ -149,7 +151,8 @@ impl Editor<'_> {
             State::Edited => return Ok(kept("you have edited it")),
             State::Theirs => return Ok(kept("you have your own")),
         };
-        let text = part.added_to(file.text.as_deref(), self.receipt.files.entry(resolved(&part.path)).or_default())?;
+        let text =
+            part.added_to(file.text.as_deref(), self.receipt.files.entry(paths::real(&part.path)).or_default())?;
         if !self.dry_run {
             // First, so that a crash cannot leave a change that the receipt does not know.
             self.receipt.expect(&part.path);
@@ -175,7 +178,7 @@ impl Editor<'_> {
             (_, Some(other)) => return Ok(Some(kept(&format!("{other} uses it too")))),
             (State::Current | State::Outdated, None) => {}
         }
-        let text = part.removed_from(text, self.receipt.files.entry(resolved(&part.path)).or_default())?;
+        let text = part.removed_from(text, self.receipt.files.entry(paths::real(&part.path)).or_default())?;
         self.write(&part.path, file, text)?;
         if let Some(own_folder) = part.path.parent().filter(|_| part.feature == Feature::Skill && !self.dry_run) {
             // It stays if the person has put anything beside the skill.
@@ -187,14 +190,14 @@ impl Editor<'_> {
     /// The file as it is, or as a dry run would have left it so far.
     fn read(&self, path: &Path) -> Result<TextFile> {
         let mut file = TextFile::read(path)?;
-        if let Some((_, after)) = self.report.texts.get(&resolved(path)).filter(|_| self.dry_run) {
+        if let Some((_, after)) = self.report.texts.get(&paths::real(path)).filter(|_| self.dry_run) {
             file.text.clone_from(after);
         }
         Ok(file)
     }
 
     fn write(&mut self, path: &Path, file: TextFile, text: Option<String>) -> Result<()> {
-        let real = resolved(path);
+        let real = paths::real(path);
         if matches!(self.level, Level::Project(root) if !real.starts_with(root)) {
             return Err(Error::new(format!("{} leads out of the project, to {}", path.display(), real.display()))
                 .hint("remove the link, or leave out `--project`"));

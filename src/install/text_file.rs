@@ -63,15 +63,6 @@ impl TextFile {
     }
 }
 
-/// Where `path` leads through links, even if its end does not exist yet.
-pub fn resolved(path: &Path) -> PathBuf {
-    match (path.canonicalize(), path.parent().zip(path.file_name())) {
-        (Ok(real), _) => real,
-        (Err(_), Some((folder, name))) => resolved(folder).join(name),
-        (Err(_), None) => path.into(),
-    }
-}
-
 /// The line ending that `text` uses.
 pub fn newline_of(text: &str) -> &'static str {
     if text.contains("\r\n") { "\r\n" } else { "\n" }

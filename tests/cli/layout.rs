@@ -15,7 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["session", "markdown", "search", "redact", "git", "tokens", "prose"],
     &["settings"],
     &["files"],
-    &["platform", "error"],
+    &["platform", "paths", "error"],
 ];
 
 fn layer(module: &str) -> usize {

@@ -7,8 +7,9 @@ use serde::Deserialize;
 
 use crate::agents::startup::skills::{self, Skill};
 use crate::agents::startup::text::{self, Imports, joined, units, visible_lines};
-use crate::agents::startup::{Allowance, Model, Role, Startup, Survey, files_below, real};
+use crate::agents::startup::{Allowance, Model, Role, Startup, Survey, files_below};
 use crate::markdown::FrontMatter;
+use crate::paths;
 use crate::settings::Environment;
 
 const MEMORY_LINES: usize = 200;
@@ -71,7 +72,7 @@ fn instructions(survey: &mut Survey<'_>, config: &Path, settings: &[Settings]) {
     let (folders, cwd) = (survey.ancestors(), survey.cwd.clone());
     let own_files = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
     let mut candidates = folders.iter().flat_map(|folder| own_files.map(|name| folder.join(name)));
-    let has_own_file = candidates.any(|path| path.is_file() && path != real(config).join("CLAUDE.md"));
+    let has_own_file = candidates.any(|path| path.is_file() && path != paths::real(config).join("CLAUDE.md"));
     let choice = |layer: &Settings| layer.plugin_configs.get("agents-md@builtin")?.options.instruction_files.clone();
     let wants_both = settings.iter().rev().find_map(choice).is_some_and(|files| files == "claude-md-and-agents-md");
     let outside = "it is imported from outside the launch folder, which needs the person's approval";
@@ -160,7 +161,7 @@ fn memory(survey: &mut Survey<'_>, folder: &Path) {
 
 fn listings(survey: &mut Survey<'_>, config: &Path) {
     let in_project = survey.chain().into_iter().map(|folder| folder.join(".claude"));
-    let mut roots: Vec<_> = [real(config)].into_iter().chain(in_project).collect();
+    let mut roots: Vec<_> = [paths::real(config)].into_iter().chain(in_project).collect();
     roots.dedup();
     let files_in = |survey: &mut Survey<'_>, kind: &str| -> Vec<Skill> {
         let files = roots.iter().flat_map(|root| files_below(&root.join(kind))).filter(|path| is_markdown(path));

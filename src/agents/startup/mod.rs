@@ -12,7 +12,7 @@ use std::path::PathBuf;
 
 pub use installed::has_skill;
 use serde::Serialize;
-pub(super) use survey::{Survey, files_below, real};
+pub(super) use survey::{Survey, files_below};
 
 use super::Agent;
 use crate::settings::{Context, Environment};

@@ -9,6 +9,7 @@ use super::text::{units, without_front_matter};
 use super::{Allowance, Role, Survey};
 use crate::agents::reading::folders;
 use crate::markdown::FrontMatter;
+use crate::paths;
 
 pub struct Skill {
     pub path: PathBuf,
@@ -79,7 +80,7 @@ impl Skill {
 pub fn find(survey: &mut Survey<'_>, roots: impl IntoIterator<Item = PathBuf>) -> Vec<Skill> {
     let mut seen = HashSet::new();
     let all =
-        roots.into_iter().flat_map(|root| folders::entries(&root)).filter(|folder| seen.insert(super::real(folder)));
+        roots.into_iter().flat_map(|root| folders::entries(&root)).filter(|folder| seen.insert(paths::real(folder)));
     all.filter_map(|folder| Skill::read(survey, &folder.join("SKILL.md"), folders::name(&folder))).collect()
 }
 

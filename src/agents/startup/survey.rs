@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use super::{Allowance, Cut, Loaded, Loadout, Role, Unloaded};
 use crate::agents::reading::folders;
 use crate::files::{self, Limit};
+use crate::paths;
 use crate::settings::{Context, Environment};
 
 /// What some client reads in a project's folders.
@@ -45,7 +46,14 @@ pub struct Survey<'a> {
 impl<'a> Survey<'a> {
     pub(super) fn new(context: &'a Context) -> Self {
         let (loaded, explained) = Default::default();
-        Self { env: &context.env, context, cwd: real(&context.env.cwd), found: Loadout::default(), loaded, explained }
+        Self {
+            env: &context.env,
+            context,
+            cwd: paths::real(&context.env.cwd),
+            found: Loadout::default(),
+            loaded,
+            explained,
+        }
     }
 
     /// The top of the git checkout, or else the launch folder.
@@ -68,14 +76,14 @@ impl<'a> Survey<'a> {
 
     /// A file's text, unless it is missing, unreadable or loaded already.
     pub fn read(&mut self, path: &Path) -> Option<String> {
-        if path.symlink_metadata().is_err() || self.loaded.contains(&real(path)) {
+        if path.symlink_metadata().is_err() || self.loaded.contains(&paths::real(path)) {
             return None;
         }
         files::read_text(path, Limit::MARKDOWN).map_err(|error| self.leave(path, error.cause())).ok()
     }
 
     pub fn load(&mut self, path: &Path, role: Role, text: &str) {
-        self.loaded.insert(real(path));
+        self.loaded.insert(paths::real(path));
         if !text.trim().is_empty() {
             self.found.loaded.push(Loaded { path: path.into(), role, text: text.trim().into() });
         }
@@ -99,7 +107,7 @@ impl<'a> Survey<'a> {
 
     /// As [`Self::leave`], also for a path that does not exist.
     pub fn note(&mut self, path: &Path, reason: &str) {
-        if self.explained.insert(real(path)) {
+        if self.explained.insert(paths::real(path)) {
             self.found.unloaded.push(Unloaded { path: path.into(), reason: reason.into() });
         }
     }
@@ -136,7 +144,7 @@ impl<'a> Survey<'a> {
 
     pub fn cut(&mut self, path: &Path, allowance: Allowance, text: &str, line: usize) {
         let line_text = text.lines().nth(line.saturating_sub(1)).unwrap_or_default().to_owned();
-        self.loaded.insert(real(path));
+        self.loaded.insert(paths::real(path));
         self.found.cuts.push(Cut { path: path.into(), allowance, line, line_text });
     }
 
@@ -155,14 +163,15 @@ impl<'a> Survey<'a> {
             let skills = SKILL_LOOKALIKES.iter().map(|vendor| folder.join(vendor).join("skills"));
             for path in LOOKALIKES.iter().map(|name| folder.join(name)).chain(skills) {
                 let inside = if path.is_dir() { files_below(&path) } else { vec![path.clone()] };
-                let is_known =
-                    |file: &PathBuf| self.loaded.contains(&real(file)) || self.explained.contains(&real(file));
+                let is_known = |file: &PathBuf| {
+                    self.loaded.contains(&paths::real(file)) || self.explained.contains(&paths::real(file))
+                };
                 if !inside.is_empty() && !inside.iter().any(is_known) {
                     self.leave(&path, &format!("{client} does not look there"));
                 }
             }
         }
-        self.found.unloaded.retain(|unloaded| !self.loaded.contains(&real(&unloaded.path)));
+        self.found.unloaded.retain(|unloaded| !self.loaded.contains(&paths::real(&unloaded.path)));
         self.found
     }
 }
@@ -172,8 +181,4 @@ pub fn files_below(folder: &Path) -> Vec<PathBuf> {
     let mut walk = ignore::WalkBuilder::new(folder);
     walk.standard_filters(false).follow_links(true).max_depth(Some(MAX_DEPTH)).sort_by_file_path(Path::cmp);
     walk.build().flatten().map(ignore::DirEntry::into_path).filter(|path| path.is_file()).collect()
-}
-
-pub fn real(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.into())
 }

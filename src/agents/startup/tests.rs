@@ -3,6 +3,7 @@ use std::path::Path;
 
 use super::*;
 use crate::agents::named;
+use crate::paths;
 
 /// A home with a checkout in `work/shop`. Paths are given from the checkout, or with `~/`.
 struct Home {
@@ -13,7 +14,7 @@ struct Home {
 impl Home {
     fn with(files: &[(&str, &str)]) -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let home = Self { path: real(scratch.path()), _scratch: scratch };
+        let home = Self { path: paths::real(scratch.path()), _scratch: scratch };
         fs::create_dir_all(home.resolve(".git")).unwrap();
         files.iter().for_each(|(name, text)| home.write(name, text));
         home

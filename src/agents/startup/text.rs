@@ -4,9 +4,10 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use super::{Role, Survey, real};
+use super::{Role, Survey};
 use crate::files::{self, Limit};
 use crate::markdown::{FrontMatter, Outline};
+use crate::paths;
 
 /// How a client expands `@path`.
 pub struct Imports<'a> {
@@ -28,7 +29,7 @@ impl Imports<'_> {
             match self.within {
                 _ if !target.exists() => survey.note(&target, "it is imported, but does not exist"),
                 _ if hop > self.max_hops => survey.leave(&target, &format!("imports go only {} deep", self.max_hops)),
-                Some((folder, reason)) if !real(&target).starts_with(folder) => survey.leave(&target, reason),
+                Some((folder, reason)) if !paths::real(&target).starts_with(folder) => survey.leave(&target, reason),
                 _ => {
                     let Some(text) = survey.read(&target).map(|text| (self.prepare)(&text)) else { continue };
                     survey.load(&target, Role::Import, &text);

@@ -12,9 +12,9 @@ use crate::docs::change::Change;
 use crate::docs::source::Source;
 use crate::docs::tree::{self, Walk};
 use crate::error::{OrError, Result};
-use crate::files;
 use crate::redact::Redactor;
 use crate::settings::Context;
+use crate::{files, paths};
 
 #[derive(Debug, Serialize)]
 pub struct Plan {
@@ -43,9 +43,9 @@ impl Plan {
 
     pub(super) fn of(context: &Context, layout: &Layout, summary: String) -> Result<Self> {
         let Layout { source, destination, .. } = *layout;
-        let state = |path: &Path, text: &str| journal::state(&tree::relative(source.folder(), path), text);
+        let state = |path: &Path, text: &str| journal::state(&paths::relative(source.folder(), path), text);
         let job = journal::state(
-            &format!("{} {:?}", tree::relative(source.folder(), &destination.path), layout.moved),
+            &format!("{} {:?}", paths::relative(source.folder(), &destination.path), layout.moved),
             &source.text,
         );
         let destination_now = state(&destination.path, &destination.text);
@@ -114,6 +114,6 @@ impl Plan {
 
 /// The journal of a move from `source` that has not written the source yet.
 fn pending(source: &Source) -> Result<Option<Journal>> {
-    let now = journal::state(&tree::relative(source.folder(), &source.path), &source.text);
+    let now = journal::state(&paths::relative(source.folder(), &source.path), &source.text);
     Ok(Journal::beside(&source.path)?.filter(|journal| !journal.finished.contains(&now)))
 }

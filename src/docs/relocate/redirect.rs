@@ -12,6 +12,7 @@ use crate::docs::source::Source;
 use crate::docs::tree;
 use crate::error::{Error, Result};
 use crate::markdown::{Link, Outline};
+use crate::paths;
 
 /// What would end a link's path, or be read as something else.
 const UNSAFE_IN_PATH: &AsciiSet = &CONTROLS
@@ -175,12 +176,12 @@ impl Mender<'_> {
 
 /// A Markdown link from the file `home` to `target`, named by its path.
 pub fn link_to(home: &Path, target: &Path, fragment: &str) -> String {
-    let name = tree::relative(home.parent().unwrap_or(home), target).replace('[', "\\[").replace(']', "\\]");
+    let name = paths::relative(home.parent().unwrap_or(home), target).replace('[', "\\[").replace(']', "\\]");
     format!("[{name}]({}{fragment})", href(home, target))
 }
 
 fn href(home: &Path, target: &Path) -> String {
-    let path = tree::relative(home.parent().unwrap_or(home), target);
+    let path = paths::relative(home.parent().unwrap_or(home), target);
     let encoded = |character: char| match character.is_ascii() {
         true => utf8_percent_encode(&character.to_string(), UNSAFE_IN_PATH).to_string(),
         false => character.to_string(),

@@ -10,6 +10,7 @@ use crate::docs::source::Source;
 use crate::docs::tree::{self, Walk};
 use crate::error::Result;
 use crate::markdown::LinkKind;
+use crate::paths;
 use crate::settings::{Context, Environment};
 
 struct Tree {
@@ -36,7 +37,7 @@ impl Tree {
     fn all(&self) -> BTreeMap<String, String> {
         let entries =
             ignore::WalkBuilder::new(&self.root).hidden(false).build().map(|entry| entry.unwrap().into_path());
-        let names = entries.filter(|path| path.is_file()).map(|path| tree::relative(&self.root, &path));
+        let names = entries.filter(|path| path.is_file()).map(|path| paths::relative(&self.root, &path));
         names.map(|name| (name.clone(), self.read(&name))).collect()
     }
 

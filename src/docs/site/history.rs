@@ -7,6 +7,7 @@ use super::{Page, Site};
 use crate::docs::role::Role;
 use crate::docs::tree;
 use crate::git::Git;
+use crate::paths;
 
 /// How far back lint looks.
 const DEPTH: usize = 2000;
@@ -34,7 +35,7 @@ impl History {
         }
         let mut threads = HashMap::new();
         for page in site.pages.iter().filter(|page| page.role == Role::Thread && page.is_asked_for) {
-            let path = tree::relative(&site.root, &page.source.path);
+            let path = paths::relative(&site.root, &page.source.path);
             if !uncommitted.contains_key(&path) && !path.starts_with("../") {
                 // Being at the top, the state's last line hardly shifts from commit to commit.
                 threads.insert(path, (page.index, *site.state(page).lines.end()));

@@ -20,9 +20,9 @@ use crate::docs::source::{Label, Source};
 use crate::docs::tree::{self, Walk};
 use crate::error::{Error, OrError, Result};
 use crate::markdown::{Section, Span};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::settings::{Context, DocsSettings};
+use crate::{paths, prose};
 
 /// A dated handoff that is so much older than the tree's newest one is history, wherever it lies.
 const LIVE_DAYS: i32 = 30;
@@ -175,7 +175,7 @@ impl<'a> Site<'a> {
             });
             let named = mentions::markdown_paths(text).filter_map(|bytes| {
                 let path = Path::new(&text[bytes.clone()]);
-                let from = |folder: &Path| self.page_at(&tree::normal(&folder.join(path)));
+                let from = |folder: &Path| self.page_at(&paths::normal(&folder.join(path)));
                 let by_name =
                     || self.only_page_named(path.file_name()?).filter(|other| other.source.path.ends_with(path));
                 Some((from(page.folder()).or_else(|| from(&self.root)).or_else(by_name)?, bytes))
@@ -240,7 +240,7 @@ impl<'a> Site<'a> {
             let linked = page.source.outline.links.iter().filter_map(|link| Some(link.local()?.path));
             for path in linked.chain(mentions::code_paths(&page.source).map(str::to_owned)) {
                 let path = path.split(['*', '<', '{']).next().unwrap_or_default();
-                for folder in [page.folder(), &self.root].map(|from| tree::normal(&from.join(path))) {
+                for folder in [page.folder(), &self.root].map(|from| paths::normal(&from.join(path))) {
                     waiting.extend(by_folder.remove(folder.as_path()).unwrap_or_default());
                 }
             }

@@ -22,6 +22,8 @@ pub use compare::since;
 pub use past::{code_edited_after, since_file};
 pub use worktree::Worktree;
 
+pub use super::places::is_markdown;
+
 #[derive(Debug, Clone, Default)]
 pub struct Drift {
     /// Empty when nothing changed. A few lines at most, however much did.
@@ -51,11 +53,6 @@ impl Drift {
     fn cannot_tell(&mut self, sentence: &str) {
         add_sentence(&mut self.unknown, sentence);
     }
-}
-
-pub fn is_markdown(path: &str) -> bool {
-    let extension = Path::new(path).extension().unwrap_or_default();
-    ["md", "markdown"].iter().any(|markdown| extension.eq_ignore_ascii_case(markdown))
 }
 
 fn add_sentence(text: &mut Option<String>, sentence: &str) {

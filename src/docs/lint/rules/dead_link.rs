@@ -14,7 +14,7 @@ use crate::docs::site::mentions;
 use crate::docs::source::Label;
 use crate::docs::tree;
 use crate::markdown::{Link, LinkKind};
-use crate::prose;
+use crate::{paths, prose};
 
 pub const RULE: Rule = Rule { name: "dead-link", finds_stale_state: false, check };
 
@@ -85,7 +85,7 @@ fn check_link(site: &Site, page: &Page, link: &Link, suggests: bool) -> Option<F
         return None;
     }
     let fix = match site.only_page_named(path.file_name()?) {
-        Some(found) => format!("Link to {} instead.", tree::relative(page.folder(), &found.source.path)),
+        Some(found) => format!("Link to {} instead.", paths::relative(page.folder(), &found.source.path)),
         None => "Mend the link, or remove it.".into(),
     };
     Some(Fault { line, message: format!("There is no file {}.", prose::code(&local.path)), fix, tokens: SEARCH_TOKENS })
@@ -100,7 +100,7 @@ fn moved_paths(site: &Site, page: &Page) -> Option<Fault> {
         let found = site
             .only_page_named(Path::new(path).file_name()?)
             .filter(|found| found.place.is_retired() && path.contains('/'))?;
-        let expected = tree::normal(&site.root.join(path));
+        let expected = paths::normal(&site.root.join(path));
         (found.source.path.starts_with(expected.parent()?) && !expected.exists()).then_some((at.start, path, found))
     });
     let moved: Vec<_> = moved.collect();
@@ -113,7 +113,7 @@ fn moved_paths(site: &Site, page: &Page) -> Option<Fault> {
     Some(Fault {
         line: page.source.outline.line_at(offset),
         message: format!("{} has moved to an archive{others}.", prose::code(path)),
-        fix: format!("Write {} instead.", tree::relative(&site.root, &found.source.path)),
+        fix: format!("Write {} instead.", paths::relative(&site.root, &found.source.path)),
         tokens: SEARCH_TOKENS * moved.len(),
     })
 }

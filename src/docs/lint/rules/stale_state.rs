@@ -12,7 +12,7 @@ use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::docs::tree;
-use crate::prose;
+use crate::{paths, prose};
 
 pub const RULE: Rule = Rule { name: "stale-state", finds_stale_state: true, check };
 
@@ -23,8 +23,8 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     let state = site.state(page);
     let linked = page.source.outline.links.iter().filter(|link| state.bytes.contains(&link.bytes.start));
     let linked = linked.filter_map(|link| Some(tree::resolve(&site.root, &page.source.path, &link.local()?.path)));
-    let named = mentions::paths_in(state.of(&page.source.text)).map(|path| tree::normal(&site.root.join(path)));
-    let paths: BTreeSet<_> = linked.chain(named).map(|path| tree::relative(&site.root, &path)).collect();
+    let named = mentions::paths_in(state.of(&page.source.text)).map(|path| paths::normal(&site.root.join(path)));
+    let paths: BTreeSet<_> = linked.chain(named).map(|path| paths::relative(&site.root, &path)).collect();
     let mut changed: Vec<_> = paths.iter().map(|path| (path, history.changes_after(page, path))).collect();
     changed.retain(|(path, commits)| !commits.is_empty() && !tree::is_markdown(Path::new(path)));
     let changes = changed.iter().flat_map(|(_, commits)| commits).collect::<BTreeSet<_>>().len();

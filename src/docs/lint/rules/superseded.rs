@@ -5,7 +5,8 @@
 //! **Example:** Friday's handoff opens with "Supersedes `monday.md`", and Monday's still opens with "Where we are".
 
 use super::{Fault, Page, Rule, Site};
-use crate::docs::{role, tree};
+use crate::docs::role;
+use crate::paths;
 
 pub const RULE: Rule = Rule { name: "superseded", finds_stale_state: true, check };
 
@@ -14,7 +15,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     let Some(newer) = page.superseded_by.filter(|_| !is_marked()).map(|index| &site.pages[index]) else {
         return Vec::new();
     };
-    let link = tree::relative(page.folder(), &newer.source.path);
+    let link = paths::relative(page.folder(), &newer.source.path);
     vec![Fault {
         line: 1,
         message: format!("{} supersedes this file, which still reads as current.", newer.source.name),

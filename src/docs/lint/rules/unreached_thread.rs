@@ -8,7 +8,7 @@
 use super::{Fault, Page, Rule, Site};
 use crate::docs::entries::{self, State};
 use crate::docs::role::Role;
-use crate::docs::tree;
+use crate::paths;
 
 pub const RULE: Rule = Rule { name: "unreached-thread", finds_stale_state: false, check };
 
@@ -34,7 +34,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         message: "No hub or instruction file leads to this live work.".into(),
         fix: format!(
             "Link to {} from {}, or archive it if the work is over.",
-            tree::relative(hub.folder(), &page.source.path),
+            paths::relative(hub.folder(), &page.source.path),
             hub.source.name
         ),
         tokens: page.tokens().min(MOST_TOKENS),

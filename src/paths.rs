@@ -1,0 +1,51 @@
+//! Paths on this machine, whether or not their ends exist.
+
+use std::path::{Component, Path, PathBuf};
+
+/// An absolute `path` without `.` and `..`, as a browser would resolve it.
+pub fn normal(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(normal.pop()),
+            Component::CurDir => {}
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+/// An absolute `path` with its symbolic links resolved, as far as it exists.
+pub fn real(path: &Path) -> PathBuf {
+    let resolved = |known: &Path| Some(normal(&known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?)));
+    path.ancestors().find_map(resolved).unwrap_or_else(|| normal(path))
+}
+
+/// The way from `folder` to `path`, with `/` between its steps. Both are [`normal`].
+pub fn relative(folder: &Path, path: &Path) -> String {
+    let shared = folder.iter().zip(path).take_while(|(a, b)| a == b).count();
+    let up = folder.iter().skip(shared).map(|_| "..".into());
+    let steps: Vec<_> = up.chain(path.iter().skip(shared).map(|step| step.to_string_lossy())).collect();
+    if steps.is_empty() { ".".into() } else { steps.join("/") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_way_between_two_paths_goes_up_and_then_down() {
+        let way = |folder: &str, path: &str| relative(Path::new(folder), &normal(Path::new(path)));
+        assert_eq!([way("/a/b", "/a/b/./../c/d.md"), way("/a", "/a")], ["../c/d.md", "."]);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_is_followed_to_a_file_that_is_not_there_yet() {
+        let scratch = tempfile::tempdir().unwrap();
+        let root = scratch.path().canonicalize().unwrap();
+        std::fs::create_dir(root.join("docs")).unwrap();
+        std::os::unix::fs::symlink("docs", root.join("link")).unwrap();
+        assert_eq!(real(&root.join("link/new/plan.md")), root.join("docs/new/plan.md"));
+    }
+}
