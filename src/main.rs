@@ -12,6 +12,7 @@ mod git;
 mod hooks;
 mod install;
 mod markdown;
+mod markdown_file;
 mod mcp;
 mod paths;
 mod pickup;

@@ -29,6 +29,15 @@ pub fn relative(folder: &Path, path: &Path) -> String {
     if steps.is_empty() { ".".into() } else { steps.join("/") }
 }
 
+/// The file that a link's `path` means when it stands in `file`. A leading `/` is the `root`.
+pub fn of_link(root: &Path, file: &Path, path: &str) -> PathBuf {
+    match path.strip_prefix('/') {
+        Some(from_root) => normal(&root.join(from_root)),
+        None if path.is_empty() => file.to_owned(),
+        None => normal(&file.with_file_name(path)),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

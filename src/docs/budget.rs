@@ -5,13 +5,12 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::tree;
 use crate::agents::{self, Agent, Allowance, Role};
 use crate::error::Result;
 use crate::prose::{self, grouped};
 use crate::redact::Redactor;
 use crate::settings::Context;
-use crate::{paths, tokens};
+use crate::{markdown_file, paths, tokens};
 
 /// How many rows of one list the text shows.
 const ROWS: usize = 12;
@@ -206,6 +205,6 @@ fn label(role: Role) -> &'static str {
 }
 
 fn name(context: &Context, path: &Path) -> String {
-    let name = tree::name(context, &paths::normal(path));
+    let name = markdown_file::name(context, &paths::normal(path));
     Path::new(&name).strip_prefix(&context.env.home).map_or(name.clone(), |inside| format!("~/{}", inside.display()))
 }

@@ -7,9 +7,9 @@ use std::time::Duration;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde::Serialize;
 
-use super::source::Source;
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
+use crate::markdown_file::MarkdownFile;
 use crate::redact::Redactor;
 
 #[derive(Debug, Serialize)]
@@ -29,7 +29,7 @@ pub struct Change {
 }
 
 impl Change {
-    pub fn of(file: &Source, after: String) -> Result<Self> {
+    pub fn of(file: &MarkdownFile, after: String) -> Result<Self> {
         let (name, path) = (file.name.clone(), file.path.clone());
         let mut change = Self { created: !path.exists(), name, path, before: file.text.clone(), after, marked: None };
         if change.created {

@@ -6,8 +6,8 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use super::date::date_in;
-use super::source::Source;
 use crate::markdown::Section;
+use crate::markdown_file::MarkdownFile;
 
 const CLOSED: &str = "closed done fixed resolved completed complete shipped merged superseded obsolete cancelled canceled \
     dropped rejected won't wontfix abandoned archived finished duplicate implemented promoted withdrawn retired deprecated";
@@ -40,7 +40,7 @@ pub enum End {
 
 /// The dated, numbered or tracked sections of the highest level that has several, or else the dated items of lists.
 /// A "Format" or "Unreleased" section among them is no entry.
-pub fn entries(source: &Source) -> Vec<Entry> {
+pub fn entries(source: &MarkdownFile) -> Vec<Entry> {
     let at_level = |level| {
         let sections = source.outline.sections.iter().filter(|section| section.level == level);
         let mut entries: Vec<_> = sections.map(|section| Entry::of_section(source, section)).collect();
@@ -57,7 +57,7 @@ pub fn entries(source: &Source) -> Vec<Entry> {
     (1..=6).find_map(at_level).unwrap_or_else(|| dated_items(source))
 }
 
-pub fn dated_items(source: &Source) -> Vec<Entry> {
+pub fn dated_items(source: &MarkdownFile) -> Vec<Entry> {
     let entry = |item: &Range<usize>| {
         let text = &source.text[item.clone()];
         let opening: String = text.lines().next()?.chars().take(32).collect();
@@ -79,7 +79,7 @@ pub fn oldest_end(entries: &[Entry]) -> Option<End> {
 }
 
 impl Entry {
-    fn of_section(source: &Source, section: &Section) -> Self {
+    fn of_section(source: &MarkdownFile, section: &Section) -> Self {
         let opening: Vec<_> = section.title.split_whitespace().take(2).collect();
         let serial = opening.iter().flat_map(|word| word.split(|character: char| !character.is_ascii_digit()));
         let body = &source.text[section.body_start..section.own.bytes.end];
@@ -122,7 +122,7 @@ impl State {
     }
 
     /// "Cache (done)", "Cache — CLOSED", "[DONE] Cache", "✅ Cache" and "~~Cache~~", but not "Fixed-size cache".
-    fn in_title(source: &Source, section: &Section) -> Option<Self> {
+    fn in_title(source: &MarkdownFile, section: &Section) -> Option<Self> {
         let heading = source.text[section.own.bytes.start..section.body_start].trim_start_matches(['#', ' ']);
         let stands_alone = |remark: &&str| {
             let rest = remark.trim_start().trim_start_matches(char::is_alphabetic).trim_start();

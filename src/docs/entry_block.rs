@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::source::Source;
 use crate::document::Heading;
 use crate::markdown::{Section, Span};
+use crate::markdown_file::MarkdownFile;
 
 /// Titles of a section that holds a whole entry block, beyond those that mean "status" or "resume here".
 const SUMMARIES: [&str; 7] =
@@ -25,8 +25,8 @@ pub struct EntryBlock {
 }
 
 /// Every part in the file, wherever it stands, in order.
-pub fn parts(source: &Source) -> Vec<Part> {
-    let Source { text, outline, .. } = source;
+pub fn parts(source: &MarkdownFile) -> Vec<Part> {
+    let MarkdownFile { text, outline, .. } = source;
     let part = |meaning, offset| Part { meaning, line: outline.line_at(offset), offset };
     let of_section = |section: &Section| Some(part(meaning(section)?, section.own.bytes.start));
     let mut parts: Vec<_> = outline.sections.iter().filter_map(of_section).collect();
@@ -44,7 +44,7 @@ pub fn parts(source: &Source) -> Vec<Part> {
 
 impl EntryBlock {
     /// The block that starts in the first `top` lines: from its first part through the sections that continue it.
-    pub fn at_top(source: &Source, parts: &[Part], top: usize) -> Option<Self> {
+    pub fn at_top(source: &MarkdownFile, parts: &[Part], top: usize) -> Option<Self> {
         let outline = &source.outline;
         let first = parts.first().filter(|first| first.line <= top)?;
         let last = parts.iter().take_while(|part| part.line <= top).last()?;

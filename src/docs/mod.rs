@@ -1,7 +1,7 @@
 //! Docs as memory: tools that keep a large tree of Markdown cheap to resume from.
 //!
 //! Each tool is a plain function that returns data, which the command line and the MCP server share.
-//! They build on `source` (one file), `tree` (a folder of them) and `site` (a tree with its roles and references).
+//! They build on `tree` (a folder of files) and `site` (a tree with its roles and references).
 
 pub mod budget;
 mod change;
@@ -15,7 +15,6 @@ pub mod read;
 pub mod relocate;
 mod role;
 mod site;
-mod source;
 pub mod thread;
 mod tree;
 

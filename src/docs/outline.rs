@@ -5,10 +5,10 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::source::{self, Label, Source};
 use super::tree;
 use crate::error::{Error, Result};
 use crate::markdown::Section;
+use crate::markdown_file::{self, Label, MarkdownFile};
 use crate::redact::Redactor;
 use crate::settings::Context;
 use crate::{paths, prose, tokens};
@@ -63,16 +63,16 @@ pub struct View {
 /// The outline of `FILE`, `FILE#ANCHOR` or a folder, redacted.
 pub fn outline(context: &Context, target: &str) -> Result<Listing> {
     let redactor = Redactor::new(&context.settings)?;
-    let (path, anchor) = source::split(context, target);
+    let (path, anchor) = markdown_file::split(context, target);
     let path = paths::normal(&context.absolute(path));
     let is_folder = path.is_dir() && anchor.is_none();
     let (mut files, mut errors) = (Vec::new(), Vec::new());
-    let mut target = tree::name(context, &path);
+    let mut target = markdown_file::name(context, &path);
     if is_folder {
         let walk = tree::Walk::of(&path);
         errors = walk.errors;
         for path in walk.markdown {
-            match Source::open(context, &path) {
+            match MarkdownFile::open(context, &path) {
                 Ok(source) => files.push(FileOutline::of(&source, None, &redactor)),
                 Err(error) => errors.push(error),
             }
@@ -81,7 +81,7 @@ pub fn outline(context: &Context, target: &str) -> Result<Listing> {
             return Err(Error::new(format!("no Markdown files in {target}")).hint("name a file, or another folder"));
         }
     } else {
-        let source = Source::open(context, &path)?;
+        let source = MarkdownFile::open(context, &path)?;
         let within = anchor.map(|anchor| source.section(anchor, &redactor)).transpose()?;
         let file = FileOutline::of(&source, within, &redactor);
         if let Some(top) = within.and(file.sections.first()) {
@@ -95,8 +95,8 @@ pub fn outline(context: &Context, target: &str) -> Result<Listing> {
 }
 
 impl FileOutline {
-    fn of(source: &Source, within: Option<&Section>, redactor: &Redactor) -> Self {
-        let Source { outline, text, .. } = source;
+    fn of(source: &MarkdownFile, within: Option<&Section>, redactor: &Redactor) -> Self {
+        let MarkdownFile { outline, text, .. } = source;
         let shown = match within {
             Some(top) => &outline.sections[top.index..=top.index + outline.descendants(top).len()],
             None => &outline.sections[..],

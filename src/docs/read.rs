@@ -6,8 +6,8 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::source::{self, Source};
 use crate::error::{Error, Result};
+use crate::markdown_file::{self, MarkdownFile};
 use crate::redact::Redactor;
 use crate::settings::Context;
 
@@ -39,14 +39,14 @@ pub fn read(context: &Context, addresses: &[String], subsections: Subsections) -
     let mut file = Path::new("");
     let mut sections: Vec<Excerpt> = Vec::new();
     for address in addresses {
-        let (named, anchor) = source::split(context, address);
+        let (named, anchor) = markdown_file::split(context, address);
         file = if named.as_os_str().is_empty() { file } else { named };
         if file.as_os_str().is_empty() {
             return Err(Error::new(format!("`{address}` names no file")).hint("write it as FILE#ANCHOR"));
         }
         let source = match sources.entry(file) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(Source::open(context, file)?),
+            Entry::Vacant(new) => new.insert(MarkdownFile::open(context, file)?),
         };
         let section = anchor.map(|anchor| source.section(anchor, &redactor)).transpose()?;
         let span = match section {

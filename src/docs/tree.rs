@@ -1,10 +1,9 @@
-//! The Markdown files below a folder, and where their links lead.
+//! The Markdown files below a folder.
 
 use std::path::{Path, PathBuf};
 
 use crate::error::Error;
 use crate::settings::{Context, Project};
-use crate::{paths, redact};
 
 /// Other people's files, even where no ignore file says so.
 const FOREIGN_FOLDERS: [&str; 7] = [".git", ".jj", ".venv", "node_modules", "vendor", "third_party", "site-packages"];
@@ -55,23 +54,7 @@ pub fn root_around(context: &Context, path: &Path) -> PathBuf {
     if is_in_here && !is_marked(&project.root, &[".git", ".handoff.toml"]) { here.clone() } else { project.root }
 }
 
-/// The file that a link's `path` means when it stands in `file`. A leading `/` is the `root`.
-pub fn resolve(root: &Path, file: &Path, path: &str) -> PathBuf {
-    match path.strip_prefix('/') {
-        Some(from_root) => paths::normal(&root.join(from_root)),
-        None if path.is_empty() => file.to_owned(),
-        None => paths::normal(&file.with_file_name(path)),
-    }
-}
-
 pub fn is_markdown(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     ["md", "markdown", "mdx", "mdc"].iter().any(|known| extension.eq_ignore_ascii_case(known))
-}
-
-/// `path` as it is printed: from the current folder, if it is in the project.
-pub fn name(context: &Context, path: &Path) -> String {
-    let in_reach = path.starts_with(&context.env.cwd) || path.starts_with(&context.project.root);
-    let name = if in_reach { paths::relative(&context.env.cwd, path) } else { path.display().to_string() };
-    redact::printable(&name).replace('\n', " ")
 }

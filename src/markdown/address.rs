@@ -32,6 +32,11 @@ impl Section {
     pub fn id(&self) -> Option<&str> {
         words(&self.title).next().filter(|word| is_id(word))
     }
+
+    /// `L120`: an address that every section has, and that shows nothing of its title.
+    pub fn line_address(&self) -> String {
+        format!("L{}", self.own.lines.start())
+    }
 }
 
 impl Outline {
@@ -95,7 +100,7 @@ impl Outline {
             let mut prefixes = tidy.match_indices('-').filter(|(at, _)| *at >= 20).map(|(at, _)| &tidy[..at]);
             match label.or_else(|| prefixes.find(|prefix| anchor.len() > 32 && opens_one(prefix))) {
                 Some(short) => short.to_owned(),
-                None if anchor.is_empty() || is_number(anchor) => format!("L{}", section.own.lines.start()),
+                None if anchor.is_empty() || is_number(anchor) => section.line_address(),
                 None => anchor.to_owned(),
             }
         };

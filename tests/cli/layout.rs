@@ -11,7 +11,7 @@ const LAYERS: &[&[&str]] = &[
     &["write", "pickup"],
     &["draft"],
     &["store", "evidence"],
-    &["document", "agents"],
+    &["document", "agents", "markdown_file"],
     &["session", "markdown", "search", "redact", "git", "tokens", "prose"],
     &["settings"],
     &["files"],

@@ -9,9 +9,9 @@ use serde::Serialize;
 use super::measured;
 use crate::docs::role::Role;
 use crate::docs::site::{Page, Site};
-use crate::docs::source::{self, Source};
 use crate::document::Heading;
 use crate::error::Result;
+use crate::markdown_file::{self, MarkdownFile};
 use crate::pickup::{foreign, reading_list};
 use crate::settings::Context;
 use crate::{prose, tokens};
@@ -48,8 +48,8 @@ pub enum StepKind {
 }
 
 pub fn resume_cost(context: &Context, address: &str) -> Result<ResumeCost> {
-    let (path, anchor) = source::split(context, address);
-    let source = Source::open_to_edit(context, path)?;
+    let (path, anchor) = markdown_file::split(context, address);
+    let source = MarkdownFile::open_to_edit(context, path)?;
     let site = Site::load(context, std::slice::from_ref(&source.path))?;
     let mut steps = Vec::new();
     let mut whole = BTreeMap::from([(source.path.clone(), tokens::count(&source.text))]);
@@ -75,7 +75,7 @@ pub fn resume_cost(context: &Context, address: &str) -> Result<ResumeCost> {
             && entry.as_ref().is_some_and(|(_, read)| read.start <= bytes.start && bytes.end <= read.end)
     };
     for reading in list.sections.into_iter().filter(|reading| !is_read(&reading.path, &reading.bytes)) {
-        let text = Source::open(context, &reading.path)?.text;
+        let text = MarkdownFile::open(context, &reading.path)?.text;
         whole.entry(reading.path).or_insert_with(|| tokens::count(&text));
         let kind = if reading.title.is_some() { StepKind::Section } else { StepKind::File };
         steps.push(Step {

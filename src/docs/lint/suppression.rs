@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::docs::source::Source;
+use crate::markdown_file::MarkdownFile;
 
 const OPENER: &str = "<!-- handoff-lint: ignore";
 
@@ -10,8 +10,8 @@ const OPENER: &str = "<!-- handoff-lint: ignore";
 pub struct Suppressions<'a>(Vec<(RangeInclusive<usize>, Vec<&'a str>)>);
 
 impl<'a> Suppressions<'a> {
-    pub fn of(source: &'a Source) -> Self {
-        let Source { text, outline, .. } = source;
+    pub fn of(source: &'a MarkdownFile) -> Self {
+        let MarkdownFile { text, outline, .. } = source;
         let comments = text.match_indices(OPENER).filter(|(at, _)| !outline.in_code(*at)).filter_map(|(at, _)| {
             let (inside, _) = text[at + OPENER.len()..].split_once("-->")?;
             let rules = inside.split(" -- ").next()?.split([' ', ',']).filter(|word| !word.is_empty());

@@ -6,9 +6,9 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::docs::source::Source;
 use crate::error::{Error, Result};
 use crate::markdown::{Link, LinkKind};
+use crate::markdown_file::MarkdownFile;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Side {
@@ -31,9 +31,9 @@ pub enum Piece {
 }
 
 pub struct Layout<'a> {
-    pub source: &'a Source,
+    pub source: &'a MarkdownFile,
     /// Empty if it does not exist yet.
-    pub destination: &'a Source,
+    pub destination: &'a MarkdownFile,
     /// Whole lines of the source, in order.
     pub moved: Vec<Range<usize>>,
     /// What the source gets instead.
@@ -46,7 +46,7 @@ pub struct Layout<'a> {
 }
 
 impl Layout<'_> {
-    pub fn file(&self, side: Side) -> &Source {
+    pub fn file(&self, side: Side) -> &MarkdownFile {
         if side == Side::Source { self.source } else { self.destination }
     }
 
@@ -138,7 +138,7 @@ pub fn line_ending(text: &str) -> Option<&'static str> {
 }
 
 /// Each definition's offset, label and target: a URL, or a file with its anchor.
-fn definitions(file: &Source) -> Vec<(usize, String, String)> {
+fn definitions(file: &MarkdownFile) -> Vec<(usize, String, String)> {
     let describe = |link: &Link| {
         let label = file.text[link.bytes.clone()].split("]:").next().unwrap_or_default().to_lowercase();
         let local = link

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::layout::{Layout, Piece};
 use super::plan::Plan;
-use crate::docs::source::{self, Source};
 use crate::docs::tree;
 use crate::error::{Error, Result};
+use crate::markdown_file::{self, MarkdownFile};
 use crate::prose;
 use crate::redact::Redactor;
 use crate::settings::Context;
@@ -16,8 +16,8 @@ const LEAD: &str = "Moved to";
 /// Plans to move `FILE#ANCHOR` with its subsections. Its heading stays behind over a link, so that
 /// the outline and citations that are no links still lead to it.
 pub fn move_section(context: &Context, address: &str, destination: &Path) -> Result<Plan> {
-    let (file, anchor) = source::split(context, address);
-    let source = Source::open_to_edit(context, file)?;
+    let (file, anchor) = markdown_file::split(context, address);
+    let source = MarkdownFile::open_to_edit(context, file)?;
     let anchor = anchor.ok_or_else(|| {
         Error::new(format!("`{address}` names no section")).hint(format!(
             "write FILE#ANCHOR; `handoff docs outline {}` lists the anchors",
@@ -30,7 +30,7 @@ pub fn move_section(context: &Context, address: &str, destination: &Path) -> Res
         return Err(Error::new(format!("{} is not the name of a Markdown file", destination.display()))
             .hint("name the file to create or add to, such as docs/testing.md"));
     }
-    let destination = Source::open_or_start(context, destination)?;
+    let destination = MarkdownFile::open_or_start(context, destination)?;
     if destination.path == source.path {
         return Err(Error::new(format!("the section is in {} already", source.name)).hint("name another file"));
     }

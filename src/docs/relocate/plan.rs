@@ -9,9 +9,9 @@ use super::journal::{self, Journal};
 use super::layout::{Layout, Side};
 use super::redirect::{Mender, Redirects};
 use crate::docs::change::Change;
-use crate::docs::source::Source;
 use crate::docs::tree::{self, Walk};
 use crate::error::{OrError, Result};
+use crate::markdown_file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
 use crate::{files, paths};
@@ -30,7 +30,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub(super) fn nothing(source: &Source, summary: String) -> Result<Self> {
+    pub(super) fn nothing(source: &MarkdownFile, summary: String) -> Result<Self> {
         pending(source)?.map_or(Ok(()), |_| Err(Journal::conflict(&source.path)))?;
         Ok(Self {
             summary,
@@ -66,7 +66,7 @@ impl Plan {
         };
         let root = tree::root_around(context, &source.path);
         let mender = Mender { root: &root, layout, redirects: &journal.redirects };
-        let is_finished = |file: &Source| journal.finished.contains(&state(&file.path, &file.text));
+        let is_finished = |file: &MarkdownFile| journal.finished.contains(&state(&file.path, &file.text));
         let last = Change::of(source, mender.render(Side::Source))?;
         let mut files = Vec::new();
         if !is_finished(destination) {
@@ -75,7 +75,7 @@ impl Plan {
         }
         let Walk { markdown, mut errors, .. } = Walk::of(&root);
         for path in markdown.iter().filter(|path| ![&source.path, &destination.path].contains(path)) {
-            let Ok(file) = Source::open(context, path).map_err(|error| errors.push(error)) else { continue };
+            let Ok(file) = MarkdownFile::open(context, path).map_err(|error| errors.push(error)) else { continue };
             let mended = mender.mended(&file, 0..file.text.len(), path);
             if mended != file.text && !is_finished(&file) {
                 files.push(Change::of(&file, mended)?);
@@ -113,7 +113,7 @@ impl Plan {
 }
 
 /// The journal of a move from `source` that has not written the source yet.
-fn pending(source: &Source) -> Result<Option<Journal>> {
+fn pending(source: &MarkdownFile) -> Result<Option<Journal>> {
     let now = journal::state(&paths::relative(source.folder(), &source.path), &source.text);
     Ok(Journal::beside(&source.path)?.filter(|journal| !journal.finished.contains(&now)))
 }

@@ -8,10 +8,9 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 
 use super::layout::{self, Layout, Piece, Side};
-use crate::docs::source::Source;
-use crate::docs::tree;
 use crate::error::{Error, Result};
 use crate::markdown::{Link, Outline};
+use crate::markdown_file::MarkdownFile;
 use crate::paths;
 
 /// What would end a link's path, or be read as something else.
@@ -116,7 +115,7 @@ impl Mender<'_> {
     }
 
     /// The `bytes` of `file`, with their links as they must read in the file at `home`.
-    pub fn mended(&self, file: &Source, bytes: Range<usize>, home: &Path) -> String {
+    pub fn mended(&self, file: &MarkdownFile, bytes: Range<usize>, home: &Path) -> String {
         let links = &file.outline.links;
         let inside = links[links.partition_point(|link| link.bytes.start < bytes.start)..]
             .iter()
@@ -138,7 +137,7 @@ impl Mender<'_> {
     /// `None` if `link`, which stood in `file`, can stay as it is in `home`.
     fn destination(&self, link: &Link, file: &Path, home: &Path) -> Option<String> {
         let local = link.local().filter(|_| !link.destination.starts_with(['{', '$', '~']))?;
-        let target = tree::resolve(self.root, file, &local.path);
+        let target = paths::of_link(self.root, file, &local.path);
         let redirect = local.anchor.as_ref().and_then(|anchor| {
             let table = match () {
                 () if target == self.layout.source.path => &self.redirects.of_source,
@@ -152,7 +151,7 @@ impl Mender<'_> {
             link.destination.split_at(link.destination.find(['#', '?']).unwrap_or(link.destination.len()));
         let renamed = redirect
             .filter(|(_, new)| local.anchor.as_ref().is_some_and(|old| old.to_lowercase() != new.to_lowercase()));
-        let still_leads_there = tree::resolve(self.root, home, &local.path) == new_target;
+        let still_leads_there = paths::of_link(self.root, home, &local.path) == new_target;
         if still_leads_there && renamed.is_none() {
             return None;
         }

@@ -6,7 +6,7 @@ use super::layout::{Layout, Piece};
 use super::plan::Plan;
 use super::redirect;
 use crate::docs::entries::{self, End, Entry, State};
-use crate::docs::source::Source;
+use crate::markdown_file::MarkdownFile;
 
 use crate::error::{Error, Result};
 use crate::prose;
@@ -24,9 +24,9 @@ pub enum Selection {
 }
 
 pub fn rotate(context: &Context, log: &Path, selection: Selection) -> Result<Plan> {
-    let source = Source::open_to_edit(context, log)?;
+    let source = MarkdownFile::open_to_edit(context, log)?;
     let file_name = source.path.file_name().unwrap_or_default();
-    let archive = Source::open_or_start(context, &source.folder().join("archive").join(file_name))?;
+    let archive = MarkdownFile::open_or_start(context, &source.folder().join("archive").join(file_name))?;
     if archive.path == source.path {
         return Err(Error::new(format!("the archive of {} is a link to that file", source.name)));
     }
@@ -75,7 +75,7 @@ pub fn rotate(context: &Context, log: &Path, selection: Selection) -> Result<Pla
 /// The entries that go, in the order of the file, and the end that is oldest.
 fn choose<'a>(
     context: &Context,
-    log: &Source,
+    log: &MarkdownFile,
     entries: &'a [Entry],
     selection: Selection,
 ) -> Result<(Vec<&'a Entry>, Option<End>)> {
@@ -107,7 +107,7 @@ fn choose<'a>(
 }
 
 /// Where the archive's first entry of the same shape starts.
-fn first_like(archive: &Source, entry: &Entry) -> Option<usize> {
+fn first_like(archive: &MarkdownFile, entry: &Entry) -> Option<usize> {
     let Some(level) = entry.level else {
         return entries::dated_items(archive).first().map(|item| item.bytes.start);
     };

@@ -6,10 +6,10 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::docs::source::Source;
-use crate::docs::tree::{self, Walk};
+use crate::docs::tree::Walk;
 use crate::error::Result;
 use crate::markdown::LinkKind;
+use crate::markdown_file::MarkdownFile;
 use crate::paths;
 use crate::settings::{Context, Environment};
 
@@ -51,7 +51,7 @@ impl Tree {
 
     /// For each link whose text is `toN`, whether it leads to the section that holds `markN`.
     fn links_hold(&self) -> Vec<bool> {
-        let open = |path: &Path| Source::open(&self.context, path).unwrap();
+        let open = |path: &Path| MarkdownFile::open(&self.context, path).unwrap();
         let mut verdicts = Vec::new();
         for file in Walk::of(&self.root).markdown.iter().map(|path| open(path)) {
             for link in file.outline.links.iter().filter(|link| link.kind != LinkKind::Definition) {
@@ -61,7 +61,7 @@ impl Tree {
                     continue;
                 };
                 let local = link.local().unwrap();
-                let target = open(&tree::resolve(&self.root, &file.path, &local.path));
+                let target = open(&paths::of_link(&self.root, &file.path, &local.path));
                 let section = target
                     .outline
                     .sections

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::docs::source::Source;
+use crate::markdown_file::MarkdownFile;
 
 /// Where each word stands that ends in `.md`, in prose, in code or in a link.
 pub fn markdown_paths(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -16,7 +16,7 @@ pub fn markdown_paths(text: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// Each code span that could be a path.
-pub fn code_paths(source: &Source) -> impl Iterator<Item = &str> {
+pub fn code_paths(source: &MarkdownFile) -> impl Iterator<Item = &str> {
     let spans = source.outline.code_spans.iter().map(|span| source.text[span.clone()].trim_matches(['`', ' ']));
     let paths = spans.filter_map(|span| span.split([':', '#']).next());
     paths.filter(|path| path.contains(['/', '.']) && !path.contains(char::is_whitespace))

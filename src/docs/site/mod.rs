@@ -16,10 +16,10 @@ pub use page::Page;
 
 use crate::docs::entry_block::EntryBlock;
 use crate::docs::role::{self, Place, Role};
-use crate::docs::source::{Label, Source};
 use crate::docs::tree::{self, Walk};
 use crate::error::{Error, OrError, Result};
 use crate::markdown::{Section, Span};
+use crate::markdown_file::{Label, MarkdownFile};
 use crate::redact::Redactor;
 use crate::settings::{Context, DocsSettings};
 use crate::{paths, prose};
@@ -131,7 +131,7 @@ impl<'a> Site<'a> {
             let fits = |patterns: &Gitignore| patterns.matched_path_or_any_parents(in_root, false).is_ignore();
             let is_asked_for =
                 (asked.is_empty() || asked.iter().any(|asked| path.starts_with(asked))) && !fits(&ignored);
-            match Source::open(self.context, path) {
+            match MarkdownFile::open(self.context, path) {
                 Ok(source) => {
                     let index = self.pages.len();
                     let set_role = set_roles.iter().find(|(_, patterns)| fits(patterns)).map(|(role, _)| *role);
@@ -166,10 +166,10 @@ impl<'a> Site<'a> {
             if page.role == Role::Archive && !page.place.is_handoff() && !page.is_signpost() {
                 continue;
             }
-            let Source { text, outline, .. } = &page.source;
+            let MarkdownFile { text, outline, .. } = &page.source;
             let linked = outline.links.iter().filter_map(|link| {
                 Some((
-                    self.page_at(&tree::resolve(&self.root, &page.source.path, &link.local()?.path))?,
+                    self.page_at(&paths::of_link(&self.root, &page.source.path, &link.local()?.path))?,
                     link.bytes.clone(),
                 ))
             });
@@ -190,7 +190,7 @@ impl<'a> Site<'a> {
         let instructions = self.pages.iter().filter(|page| page.role == Role::Instructions);
         let imported: Vec<_> = instructions
             .flat_map(|page| {
-                let Source { text, outline, .. } = &page.source;
+                let MarkdownFile { text, outline, .. } = &page.source;
                 page.mentions.iter().filter(|(_, at)| text[..at.start].ends_with('@') && !outline.in_code(at.start))
             })
             .map(|(index, _)| *index)

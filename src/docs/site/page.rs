@@ -7,13 +7,13 @@ use std::path::Path;
 
 use crate::docs::entry_block::{self, Part};
 use crate::docs::role::{Place, Role};
-use crate::docs::source::Source;
+use crate::markdown_file::MarkdownFile;
 use crate::{prose, tokens};
 
 pub struct Page {
     /// Its place in the site.
     pub index: usize,
-    pub source: Source,
+    pub source: MarkdownFile,
     pub place: Place,
     pub role: Role,
     /// Whether front matter or settings gave the role.
@@ -31,7 +31,7 @@ pub struct Page {
 }
 
 impl Page {
-    pub fn new(index: usize, source: Source, place: Place, set_role: Option<Role>, is_asked_for: bool) -> Self {
+    pub fn new(index: usize, source: MarkdownFile, place: Place, set_role: Option<Role>, is_asked_for: bool) -> Self {
         let declared = Role::declared_in(&source).or(set_role);
         Self {
             index,

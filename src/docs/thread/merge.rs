@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::docs::source::Source;
 use crate::document::{self, Document, Heading, Item};
 use crate::draft::{self, Notes};
 use crate::markdown::Section;
+use crate::markdown_file::MarkdownFile;
 use crate::prose;
 
 /// The title and a heading over the block may come before it.
@@ -22,7 +22,7 @@ pub struct Merged {
 }
 
 struct Merge<'a> {
-    source: &'a Source,
+    source: &'a MarkdownFile,
     document: &'a Document,
     notes: &'a Notes,
     /// Ranges of the old text with what replaces them, whose lines end in `\n`.
@@ -31,7 +31,7 @@ struct Merge<'a> {
     notices: Vec<String>,
 }
 
-pub fn merge(source: &Source, document: &Document, notes: &Notes) -> Merged {
+pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merged {
     let block = entry_block(source);
     let mut merge = Merge { source, document, notes, edits: Vec::new(), retired: Vec::new(), notices: Vec::new() };
     if source.text.trim().is_empty() {
@@ -54,7 +54,7 @@ pub fn merge(source: &Source, document: &Document, notes: &Notes) -> Merged {
 }
 
 /// The run of sections near the top that mean parts of an entry block.
-fn entry_block(source: &Source) -> Vec<(Heading, &Section)> {
+fn entry_block(source: &MarkdownFile) -> Vec<(Heading, &Section)> {
     let meaning = |section: &Section| Heading::by_meaning(&section.title).filter(|heading| heading.in_entry_block());
     let sections = &source.outline.sections;
     let is_title =
@@ -69,7 +69,7 @@ fn entry_block(source: &Source) -> Vec<(Heading, &Section)> {
 }
 
 /// Before the part that follows it; with no block yet, below the title and its opening paragraphs.
-fn place_for(source: &Source, block: &[(Heading, &Section)], heading: Heading) -> usize {
+fn place_for(source: &MarkdownFile, block: &[(Heading, &Section)], heading: Heading) -> usize {
     match (block.iter().find(|(meaning, _)| *meaning > heading), block.last(), source.outline.sections.first()) {
         (Some((_, next)), ..) => next.own.bytes.start,
         (None, Some((_, last)), _) => last.whole.bytes.start + content(last.whole.of(&source.text)).len(),
@@ -124,7 +124,7 @@ impl Merge<'_> {
     }
 
     fn update_list(&mut self, heading: Heading, section: &Section, new: Vec<Item>) {
-        let Source { text, outline, .. } = self.source;
+        let MarkdownFile { text, outline, .. } = self.source;
         let body = self.body(section);
         let mut kept = Item::split(&text[body.clone()]);
         let mut bullets_end = None;
@@ -207,7 +207,7 @@ impl Merge<'_> {
             copied = copied.max(range.end);
         }
         text += &old[copied..];
-        let updated = Source {
+        let updated = MarkdownFile {
             outline: crate::markdown::Outline::of(&text),
             path: self.source.path.clone(),
             name: String::new(),

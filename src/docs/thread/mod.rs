@@ -10,11 +10,11 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::change::Change;
-use super::source::Source;
 use crate::document::{Heading, marks};
 use crate::draft::{self, Brief, Draft, Finding, Notes, Transcript};
 use crate::error::{Error, Result};
 use crate::markdown::Outline;
+use crate::markdown_file::MarkdownFile;
 use crate::prose;
 use crate::redact::Redactor;
 use crate::settings::Context;
@@ -51,7 +51,7 @@ impl Update {
             Error::new("a thread gets committed, so it takes only a handoff with notes")
                 .hint("add --notes FILE, or --notes - for standard input")
         })?)?;
-        let source = Source::open_or_start(context, thread)?;
+        let source = MarkdownFile::open_or_start(context, thread)?;
         let document = draft.saving.document.for_committing();
         let merged = merge::merge(&source, &document, &notes);
         draft

@@ -15,20 +15,20 @@ use std::rc::Rc;
 pub use candidates::candidates;
 
 use super::Pickup;
-use super::reading_list::ReadingList;
-use super::reading_list::shelf::Doc;
+use super::reading_list::{ReadingList, shelf};
 use super::verified::Verified;
 use crate::document::Heading;
 use crate::document::foreign::{Foreign, Step};
 use crate::error::{Error, Result};
 use crate::evidence::drift;
 use crate::markdown::Section;
+use crate::markdown_file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
 
 /// A file, or one section of it, read by meaning.
 pub(super) struct Opened {
-    pub doc: Rc<Doc>,
+    pub doc: Rc<MarkdownFile>,
     pub section: Option<usize>,
     /// Redacted.
     pub foreign: Foreign,
@@ -36,7 +36,7 @@ pub(super) struct Opened {
 
 impl Opened {
     pub fn at(context: &Context, path: &Path, anchor: Option<&str>, redactor: &Redactor) -> Result<Self> {
-        let doc = Rc::new(Doc::open(context, path)?);
+        let doc = shelf::open(context, path)?;
         let section = anchor.map(|anchor| doc.section(anchor, redactor)).transpose()?;
         // A thread's resume prompt names one part of its entry block, and means the block.
         let is_in_entry_block = |section: &&Section| {

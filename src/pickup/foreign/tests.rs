@@ -22,7 +22,7 @@ fn an_anchor_picks_up_one_section() {
     assert_eq!(pickup.next_action.unwrap(), "Round as in § 7.");
     assert!(pickup.text.starts_with("# Foreign handoff: `work.md#tax`") && !pickup.text.contains("Sum."));
     assert_eq!(pickup.reading_list.unwrap().command.unwrap(), "handoff docs read work.md#7");
-    assert_eq!(pick_up(&context, &path, Some("txa")).unwrap_err().hints()[0], "try #tax");
+    assert_eq!(pick_up(&context, &path, Some("txa")).unwrap_err().hints()[0], "nearest: #tax  (Tax)");
 }
 
 #[test]

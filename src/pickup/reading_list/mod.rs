@@ -9,10 +9,11 @@ use std::rc::Rc;
 
 use pointers::Target;
 use serde::Serialize;
-use shelf::{Doc, Shelf};
+use shelf::Shelf;
 
 use crate::document::foreign::{Foreign, cut};
 use crate::error::Result;
+use crate::markdown_file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
 use crate::{prose, tokens};
@@ -56,7 +57,7 @@ pub fn of_file(context: &Context, path: &Path, anchor: Option<&str>) -> Result<R
 }
 
 impl ReadingList {
-    pub(super) fn of(context: &Context, home: &Rc<Doc>, foreign: &Foreign, redactor: &Redactor) -> Self {
+    pub(super) fn of(context: &Context, home: &Rc<MarkdownFile>, foreign: &Foreign, redactor: &Redactor) -> Self {
         let Some(step) = foreign.step() else { return Self::default() };
         let mut targets = pointers::targets(&mut Shelf::around(context, home.clone()), &step.first);
         // The step itself is in the pickup already.

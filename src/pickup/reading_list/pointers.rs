@@ -4,14 +4,15 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::shelf::{Doc, Shelf};
+use super::shelf::Shelf;
 use crate::document::foreign::mention;
 use crate::files::{self, Limit};
 use crate::markdown::{Outline, Section};
+use crate::markdown_file::MarkdownFile;
 
 /// A section, or without one a whole file.
 pub struct Target {
-    pub doc: Rc<Doc>,
+    pub doc: Rc<MarkdownFile>,
     pub section: Option<usize>,
 }
 
@@ -30,7 +31,7 @@ impl Target {
             && other.bytes().end <= self.bytes().end
     }
 
-    fn at(doc: Rc<Doc>, address: &str) -> Option<Self> {
+    fn at(doc: Rc<MarkdownFile>, address: &str) -> Option<Self> {
         let section = doc.outline.find(address).ok()?.index;
         Some(Self { doc, section: Some(section) })
     }

@@ -4,75 +4,30 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::evidence::drift::{Worktree, is_markdown};
-use crate::files::{self, Limit};
-use crate::markdown::{Miss, Outline, Section};
-use crate::prose;
-use crate::redact::{self, Redactor};
+use crate::markdown_file::MarkdownFile;
 use crate::settings::{Context, Project};
+use crate::{paths, redact};
 
-pub struct Doc {
-    /// With its links resolved.
-    pub path: PathBuf,
-    /// The path as it is typed from the current folder.
-    pub name: String,
-    pub text: String,
-    pub outline: Outline,
-}
-
-impl Doc {
-    pub fn open(context: &Context, path: &Path) -> Result<Self> {
-        let text = files::read_text(path, Limit::MARKDOWN)?;
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let name = path.strip_prefix(&context.env.cwd).unwrap_or(&path).to_string_lossy();
-        let name = redact::printable(&name).replace('\n', " ");
-        if text.contains('\0') {
-            return Err(Error::new(format!("cannot pick up {name}: it is not text"))
-                .hint("a handoff is UTF-8, or UTF-16 with a byte order mark"));
-        }
-        Ok(Self { outline: Outline::of(&text), path, name, text })
-    }
-
-    pub fn section(&self, anchor: &str, redactor: &Redactor) -> Result<&Section> {
-        self.outline.find(anchor).map_err(|miss| {
-            let (fault, sections) = match miss {
-                Miss::Unknown(sections) => ("has no section", sections),
-                Miss::Ambiguous(sections) => ("has several sections that fit", sections),
-            };
-            let error = Error::new(format!("{} {fault} {}", self.name, prose::code(anchor)));
-            let choices = self.addresses(sections.into_iter().take(5), redactor);
-            let error = choices.iter().fold(error, |error, choice| error.hint(format!("try #{choice}")));
-            error.hint(format!("`handoff docs outline {}` lists its sections", prose::shell_word(&self.name)))
-        })
-    }
-
-    /// What `docs read` takes after the `#`. The anchor of a redacted title would show it again, so that goes by line.
-    pub fn addresses<'a>(&self, sections: impl Iterator<Item = &'a Section>, redactor: &Redactor) -> Vec<String> {
-        let mut short = None;
-        let address = |section: &Section| {
-            match redactor.clean(&section.title) == section.title {
-                true => Some(short.get_or_insert_with(|| self.outline.short_addresses())[section.index].clone()),
-                false => None,
-            }
-            .filter(|address: &String| (1..120).contains(&address.len()))
-            .unwrap_or_else(|| format!("L{}", section.own.lines.start()))
-        };
-        sections.map(address).collect()
-    }
+/// The file that `path` leads to through symbolic links, named from the current folder if it lies below that.
+pub fn open(context: &Context, path: &Path) -> Result<Rc<MarkdownFile>> {
+    let path = paths::real(path);
+    let name = path.strip_prefix(&context.env.cwd).unwrap_or(&path).to_string_lossy();
+    MarkdownFile::open_as(redact::printable(&name).replace('\n', " "), path).map(Rc::new)
 }
 
 /// Opens each file once, and none outside the project: a document is not trusted to choose what is read.
 pub struct Shelf<'a> {
     context: &'a Context,
-    pub home: Rc<Doc>,
+    pub home: Rc<MarkdownFile>,
     root: PathBuf,
-    opened: HashMap<PathBuf, Option<Rc<Doc>>>,
+    opened: HashMap<PathBuf, Option<Rc<MarkdownFile>>>,
     project_docs: Option<Vec<PathBuf>>,
 }
 
 impl<'a> Shelf<'a> {
-    pub fn around(context: &'a Context, home: Rc<Doc>) -> Self {
+    pub fn around(context: &'a Context, home: Rc<MarkdownFile>) -> Self {
         let own = Project::around(home.path.parent().unwrap_or(&home.path));
         let root = if own.in_git { own.root } else { context.project.root.clone() };
         let opened = HashMap::from([(home.path.clone(), Some(home.clone()))]);
@@ -91,7 +46,7 @@ impl<'a> Shelf<'a> {
     }
 
     /// Also finds a bare file name anywhere in the project, if only one file has it.
-    pub fn find(&mut self, written: &str) -> Option<Rc<Doc>> {
+    pub fn find(&mut self, written: &str) -> Option<Rc<MarkdownFile>> {
         let path = self.locate(written).or_else(|| {
             let docs = is_markdown(written).then(|| self.project_docs())?;
             let mut namesakes = docs.iter().filter(|path| path.ends_with(written));
@@ -100,8 +55,8 @@ impl<'a> Shelf<'a> {
         self.open(&path)
     }
 
-    pub fn open(&mut self, path: &Path) -> Option<Rc<Doc>> {
-        self.opened.entry(path.to_owned()).or_insert_with(|| Doc::open(self.context, path).ok().map(Rc::new)).clone()
+    pub fn open(&mut self, path: &Path) -> Option<Rc<MarkdownFile>> {
+        self.opened.entry(path.to_owned()).or_insert_with(|| open(self.context, path).ok()).clone()
     }
 
     /// Those nearest the top first, and archives last.

@@ -11,9 +11,9 @@ use std::path::Path;
 use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
 use crate::docs::site::mentions;
-use crate::docs::source::Label;
 use crate::docs::tree;
 use crate::markdown::{Link, LinkKind};
+use crate::markdown_file::Label;
 use crate::{paths, prose};
 
 pub const RULE: Rule = Rule { name: "dead-link", finds_stale_state: false, check };
@@ -58,7 +58,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
 
 fn check_link(site: &Site, page: &Page, link: &Link, suggests: bool) -> Option<Fault> {
     let local = link.local().filter(|_| !link.destination.contains(['{', '$', '<', '*', '…']))?;
-    let path = tree::resolve(&site.root, &page.source.path, &local.path);
+    let path = paths::of_link(&site.root, &page.source.path, &local.path);
     let line = page.source.outline.line_at(link.bytes.start);
     if let Some(target) = site.page_at(&path) {
         let is_line = |anchor: &str| {

@@ -11,7 +11,7 @@ use regex::Regex;
 
 use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
-use crate::docs::source::Source;
+use crate::markdown_file::MarkdownFile;
 
 pub const RULE: Rule = Rule { name: "incident-history", finds_stale_state: false, check };
 
@@ -55,7 +55,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
 }
 
 /// The items of lists, and the paragraphs between them.
-fn rules_in(source: &Source) -> Vec<Range<usize>> {
+fn rules_in(source: &MarkdownFile) -> Vec<Range<usize>> {
     let mut rules = source.outline.items.clone();
     let mut items = source.outline.items.iter().peekable();
     let (mut start, mut end) = (0, 0);

@@ -22,7 +22,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     };
     let state = site.state(page);
     let linked = page.source.outline.links.iter().filter(|link| state.bytes.contains(&link.bytes.start));
-    let linked = linked.filter_map(|link| Some(tree::resolve(&site.root, &page.source.path, &link.local()?.path)));
+    let linked = linked.filter_map(|link| Some(paths::of_link(&site.root, &page.source.path, &link.local()?.path)));
     let named = mentions::paths_in(state.of(&page.source.text)).map(|path| paths::normal(&site.root.join(path)));
     let paths: BTreeSet<_> = linked.chain(named).map(|path| paths::relative(&site.root, &path)).collect();
     let mut changed: Vec<_> = paths.iter().map(|path| (path, history.changes_after(page, path))).collect();

@@ -1,18 +1,20 @@
-//! One Markdown file, read and parsed.
+//! One Markdown file, read and parsed, and the names under which it and its sections are printed.
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::markdown::{self, Miss, Outline, Section};
-use crate::redact::Redactor;
+use crate::redact::{self, Redactor};
 use crate::settings::Context;
 use crate::{paths, prose};
 
 /// How many sections an error lists.
 const CHOICES: usize = 12;
+const LONGEST_ADDRESS: usize = 120;
 
-pub struct Source {
+pub struct MarkdownFile {
     pub path: PathBuf,
     /// The path as the person would type it.
     pub name: String,
@@ -20,13 +22,18 @@ pub struct Source {
     pub outline: Outline,
 }
 
-impl Source {
+impl MarkdownFile {
     pub fn open(context: &Context, path: &Path) -> Result<Self> {
         let path = paths::normal(&context.absolute(path));
+        Self::open_as(name(context, &path), path)
+    }
+
+    /// The file at an absolute `path`, under a name that is fit to print.
+    pub fn open_as(name: String, path: PathBuf) -> Result<Self> {
         let text = files::read_text(&path, Limit::MARKDOWN)?;
-        let name = super::tree::name(context, &path);
         if text.contains('\0') {
-            return Err(Error::new(format!("cannot read {name}: it is not text")));
+            return Err(Error::new(format!("cannot read {name}: it is not text"))
+                .hint("a document is UTF-8, or UTF-16 with a byte order mark"));
         }
         Ok(Self { outline: Outline::of(&text), path, name, text })
     }
@@ -42,12 +49,12 @@ impl Source {
         if path.exists() || path.is_symlink() {
             return Self::open(context, &path);
         }
-        Ok(Self { name: super::tree::name(context, &path), path, text: String::new(), outline: Outline::of("") })
+        Ok(Self { name: name(context, &path), path, text: String::new(), outline: Outline::of("") })
     }
 
     /// The file that a relative link in this one leads to.
     pub fn resolve(&self, path: &str) -> PathBuf {
-        super::tree::resolve(Path::new("/"), &self.path, path)
+        paths::of_link(Path::new("/"), &self.path, path)
     }
 
     pub fn folder(&self) -> &Path {
@@ -73,6 +80,16 @@ impl Source {
             error.hint(format!("`handoff docs outline {}` lists its sections", prose::shell_word(&self.name)))
         })
     }
+
+    /// What `docs read` takes after the `#`, for each of `sections`. One that would be very long goes by line.
+    pub fn addresses<'a>(&self, sections: impl Iterator<Item = &'a Section>, redactor: &Redactor) -> Vec<String> {
+        let short = LazyCell::new(|| self.outline.short_addresses());
+        let address = |section| match Label::of(section, &short, redactor).address {
+            address if address.len() < LONGEST_ADDRESS => address,
+            _ => section.line_address(),
+        };
+        sections.map(address).collect()
+    }
 }
 
 /// A section's names, fit to print.
@@ -88,8 +105,7 @@ impl Label {
     pub fn of(section: &Section, addresses: &[String], redactor: &Redactor) -> Self {
         let title = redactor.clean(&section.title);
         let redacted = title != section.title;
-        let address =
-            if redacted { format!("L{}", section.own.lines.start()) } else { addresses[section.index].clone() };
+        let address = if redacted { section.line_address() } else { addresses[section.index].clone() };
         Self { title, address, redacted }
     }
 }
@@ -102,4 +118,11 @@ pub fn split<'a>(context: &Context, address: &'a str) -> (&'a Path, Option<&'a s
     }
     let (file, anchor) = markdown::split_address(address);
     (Path::new(file), anchor)
+}
+
+/// `path` as it is printed: from the current folder, if it is in the project.
+pub fn name(context: &Context, path: &Path) -> String {
+    let in_reach = path.starts_with(&context.env.cwd) || path.starts_with(&context.project.root);
+    let name = if in_reach { paths::relative(&context.env.cwd, path) } else { path.display().to_string() };
+    redact::printable(&name).replace('\n', " ")
 }
