@@ -24,6 +24,7 @@ mod search;
 mod session;
 mod settings;
 mod store;
+mod text_file;
 mod tokens;
 mod write;
 

@@ -68,7 +68,8 @@ pub(super) fn change(
     let project = Project::around(&env.cwd);
     let level = if options.project { Level::Project(&project.root) } else { Level::User };
     let report = install::change(env, action, chosen, level, options.dry_run)?;
-    let diff = options.dry_run.then(|| diff(&report, env)).transpose()?;
+    let redactor = options.dry_run.then(|| Redactor::new(&Context::load(env.clone())?.settings)).transpose()?;
+    let diff = redactor.map(|redactor| report.diff(&redactor));
     let printed = Printed { report: &report, diff: diff.as_deref() };
     console.report(options.format, &printed, || {
         let closing = match (action, report.texts.is_empty()) {
@@ -120,17 +121,4 @@ fn summary(report: &Report, env: &Environment) -> String {
         text.push('\n');
     }
     text
-}
-
-/// Redacted, because the lines around ours can hold keys.
-fn diff(report: &Report, env: &Environment) -> Result<String> {
-    let redactor = Redactor::new(&Context::load(env.clone())?.settings)?;
-    let mut text = String::new();
-    for (path, (before, after)) in &report.texts {
-        let name = |side: &Option<String>| side.as_ref().map_or("/dev/null".into(), |_| path.display().to_string());
-        let [old, new] = [before, after].map(|side| side.as_deref().unwrap_or_default());
-        let lines = similar::TextDiff::from_lines(old, new);
-        let _ = writeln!(text, "{}", lines.unified_diff().context_radius(2).header(&name(before), &name(after)));
-    }
-    Ok(redactor.clean(&text))
 }

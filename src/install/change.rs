@@ -9,13 +9,14 @@ use serde::Serialize;
 use super::part::{self, Part, State};
 use super::program;
 use super::receipt::Receipt;
-use super::text_file::TextFile;
 use crate::agents::setup::{Feature, Level, Setup};
 use crate::agents::{self, Agent};
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::paths;
+use crate::redact::Redactor;
 use crate::settings::Environment;
+use crate::text_file::{self, TextFile};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {
@@ -29,6 +30,16 @@ pub struct Report {
     /// Each changed file's text before and after; `None` where there is no file.
     #[serde(skip)]
     pub texts: BTreeMap<PathBuf, (Option<String>, Option<String>)>,
+}
+
+impl Report {
+    /// Redacted, because the lines around ours can hold keys.
+    pub fn diff(&self, redactor: &Redactor) -> String {
+        let diffs = self.texts.iter().map(|(path, (before, after))| {
+            text_file::diff(&path.display().to_string(), before.as_deref(), after.as_deref(), 2) + "\n"
+        });
+        redactor.clean(&diffs.collect::<String>())
+    }
 }
 
 #[derive(Serialize)]
@@ -92,7 +103,7 @@ pub fn change(env: &Environment, action: Action, chosen: &[&Agent], level: Level
 /// Whether `agent` was installed at this level. Skills do not show it, since agents share them.
 pub(super) fn is_installed(agent: &Agent, setup: &Setup, receipt: &Receipt) -> bool {
     let is_there = |part: &Part| {
-        let state = TextFile::read(&part.path).and_then(|file| part.state(file.text.as_deref()));
+        let state = TextFile::of_settings(&part.path).and_then(|file| part.state(file.text.as_deref()));
         part.feature != Feature::Skill && matches!(state, Ok(State::Current | State::Outdated | State::Edited))
     };
     receipt.names(&paths::real(&setup.skills), agent.name)
@@ -189,7 +200,7 @@ impl Editor<'_> {
 
     /// The file as it is, or as a dry run would have left it so far.
     fn read(&self, path: &Path) -> Result<TextFile> {
-        let mut file = TextFile::read(path)?;
+        let mut file = TextFile::of_settings(path)?;
         if let Some((_, after)) = self.report.texts.get(&paths::real(path)).filter(|_| self.dry_run) {
             file.text.clone_from(after);
         }
@@ -203,7 +214,7 @@ impl Editor<'_> {
                 .hint("remove the link, or leave out `--project`"));
         }
         if !self.dry_run {
-            file.check_writable()?;
+            file.check_writable().map_err(|error| error.hint("or make by hand the change that `--dry-run` shows"))?;
             file.write(text.as_deref())?;
         }
         self.report.texts.entry(real).or_insert((file.text, None)).1 = text;

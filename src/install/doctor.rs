@@ -10,7 +10,6 @@ use serde::Serialize;
 use super::change::is_installed;
 use super::part::{self, Part, State};
 use super::receipt::Receipt;
-use super::text_file::TextFile;
 use super::{feature_name, found, program, shown};
 use crate::agents::hooking::{FAULT_LOG, trial_payload};
 use crate::agents::setup::{Feature, Level};
@@ -18,6 +17,7 @@ use crate::agents::{self, Agent};
 use crate::error::Error;
 use crate::files::{self, Limit};
 use crate::settings::{Context, Environment, Project};
+use crate::text_file::TextFile;
 
 const RECENT_FAULTS: usize = 5;
 const TRIAL_LIMIT: Duration = Duration::from_secs(20);
@@ -112,7 +112,7 @@ fn agent_health(env: &Environment, agent: &Agent, level: Level<'_>) -> Vec<Judge
 }
 
 fn part_health(env: &Environment, part: &Part, level: Level<'_>, reinstall: &str) -> Result<Judgement, Error> {
-    let text = TextFile::read(&part.path)?.text;
+    let text = TextFile::of_settings(&part.path)?.text;
     let what = format!("{} in {}", feature_name(part.feature), shown(env, &part.path));
     let broken = |why: &str| Ok(problem(format!("{what}: {why}"), reinstall.into()));
     let state = part.state(text.as_deref())?;

@@ -12,8 +12,8 @@ use jsonc_parser::{CollectOptions, CommentCollectionStrategy};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::text_file::newline_of;
 use crate::agents::setup::Syntax;
+use crate::text_file::newline_of;
 
 /// The white space inside each object or list that was empty before we added to it, by its path.
 pub type Hollows = BTreeMap<String, String>;

@@ -15,7 +15,6 @@ mod program;
 mod receipt;
 mod skills;
 mod stamp;
-mod text_file;
 mod toml;
 
 pub use change::{Action, Outcome, Report, change};

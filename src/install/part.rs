@@ -7,11 +7,11 @@ use serde_json::Value;
 use super::entry::{self, Presence};
 use super::receipt::Emptiness;
 use super::stamp::{self, Author, Comment};
-use super::text_file::newline_of;
 use super::{program, skills};
 use crate::agents::Agent;
 use crate::agents::setup::{Entry, Feature, SettingsFile, Setup, Syntax};
 use crate::error::{Error, Result};
+use crate::text_file::newline_of;
 
 pub struct Part {
     pub feature: Feature,

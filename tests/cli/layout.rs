@@ -13,7 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["store", "evidence"],
     &["document", "agents", "markdown_file"],
     &["session", "markdown", "search", "redact", "git", "tokens", "prose"],
-    &["settings"],
+    &["settings", "text_file"],
     &["files"],
     &["platform", "paths", "error"],
 ];
