@@ -5,13 +5,13 @@ use serde::Serialize;
 
 use super::console::{BAD, DIM, GOOD, WARNING};
 use super::session_arg::SessionArg;
-use super::{Answer, Console, Format, chart, status};
+use super::{Answer, Console, Format, chart, summary};
 use crate::agents;
 use crate::error::Result;
 use crate::evidence::{CheckRun, Ledger, Outcome};
 use crate::prose;
 use crate::redact::Redactor;
-use crate::session::{EventKind, Session, Stop, Todo};
+use crate::session::{EventKind, Session, Stop, Todo, Zone};
 use crate::settings::Context;
 
 /// How many files, checks or todos the text shows.
@@ -106,7 +106,10 @@ impl View<'_> {
             EventKind::Said { text, .. } => Some(text),
             _ => None,
         });
-        let size = session.context_tokens.map(|tokens| status::context_phrase(tokens, &context.settings));
+        let settings = &context.settings;
+        let size = session
+            .context_tokens
+            .map(|tokens| summary::context_size(tokens, Zone::of(tokens, settings), settings.smart_zone));
         let checks = self.ledger.latest_checks();
         let open: Vec<_> = session.todos.iter().filter(|todo| !todo.done).collect();
         let rows = [
@@ -122,8 +125,8 @@ impl View<'_> {
             ("Context", Some(size.unwrap_or_else(|| "not recorded since the start or the last compaction".into()))),
         ];
         let rows: Vec<_> = rows.into_iter().filter_map(|(label, value)| Some((label, value?))).collect();
-        let chart = chart::context_chart(session, &context.settings).map(|chart| format!("\n{chart}"));
-        status::table(&rows) + &chart.unwrap_or_default()
+        let chart = chart::context_chart(session, settings).map(|chart| format!("\n{chart}"));
+        summary::table(&rows) + &chart.unwrap_or_default()
     }
 
     fn activity(&self) -> String {

@@ -1,10 +1,10 @@
 use std::io::IsTerminal;
 
-use anstyle::Style;
 use jiff::Timestamp;
 
-use super::console::{BAD, DIM, GOOD, WARNING};
+use super::console::WARNING;
 use super::session_arg::SessionArg;
+use super::summary::{context_size, table, zone_style};
 use super::{Answer, Console, Format};
 use crate::agents::{Ending, Located, StatusLine};
 use crate::error::{Error, Result};
@@ -12,7 +12,7 @@ use crate::files::{self, Limit};
 use crate::pickup::status::{Gauge, State, Status};
 use crate::prose;
 use crate::session::Zone;
-use crate::settings::{Context, Settings};
+use crate::settings::Context;
 
 /// From this share of a usage limit on, the limit is worth a warning.
 const USAGE_WARNING: f64 = 80.0;
@@ -72,29 +72,11 @@ fn status_line(context: &Context) -> Result<String> {
     Ok(parts.join(" · "))
 }
 
-fn zone_style(zone: Zone) -> Style {
-    match zone {
-        Zone::Smart => GOOD,
-        Zone::Nearing => WARNING,
-        Zone::Past => BAD,
-    }
-}
-
-/// "131,000 tokens, past the smart zone (120,000)".
-pub fn context_phrase(tokens: u64, settings: &Settings) -> String {
-    sized(tokens, Zone::of(tokens, settings), settings.smart_zone)
-}
-
-fn sized(tokens: u64, zone: Zone, smart_zone: u64) -> String {
-    let style = zone_style(zone);
-    format!("{} tokens, {style}{}{style:#} ({})", prose::grouped(tokens), zone.phrase(), prose::grouped(smart_zone))
-}
-
 fn text(status: &Status, located: &Located, now: Timestamp) -> String {
     let gauge = &status.gauge;
     let age = status.last_time.map(|time| format!(", {}", prose::age(time, now))).unwrap_or_default();
     let size = match gauge.context_tokens.zip(gauge.zone) {
-        Some((tokens, zone)) => sized(tokens, zone, gauge.smart_zone),
+        Some((tokens, zone)) => context_size(tokens, zone, gauge.smart_zone),
         None => "unknown until the next reply".into(),
     };
     let mut rows = vec![
@@ -120,11 +102,4 @@ fn text(status: &Status, located: &Located, now: Timestamp) -> String {
         rows.push(("Next", "`handoff write` saves the work for a fresh session".into()));
     }
     table(&rows)
-}
-
-/// Labelled rows. A value's further lines are indented under its first.
-pub fn table(rows: &[(&str, String)]) -> String {
-    let row =
-        |(label, value): &(&str, String)| format!("{DIM}{label:<9}{DIM:#}{}\n", value.replace('\n', "\n         "));
-    rows.iter().map(row).collect()
 }

@@ -1,4 +1,4 @@
-use super::install::{Options, change, named};
+use super::installing::{Options, change, named};
 use super::{Answer, Console};
 use crate::agents;
 use crate::error::Result;
