@@ -90,13 +90,6 @@ pub struct Todo {
     pub in_progress: bool,
 }
 
-impl Todo {
-    /// `status` is one of the words that the clients share: `pending`, `in_progress`, `completed`.
-    pub fn with_status(text: String, status: &str) -> Self {
-        Self { text, done: status == "completed", in_progress: status == "in_progress" }
-    }
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ContextSample {
     /// How many of the session's events came before it.

@@ -12,6 +12,7 @@ use super::subagents::SideFiles;
 use super::tools::{Call, Detail, Intent, Reply, TaskChange};
 use crate::agents::reading::lines::JsonLines;
 use crate::agents::reading::timeline::{Delegation, Slot, Timeline};
+use crate::agents::reading::todo;
 use crate::error::Result;
 use crate::session::{Change, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
 
@@ -234,11 +235,11 @@ impl Replay {
                 let todo = &mut self.todos[index].1;
                 todo.text = subject.unwrap_or_else(|| todo.text.clone());
                 if let Some(status) = status {
-                    *todo = Todo::with_status(todo.text.clone(), status);
+                    *todo = todo::with_status(todo.text.clone(), status);
                 }
             }
             (None, Some(subject), Some(status)) if status != "deleted" => {
-                self.todos.push((id, Todo::with_status(subject, status)));
+                self.todos.push((id, todo::with_status(subject, status)));
             }
             (None, ..) => {}
         }

@@ -6,6 +6,7 @@ use super::speech;
 use crate::agents::reading::json::{Json, Tape};
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup;
+use crate::agents::reading::todo;
 use crate::session::{Command, EventKind, Exit, Text, Todo, ToolCall};
 
 /// How the errors start that the client gives instead of running a call.
@@ -133,7 +134,7 @@ pub fn call(record: &Record<'_>, block: Json<'_>, cwd: impl FnOnce() -> Option<A
 
 fn todos(list: Json<'_>) -> Vec<Todo> {
     list.items()
-        .filter_map(|item| Some(Todo::with_status(item.get("content").string()?, item.get("status").tag())))
+        .filter_map(|item| Some(todo::with_status(item.get("content").string()?, item.get("status").tag())))
         .collect()
 }
 

@@ -1,6 +1,7 @@
 //! What a code-mode script evidently asks for. The model writes JavaScript that calls the tools, and
 //! some of those calls leave no other record.
 
+use crate::agents::reading::todo;
 use crate::session::Todo;
 
 /// The shell lines that are written out in `script`.
@@ -14,7 +15,7 @@ pub fn todos(script: &str) -> Option<Vec<Todo>> {
     let steps = |source| {
         let properties = properties(source);
         let values = |name| properties.iter().filter(move |(key, _)| key == name).map(|(_, value)| value);
-        let todos = values("step").zip(values("status")).map(|(text, status)| Todo::with_status(text.clone(), status));
+        let todos = values("step").zip(values("status")).map(|(text, status)| todo::with_status(text.clone(), status));
         Some(todos.collect::<Vec<_>>()).filter(|todos| !todos.is_empty())
     };
     // The list stands in the call, or in a variable before it.

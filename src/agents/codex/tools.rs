@@ -4,6 +4,7 @@ use super::script;
 use crate::agents::reading::json::{self, Json, Tape};
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup::number_after;
+use crate::agents::reading::todo;
 use crate::session::{Change, Exit, Text, Todo};
 
 const PATCH_SUCCESS: &str = "Success. Updated the following files:";
@@ -56,7 +57,7 @@ pub fn call(record: &Record<'_>, item: Json<'_>) -> Call {
         "write_stdin" => arguments.get("session_id").number().map_or(Intent::None, Intent::Poll),
         "exec" => Intent::Script { commands: script::commands(&source), todos: script::todos(&source) },
         "update_plan" if arguments.get("plan").is_array() => {
-            let todo = |step: Json<'_>| Some(Todo::with_status(step.get("step").string()?, step.get("status").tag()));
+            let todo = |step: Json<'_>| Some(todo::with_status(step.get("step").string()?, step.get("status").tag()));
             Intent::SetTodos(arguments.get("plan").items().filter_map(todo).collect())
         }
         "request_user_input" => {

@@ -9,7 +9,7 @@ use super::record::{self, Entry, Place};
 use crate::agents::reading::json::Tape;
 use crate::agents::reading::lines::{self, JsonLines};
 use crate::agents::reading::steps::{self, CallResult, Step, StepKind};
-use crate::agents::reading::{folders, sqlite};
+use crate::agents::reading::{folders, sqlite, todo};
 use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
 use crate::files::{self, Limit};
@@ -173,6 +173,6 @@ fn todos(database: &Path) -> rusqlite::Result<Vec<Todo>> {
     }
     let connection = sqlite::open(database)?;
     let mut query = connection.prepare("SELECT title, coalesce(status, '') FROM todos ORDER BY rowid")?;
-    let rows = query.query_map([], |row| Ok(steps::todo(row.get(0)?, row.get_ref(1)?.as_str()?)))?;
+    let rows = query.query_map([], |row| Ok(todo::unless_cancelled(row.get(0)?, row.get_ref(1)?.as_str()?)))?;
     rows.filter_map(Result::transpose).collect()
 }

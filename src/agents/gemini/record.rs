@@ -6,7 +6,8 @@ use super::shell;
 use crate::agents::reading::failure::api_failure;
 use crate::agents::reading::json::{self, Json, Tape};
 use crate::agents::reading::lines::Record;
-use crate::agents::reading::steps::{self, Call, CallResult, Purpose, Step, StepKind};
+use crate::agents::reading::steps::{Call, CallResult, Purpose, Step, StepKind};
+use crate::agents::reading::todo;
 use crate::session::{Change, EventKind, Exit, Stop, Text};
 
 /// How the client's own messages in the person's role start.
@@ -159,7 +160,8 @@ fn purpose(tool: &str, arguments: Json<'_>, display: Json<'_>) -> Option<Purpose
             Purpose::Read { path: path()?, whole }
         }
         "write_todos" => {
-            let todo = |item: Json<'_>| steps::todo(item.get("description").text(), item.get("status").tag());
+            let todo =
+                |item: Json<'_>| todo::unless_cancelled(item.get("description").text(), item.get("status").tag());
             Purpose::Todos(arguments.get("todos").items().filter_map(todo).collect())
         }
         "activate_skill" => Purpose::Skill(arguments.get("name").string()?),

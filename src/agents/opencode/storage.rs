@@ -11,7 +11,7 @@ use rusqlite::{Connection, Params, Row};
 use super::record::{self, Message, Part, SessionInfo};
 use crate::agents::reading::folders::entries;
 use crate::agents::reading::json::{Json, Tape};
-use crate::agents::reading::{sqlite, steps};
+use crate::agents::reading::{sqlite, todo};
 use crate::error::{Error, OrError, Result};
 use crate::files::{self, Limit};
 use crate::session::Todo;
@@ -106,12 +106,13 @@ impl Storage {
         match self {
             Self::Database(database) => {
                 let sql = "SELECT content, status FROM todo WHERE session_id = ? ORDER BY position";
-                let todos =
-                    database.query(sql, [session], |row| Ok(steps::todo(row.get(0)?, row.get_ref(1)?.as_str()?)))?;
+                let todos = database
+                    .query(sql, [session], |row| Ok(todo::unless_cancelled(row.get(0)?, row.get_ref(1)?.as_str()?)))?;
                 Ok(todos.into_iter().flatten().collect())
             }
             Self::Files { root } => {
-                let todo = |item: Json<'_>| steps::todo(item.get("content").text(), item.get("status").tag());
+                let todo =
+                    |item: Json<'_>| todo::unless_cancelled(item.get("content").text(), item.get("status").tag());
                 let file = child(root, "todo", &format!("{session}.json"));
                 Ok(parse_file(&file, |list| list.items().filter_map(todo).collect()).unwrap_or_default())
             }

@@ -13,3 +13,4 @@ pub mod markup;
 pub mod sqlite;
 pub mod steps;
 pub mod timeline;
+pub mod todo;

@@ -141,12 +141,6 @@ impl Call {
     }
 }
 
-/// A todo from its text and its status in the words that most clients share. A cancelled one is none.
-pub fn todo(text: String, status: &str) -> Option<Todo> {
-    let (done, in_progress) = (matches!(status, "completed" | "done"), status == "in_progress");
-    (status != "cancelled").then_some(Todo { text, done, in_progress })
-}
-
 /// A session with the events, todos and context sizes of `steps`, and nothing else set.
 pub fn session_of(steps: Vec<Step>) -> Session {
     let (mut timeline, mut todos, mut estimate) = (Timeline::default(), None, None);

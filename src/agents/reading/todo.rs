@@ -1,0 +1,12 @@
+//! A todo from its text and its status, in the words that the clients share.
+
+use crate::session::Todo;
+
+pub fn with_status(text: String, status: &str) -> Todo {
+    Todo { text, done: matches!(status, "completed" | "done"), in_progress: status == "in_progress" }
+}
+
+/// For the clients that keep a cancelled todo in the list.
+pub fn unless_cancelled(text: String, status: &str) -> Option<Todo> {
+    (status != "cancelled").then(|| with_status(text, status))
+}
