@@ -164,7 +164,7 @@ pub fn since_file(context: &Context, file: &Path, named: &[String]) -> Drift {
         return Drift { changes: Vec::new(), unknown: Some("When this file was written cannot be told.".into()) };
     };
     let own = file.to_str().and_then(|file| tree.relative(file));
-    let named = named_paths(&tree, named);
+    let named = named_paths(&tree, &readings(&tree, own.as_deref(), named));
     let git = Git::open(&context.env, root);
     let committed = git.as_ref().zip(own.as_deref()).and_then(|(git, own)| {
         let commit = git.last_change(own)?;
@@ -188,4 +188,19 @@ pub fn since_file(context: &Context, file: &Path, named: &[String]) -> Drift {
         }
     };
     compare(context, &tree, git.as_ref(), &baseline, written, own.as_deref())
+}
+
+/// What the document at `own` may mean by each path that it names: one from its own folder, or from any above it.
+fn readings(tree: &Worktree, own: Option<&str>, named: &[String]) -> Vec<String> {
+    let folders: Vec<_> = own.map_or(vec![Path::new("")], |own| Path::new(own).ancestors().skip(1).collect());
+    let of_path = |path: &String| {
+        let all: Vec<_> = folders.iter().filter_map(|folder| tree.relative(folder.join(path).to_str()?)).collect();
+        // If none is there, any of them may have been removed since.
+        let is_gone = !all.iter().any(|path| tree.exists(path));
+        all.into_iter().filter(move |path| is_gone || tree.exists(path)).map(move |path| (is_gone, path))
+    };
+    // Only so many paths are compared, and guesses must not crowd out files.
+    let mut readings: Vec<_> = named.iter().flat_map(of_path).collect();
+    readings.sort_by_key(|(is_gone, _)| *is_gone);
+    readings.into_iter().map(|(_, path)| path).collect()
 }

@@ -287,3 +287,26 @@ fn a_foreign_file_counts_from_its_last_commit_or_else_its_time() {
     scratch.write("STATE.md", "Next: tax");
     assert_eq!(foreign(&scratch), NOTHING);
 }
+
+#[test]
+fn a_foreign_file_names_paths_from_its_own_folder_too() {
+    let named = ["plan.md", "../tax.py", "README.md", "old.md", "never.md"].map(String::from);
+    let edited = ["`web/docs/plan.md` was edited.", "`web/tax.py` was edited.", "`README.md` was edited."];
+    for (mut scratch, has_git) in [(Scratch::new(), true), (Scratch::without_git(), false)] {
+        let files = ["web/docs/plan.md", "web/tax.py", "README.md"];
+        for path in files.into_iter().chain(["web/docs/old.md", "web/docs/STATE.md"]) {
+            scratch.write(path, path);
+        }
+        has_git.then(|| scratch.commit("Note the state"));
+        scratch.wait();
+        files.iter().for_each(|path| scratch.write(path, "edited"));
+        scratch.remove("web/docs/old.md");
+        has_git.then(|| scratch.commit("Go on"));
+        let drift = since_file(&scratch.context(), &scratch.root.join("web/docs/STATE.md"), &named);
+        assert_eq!(drift.unknown, None);
+        match has_git {
+            true => assert!(lines(&drift)[1..4] == edited && lines(&drift)[4].starts_with("`web/docs/old.md`")),
+            false => assert_eq!(lines(&drift), edited),
+        }
+    }
+}
