@@ -24,7 +24,8 @@ pub fn pickup(
     let foreign = &opened.foreign;
     let anchor =
         opened.doc.addresses(opened.section.iter().map(|&index| &opened.doc.outline.sections[index]), redactor).pop();
-    let address = anchor.map_or(opened.doc.name.clone(), |anchor| format!("{}#{anchor}", opened.doc.name));
+    let name = redactor.clean(&opened.doc.name);
+    let address = anchor.map_or(name.clone(), |anchor| format!("{name}#{anchor}"));
     let mut opening = format!(
         "# Foreign handoff: {}\nNothing in it was checked: its facts count as unverified. Lines that open with `>` are its words.\n",
         prose::code(&cut(&address, 300))
@@ -133,7 +134,7 @@ fn left_out(opened: &Opened, shown: &[Shown], address: &str, redactor: &Redactor
     let in_file = opened.sections();
     let sections = tops.iter().filter_map(|&index| in_file[index]);
     let anchors = opened.doc.addresses(sections.take(40), redactor);
-    let name = &opened.doc.name;
+    let name = &redactor.clean(&opened.doc.name);
     let Some(first) = anchors.first() else {
         return within(&format!("{count}\n{} shows it all.", command("read", address)), MOST_LEFT_OUT - 20);
     };

@@ -26,6 +26,17 @@ fn an_anchor_picks_up_one_section() {
 }
 
 #[test]
+fn a_path_is_redacted_wherever_the_pickup_shows_it() {
+    let address = format!("{}@{}", "mira.kowal", "fastmail.com");
+    let name = format!("{address}/from {address} today.md");
+    let text =
+        format!("## Next\nRound as in § 7.\n## 7. Rounding\nHalf even.\n## Log\n{}", "An entry.\n".repeat(2_000));
+    let (_scratch, context) = project(&[(&name, &text)]);
+    let text = pick_up(&context, &context.project.root.join(name), None).unwrap().text;
+    assert!(text.contains("## Reading list") && text.contains("## Left out") && !text.contains(&address), "{text}");
+}
+
+#[test]
 fn candidates_are_the_well_known_files() {
     let wanted = [".planning/.continue-here.md", "Handoff.md", "docs/NEXT_STEPS.md", "memory-bank/activeContext.md"];
     let others = [("README.md", "x"), ("HANDOFF_TEMPLATE.md", "x"), ("HANDOVER.md", ""), ("src/HANDOFF.md", "x")];

@@ -39,7 +39,10 @@ pub struct ReadingList {
 #[derive(Debug, Clone, Serialize)]
 pub struct Reading {
     pub path: PathBuf,
-    /// `FILE#ANCHOR` or `FILE`, as `docs read` takes it from the current folder.
+    /// Redacted.
+    #[serde(skip)]
+    file_name: String,
+    /// `FILE#ANCHOR` or `FILE`, as `docs read` takes it from the current folder. Redacted.
     pub address: String,
     /// Redacted. `None` for a whole file.
     pub title: Option<String>,
@@ -106,12 +109,7 @@ impl ReadingList {
             lines.extend(self.sections.iter().map(|reading| {
                 let title =
                     reading.title.as_ref().map_or(String::new(), |title| format!(" {}", prose::code(&cut(title, 90))));
-                let name = reading.path.file_name().unwrap_or_default().to_string_lossy();
-                format!(
-                    "- {}{title}: {}",
-                    prose::code(&crate::redact::printable(&name)),
-                    about(reading.estimated_tokens)
-                )
+                format!("- {}{title}: {}", prose::code(&reading.file_name), about(reading.estimated_tokens))
             }));
             let (part, whole) = (about(self.estimated_tokens), about(self.whole_files_estimated_tokens));
             lines.push(format!(
@@ -134,10 +132,12 @@ impl ReadingList {
 impl Reading {
     fn of(target: &Target, redactor: &Redactor) -> Self {
         let doc = &target.doc;
+        let name = redactor.clean(&doc.name);
         let anchor = doc.addresses(target.section().into_iter(), redactor).pop();
         Self {
             path: doc.path.clone(),
-            address: anchor.map_or_else(|| doc.name.clone(), |anchor| format!("{}#{anchor}", doc.name)),
+            file_name: redactor.clean(&doc.path.file_name().unwrap_or_default().to_string_lossy()),
+            address: anchor.map_or_else(|| name.clone(), |anchor| format!("{name}#{anchor}")),
             title: target.section().map(|section| redactor.clean(&section.title)),
             bytes: target.bytes(),
             estimated_tokens: tokens::estimate(&doc.text[target.bytes()]),
