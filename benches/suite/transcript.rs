@@ -60,7 +60,7 @@ impl Writer {
         let edited = json!({"filePath": path, "originalFile": source, "structuredPatch": [{"lines": patch}]});
         self.call("Edit", edit, "The file has been updated successfully.", edited);
 
-        let summary = if turn % 3 == 0 { "FAILED. 59 passed; 1 failed" } else { "ok. 60 passed; 0 failed" };
+        let summary = if turn.is_multiple_of(3) { "FAILED. 59 passed; 1 failed" } else { "ok. 60 passed; 0 failed" };
         let tests = lines(60, |n| format!("test {module}::case_{n} ... ok"));
         self.shell(
             &format!("cargo test {module} 2>&1 | tail -70"),

@@ -15,7 +15,7 @@ fn environment() -> Environment {
 }
 
 fn recorded() -> Vec<Located> {
-    let mut found = sessions(&environment(), Scope::Everywhere);
+    let mut found = sessions(&environment(), Scope::EVERYWHERE);
     found.sort_by_key(|located| (located.agent.name, located.id.clone()));
     found
 }

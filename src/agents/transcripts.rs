@@ -32,11 +32,15 @@ pub trait Transcripts: Sync {
 
 #[derive(Debug, Clone, Copy)]
 pub enum Scope<'a> {
-    Everywhere,
     /// Sessions started in this folder or below it.
     Under(&'a Path),
     /// Sessions whose id starts with this.
     Id(&'a str),
+}
+
+impl Scope<'_> {
+    /// Every id starts with nothing.
+    pub const EVERYWHERE: Self = Self::Id("");
 }
 
 /// A session that was found and not yet read.

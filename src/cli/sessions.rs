@@ -64,8 +64,7 @@ struct Row {
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let agent = args.agent.as_deref().map(agents::named).transpose()?;
-    // Asking by id spares opening each file to learn its project.
-    let everywhere = agents::sessions(&context.env, Scope::Id(""));
+    let everywhere = agents::sessions(&context.env, Scope::EVERYWHERE);
     let in_project = !args.all && args.prefix.is_none();
     let mut found = if in_project { agents::project_sessions(context) } else { everywhere.clone() };
     found.retain(|located| {

@@ -21,8 +21,6 @@ pub struct Session {
     /// The agent's name on the command line, such as `claude`.
     pub agent: &'static str,
     pub id: String,
-    /// The file or database that holds the transcript.
-    pub path: PathBuf,
     /// The folder that the client was started in. It may be gone, or on another machine.
     pub cwd: Option<PathBuf>,
     /// The last branch that the client recorded.

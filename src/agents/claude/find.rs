@@ -14,7 +14,7 @@ pub const MAX_NAME: usize = 200;
 pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
     let root = match scope {
         Scope::Under(root) => encode(root),
-        _ => String::new(),
+        Scope::Id(_) => String::new(),
     };
     let mut found = Vec::new();
     for (folder_name, folder) in named_entries(projects).filter(|(name, _)| name.starts_with(&root)) {
@@ -22,7 +22,6 @@ pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
             let Some(id) = name.strip_suffix(".jsonl").filter(|id| !id.starts_with("agent-")) else { continue };
             let wanted = match scope {
                 Scope::Id(prefix) => id.starts_with(prefix),
-                Scope::Everywhere => starting_folder(&path).is_some(),
                 // The encoding loses too much to trust, unless the folder was renamed to follow a moved project.
                 Scope::Under(under) => starting_folder(&path)
                     .is_some_and(|cwd| cwd.starts_with(under) || (folder_name == root && encode(&cwd) != root)),

@@ -65,7 +65,7 @@ impl Transcripts for ClaudeCode {
 
     fn read(&self, _: &Environment, located: &Located) -> Result<Session> {
         let session = replay::read(&located.path, &mut subagents::SideFiles::of(located))?;
-        Ok(Session { agent: AGENT.name, id: located.id.clone(), path: located.path.clone(), ..session })
+        Ok(Session { agent: AGENT.name, id: located.id.clone(), ..session })
     }
 
     fn tail(&self, located: &Located) -> Result<Tail> {

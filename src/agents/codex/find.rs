@@ -115,7 +115,6 @@ pub fn sessions(home: &Path, scope: Scope<'_>) -> Vec<Located> {
         let main = || Header::of_file(path).filter(|header| !header.is_subagent);
         match scope {
             Scope::Id(prefix) => id == prefix || (id.starts_with(prefix) && main().is_some()),
-            Scope::Everywhere => main().is_some(),
             Scope::Under(root) => main()
                 .and_then(|header| header.cwd.map(PathBuf::from).or_else(|| ends::head(path).ok()?.cwd))
                 .is_some_and(|cwd| cwd.starts_with(root)),

@@ -63,7 +63,7 @@ impl Transcripts for Codex {
 
     fn read(&self, env: &Environment, located: &Located) -> Result<Session> {
         let session = replay::read(&located.path, &find::Relatives::of(&located.path, Some(config_folder(env))))?;
-        Ok(Session { agent: AGENT.name, id: located.id.clone(), path: located.path.clone(), ..session })
+        Ok(Session { agent: AGENT.name, id: located.id.clone(), ..session })
     }
 
     fn tail(&self, located: &Located) -> Result<Tail> {

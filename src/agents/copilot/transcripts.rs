@@ -29,7 +29,6 @@ impl Transcripts for Reader {
                 None => (folders::name(&entry), entry.join("events.jsonl")),
             };
             let in_scope = match scope {
-                Scope::Everywhere => true,
                 Scope::Under(folder) => {
                     let start = opening(&lines::first_bytes(&path, FIRST_RECORD_BYTES).ok()?);
                     start.and_then(|(_, place)| place.cwd).or_else(|| workspace_folder(&path))?.starts_with(folder)
@@ -60,7 +59,6 @@ impl Transcripts for Reader {
         Ok(Session {
             agent: AGENT.name,
             id: located.id.clone(),
-            path: located.path.clone(),
             cwd: story.place.cwd.or_else(|| workspace_folder(&located.path)),
             branch: story.place.branch,
             commit: story.place.commit,

@@ -31,7 +31,7 @@ fn the_log_and_the_older_document_tell_the_same_story() {
         );
         assert!(outputs(session)[0].ends_with("FAILED (failures=1)"));
         assert_eq!(open_todos(session), ["Add a changelog entry"]);
-        assert_eq!(session_in_file(&session.path).unwrap().id, session.id);
+        assert_eq!(session_in_file(&recorded(&session.id).path).unwrap().id, session.id);
     }
     assert_eq!((new.context_tokens, old.context_tokens), (Some(125_070), Some(15_070)));
     assert_eq!(AGENT.transcripts.find(&env(), Scope::Under(Path::new("/tmp/w/work/bugfix"))).len(), 2);

@@ -63,7 +63,6 @@ impl Transcripts for Reader {
         Ok(Session {
             agent: AGENT.name,
             id: located.id.clone(),
-            path: located.path.clone(),
             cwd,
             headless: find::is_headless(located),
             skipped_records,

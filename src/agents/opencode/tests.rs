@@ -33,7 +33,8 @@ fn the_database_and_the_older_files_tell_the_same_story() {
         assert_eq!((open_todos(session), session.headless), (vec!["Add a changelog entry"], true));
     }
     assert_eq!((new.context_tokens, old.context_tokens), (Some(125_070), Some(15_070)));
-    assert_eq!(session_in_file(&old.path).unwrap().id, old.id);
+    let file = locate(&AGENT, &env(&fixture("")), &old.id).path;
+    assert_eq!(session_in_file(&file).unwrap().id, old.id);
 }
 
 #[test]

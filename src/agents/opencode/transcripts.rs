@@ -30,7 +30,7 @@ impl Transcripts for Reader {
             match Storage::open(&path).and_then(|storage| storage.main_sessions()) {
                 Ok(main) => sessions.extend(main),
                 // It stands in for its sessions in a full listing, so that reading it can say what is wrong.
-                Err(_) if matches!(scope, Scope::Everywhere | Scope::Id("")) => {
+                Err(_) if matches!(scope, Scope::Id("")) => {
                     found.extend(Located::in_file(&AGENT, folders::name(&path), &path));
                 }
                 Err(_) => {}
@@ -41,7 +41,6 @@ impl Transcripts for Reader {
         let mut seen = HashSet::new();
         sessions.retain(|(_, info)| {
             let in_scope = match scope {
-                Scope::Everywhere => true,
                 Scope::Under(folder) => info.directory.starts_with(folder),
                 Scope::Id(prefix) => info.id.starts_with(prefix),
             };
@@ -76,7 +75,6 @@ impl Transcripts for Reader {
         Ok(Session {
             agent: AGENT.name,
             id: located.id.clone(),
-            path: located.path.clone(),
             cwd: Some(walk.info.directory),
             headless: walk.info.headless,
             todos: walk.storage.todos(&located.id)?,

@@ -32,7 +32,6 @@ impl Transcripts for Reader {
         let locate = |path: PathBuf| {
             let (_time, id) = folders::name(&path).strip_suffix(".jsonl")?.split_once('_')?;
             let in_scope = match scope {
-                Scope::Everywhere => true,
                 Scope::Under(folder) => match Header::of(&path) {
                     Some(header) => header.cwd.starts_with(folder),
                     None => path.parent()?.ends_with(project_name(folder)),
@@ -57,7 +56,6 @@ impl Transcripts for Reader {
         Ok(Session {
             agent: AGENT.name,
             id: located.id.clone(),
-            path: located.path.clone(),
             cwd: Header::of(&located.path).map(|header| header.cwd),
             skipped_records,
             ..steps::session_of(live_steps(entries))

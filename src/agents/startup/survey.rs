@@ -1,7 +1,6 @@
 //! Reading the files that a client would read, and keeping count of them.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{Allowance, Cut, Loaded, Loadout, Role, Unloaded};

@@ -16,7 +16,7 @@ mod worktree;
 
 use std::path::Path;
 
-pub use capture::{Captured, Moment, capture};
+pub use capture::{Moment, capture};
 pub use change::Change;
 pub use compare::since;
 pub use past::{code_edited_after, since_file};

@@ -1,5 +1,6 @@
 use jiff::Timestamp;
 
+use super::capture::Captured;
 use super::*;
 use crate::document::Baseline;
 use crate::git::scratch::Scratch;

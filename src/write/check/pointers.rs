@@ -91,8 +91,8 @@ pub(super) fn dead(context: &Context, root: &Path, folder: &Path, page: &Page) -
 /// Somebody's quoted words and a demoted fact stay as they were, whatever they point at.
 fn is_vouched_for(page: &Page, offset: usize, line: &str) -> bool {
     let is_ours = page.front_matter.is_some_and(|front_matter| front_matter.value("handoff").is_some());
-    !(is_ours && line.trim_start().starts_with('>'))
-        && !matches!(page.meaning_at(offset), Some(Heading::Hypotheses | Heading::Requests))
+    let is_quote = is_ours && line.trim_start().starts_with('>');
+    !is_quote && !matches!(page.meaning_at(offset), Some(Heading::Hypotheses | Heading::Requests))
 }
 
 /// The file that a code span names, if it evidently names one that should be there.

@@ -18,7 +18,7 @@ fn env() -> Environment {
 }
 
 fn logs() -> Vec<Located> {
-    let find = |name| named(name).unwrap().transcripts.find(&env(), Scope::Everywhere);
+    let find = |name| named(name).unwrap().transcripts.find(&env(), Scope::EVERYWHERE);
     let found = ["copilot", "gemini", "pi"].into_iter().flat_map(find);
     found.filter(|located| located.path.extension().unwrap() == "jsonl").collect()
 }
