@@ -18,18 +18,17 @@ mod startup;
 #[cfg(test)]
 mod tests;
 mod tools;
+mod transcripts;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use super::{Agent, Caller, Head, Located, Scope, Tail, Transcripts};
-use crate::error::Result;
-use crate::session::Session;
+use super::Agent;
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
     name: "codex",
     title: "Codex",
-    transcripts: &Codex,
+    transcripts: &transcripts::Reader,
     launcher: &launch::Launch,
     startup: &startup::Rules,
     hooking: Some(&hooks::Hooks),
@@ -39,38 +38,4 @@ pub static AGENT: Agent = Agent {
 /// The folder that holds the client's settings and transcripts.
 fn config_folder(env: &Environment) -> PathBuf {
     env.path("CODEX_HOME").unwrap_or_else(|| env.home.join(".codex"))
-}
-
-struct Codex;
-
-impl Transcripts for Codex {
-    fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located> {
-        find::sessions(&config_folder(env), scope)
-    }
-
-    fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
-        find::recognise(path, head)
-    }
-
-    fn caller(&self, env: &Environment) -> Caller {
-        // The first names the root thread, also inside a subagent.
-        match env.var("CODEX_SESSION_ID").or(env.var("CODEX_THREAD_ID")) {
-            Some(id) => Caller::Session(id.into()),
-            None if env.var("CODEX_SANDBOX").or(env.var("CODEX_SANDBOX_NETWORK_DISABLED")).is_some() => Caller::Unnamed,
-            None => Caller::NotThisClient,
-        }
-    }
-
-    fn read(&self, env: &Environment, located: &Located) -> Result<Session> {
-        let session = replay::read(&located.path, &find::Relatives::of(&located.path, Some(config_folder(env))))?;
-        Ok(Session { agent: AGENT.name, id: located.id.clone(), ..session })
-    }
-
-    fn tail(&self, located: &Located) -> Result<Tail> {
-        ends::tail(&located.path)
-    }
-
-    fn head(&self, located: &Located) -> Result<Head> {
-        ends::head(&located.path)
-    }
 }

@@ -26,7 +26,7 @@ impl Hooking for Hooks {
 
     /// Most payloads name no transcript.
     fn transcript(&self, agent: &'static Agent, env: &Environment, payload: &Payload) -> Option<Located> {
-        let session = super::home(env).join("session-state").join(&payload.session_id);
+        let session = super::config_folder(env).join("session-state").join(&payload.session_id);
         Located::in_file(agent, &payload.session_id, &session.join("events.jsonl"))
     }
 

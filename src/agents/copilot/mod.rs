@@ -5,6 +5,8 @@ mod launch;
 mod record;
 mod setup;
 mod startup;
+#[cfg(test)]
+mod tests;
 mod transcripts;
 
 use std::path::PathBuf;
@@ -22,9 +24,7 @@ pub static AGENT: Agent = Agent {
     setup: setup::describe,
 };
 
-fn home(env: &Environment) -> PathBuf {
+/// The folder that holds the client's settings and transcripts.
+fn config_folder(env: &Environment) -> PathBuf {
     env.path("COPILOT_HOME").unwrap_or_else(|| env.home.join(".copilot"))
 }
-
-#[cfg(test)]
-mod tests;

@@ -9,7 +9,7 @@ use crate::settings::Environment;
 const EVENTS: [&str; 5] = ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "SessionEnd"];
 
 pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
-    let folder = super::home(env);
+    let folder = super::config_folder(env);
     let hooks = SettingsFile {
         blank: "{\n  \"version\": 1\n}\n",
         ..SettingsFile::json(level.choose(folder.join("hooks/handoff.json"), ".github/hooks/handoff.json"))

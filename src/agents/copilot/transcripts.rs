@@ -37,7 +37,7 @@ impl Transcripts for Reader {
             };
             in_scope.then(|| Located::in_file(&AGENT, id, &path))?
         };
-        folders::entries(&super::home(env).join("session-state")).into_iter().filter_map(locate).collect()
+        folders::entries(&super::config_folder(env).join("session-state")).into_iter().filter_map(locate).collect()
     }
 
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {

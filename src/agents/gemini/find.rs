@@ -15,7 +15,7 @@ use crate::settings::Environment;
 const HEADER_BYTES: u64 = 512;
 
 pub fn sessions(env: &Environment, scope: Scope<'_>) -> Vec<Located> {
-    let mut projects = folders::entries(&super::home(env).join("tmp"));
+    let mut projects = folders::entries(&super::config_folder(env).join("tmp"));
     if let Scope::Under(folder) = scope {
         projects.retain(|project| root_of(project, env).is_some_and(|root| root.starts_with(folder)));
     }

@@ -10,6 +10,8 @@ mod replay;
 mod setup;
 mod shell;
 mod startup;
+#[cfg(test)]
+mod tests;
 mod transcripts;
 
 use std::path::PathBuf;
@@ -27,9 +29,7 @@ pub static AGENT: Agent = Agent {
     setup: setup::describe,
 };
 
-fn home(env: &Environment) -> PathBuf {
+/// The folder that holds the client's settings and transcripts.
+fn config_folder(env: &Environment) -> PathBuf {
     env.path("GEMINI_CLI_HOME").unwrap_or_else(|| env.home.clone()).join(".gemini")
 }
-
-#[cfg(test)]
-mod tests;

@@ -8,7 +8,7 @@ use crate::settings::Environment;
 const EVENTS: [&str; 6] = ["SessionStart", "BeforeAgent", "AfterTool", "PreCompress", "AfterAgent", "SessionEnd"];
 
 pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
-    let folder = super::home(env);
+    let folder = super::config_folder(env);
     let settings = SettingsFile::json(level.choose(folder.join("settings.json"), ".gemini/settings.json"));
 
     let mut entries = Vec::from(EVENTS.map(|event| settings.grouped_hook(event, HOOK_SECONDS * 1000)));

@@ -15,7 +15,7 @@ pub struct Rules;
 
 impl Startup for Rules {
     fn folder(&self, env: &Environment) -> PathBuf {
-        super::home(env)
+        super::config_folder(env)
     }
 
     fn survey(&self, survey: &mut Survey<'_>) -> Model {

@@ -8,6 +8,8 @@ mod record;
 mod setup;
 mod startup;
 mod storage;
+#[cfg(test)]
+mod tests;
 mod transcripts;
 
 use super::Agent;
@@ -24,6 +26,3 @@ pub static AGENT: Agent = Agent {
 
 /// OpenCode tells commands no session id, but a plugin can.
 const SESSION_VARIABLE: &str = "OPENCODE_SESSION_ID";
-
-#[cfg(test)]
-mod tests;

@@ -4,6 +4,8 @@ mod launch;
 mod record;
 mod setup;
 mod startup;
+#[cfg(test)]
+mod tests;
 mod transcripts;
 
 use std::path::PathBuf;
@@ -21,7 +23,8 @@ pub static AGENT: Agent = Agent {
     setup: setup::describe,
 };
 
-fn home(env: &Environment) -> PathBuf {
+/// The folder that holds the client's settings and transcripts.
+fn config_folder(env: &Environment) -> PathBuf {
     folder_in(env, "PI_CODING_AGENT_DIR").unwrap_or_else(|| env.home.join(".pi/agent"))
 }
 
@@ -29,6 +32,3 @@ fn home(env: &Environment) -> PathBuf {
 fn folder_in(env: &Environment, variable: &str) -> Option<PathBuf> {
     env.var(variable).and_then(|value| Some(env.home.join(value.strip_prefix("~/")?))).or_else(|| env.path(variable))
 }
-
-#[cfg(test)]
-mod tests;

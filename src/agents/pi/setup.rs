@@ -4,5 +4,5 @@ use crate::agents::setup::{Level, Setup};
 use crate::settings::Environment;
 
 pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
-    Setup { client_folder: super::home(env), skills: level.shared_skills(&env.home), ..Setup::default() }
+    Setup { client_folder: super::config_folder(env), skills: level.shared_skills(&env.home), ..Setup::default() }
 }

@@ -21,7 +21,7 @@ pub struct Reader;
 
 impl Transcripts for Reader {
     fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located> {
-        let mut projects = folders::entries(&super::home(env).join("sessions"));
+        let mut projects = folders::entries(&super::config_folder(env).join("sessions"));
         if let Scope::Under(folder) = scope {
             // The name cannot tell `a/b` from `a-b`, so it only narrows the search.
             let name = project_name(folder);

@@ -1,0 +1,42 @@
+//! Finding and reading sessions.
+
+use std::path::Path;
+
+use super::{AGENT, config_folder, ends, find, replay, subagents};
+use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
+use crate::error::Result;
+use crate::session::Session;
+use crate::settings::Environment;
+
+pub struct Reader;
+
+impl Transcripts for Reader {
+    fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located> {
+        find::sessions(&config_folder(env).join("projects"), scope)
+    }
+
+    fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
+        find::recognise(path, head)
+    }
+
+    fn caller(&self, env: &Environment) -> Caller {
+        match (env.var("CLAUDE_CODE_SESSION_ID"), env.var("CLAUDECODE")) {
+            (Some(id), _) => Caller::Session(id.into()),
+            (None, Some(_)) => Caller::Unnamed,
+            (None, None) => Caller::NotThisClient,
+        }
+    }
+
+    fn read(&self, _: &Environment, located: &Located) -> Result<Session> {
+        let session = replay::read(&located.path, &mut subagents::SideFiles::of(located))?;
+        Ok(Session { agent: AGENT.name, id: located.id.clone(), ..session })
+    }
+
+    fn tail(&self, located: &Located) -> Result<Tail> {
+        ends::tail(&located.path)
+    }
+
+    fn head(&self, located: &Located) -> Result<Head> {
+        ends::head(&located.path)
+    }
+}

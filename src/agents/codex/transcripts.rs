@@ -1,0 +1,43 @@
+//! Finding and reading sessions.
+
+use std::path::Path;
+
+use super::{AGENT, config_folder, ends, find, replay};
+use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
+use crate::error::Result;
+use crate::session::Session;
+use crate::settings::Environment;
+
+pub struct Reader;
+
+impl Transcripts for Reader {
+    fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located> {
+        find::sessions(&config_folder(env), scope)
+    }
+
+    fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
+        find::recognise(path, head)
+    }
+
+    fn caller(&self, env: &Environment) -> Caller {
+        // The first names the root thread, also inside a subagent.
+        match env.var("CODEX_SESSION_ID").or(env.var("CODEX_THREAD_ID")) {
+            Some(id) => Caller::Session(id.into()),
+            None if env.var("CODEX_SANDBOX").or(env.var("CODEX_SANDBOX_NETWORK_DISABLED")).is_some() => Caller::Unnamed,
+            None => Caller::NotThisClient,
+        }
+    }
+
+    fn read(&self, env: &Environment, located: &Located) -> Result<Session> {
+        let session = replay::read(&located.path, &find::Relatives::of(&located.path, Some(config_folder(env))))?;
+        Ok(Session { agent: AGENT.name, id: located.id.clone(), ..session })
+    }
+
+    fn tail(&self, located: &Located) -> Result<Tail> {
+        ends::tail(&located.path)
+    }
+
+    fn head(&self, located: &Located) -> Result<Head> {
+        ends::head(&located.path)
+    }
+}
