@@ -1,26 +1,16 @@
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-
-use jiff::Timestamp;
-use serde::Serialize;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::console::{BAD, BOLD, WARNING};
 use super::{Answer, Console, Format};
-use crate::agents::{self, Located, Scope};
-use crate::document::{Ref, SessionKey};
+use crate::agents::{self, Scope};
+use crate::document::Ref;
 use crate::error::{Error, Result};
+use crate::pickup::listing::{Lister, Row};
 use crate::pickup::status::State;
 use crate::prose;
-use crate::redact::Redactor;
 use crate::session::Zone;
-use crate::settings::{Context, Project};
-use crate::store::Store;
+use crate::settings::Context;
 
-const SHORTEST_ID: usize = 8;
-const REQUEST_CHARACTERS: usize = 200;
-/// How much of a request is redacted to show its start. No secret that begins there is longer.
-const REQUEST_REACH: usize = 8 << 10;
 const REQUEST_COLUMNS: usize = 50;
 const NAME_COLUMNS: usize = 28;
 
@@ -43,25 +33,6 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(Serialize)]
-struct Row {
-    agent: &'static str,
-    id: String,
-    /// The start of the id that `--session` needs.
-    short_id: String,
-    path: String,
-    cwd: Option<String>,
-    branch: Option<String>,
-    time: Timestamp,
-    headless: bool,
-    context_tokens: Option<u64>,
-    zone: Option<Zone>,
-    state: State,
-    first_request: Option<String>,
-    /// The newest handoff written from it.
-    handoff: Option<Ref>,
-}
-
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let agent = args.agent.as_deref().map(agents::named).transpose()?;
     let everywhere = agents::sessions(&context.env, Scope::EVERYWHERE);
@@ -75,10 +46,7 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
         return Err(Error::new(format!("no session has the id `{prefix}`")).hint("`handoff sessions --all` lists them"));
     }
 
-    let mut ids: Vec<_> = everywhere.iter().map(|located| located.id.as_str()).collect();
-    ids.sort_unstable();
-    ids.dedup();
-    let mut lister = Lister { context, ids, redactor: Redactor::new(&context.settings)?, stores: HashMap::new() };
+    let mut lister = Lister::new(context, &everywhere)?;
     let (mut rows, mut unread) = (Vec::new(), found.iter());
     while (args.limit == 0 || rows.len() < args.limit)
         && let Some(located) = unread.next()
@@ -100,68 +68,6 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
         older => console.notice(&format!("And {}, which `--limit 0` lists too.", prose::count(older, "older session"))),
     }
     Ok(Answer::Yes)
-}
-
-struct Lister<'a> {
-    context: &'a Context,
-    /// Those of every session on this machine, sorted.
-    ids: Vec<&'a str>,
-    redactor: Redactor,
-    /// By the folder that a session started in.
-    stores: HashMap<PathBuf, Store>,
-}
-
-impl Lister<'_> {
-    /// `None` for a session that was opened and left without a word.
-    fn row(&mut self, located: &Located) -> Result<Option<Row>> {
-        let (head, tail) = (located.head()?, located.tail()?);
-        if head.first_request.is_none() && tail.context_tokens.is_none() {
-            let session = located.agent.transcripts.read(&self.context.env, located)?;
-            match (session.events.is_empty(), session.skipped_records) {
-                (true, 0) => return Ok(None),
-                (true, _) => {
-                    return Err(Error::new(format!("{} has no readable conversation", located.path.display())));
-                }
-                (false, _) => {}
-            }
-        }
-        let handoff = self.handoff(located, head.cwd.as_deref());
-        let clean =
-            |text: &str| prose::one_line(&self.redactor.clean(&text[..text.floor_char_boundary(REQUEST_REACH)]));
-        Ok(Some(Row {
-            agent: located.agent.name,
-            id: located.id.clone(),
-            short_id: short_id(&located.id, &self.ids).into(),
-            path: located.path.display().to_string(),
-            cwd: head.cwd.map(|cwd| cwd.display().to_string()),
-            branch: tail.branch.or(head.branch).as_deref().map(clean),
-            time: tail.last_time.unwrap_or(located.modified),
-            headless: head.headless,
-            context_tokens: tail.context_tokens,
-            zone: tail.context_tokens.map(|tokens| Zone::of(tokens, &self.context.settings)),
-            state: State::of(&tail.ending),
-            first_request: head.first_request.map(|text| prose::shorten(&clean(&text), REQUEST_CHARACTERS)),
-            handoff,
-        }))
-    }
-
-    /// A handoff lies with the session's project, or with the project that it was written from.
-    fn handoff(&mut self, located: &Located, cwd: Option<&Path>) -> Option<Ref> {
-        let (session, context) = (SessionKey::new(located.agent.name, &located.id), self.context);
-        cwd.into_iter().chain([context.env.cwd.as_path()]).find_map(|folder| {
-            let open = || Store::open(&Context { project: Project::around(folder), ..context.clone() });
-            let store = self.stores.entry(folder.into()).or_insert_with(open);
-            Some(store.written_from(&session).next()?.reference().clone())
-        })
-    }
-}
-
-/// The shortest start of `id` that none of the other sorted `ids` has.
-fn short_id<'a>(id: &'a str, ids: &[&str]) -> &'a str {
-    let place = ids.partition_point(|other| *other < id);
-    let neighbours = ids[place.saturating_sub(1)..].iter().take(3).filter(|other| **other != id);
-    let shared = neighbours.map(|other| id.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count()).max();
-    &id[..id.ceil_char_boundary(SHORTEST_ID.max(shared.unwrap_or(0) + 1))]
 }
 
 fn table(rows: &[Row], context: &Context, with_folder: bool) -> String {

@@ -6,6 +6,7 @@
 
 mod choose;
 pub mod foreign;
+pub mod listing;
 mod present;
 pub mod reading_list;
 pub mod recall;
