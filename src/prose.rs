@@ -15,6 +15,11 @@ pub fn grouped(number: u64) -> String {
     }
 }
 
+/// A hash as it is shown: "4f2a9c".
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// "just now", "2 hours ago".
 pub fn age(then: Timestamp, now: Timestamp) -> String {
     let minutes = usize::try_from(now.duration_since(then).as_mins()).unwrap_or(0);

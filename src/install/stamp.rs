@@ -3,6 +3,8 @@
 
 use sha2::{Digest, Sha256};
 
+use crate::prose;
+
 const WORDS: &str = "Written by `handoff install`, which leaves it alone once edited. Checksum ";
 
 /// What opens and closes a comment.
@@ -34,7 +36,7 @@ pub fn author(text: &str, (_, close): Comment) -> Author {
 }
 
 fn checksum(text: &str) -> String {
-    Sha256::digest(text)[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+    prose::hex(&Sha256::digest(text)[..4])
 }
 
 #[cfg(test)]

@@ -191,9 +191,5 @@ impl Store {
 
 /// Git may check a committed copy out with other line endings; it is still the same document.
 fn hash(content: &str) -> String {
-    hex(&Sha256::digest(content.replace("\r\n", "\n")))
-}
-
-fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    crate::prose::hex(&Sha256::digest(content.replace("\r\n", "\n")))
 }

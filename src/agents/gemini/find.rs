@@ -10,6 +10,7 @@ use crate::agents::reading::json::Tape;
 use crate::agents::reading::{folders, lines};
 use crate::agents::{Located, Scope};
 use crate::files::{self, Limit};
+use crate::prose;
 use crate::settings::Environment;
 
 const HEADER_BYTES: u64 = 512;
@@ -72,9 +73,7 @@ pub fn recorded_root(project: &Path) -> Option<PathBuf> {
 
 /// Early releases named a project by the hash of its path alone, which only a guess can undo.
 pub fn root_of(project: &Path, env: &Environment) -> Option<PathBuf> {
-    let hash = |folder: &Path| -> String {
-        Sha256::digest(folder.as_os_str().as_encoded_bytes()).iter().map(|byte| format!("{byte:02x}")).collect()
-    };
+    let hash = |folder: &Path| -> String { prose::hex(&Sha256::digest(folder.as_os_str().as_encoded_bytes())) };
     recorded_root(project)
         .or_else(|| Some(env.cwd.ancestors().find(|folder| hash(folder) == folders::name(project))?.into()))
 }

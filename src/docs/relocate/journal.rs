@@ -11,6 +11,7 @@ use sha2::{Digest, Sha256};
 use super::redirect::Redirects;
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
+use crate::prose;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Journal {
@@ -49,5 +50,5 @@ impl Journal {
 /// The hash of a file's text, with its path from the source's folder.
 pub fn state(name: &str, text: &str) -> String {
     let hash = Sha256::new().chain_update(name).chain_update([0]).chain_update(text).finalize();
-    hash.iter().map(|byte| format!("{byte:02x}")).collect()
+    prose::hex(&hash)
 }

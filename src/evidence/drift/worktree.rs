@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 use super::is_markdown;
 use crate::document::Content;
 use crate::evidence::run_folder;
+use crate::prose;
 use crate::settings::Context;
 
 /// Past these, a file's size and time stand in for its content.
@@ -178,5 +179,5 @@ fn size_and_time(metadata: &Metadata) -> String {
 }
 
 fn fingerprint(hasher: Sha256) -> String {
-    hasher.finalize()[..5].iter().map(|byte| format!("{byte:02x}")).collect()
+    prose::hex(&hasher.finalize()[..5])
 }
