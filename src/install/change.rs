@@ -166,7 +166,7 @@ impl Editor<'_> {
             part.added_to(file.text.as_deref(), self.receipt.files.entry(paths::real(&part.path)).or_default())?;
         if !self.dry_run {
             // First, so that a crash cannot leave a change that the receipt does not know.
-            self.receipt.expect(&part.path);
+            self.receipt.note_new_folders(&part.path);
             self.receipt.save(self.env)?;
         }
         self.write(&part.path, file, Some(text))?;

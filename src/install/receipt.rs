@@ -45,13 +45,13 @@ impl Receipt {
     }
 
     /// Notes the folders that writing `file` is about to create.
-    pub fn expect(&mut self, file: &Path) {
+    pub fn note_new_folders(&mut self, file: &Path) {
         self.folders.extend(file.ancestors().skip(1).take_while(|folder| !folder.exists()).map(Path::to_owned));
     }
 
     pub fn save(&mut self, env: &Environment) -> Result<()> {
         let (path, folder) = (path(env), env.state_folder());
-        self.expect(&path);
+        self.note_new_folders(&path);
         self.files.retain(|_, emptiness| *emptiness != Emptiness::default());
         let text = serde_json::to_vec_pretty(self).or_error(|| format!("cannot write {}", path.display()))?;
         if fs::read(&path).is_ok_and(|old| old == text) {

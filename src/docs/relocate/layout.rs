@@ -56,7 +56,7 @@ impl Layout<'_> {
 
     pub fn pieces(&self, side: Side) -> Vec<Piece> {
         let old = |bytes| Piece::Old(side, bytes);
-        let borrowed = self.borrowed_definitions(side == Side::Destination).into_iter();
+        let borrowed = self.borrowed_definitions(side).into_iter();
         let definitions =
             borrowed.flat_map(|(start, end)| [Piece::Gap, Piece::Old(Side::Source, start..end), Piece::Gap]);
         let end = self.file(side).text.len();
@@ -90,7 +90,7 @@ impl Layout<'_> {
 
     /// A file has one definition for each label, so a moved `[text][label]` must not meet another in the destination.
     pub fn check_labels(&self) -> Result<()> {
-        let (borrowed, taken) = (self.borrowed_definitions(true), definitions(self.destination));
+        let (borrowed, taken) = (self.borrowed_definitions(Side::Destination), definitions(self.destination));
         for (at, label, target) in definitions(self.source) {
             let arrives = self.is_moved(at) || borrowed.iter().any(|(start, _)| *start == at);
             if arrives && taken.iter().any(|(_, other, other_target)| *other == label && *other_target != target) {
@@ -111,8 +111,9 @@ impl Layout<'_> {
             .is_some_and(|bytes| bytes.contains(&offset))
     }
 
-    /// The definitions that the moved text, or else the kept text, uses and does not hold.
-    fn borrowed_definitions(&self, by_moved: bool) -> BTreeSet<(usize, usize)> {
+    /// The definitions that the text which ends up on `side` uses and does not hold.
+    fn borrowed_definitions(&self, side: Side) -> BTreeSet<(usize, usize)> {
+        let by_moved = side == Side::Destination;
         let users = self.source.outline.links.iter().filter(|link| self.is_moved(link.bytes.start) == by_moved);
         let definitions = users.filter_map(|link| match &link.kind {
             LinkKind::Reference { definition } => Some((definition.start, definition.end)),
