@@ -61,7 +61,7 @@ fn the_clients_words_are_not_the_persons() {
     let expected = [
         "Prompt: Why is <system-reminder> shown?",
         "Skill review",
-        "Plan: # Round once",
+        "ApprovedPlan: Implement the following plan:\n\n# Round once",
         "Prompt: Implement the following plan: round once.",
     ];
     assert_eq!(outline(&session), expected);
