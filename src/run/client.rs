@@ -34,8 +34,8 @@ impl Invocation {
         let unset = self.unset.iter().flat_map(|name| ["-u".to_owned(), name.clone()]);
         let words = (!self.unset.is_empty()).then(|| "env".to_owned()).into_iter().chain(unset);
         let arguments = self.arguments.iter().map(|argument| argument.to_string_lossy().into_owned());
-        let quoted = |word: String| prose::shell_word(&word);
-        let words: Vec<_> = words.chain([self.program.into()]).chain(arguments).map(quoted).collect();
+        let words: Vec<_> =
+            words.chain([self.program.into()]).chain(arguments).map(|word| prose::shell_word(&word)).collect();
         format!("cd {} && {}", prose::shell_word(&self.folder.to_string_lossy()), words.join(" "))
     }
 
