@@ -71,7 +71,8 @@ fn in_code(mut lines: &[Line]) -> Vec<Offer> {
             blocks.push(block(lines));
             break;
         }
-        let closes = |line: &Line| line.text.trim().starts_with(fence) && line.text.trim_matches(['`', '~', ' ']) == "";
+        let closes =
+            |line: &Line| line.text.trim().starts_with(fence) && line.text.trim_matches(['`', '~', ' ']).is_empty();
         let end = rest.iter().position(closes).unwrap_or(rest.len());
         let language = language.split_whitespace().next().unwrap_or_default().to_lowercase();
         blocks.push(match SHELLS.contains(&language.as_str()) {
