@@ -1,6 +1,6 @@
 //! Results to stdout, notices to stderr.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use serde::Serialize;
@@ -26,10 +26,6 @@ pub struct Format {
 pub struct Console;
 
 impl Console {
-    pub fn is_terminal(&self) -> bool {
-        io::stdout().is_terminal()
-    }
-
     /// Prints `value` as JSON, or else its `text`.
     pub fn report(&self, format: Format, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         if format.json {

@@ -15,7 +15,7 @@ mod shell;
 mod trust;
 
 pub use checklist::Checklist;
-pub use ledger::{Commit, Doubt, DoubtKind, JudgedCommand, Ledger, is_check};
+pub use ledger::{DoubtKind, Ledger, is_check};
 pub use outcome::{Basis, CheckKind, CheckRun, Hidden, Outcome};
 pub use rerun::Rerun;
 pub use shell::{Script, Step, View};

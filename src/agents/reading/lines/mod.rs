@@ -91,14 +91,6 @@ impl JsonLines {
         Self { length: self.length.min(length), ..self }
     }
 
-    /// Visits every record in order, and counts the lines that were none.
-    pub fn read(&self, mut visit: impl FnMut(Record<'_>)) -> Result<usize> {
-        self.scan(0..self.length, &mut vec![0; BLOCK], |record| {
-            visit(record);
-            ControlFlow::Continue(())
-        })
-    }
-
     /// Like [`Self::read`] on all cores: each part of the file is folded into a `T` of its own.
     /// The parts come back in order.
     pub fn read_parts<T: Default + Send>(&self, fold: impl Fn(&mut T, Record<'_>) + Sync) -> Result<(Vec<T>, usize)> {
