@@ -1,6 +1,6 @@
 use std::ffi::OsString;
 
-use super::session_arg::with_spinner;
+use super::spinner::with_spinner;
 use super::{Answer, Console};
 use crate::agents;
 use crate::error::Result;

@@ -26,6 +26,7 @@ mod run;
 mod session_arg;
 mod sessions;
 mod show;
+mod spinner;
 mod status;
 mod store;
 mod summary;

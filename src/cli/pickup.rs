@@ -1,4 +1,5 @@
-use super::session_arg::{SessionArg, with_spinner};
+use super::session_arg::SessionArg;
+use super::spinner::with_spinner;
 use super::{Answer, Console, Format, writing};
 use crate::error::Result;
 use crate::pickup::{Pickup, Reader};

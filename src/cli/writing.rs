@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use super::session_arg::{SessionArg, with_spinner};
+use super::session_arg::SessionArg;
+use super::spinner::with_spinner;
 use super::{Answer, Console, Format};
 use crate::agents;
 use crate::document::SessionKey;
