@@ -91,7 +91,7 @@ impl JsonLines {
         Self { length: self.length.min(length), ..self }
     }
 
-    /// Like [`Self::read`] on all cores: each part of the file is folded into a `T` of its own.
+    /// Folds each part of the file into a `T` of its own, on all cores, and counts the lines that were no records.
     /// The parts come back in order.
     pub fn read_parts<T: Default + Send>(&self, fold: impl Fn(&mut T, Record<'_>) + Sync) -> Result<(Vec<T>, usize)> {
         let next = AtomicU64::new(0);
