@@ -20,7 +20,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub use check::is_check;
-pub use doubt::{Doubt, DoubtKind};
+pub use doubt::DoubtKind;
 
 use self::changes::{Changes, Moment};
 use self::check::Check;
