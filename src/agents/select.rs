@@ -25,10 +25,18 @@ pub fn select(context: &Context, wanted: Option<&str>) -> Result<Selected> {
         Some(wanted) => (named_session(context, wanted)?, "the one that was named"),
         None => match calling_session(context) {
             Some(located) => (located, "the one that made this call"),
+            None if is_called_by_session(context) => {
+                (newest_session(context)?, "the newest in this project, since the calling session has no transcript")
+            }
             None => (newest_session(context)?, "the newest in this project"),
         },
     };
     Ok(Selected { located, reason: reason.into() })
+}
+
+/// Whether a client's variables name a session, found or not.
+pub fn is_called_by_session(context: &Context) -> bool {
+    ALL.iter().any(|agent| matches!(agent.transcripts.caller(&context.env), Caller::Session(_)))
 }
 
 /// The sessions of all agents that were started in this checkout or below it, newest first.

@@ -53,10 +53,10 @@ impl Console {
     }
 
     pub fn error(&self, error: &Error) {
-        let mut stderr = anstream::stderr();
-        let _ = writeln!(stderr, "{BAD}error:{BAD:#} {}", redact::printable(error.cause()).trim_end());
+        let (mut stderr, redactor) = (anstream::stderr(), redact::Redactor::default());
+        let _ = writeln!(stderr, "{BAD}error:{BAD:#} {}", redactor.clean(error.cause()).trim_end());
         for hint in error.hints() {
-            let _ = writeln!(stderr, "{BOLD}hint:{BOLD:#} {}", redact::printable(hint));
+            let _ = writeln!(stderr, "{BOLD}hint:{BOLD:#} {}", redactor.clean(hint));
         }
     }
 }

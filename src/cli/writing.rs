@@ -48,7 +48,15 @@ impl SourceArgs {
     ) -> Result<T> {
         let notes = self.notes.as_deref().map(|path| read_notes(context, path)).transpose()?;
         let attempt = || {
-            let transcript = match reads_session.then(|| self.session.transcript(context, console)).transpose() {
+            let read = || {
+                // The project's newest session would be another terminal's, and these notes would supersede its own.
+                let is_unnamed = notes.is_some() && self.session.session.is_none();
+                match is_unnamed && agents::is_called_by_session(context) && caller(context).is_none() {
+                    true => Err(Error::new("the calling session has no transcript")),
+                    false => self.session.transcript(context, console),
+                }
+            };
+            let transcript = match reads_session.then(read).transpose() {
                 Err(error) if notes.is_some() && self.session.session.is_none() => {
                     console.notice(&format!("Going by the notes alone: {}.", error.cause()));
                     None

@@ -28,6 +28,8 @@ enum Rank {
     TellingRequest,
     PastItsShare,
     Account,
+    /// A sentence that only has a rule's wording somewhere, past its section's share.
+    WeakRule,
     Request,
     Background,
 }
@@ -77,8 +79,11 @@ impl Document {
             for candidate in queue {
                 bytes += candidate.item.markdown().len().min(LONGEST_ITEM);
                 if bytes > SECTION_SHARE {
-                    let requests = *section == Heading::Requests.into();
-                    candidate.rank = candidate.rank.max(if requests { Rank::Request } else { Rank::PastItsShare });
+                    candidate.rank = candidate.rank.max(match section {
+                        Section::Known(Heading::Requests) => Rank::Request,
+                        Section::Known(Heading::Constraints) if candidate.turn > items.len() => Rank::WeakRule,
+                        _ => Rank::PastItsShare,
+                    });
                 }
             }
         }
@@ -86,12 +91,16 @@ impl Document {
     }
 }
 
-/// The person's words queue newest first, behind rules that were handed down or written on purpose.
+/// The person's words queue newest first, behind rules that were handed down or written on purpose,
+/// and plain prohibitions before the other sentences that bind.
 fn turn(section: &Section, item: &Item, place: usize, count: usize) -> usize {
     let said_in_this_session = || item.pointers().any(|pointer| pointer.handoff.is_none());
     match section {
         Section::Known(Heading::Requests) => count - 1 - place,
-        Section::Known(Heading::Constraints) if said_in_this_session() => count - place,
+        Section::Known(Heading::Constraints) if said_in_this_session() => {
+            let is_firm = cues::is_only_a_rule(&item.words()) || item.markdown().contains(marks::REJECTING);
+            count - place + if is_firm { 0 } else { count }
+        }
         Section::Known(Heading::Constraints) => 0,
         _ => place,
     }

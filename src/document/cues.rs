@@ -12,7 +12,9 @@ const BINDING: &[&str] = &[
     "remember that", "not allowed", "off limits", "without changing", "without touching", "without breaking",
     "without adding", "without asking", "let s not", "stick to", "stick with", "has to stay", "needs to stay",
     "should stay",
+    "you cannot", "you can t", "you may not", "ask me before", "ask me first", "ask before", "ask first",
     // Polish
+    "używaj tylko", "tylko używaj",
     "nigdy", "zawsze", "musi", "musisz", "muszą", "zamiast", "nie wolno", "nie zmieniaj", "nie ruszaj",
     "nie używaj", "nie dodawaj", "nie usuwaj", "nie rób", "nie dotykaj", "nie trzeba", "nie commituj", "unikaj",
     "pamiętaj", "upewnij",
@@ -28,9 +30,11 @@ const BINDING: &[&str] = &[
     "no hace falta", "asegúrate", "não use", "não mude", "não altere", "não mexa", "não faça", "não precisa",
     "evita", "evite",
     // German
+    "keine neuen", "verwende nur", "nutze nur",
     "niemals", "immer", "muss", "müssen", "musst", "darf nicht", "darfst", "auf keinen fall", "statt",
     "stattdessen", "anstatt", "bitte nicht", "bitte kein*", "nicht ändern", "nicht anfassen", "vermeide",
     // Italian and French
+    "pas de nouvel*", "pas de nouveau*",
     "invece", "devi", "non usare", "non modificare", "non toccare", "non cambiare", "assicurati", "jamais",
     "toujours", "doit", "dois", "doivent", "il faut", "ne faut", "au lieu de", "ne touche*", "ne change*",
     "ne modifie*", "n utilise*", "évite*",
@@ -39,7 +43,7 @@ const BINDING: &[&str] = &[
 /// Scripts that put no spaces between words, or that inflect inside them.
 #[rustfmt::skip]
 const BINDING_FRAGMENTS: &[&str] = &[
-    "不要", "必须", "必須", "禁止", "务必", "一定要", "不能", "不用", "不需要", "不准", "别改", "别动", "别用", "而不是", "始终", "ないで", "必ず",
+    "不要", "必须", "必須", "禁止", "务必", "一定要", "只用", "只能", "不用", "不需要", "不准", "别改", "别动", "别用", "而不是", "始终", "ないで", "必ず",
     "絶対", "いけない", "いけません", "ならない", "代わりに", "不要です", "常に", "지 마", "지마", "반드시", "절대", "항상", "금지", "대신", "안 돼", "안돼",
     "말고",
 ];
@@ -63,6 +67,7 @@ const REPORTS: &[&str] = &[
     "i don t", "i dont", "i do not", "i never", "i always", "they don t", "still don t", "they never",
     "it never", "it always", "don t work", "don t seem", "don t know", "don t understand", "don t show",
     "don t appear", "don t match", "must have been", "never mind", "immer noch",
+    "toujours pas", "don t pass", "don t compile", "don t load", "don t build", "must be a", "it must be",
 ];
 
 #[rustfmt::skip]
@@ -87,6 +92,12 @@ pub fn binds(sentence: &str) -> bool {
         return true;
     }
     if spaced.strip_prefix(" stop ").and_then(|rest| rest.split(' ').next()).is_some_and(|verb| verb.ends_with("ing")) {
+        return true;
+    }
+    let is_choice = spaced.starts_with(" use ") && sentence.contains(", not ");
+    let is_list_of_rules =
+        matches!(spaced.trim(), "rules" | "ground rules" | "constraints") && sentence.trim_end().ends_with(':');
+    if is_choice || is_list_of_rules {
         return true;
     }
     for idle in REPORTS.iter().chain(IDLE_OPENINGS) {
@@ -115,9 +126,17 @@ pub fn is_only_a_rule(words: &str) -> bool {
     words.get(start..).is_some_and(|rest| OPENINGS.iter().any(|opening| rest.starts_with(opening)))
 }
 
-/// Whether `text` has a word that could make a rule.
+/// Whether `text` has a word that could make a rule. In a short message, any "not" or "only" could.
 pub fn may_bind(text: &str) -> bool {
-    has_cue(&spaced_words(text))
+    const SHORT: usize = 160;
+    const LIMITING: &str = "not no only t cannot without nie tylko bez не только тільки лише без nicht kein keine nur ohne \
+        pas seulement sans non solo sólo só não sin sem senza";
+    let spaced = spaced_words(text);
+    let limits = || {
+        spaced.split(' ').any(|word| LIMITING.split(' ').any(|limiting| limiting == word))
+            || text.contains(['不', '只', '别'])
+    };
+    has_cue(&spaced) || text.len() <= SHORT && limits()
 }
 
 fn spaced_words(text: &str) -> String {
@@ -153,6 +172,9 @@ mod tests {
             "Fix it, and do not change the signature of total().",
             "Keep integers.",
             "stop adding comments",
+            "Use pnpm, not npm.",
+            "You can't use sudo here.",
+            "Ask me before deleting anything.",
             "don’t check this in",
             "no, use the staging bucket",
             "I don't want a new dependency",
@@ -177,6 +199,8 @@ mod tests {
             "Stop hook says it is reviewing",
             "No worries, thanks.",
             "Leave that for later.",
+            "The tests don't pass.",
+            "It must be a caching issue.",
             "no",
             "Add mustard to the menu.",
         ] {

@@ -6,6 +6,7 @@ use crate::prose;
 pub const FAILED: &str = "**failed**";
 pub const STALE: &str = "**stale**";
 pub const UNKNOWN: &str = "**unknown**";
+pub const REJECTING: &str = " (rejecting a tool call)";
 pub const TODO: &str = "Todo: ";
 pub const CONTRADICTED: &str = "**Contradicted**";
 pub const COMPACTION_SUMMARY: &str = "The latest compaction summary";

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::abridge;
 use super::material::Material;
 use super::person::{Message, Person, Role};
-use crate::document::{Item, cues, words};
+use crate::document::{Item, cues, marks, words};
 use crate::prose;
 use crate::session::{EventNumber, Occasion};
 
@@ -40,7 +40,7 @@ impl Constraints {
             !shown.iter().any(|quote| quote.contains(&words))
         });
         let item = |constraint: &Constraint| {
-            let occasion = if constraint.is_rejection { " (rejecting a tool call)" } else { "" };
+            let occasion = if constraint.is_rejection { marks::REJECTING } else { "" };
             bullet(&constraint.text, &format!("{occasion} [{}]", constraint.event))
         };
         others.map(item).collect()
@@ -92,5 +92,19 @@ pub fn binding_sentences(text: &str) -> Vec<&str> {
             && (!is_long || at_an_end(place) || cues::is_only_a_rule(&words(sentence)))
             && cues::binds(sentence)
     });
-    binding.map(|(_, sentence)| *sentence).collect()
+    let mut found: Vec<_> = binding.map(|(_, sentence)| with_its_list(text, sentence)).collect();
+    found.dedup_by(|item, list| list.as_bytes().as_ptr_range().contains(&item.as_ptr()));
+    found
+}
+
+/// "Do not touch these:" means nothing without the list below it. `sentence` is a slice of `text`.
+fn with_its_list<'a>(text: &'a str, sentence: &'a str) -> &'a str {
+    let start = sentence.as_ptr().addr() - text.as_ptr().addr();
+    let is_item = |line: &&str| {
+        line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['-', '*', '•', '.', ')'])
+    };
+    let mut below = text[start + sentence.len()..].split_inclusive('\n');
+    let line_end = below.next().filter(|rest| sentence.ends_with([':', '：']) && rest.trim().is_empty());
+    let list = line_end.map_or(0, |line_end| line_end.len() + below.take_while(is_item).map(str::len).sum::<usize>());
+    if list > 2 * LONGEST_SENTENCE { sentence } else { text[start..start + sentence.len() + list].trim_end() }
 }

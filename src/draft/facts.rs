@@ -4,7 +4,8 @@ use super::finding::Finding;
 use super::material::Material;
 use super::notes;
 use crate::document::citation::{self, Citation};
-use crate::document::{Body, Heading, Item};
+use crate::document::{Body, Heading, Item, Section};
+use crate::evidence::DoubtKind;
 use crate::evidence::grade::{self, Grade, Mark};
 
 /// Moves the facts that do not hold to the hypotheses, and marks any other line whose citation fails.
@@ -31,14 +32,45 @@ pub fn grade_notes(material: &Material, body: &mut Body, findings: &mut Vec<Find
             && !Citation::all_in(&item.text()).is_empty();
         Some(if cites { graded(item).unwrap_or_else(|marked| marked) } else { item })
     });
+    // A label goes wherever its facts go.
+    let (mut above_holding, mut above_demoted) = (None, None);
     for fact in facts.into_iter().flat_map(single_facts) {
-        match if notes::is_subheading(&fact) { Ok(fact) } else { graded(fact) } {
-            Ok(fact) => body.push(Heading::VerifiedFacts, fact),
-            Err(marked) => demoted.push(marked),
+        if notes::is_subheading(&fact) {
+            demoted.extend(above_holding.take().and(above_demoted.take()));
+            (above_holding, above_demoted) = (Some(fact.clone()), Some(fact));
+            continue;
+        }
+        match graded(fact) {
+            Ok(fact) => body.extend(Heading::VerifiedFacts, above_holding.take().into_iter().chain([fact])),
+            Err(marked) => demoted.extend(above_demoted.take().into_iter().chain([marked])),
         }
     }
+    demoted.extend(above_holding.and(above_demoted));
+    body.revise(|section, item| Some(with_claim_checked(material, section, item, findings)));
     let hypotheses = body.take(Heading::Hypotheses);
     body.extend(Heading::Hypotheses, demoted.into_iter().chain(hypotheses));
+}
+
+/// "All tests pass" needs no citation to be held against the checks.
+fn with_claim_checked(material: &Material, section: &Section, item: Item, findings: &mut Vec<Finding>) -> Item {
+    let reports = matches!(
+        section,
+        Section::Own(_)
+            | Section::Known(
+                Heading::Completed | Heading::SessionState | Heading::DurableContext | Heading::Hypotheses
+            )
+    );
+    let text = item.text();
+    let doubt = (reports && item.code().is_none() && Citation::all_in(&text).is_empty())
+        .then(|| material.ledger.doubt_about(&text));
+    let (mark, why) = match doubt.flatten().map(|doubt| doubt.kind) {
+        Some(DoubtKind::Contradicted(check)) => (Mark::Contradicted, format!("The check failed [{check}].")),
+        Some(DoubtKind::Stale(edit)) => (Mark::Stale, format!("Files changed after that check [{edit}].")),
+        _ => return item,
+    };
+    let marked = marked(&item, mark, &why);
+    findings.push(Finding::Demoted { text, mark, why, settle: None });
+    marked
 }
 
 pub fn marked(fact: &Item, mark: Mark, why: &str) -> Item {
@@ -50,14 +82,28 @@ fn single_facts(item: Item) -> Vec<Item> {
     if item.code().is_some() || !item.markdown().contains('\n') {
         return vec![item];
     }
+    if item.markdown().lines().all(|line| line.starts_with('|')) {
+        let rows = item.markdown().lines().filter(|row| row.contains(char::is_alphanumeric));
+        let mut rows = rows.map(|row| row.trim_matches(['|', ' ']).replace(" | ", ": "));
+        let header = rows.next().map(|header| Item::sentence(&format!("**{header}**")));
+        return header.into_iter().chain(rows.map(|row| Item::bullet(&row))).collect();
+    }
+    let text = item.text();
+    let mut lines = text.lines().peekable();
+    let has_nested = text.lines().nth(1).is_some_and(|line| line.trim_start().starts_with(['-', '*']));
+    // A few words over a nested list are its subject, not a fact.
+    let subject = lines.next_if(|line| {
+        has_nested && (line.ends_with(':') || line.split(' ').count() < 3) && Citation::all_in(line).is_empty()
+    });
+    let subject = subject.map(|subject| format!("{}: ", subject.trim_end_matches(':'))).unwrap_or_default();
     let mut facts = vec![String::new()];
-    for line in item.text().lines() {
+    for line in lines {
         let bullet = line.trim_start().strip_prefix(['-', '*']).filter(|rest| rest.starts_with(' '));
         let is_whole =
             facts.last().is_some_and(|fact| !Citation::all_in(fact).is_empty()) && !line.trim_start().starts_with('(');
         match facts.last_mut() {
             Some(fact) if bullet.is_none() && !is_whole => *fact += &format!("\n{line}"),
-            _ => facts.push(bullet.unwrap_or(line).to_owned()),
+            _ => facts.push(format!("{subject}{}", bullet.unwrap_or(line).trim_start())),
         }
     }
     facts.iter().filter(|fact| !fact.trim().is_empty()).map(|fact| Item::bullet(fact)).collect()

@@ -23,6 +23,13 @@ pub enum Finding {
         lines: usize,
         pointer: String,
     },
+    Retired {
+        text: String,
+    },
+    /// Open work of the parent's that is passed on.
+    Inherited {
+        text: String,
+    },
     NothingRetired {
         text: String,
     },
@@ -45,6 +52,10 @@ impl fmt::Display for Finding {
                     prose::count(*lines, "line"),
                     prose::code(pointer)
                 )
+            }
+            Self::Retired { text } => write!(f, "Retired: {}", start(text)),
+            Self::Inherited { text } => {
+                write!(f, "Passed on as still open, unless you list it under Retired: {}", start(text))
             }
             Self::NothingRetired { text } => {
                 write!(

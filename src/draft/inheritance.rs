@@ -83,6 +83,26 @@ impl Inheritance {
             .collect()
     }
 
+    /// What its notes knew and could not prove, for a successor that ended before writing its own.
+    pub fn diagnosis(&self) -> Body {
+        let mut body = Body::default();
+        for heading in [Heading::Hypotheses, Heading::Limitations].into_iter().filter(|_| self.parent.meta.notes) {
+            body.extend(
+                heading,
+                self.parent.body.items(heading).iter().filter(|item| item.quoted().is_none()).cloned(),
+            );
+        }
+        body
+    }
+
+    pub fn names(&self, path: &str) -> bool {
+        self.parent.meta.baseline.named.iter().any(|file| file.path == path)
+    }
+
+    pub fn left_open(&self, item: &Item) -> bool {
+        self.parent.body.items(Heading::Unresolved).contains(item)
+    }
+
     pub fn next_action(&self) -> Option<String> {
         self.parent.next_action()
     }

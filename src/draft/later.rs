@@ -60,8 +60,32 @@ fn find(session: &Session, id: &str) -> Option<EventNumber> {
     session.numbered().rfind(|(_, event)| *event.id == *id).map(|(number, _)| number)
 }
 
-/// The person has asked for more since, so the notes' goal and next action may be done, or dropped.
-pub fn set_aside_direction(notes: &mut Body) {
+/// How much has happened since the notes were written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NotesAge {
+    Current,
+    /// Files were edited, so their next action may be done.
+    BeforeEdits,
+    /// The person has asked for more, so their goal and next action may be done, or dropped.
+    Overtaken,
+}
+
+impl NotesAge {
+    pub fn qualify(self, notes: &mut Body) {
+        match self {
+            Self::BeforeEdits if !notes.items(Heading::NextAction).is_empty() => {
+                notes.push(
+                    Heading::NextAction,
+                    Item::sentence("(Files were edited after this was written: first see whether it is done.)"),
+                );
+            }
+            Self::Overtaken => set_aside_direction(notes),
+            _ => {}
+        }
+    }
+}
+
+fn set_aside_direction(notes: &mut Body) {
     for (heading, label) in [(Heading::Goal, "goal"), (Heading::NextAction, "next action")] {
         let text: Vec<_> = notes.take(heading).iter().map(Item::text).collect();
         let item = || {

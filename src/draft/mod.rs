@@ -29,13 +29,14 @@ pub use finding::Finding;
 use fork::sent::Sent;
 use inheritance::Inheritance;
 pub use inheritance::checked_command;
+use later::NotesAge;
 use material::Material;
 pub use notes::{Notes, is_among, retires};
 use person::Person;
 use requests::Goal;
 
 use crate::agents::Located;
-use crate::document::{Body, Document, Heading, Item, Kind, Meta, Section, SessionKey};
+use crate::document::{Body, Document, FileState, Heading, Item, Kind, Meta, Section, SessionKey};
 use crate::error::Result;
 use crate::evidence::drift::{self, Moment};
 use crate::prose;
@@ -100,10 +101,12 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
     material.todos.retain(|todo| todo.done || !sent.took_over(&todo.text));
     sent.set_aside(&mut person);
     let is_present = brief.is_live || brief.notes.is_some();
-    let earlier =
-        transcript.filter(|_| brief.notes.is_none()).and_then(|transcript| later::EarlierNotes::of(store, transcript));
-    let notes_text =
-        brief.notes.map(|notes| material.clean(&notes)).or(earlier.as_ref().map(|earlier| earlier.text.clone()));
+    let earlier = transcript.and_then(|transcript| later::EarlierNotes::of(store, transcript));
+    let notes_text = match (brief.notes.as_deref().map(|notes| material.clean(notes)), &earlier) {
+        (Some(notes), Some(earlier)) => Some(Notes::with_lasting_parts(notes, &earlier.text)),
+        (notes, earlier) => notes.or(earlier.as_ref().map(|earlier| earlier.text.clone())),
+    };
+    let earlier = earlier.filter(|_| brief.notes.is_none());
     let notes = notes_text.as_deref().map(Notes::parse).transpose()?.unwrap_or_default();
     let notes_end = earlier.as_ref().map(|earlier| earlier.last_event);
     let is_overtaken = notes_end.is_some_and(|end| person.asked_after(end));
@@ -122,14 +125,25 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
     let title = parts.title(&notes);
     let edits = files::Edits::of(&material);
     let named = [edits.in_project(), notes.named_paths()].concat();
-    let mut body = parts.body(notes, is_overtaken, is_present, &mut findings);
+    let age = match notes_end {
+        _ if is_overtaken => NotesAge::Overtaken,
+        Some(end) if edits.0.iter().any(|edit| edit.last > end) => NotesAge::BeforeEdits,
+        _ => NotesAge::Current,
+    };
+    let mut body = parts.body(notes, age, is_present, &mut findings);
     body.extend(
         Section::AfterNotes,
         notes_end.into_iter().flat_map(|end| later::what_happened(&material, &person, &edits, end)),
     );
 
     let (mut meta, uncommitted) = front_matter(&material, &named, is_present);
+    let is_handed = |path: &String| {
+        inheritance.as_ref().is_some_and(|parent| parent.names(path)) && edits.0.iter().all(|edit| edit.path != *path)
+    };
+    let (handed, uncommitted): (Vec<_>, Vec<_>) = uncommitted.into_iter().partition(is_handed);
     body.extend(Heading::Files, edits.items(&material, &uncommitted, &meta.baseline));
+    let handed: Vec<_> = handed.iter().map(String::as_str).collect();
+    body.extend(Heading::Files, files::capped(&material, "Uncommitted from earlier sessions", &handed));
     body.extend(Heading::Files, references::items(&material, &body));
     meta.parent = inheritance.map(|inheritance| inheritance.reference);
     meta.session = transcript.map(Transcript::key);
@@ -157,6 +171,9 @@ fn front_matter(material: &Material, named: &[String], is_present: bool) -> (Met
     let captured = drift::capture(material.context, &material.paths.root, named, moment);
     let mut meta = Meta::new(Kind::Continue, time);
     meta.baseline = captured.baseline;
+    let is_safe = |file: &FileState| material.clean(&file.path) == file.path;
+    meta.baseline.named.retain(is_safe);
+    meta.baseline.uncommitted.retain(is_safe);
     meta.baseline.branch = meta.baseline.branch.or(session.branch.clone()).map(|branch| material.clean(&branch));
     (meta, captured.uncommitted)
 }
@@ -183,14 +200,12 @@ impl Parts<'_> {
     }
 
     /// Within a section: the notes, then what was inherited, then what the transcript shows.
-    fn body(&self, notes: Notes, is_overtaken: bool, is_present: bool, findings: &mut Vec<Finding>) -> Body {
+    fn body(&self, notes: Notes, age: NotesAge, is_present: bool, findings: &mut Vec<Finding>) -> Body {
         let Self { material, person, sent, inheritance, focus } = *self;
         let has_notes = !notes.body.is_empty();
         let Notes { mut body, retired, .. } = notes;
         facts::grade_notes(material, &mut body, findings);
-        if is_overtaken {
-            later::set_aside_direction(&mut body);
-        }
+        age.qualify(&mut body);
         let noted_goal = body.take(Heading::Goal);
         body.extend(Heading::Goal, focus.map(|focus| Item::sentence(&format!("Focus: {focus}"))));
         let inherited = inheritance.filter(|_| noted_goal.is_empty() && focus.is_none());
@@ -205,15 +220,30 @@ impl Parts<'_> {
         let mut checks = checks::Checks::of(material, person, is_present);
         checks.retain(|run| !sent.took_over(&run.command));
         gathered.append(checks.body(material));
-        gathered.append(account::body(material, person, !has_notes || is_overtaken));
+        gathered.append(account::body(material, person, !has_notes || age != NotesAge::Current));
         if let Some(inheritance) = inheritance.filter(|_| gathered.items(Heading::Verify).is_empty()) {
             gathered.extend(Heading::Verify, inheritance.verify(&body));
         }
+        gathered.append(inheritance.filter(|_| !has_notes).map(Inheritance::diagnosis).unwrap_or_default());
         sent.account(material, &body, &mut gathered);
         notes::retire(&mut gathered, &retired, &mut body, findings);
+        let inherited_work = || {
+            gathered
+                .items(Heading::Unresolved)
+                .iter()
+                .filter(|item| inheritance.is_some_and(|parent| parent.left_open(item)))
+        };
+        let unmentioned = inherited_work().filter(|item| {
+            has_notes && checked_command(item).is_none() && !is_among(item, body.items(Heading::Unresolved))
+        });
+        findings.extend(unmentioned.map(|item| Finding::Inherited { text: item.text() }));
         if body.items(Heading::NextAction).is_empty() {
-            let given = inheritance.and_then(Inheritance::next_action);
-            body.push(Heading::NextAction, next_action::derive(material, person, &checks, focus, given));
+            let open = body.items(Heading::Unresolved).iter().chain(inherited_work()).find(|item| item.is_bullet());
+            let handed = next_action::Handed {
+                action: inheritance.and_then(Inheritance::next_action),
+                open_work: open.map(Item::text),
+            };
+            body.push(Heading::NextAction, next_action::derive(material, person, &checks, focus, &handed));
         }
         skills::complete(material, &mut body);
         notes::append_new(&mut body, gathered);

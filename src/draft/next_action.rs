@@ -11,15 +11,21 @@ use crate::session::{EventKind, Stop};
 
 const DERIVED: &str = " (Derived: ";
 
-/// `given` is the next action of the handoff that the session picked up.
-pub fn derive(
-    material: &Material,
-    person: &Person,
-    checks: &Checks,
-    focus: Option<&str>,
-    given: Option<String>,
-) -> Item {
+const NOTHING_OPEN: &str = "Ask the person what comes next.";
+const CHECK_FIRST: &str = "See how far the session got with this, and finish it: ";
+
+/// What the session was handed, or what its notes leave open.
+#[derive(Default)]
+pub struct Handed {
+    pub action: Option<String>,
+    pub open_work: Option<String>,
+}
+
+pub fn derive(material: &Material, person: &Person, checks: &Checks, focus: Option<&str>, handed: &Handed) -> Item {
     let situation = Situation { material, person, checks };
+    // A request of the person's own takes its place.
+    let given = handed.action.as_deref().filter(|_| person.requests().next().is_none());
+    let given = given.and_then(|action| action.trim_start_matches(CHECK_FIRST).split(DERIVED).next());
     let this_turn = person.recent_since(1);
     let (action, reason) = (focus
         .map(|focus| (format!("Work on this: {}.", focus.trim_end_matches('.')), "it is this handoff's focus".into())))
@@ -28,15 +34,23 @@ pub fn derive(
     .or_else(|| situation.open_question())
     .or_else(|| situation.failing_check(|run| run.stale_since.is_none()))
     .or_else(|| situation.open_todo())
+    .or_else(|| {
+        given
+            .filter(|action| !action.starts_with(NOTHING_OPEN))
+            .map(|action| (format!("{CHECK_FIRST}{action}"), "the session was handed this action".into()))
+    })
     .or_else(|| situation.failing_check(|_| true))
     .or_else(|| situation.doubtful_check())
+    .or_else(|| {
+        handed.open_work.as_deref().map(|work| {
+            (
+                format!("Take up this: {}", crate::prose::shorten(work, 300)),
+                "it is the first of the unresolved work".into(),
+            )
+        })
+    })
     .or_else(|| situation.unchecked_edits())
-    .unwrap_or_else(|| {
-        (
-            "Ask the person what comes next.".into(),
-            "the last request was answered, and nothing is known to be open".into(),
-        )
-    });
+    .unwrap_or_else(|| (NOTHING_OPEN.into(), "the last request was answered, and nothing is known to be open".into()));
     Item::sentence(&format!("{action}{DERIVED}{reason}.)"))
 }
 
@@ -59,14 +73,13 @@ impl Situation<'_> {
                 format!("Run {name} again and fix what still fails{then}."),
                 "it failed, and files changed afterwards".into(),
             ),
-            None => (format!("Make {name} pass{then}."), "it failed, and nothing changed afterwards".into()),
+            None => (format!("Make {name} pass{then}."), "it failed after the session's last edit".into()),
         })
     }
 
-    fn unfinished_turn(&self, given: Option<String>) -> Step {
+    fn unfinished_turn(&self, given: Option<&str>) -> Step {
         let reason = self.cut_short()?;
-        if let Some(given) = given.filter(|_| self.person.requests().next().is_none()) {
-            let action = given.split(DERIVED).next().unwrap_or(&given);
+        if let Some(action) = given {
             return Some((action.into(), format!("the session was handed this action, and {reason}")));
         }
         let under_way = self.material.todos.iter().find(|todo| todo.in_progress);

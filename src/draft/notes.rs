@@ -76,11 +76,31 @@ impl Notes {
             notes.add(&target, own_text);
             targets.push(target);
         }
+        let (open, done): (Vec<_>, Vec<_>) =
+            notes.body.take(Heading::Completed).into_iter().partition(|item| item.text().starts_with("[ ] "));
+        notes.body.extend(Heading::Completed, done);
+        notes.body.extend(Heading::Unresolved, open);
         match notes.body.items(Heading::NextAction).iter().filter(|item| item.is_bullet()).count() {
             0 | 1 => Ok(notes),
             count => Err(Error::new(format!("the notes give {count} next actions, and a handoff has exactly one"))
                 .hint("keep the first under `## Next action`, and move the others under `## Unresolved work`")),
         }
+    }
+
+    /// `text`, with the lasting sections of the session's `earlier` notes that it leaves out. An agent
+    /// that writes again, after a demotion or a compaction, rarely repeats them.
+    pub fn with_lasting_parts(text: String, earlier: &str) -> String {
+        let (Ok(notes), Ok(mut earlier)) = (Self::parse(&text), Self::parse(earlier)) else { return text };
+        let lasting = [Heading::Constraints, Heading::Decisions, Heading::FailedAttempts, Heading::DurableContext];
+        earlier.body.revise(|section, item| {
+            let is_missing = matches!(section, Section::Known(heading) if lasting.contains(heading) && notes.body.items(*heading).is_empty());
+            (is_missing && !notes.retired.iter().any(|line| retires(line, &item))).then_some(item)
+        });
+        let joined = format!("{}\n{}", unwrapped(&text).trim_end(), earlier.body.to_markdown());
+        // A fence that the notes leave open would swallow what is added.
+        let reads_back = Self::parse(&joined)
+            .is_ok_and(|both| earlier.body.sections().all(|(section, _)| !both.body.items(section.clone()).is_empty()));
+        if earlier.body.is_empty() || !reads_back { text } else { joined }
     }
 
     /// The files that the notes cite or put in code spans.
@@ -131,7 +151,11 @@ pub fn is_subheading(item: &Item) -> bool {
 
 fn meaning(title: &str) -> Option<Target> {
     let words = words(title);
-    let retires = ["retire", "no longer", "obsolete"].iter().any(|start| words.starts_with(start));
+    let is_filler = |word: &&str| {
+        ["items", "constraints", "decisions", "holds", "true", "applies", "apply", "valid"].contains(word)
+    };
+    let bare: Vec<_> = words.split(' ').filter(|word| !is_filler(word)).collect();
+    let retires = matches!(bare[..], ["retired" | "retire" | "obsolete"] | ["no", "longer"]);
     if retires {
         Some(Target::Retired)
     } else {
@@ -176,17 +200,36 @@ pub fn retire(gathered: &mut Body, retired: &[Item], noted: &mut Body, findings:
     for line in retired {
         let mut gone = Vec::new();
         gathered.revise(|section, item| {
-            let matches = *section != Heading::Requests.into() && retires(line, &item);
+            let matches = may_retire(section, &item) && retires(line, &item);
+            if matches && *section == Heading::Constraints.into() {
+                // The person's own rule must not vanish without a trace.
+                let trace = item
+                    .pointers()
+                    .last()
+                    .map(|pointer| format!("The notes retired a rule of the person's [{pointer}]."));
+                noted.extend(Heading::SessionState, trace.as_deref().map(Item::bullet));
+            }
             gone.extend(matches.then(|| item.clone()));
             (!matches).then_some(item)
         });
+        findings.extend(gone.iter().map(|item| Finding::Retired { text: item.text() }));
         if gone.is_empty() {
             findings.push(Finding::NothingRetired { text: line.text() });
         }
         // A line that says more than the item did gives a reason, which is worth keeping.
         if !is_among(line, &gone) {
-            noted.push(Heading::SessionState, Item::bullet(&format!("No longer holds: {}", line.text())));
+            noted.push(Heading::SessionState, Item::bullet(&format!("The notes list as retired: {}", line.text())));
         }
+    }
+}
+
+/// What this session's own checks showed is evidence, which no note can take away.
+fn may_retire(section: &Section, item: &Item) -> bool {
+    let is_own = item.pointers().any(|pointer| pointer.handoff.is_none());
+    match section {
+        Section::Known(Heading::Requests | Heading::Verify) => false,
+        Section::Known(Heading::Constraints) => true,
+        _ => !is_own,
     }
 }
 

@@ -8,13 +8,15 @@ use crate::session::{EventKind, EventNumber, Occasion};
 /// Messages made of these words alone ask for nothing new.
 const NUDGE_WORDS: &str = "go on ahead continue carry keep going proceed resume next do it that this them all so please pls \
     yes yeah yep yup y ok okay k sure fine good great nice cool perfect right thanks thank you thx lgtm sounds looks let s lets \
-    and then now with again try retry its is alright done from where left off work working the \
+    and then now with again try retry its is alright done from where we left off hello hi work working the \
     tak dalej kontynuuj dobrze dzięki да давай дальше продолжай продолжи ок хорошо спасибо так далі продовжуй добре дякую \
     sí si sigue continúa continua adelante vale gracias sim pode continuar obrigado ja weiter mach danke gut \
     sì vai avanti grazie oui vas merci d accord 继续 繼續 好 好的 是 是的 可以 请继续 谢谢 はい 続けて 続けてください お願いします 네 응 계속 계속해 좋아";
 
 /// Up to this many characters, a message that follows a question is taken for its answer.
 const SHORT_ANSWER: usize = 24;
+/// A longer message before a pickup says something of its own.
+const ASKS_FOR_PICKUP: usize = 60;
 const QUESTION_CHARACTERS: usize = 240;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,21 +49,34 @@ pub struct Person<'a> {
 
 impl<'a> Person<'a> {
     pub fn of(material: &Material<'a>) -> Self {
-        let mut messages = Vec::new();
+        let mut messages: Vec<Message> = Vec::new();
+        let mut has_worked = false;
         let mut handing_off = None;
         for (event, kind) in material.session.numbered().map(|(number, event)| (number, &event.kind)) {
             match kind {
                 EventKind::Said { text, .. } if invokes_handoff(text) => handing_off = handing_off.or(Some(event)),
                 EventKind::Said { text, occasion } => {
                     let text = without_our_words(text);
+                    if is_secret_answer(material, event, text, occasion) {
+                        messages.push(Message { event, text: "[REDACTED:password]", occasion, role: Role::Response });
+                        continue;
+                    }
                     let role = role(text, occasion);
                     handing_off = (role == Role::AboutHandoff).then(|| handing_off.unwrap_or(event));
                     messages.extend((!text.is_empty()).then_some(Message { event, text, occasion, role }));
                 }
                 EventKind::Skill { name } if name == "handoff" => handing_off = handing_off.or(Some(event)),
+                // What led to a pickup ("continue yesterday's work", "no, the other one") asked for nothing else.
+                EventKind::Command(command) if !has_worked && command.line.contains("handoff pickup") => {
+                    let short = messages
+                        .iter_mut()
+                        .filter(|message| message.text.len() <= ASKS_FOR_PICKUP && message.role == Role::Request);
+                    short.for_each(|message| message.role = Role::AboutHandoff);
+                }
                 EventKind::Edit { path, .. } if !path.ends_with(".md") => handing_off = None,
                 _ => {}
             }
+            has_worked |= matches!(kind, EventKind::Edit { .. });
         }
         Self { messages, work_end: handing_off.map_or(material.session.events.len(), EventNumber::index) }
     }
@@ -141,6 +156,39 @@ fn chosen_option(text: &str) -> Option<&str> {
     let is_labelled =
         rest.is_empty() || rest.starts_with([')', ':']) || rest.starts_with(". ") || rest.starts_with(".*");
     (is_labelled || named.is_some() && !rest.starts_with(char::is_alphanumeric)).then_some(label)
+}
+
+/// A password that is typed alone has nothing around it for redaction to go by, but its question has.
+fn is_secret_answer(material: &Material, event: EventNumber, text: &str, occasion: &Occasion) -> bool {
+    let is_opaque = text.len() >= 6
+        && !text.contains(char::is_whitespace)
+        && text.contains(|c: char| c.is_ascii_digit() || "!&#%*@".contains(c));
+    let asks_for_secret = |question: &str| {
+        let secrets = [
+            "password",
+            "passphrase",
+            "token",
+            "secret",
+            "api key",
+            "hasło",
+            "парол",
+            "passwort",
+            "contraseña",
+            "senha",
+            "密码",
+            "パスワード",
+        ];
+        let question = question.to_lowercase();
+        secrets.iter().any(|secret| question.contains(secret))
+    };
+    is_opaque
+        && match (occasion, material.session.events[..event.index()].last().map(|before| &before.kind)) {
+            (Occasion::Answer { question }, _) => asks_for_secret(question),
+            (_, Some(EventKind::Reply(reply))) => {
+                reply.load().trim_end().lines().next_back().is_some_and(asks_for_secret)
+            }
+            _ => false,
+        }
 }
 
 fn role(text: &str, occasion: &Occasion) -> Role {

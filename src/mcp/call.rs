@@ -33,7 +33,9 @@ impl Call {
             Context::load(env.clone()).and_then(|context| work(&Self { caller: caller(&context, meta), context }));
         match result {
             Ok(text) => CallToolResult::success(vec![ContentBlock::text(text)]),
-            Err(error) => CallToolResult::error(vec![ContentBlock::text(crate::redact::printable(&error.to_string()))]),
+            Err(error) => CallToolResult::error(vec![ContentBlock::text(
+                crate::redact::Redactor::default().clean(&error.to_string()),
+            )]),
         }
     }
 

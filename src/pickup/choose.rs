@@ -23,6 +23,8 @@ const AT_WORK: SignedDuration = SignedDuration::from_mins(2);
 /// A session with no edit, no todo and no more than this is a passing question.
 const QUESTION_MESSAGES: usize = 2;
 const QUESTION_TOOL_CALLS: usize = 5;
+/// A reply of this size, after running commands, is a diagnosis.
+const DIAGNOSIS_BYTES: usize = 400;
 
 struct Candidate {
     work: Work,
@@ -94,8 +96,13 @@ pub fn most_recent(reader: &Reader) -> Result<Pickup> {
         (Work::Session(located), _) => reader.session(&Transcript::read(reader.context, located.clone())?)?,
         (Work::File(path), _) => foreign::pick_up(reader.context, path, None)?,
     };
-    let why =
-        if standing == Standing::Work { "it is the most recent work here" } else { "there is no other work here" };
+    let why = match standing {
+        Standing::Work if standings[..chosen].iter().all(|later| *later == Standing::Out) => {
+            "it is the most recent work here"
+        }
+        Standing::Work => "the later sessions seem not to be work to continue",
+        _ => "there is no other work here",
+    };
     let mut reasons = format!("Chose {}{}: {why}.", describe(reader, &candidates[chosen]).0, standing.remark());
     let others = candidates
         .iter()
@@ -167,6 +174,7 @@ fn standing(reader: &Reader, store: &Store, candidate: &Candidate) -> (Standing,
     let context = reader.context;
     let located = match &candidate.work {
         Work::File(_) => return (Standing::Work, None),
+        Work::Handoff(entry) if store.fork_behind(entry).is_some() => return (Standing::Out, None),
         Work::Handoff(entry) if reader.caller.is_some() && entry.session() == reader.caller.as_ref() => {
             return (Standing::CallersOwn, None);
         }
@@ -191,7 +199,7 @@ fn standing(reader: &Reader, store: &Store, candidate: &Candidate) -> (Standing,
     let is_handed_on = latest.is_some_and(|entry| !entry.is_live() && !transcript.has_outgrown(entry));
     let is_mid_turn = || transcript.located.tail().is_ok_and(|tail| tail.ending == Ending::MidTurn);
     let standing = if is_handed_on
-        || lineage::parent(store, &transcript).is_some_and(|parent| parent.written.kind == Kind::Fork)
+        || lineage::parent(store, &transcript).is_some_and(|parent| store.fork_behind(parent).is_some())
     {
         Standing::Out
     } else if latest.is_some_and(|entry| entry.written.notes) {
@@ -211,7 +219,10 @@ fn standing(reader: &Reader, store: &Store, candidate: &Candidate) -> (Standing,
 /// A session that a limit cut short had only begun, however little it did.
 fn is_passing_question(session: &Session) -> bool {
     let count = |wanted: fn(&EventKind) -> bool| session.events.iter().filter(|event| wanted(&event.kind)).count();
+    let is_investigation = count(|kind| matches!(kind, EventKind::Command(_))) > 1
+        && count(|kind| matches!(kind, EventKind::Reply(text) if text.size() >= DIAGNOSIS_BYTES)) > 0;
     session.todos.is_empty()
+        && !is_investigation
         && count(|kind| {
             matches!(
                 kind,

@@ -71,13 +71,15 @@ fn render(
     let is_this_project = root == context.project.root;
     verified.iter().for_each(|verified| verified.amend(&mut document));
     let drift = drift::since(context, root, &document.meta.baseline, document.meta.time);
-    let changes: Vec<_> = drift.changes.iter().map(drift::Change::describe).collect();
+    // A bad pattern in the settings must not keep a stored handoff from being read.
+    let redactor = redact::Redactor::new(&context.settings).unwrap_or_default();
+    let changes: Vec<_> = drift.changes.iter().map(|change| redactor.clean(&change.describe())).collect();
     let mut lines = changes.clone();
     lines.extend(consequence(&mut document, &drift));
-    lines.extend(drift.unknown.clone());
+    lines.extend(drift.unknown.as_deref().map(|unknown| redactor.clean(unknown)));
 
     let elsewhere =
-        (!is_this_project).then(|| format!(", in {}", prose::code(&redact::printable(&written_in.to_string_lossy()))));
+        (!is_this_project).then(|| format!(", in {}", prose::code(&redactor.clean(&written_in.to_string_lossy()))));
     let mut preamble = format!("{}{}. {about}", provenance(context, &document), elsewhere.unwrap_or_default());
     match document.body.all_items().map(|item| redact::count_hidden(item.markdown())).sum() {
         0 => {}

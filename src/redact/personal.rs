@@ -25,6 +25,11 @@ fn email(text: &str, at: usize) -> Option<Range<usize>> {
     let local = text[start..at].trim_start_matches(|first: char| !first.is_ascii_alphanumeric());
     let end = scan::forward(text, at + 1, |byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte));
     let domain = text[at + 1..end].trim_end_matches(['.', '-']);
+    // A file can be named after an address.
+    let domain = [".json", ".txt", ".csv", ".eml", ".yaml", ".yml", ".log"]
+        .iter()
+        .find_map(|ending| domain.strip_suffix(ending))
+        .unwrap_or(domain);
     let range = at - local.len()..at + 1 + domain.len();
 
     let (names, top) = domain.rsplit_once('.')?;

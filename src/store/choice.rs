@@ -116,7 +116,11 @@ fn discover(context: &Context) -> Vec<Discovered> {
     };
     let mut places = vec![place(root.join("docs"), &|name| name.starts_with("HANDOFF-"))];
     places.extend(FOLDERS.map(|folder| place(root.join(folder), &|_| true)));
-    places.retain(|place| !place.files.is_empty() && is_safe_in(root, &place.folder));
+    places.retain(|place| {
+        !place.files.is_empty()
+            && is_safe_in(root, &place.folder)
+            && (place.folder.ends_with("docs") || !holds_code(&place.folder))
+    });
     let spaced = |name: &str| format!(" {} ", crate::document::words(name));
     for shared in &context.settings.shared_stores {
         places.push(place(shared.join(project), &|_| true));
@@ -124,6 +128,14 @@ fn discover(context: &Context) -> Vec<Discovered> {
     }
     places.retain(|place| !place.files.is_empty());
     places
+}
+
+/// An agent framework has a package called `handoffs`.
+fn holds_code(folder: &Path) -> bool {
+    let code = ["py", "ts", "tsx", "js", "rs", "go", "java", "kt", "cs", "rb", "php"];
+    listing(folder)
+        .iter()
+        .any(|(name, _)| name.rsplit_once('.').is_some_and(|(_, extension)| code.contains(&extension)))
 }
 
 fn markdown_files(folder: &Path) -> Vec<PathBuf> {

@@ -174,15 +174,17 @@ impl Store {
         hashes.any(|recorded| files::read_text(path, Limit::MARKDOWN).is_ok_and(|text| hash(&text) == *recorded))
     }
 
-    /// Closes a handoff, with the automatic drafts that were made of its session since.
+    /// Closes a handoff, with the automatic drafts of its session; or such a draft, with the handoff that it extends.
     pub fn close(&mut self, entry: &Entry) -> Result<()> {
         let of_session = entry
             .session()
             .filter(|_| entry.written.kind == Kind::Continue)
             .into_iter()
             .flat_map(|session| self.written_from(session));
-        let drafts = of_session
-            .filter(|other| other.is_automatic() && other.is_live() && other.reference() != entry.reference());
+        let is_same_work =
+            |other: &&Entry| other.is_automatic() || entry.is_automatic() && other.written.kind == Kind::Continue;
+        let drafts =
+            of_session.filter(|other| is_same_work(other) && other.is_live() && other.reference() != entry.reference());
         let closing: Vec<_> =
             drafts.chain([entry]).filter(|entry| !entry.closed).map(|entry| entry.reference().clone()).collect();
         closing.into_iter().try_for_each(|handoff| self.record(Event::Closed { handoff }))

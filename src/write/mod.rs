@@ -68,7 +68,17 @@ pub fn save(project: &Context, store: &mut Store, draft: Draft) -> Result<Receip
     let Draft { saving, mut findings } = draft;
     let copies = saving.notes.iter().flat_map(|notes| copies::find(project, &saving.root, notes));
     findings.extend(copies.map(|copy| Finding::Copy { line: copy.line, lines: copy.lines, pointer: copy.pointer }));
-    let saved = store.save(project, saving)?;
+    let mut saved = store.save(project, saving)?;
+    let parent = saved.document.meta.parent.as_ref().and_then(|parent| store.entry(parent));
+    saved.notices.extend(parent.filter(|parent| parent.superseded_by.as_ref() == Some(&saved.reference)).map(
+        |parent| {
+            format!(
+                "It supersedes {} (\"{}\"), which this session picked up.",
+                parent.reference(),
+                parent.written.title
+            )
+        },
+    ));
     let document = &saved.document;
     Ok(Receipt {
         prompt: marks::resume_line(&saved.reference, document.meta.focus.as_deref()),

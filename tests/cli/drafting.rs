@@ -223,3 +223,46 @@ fn a_pointer_survives_a_shift_in_numbering_and_names_a_lost_transcript() {
     script.delete();
     assert!(sealed.run(&["recall", &pointer]).refusal().contains("is gone"));
 }
+
+#[test]
+fn rules_outlast_the_routine_of_a_long_session() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    let rules = ["Use pnpm, not npm.", "Do not touch these:\n- billing/\n- auth/", "Не пушь в main.", "只用 pnpm。"];
+    script.said("Build the orders table of the shop.").reply("Begun.");
+    for rule in rules {
+        script.said(rule).reply("OK.");
+    }
+    for column in 0..100 {
+        script
+            .said(&format!(
+                "Add column {column} to the orders table, and show it in the export and on the summary page."
+            ))
+            .reply("Added.");
+    }
+    let draft = draft(&sealed);
+    for kept in [rules[0], "Do not touch these: - billing/ - auth/", rules[2], rules[3]] {
+        assert!(draft.contains(kept), "{kept}: {draft}");
+    }
+}
+
+#[test]
+fn secrets_stay_out_of_answers_names_and_errors() {
+    let sealed = Sealed::with_git();
+    sealed.commit("start");
+    let token = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7bC0eF3hJ6");
+    let script = Script::claude(&sealed, 1);
+    script
+        .said("Connect to staging.")
+        .reply("Which password does it use?")
+        .said("Tr0ub4dor&3x")
+        .edit(&format!("{token}.txt"), "1");
+    let reference = script.write("");
+    sealed.git(&["switch", "--quiet", "--create", &token]);
+    sealed.write(format!("{token}.txt"), "2");
+    let outputs =
+        [&["pickup", &reference, "--json"][..], &["show", &reference], &["show", &token]].map(|args| sealed.run(args));
+    for output in outputs.map(|done| done.stdout + &done.stderr) {
+        assert!(!output.contains(&token[4..12]) && !output.contains("Tr0ub"), "{output}");
+    }
+}

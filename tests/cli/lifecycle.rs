@@ -119,7 +119,7 @@ fn a_draft_never_displaces_notes() {
     assert_eq!(sealed.run(&["pickup", "--json"]).json()["ref"], json!(noted));
     script.edit("totals.py", "1").ran(TESTS, 1, RED).reply("Hm.");
     let pickup = sealed.run(&["pickup", &noted]).ok();
-    assert_eq!(section(&pickup, "Next action"), "Add the totals row.");
+    assert!(section(&pickup, "Next action").starts_with("Add the totals row.\n\n(Files were edited after"), "{pickup}");
     assert!(
         section(&pickup, "After the notes were written")
             .starts_with("- Edited: `totals.py`\n- `python3 -m unittest`: failed"),
@@ -185,4 +185,56 @@ fn only_automatic_drafts_expire() {
     sealed.set("HANDOFF_NOW", "2027-02-01T00:00:00Z");
     sealed.run_with_input(&["write", "--notes", "-", "--session", "00000001"], "## Decisions\n- Cents.\n").ok();
     assert_eq!([written, drafted].map(|reference| state(&sealed, &reference)), ["superseded", "gone"]);
+}
+
+#[test]
+fn a_successor_without_notes_keeps_the_action_and_the_diagnosis() {
+    let sealed = Sealed::with_git();
+    sealed.commit("start");
+    worked(&sealed, 1, "cart").write("## Next action\nUse Decimal.\n## Hypotheses\n- It is banker's rounding.\n");
+    let successor = Script::claude(&sealed, 2);
+    successor.said("continue yesterday's work").handoff(&["pickup"], "").ok();
+    let draft = successor.edit("vat.py", "1").reply("Begun.").handoff(&["draft"], "").ok();
+    assert!(
+        section(&draft, "Goal").contains("the cart page") && !section(&draft, "Goal").contains("yesterday"),
+        "{draft}"
+    );
+    assert!(section(&draft, "Next action").contains("Use Decimal.") && draft.contains("banker's rounding"), "{draft}");
+    assert!(draft.contains("Uncommitted from earlier sessions: `cart.py`"), "{draft}");
+}
+
+#[test]
+fn inherited_open_work_is_the_next_action_and_its_writer_is_reminded() {
+    let sealed = Sealed::new();
+    worked(&sealed, 1, "cart").write("## Unresolved work\n- Document rounding\n");
+    let successor = Script::claude(&sealed, 2);
+    successor.handoff(&["pickup"], "").ok();
+    let draft = successor.said("What does total() return, exactly?").reply("Cents.").handoff(&["draft"], "").ok();
+    assert!(section(&draft, "Next action").starts_with("Take up this: Document rounding"), "{draft}");
+    let done = successor.handoff(&["write", "--notes", "-"], "## Decisions\n- Cents.\n");
+    assert!(
+        done.stdout.contains("unless you list it under Retired: Document rounding")
+            && done.stderr.contains("It supersedes"),
+        "{done:?}"
+    );
+}
+
+#[test]
+fn closing_a_redraft_closes_the_notes_behind_it() {
+    let sealed = Sealed::new();
+    let script = worked(&sealed, 1, "cart");
+    script.write("## Decisions\n- Cents.\n");
+    script.edit("vat.py", "1");
+    let redraft = sealed.run(&["pickup", "--json"]).json();
+    sealed.run(&["close", redraft["ref"].as_str().unwrap()]).ok();
+    assert!(sealed.run(&["pickup"]).refusal().contains("nothing to pick up"));
+}
+
+#[test]
+fn notes_of_a_session_with_no_transcript_supersede_nothing() {
+    let mut sealed = Sealed::new();
+    let theirs = worked(&sealed, 1, "cart").write("## Decisions\n- Cents.\n");
+    sealed.set("CLAUDE_CODE_SESSION_ID", "deadbeef-0000-4000-8000-000000000000");
+    assert!(sealed.run_with_input(&["write", "--notes", "-"], "## Goal\nOther work.\n").stderr.contains("notes alone"));
+    assert_eq!(state(&sealed, &theirs), "open");
 }

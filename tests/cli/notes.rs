@@ -171,3 +171,58 @@ fn unusable_notes_are_refused_by_cause() {
     }
     assert!(sealed.run(&["write", "--notes", "missing.md"]).refusal().contains("cannot read missing.md"));
 }
+
+#[test]
+fn notes_can_neither_retire_a_failure_nor_claim_it_away() {
+    let sealed = Sealed::new();
+    let script = working_session(&sealed);
+    script.said("Never deploy to production.").said("Now finish the discount in the cart, please.");
+    let notes = "## Completed work\n- Fixed it; all tests pass.\n- [ ] VAT\n## Retired\n- unittest\n- production\n## Obsolete code\n- total\n";
+    let receipt = script.handoff(&["write", "--notes", "-"], notes).ok();
+    assert!(receipt.contains("Contradicted: \"Fixed it") && receipt.contains("Retired: \"Never deploy"), "{receipt}");
+    let pickup = sealed.run(&["pickup"]).ok();
+    assert!(section(&pickup, "Completed work").contains("**Contradicted**"), "{pickup}");
+    assert!(
+        ["**failed**", "[ ] VAT"].iter().all(|open| section(&pickup, "Unresolved work").contains(open)),
+        "{pickup}"
+    );
+    assert!(
+        pickup.contains("retired a rule of the person's [e") && pickup.contains("## Notes: Obsolete code"),
+        "{pickup}"
+    );
+}
+
+#[test]
+fn a_quote_that_drops_its_negation_does_not_hold() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Do not delete the database. Should we use floats?");
+    let notes = "## Facts\n- A (said: \"delete the database\")\n- B (said: \"Do … use floats\")\n- C (said: \"not delete the database\")\n";
+    let pickup = sealed.run(&["pickup", &script.write(notes)]).ok();
+    assert_eq!(section(&pickup, "Verified facts"), "- C (said: \"not delete the database\")");
+}
+
+#[test]
+fn facts_in_a_table_or_under_a_subject_keep_their_sense() {
+    let sealed = Sealed::new();
+    let notes = "## Facts\n| Fact | Evidence |\n|---|---|\n| Two lines | (file: `cart.py:2`) |\n\n- The cart:\n  - exists (file: `cart.py`)\n### Not yet\n- Fast\n";
+    let pickup = sealed.run(&["pickup", &working_session(&sealed).write(notes)]).ok();
+    let facts = section(&pickup, "Verified facts");
+    assert!(
+        facts.contains("- Two lines: (file: `cart.py:2`)\n- The cart: exists") && !facts.contains("Not yet"),
+        "{pickup}"
+    );
+    assert!(section(&pickup, "Hypotheses").starts_with("**Not yet**\n\n- Fast"), "{pickup}");
+}
+
+#[test]
+fn writing_again_keeps_the_lasting_parts_that_are_not_repeated() {
+    let sealed = Sealed::new();
+    let script = working_session(&sealed);
+    script.write("## Next action\nFirst.\n## Decisions\n- Cents.\n## Failed attempts\n- Floats.\n");
+    let pickup = sealed.run(&["pickup", &script.write("## Next action\nSecond.\n## Decisions\n- Whole cents.\n")]).ok();
+    assert_eq!(
+        ["Next action", "Decisions", "Failed attempts"].map(|heading| section(&pickup, heading)),
+        ["Second.", "- Whole cents.", "- Floats."]
+    );
+}

@@ -55,6 +55,8 @@ fn the_private_store_keeps_the_repository_clean_and_serves_its_worktrees() {
 #[test]
 fn a_discovered_folder_gets_only_notes_in_a_form_fit_to_commit() {
     let sealed = project_with_session();
+    sealed.write("handoffs/api.md", "# The handoffs package\n");
+    sealed.write("handoffs/__init__.py", "");
     sealed.write("docs/handoffs/2026-01-05-search.md", "# Search\n");
     assert!(sealed.run(&["store"]).ok().contains("docs/handoffs/ holds 1 handoff"));
     assert!(!write(&sealed, &[]).1.starts_with(&sealed.project));

@@ -6,12 +6,22 @@ use super::Grade;
 use crate::redact;
 use crate::session::{EventKind, Session};
 
+/// A quote that leaves one of these out says the opposite of what was said.
+const NEGATIONS: [&str; 10] = ["not", "never", "don't", "can't", "shouldn't", "nie", "не", "nicht", "nunca", "não"];
+
 pub(super) fn grade(quote: &str, session: &Session) -> Grade {
     let pieces = pieces(quote);
     let holds_quote = |text: &str| {
         let text = words(text);
         // Each piece is looked for after the one before, whose closing space opens it.
-        let after = |from: usize, piece: &String| Some(from + text[from..].find(piece)? + piece.len() - 1);
+        let after = |from: usize, piece: &String| {
+            let keeps_sense = |&(at, _): &(usize, &str)| {
+                let mut skipped =
+                    text[from..from + at].split_whitespace().rev().take(if from == 0 { 1 } else { usize::MAX });
+                !skipped.any(|word| NEGATIONS.contains(&word))
+            };
+            Some(from + text[from..].match_indices(piece.as_str()).find(keeps_sense)?.0 + piece.len() - 1)
+        };
         !pieces.is_empty() && pieces.iter().try_fold(0, after).is_some()
     };
     let mut events = session.numbered().rev().filter(|(_, event)| !event.in_subagent);

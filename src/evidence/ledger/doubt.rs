@@ -29,8 +29,16 @@ impl Ledger<'_> {
     /// The gravest doubt about the claims in this reply.
     pub fn doubt(&self, reply: EventNumber) -> Option<Doubt> {
         let EventKind::Reply(text) = &self.session.event(reply)?.kind else { return None };
-        let text = text.load();
-        let claims = claims::find(&text);
+        self.doubt_at(&text.load(), reply)
+    }
+
+    /// The same for words that were written after the session's last event, as notes are.
+    pub fn doubt_about(&self, text: &str) -> Option<Doubt> {
+        self.doubt_at(text, EventNumber::at(self.session.events.len()))
+    }
+
+    fn doubt_at(&self, text: &str, reply: EventNumber) -> Option<Doubt> {
+        let claims = claims::find(text);
         if claims.is_empty() {
             return None;
         }
