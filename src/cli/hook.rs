@@ -8,7 +8,11 @@ use crate::settings::Environment;
 #[derive(clap::Args)]
 pub struct Args {
     /// The calling agent: claude, codex, copilot, gemini or opencode
+    #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     agent: String,
+    /// A usage error would exit with 2, which blocks the client's prompt.
+    #[arg(hide = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    _ignored: Vec<String>,
 }
 
 pub fn run(args: &Args, env: &Environment, console: &Console) -> Answer {

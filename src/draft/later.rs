@@ -9,6 +9,17 @@ use crate::prose;
 use crate::session::{Event, EventKind, EventNumber, Session};
 use crate::store::{Entry, Store};
 
+/// What an agent runs around writing a handoff, none of which is work.
+const OUR_CALLS: [&str; 7] = [
+    "handoff write",
+    "handoff fork",
+    "handoff return",
+    "handoff check",
+    "handoff show",
+    "handoff list",
+    "handoff pickup",
+];
+
 pub struct EarlierNotes {
     pub text: String,
     pub focus: Option<String>,
@@ -42,7 +53,7 @@ impl Transcript {
         let Some(known) = last_known(&self.session, entry) else { return true };
         self.session.events[known.index() + 1..].iter().any(|event| match &event.kind {
             EventKind::Said { .. } | EventKind::Edit { .. } => true,
-            EventKind::Command(command) => !command.line.contains("handoff "),
+            EventKind::Command(command) => !OUR_CALLS.iter().any(|call| command.line.contains(call)),
             _ => entry.is_automatic(),
         })
     }

@@ -31,15 +31,16 @@ use inheritance::Inheritance;
 pub use inheritance::checked_command;
 use later::NotesAge;
 use material::Material;
-pub use notes::{Notes, is_among, retires};
+pub use notes::{Notes, is_among, is_settled_by, retires};
 use person::Person;
 use requests::Goal;
 
 use crate::agents::Located;
-use crate::document::{Body, Document, FileState, Heading, Item, Kind, Meta, Section, SessionKey};
+use crate::document::{Baseline, Body, Document, Heading, Item, Kind, Meta, Section, SessionKey};
 use crate::error::Result;
 use crate::evidence::drift::{self, Moment};
 use crate::prose;
+use crate::redact::Redactor;
 use crate::session::{EventNumber, Session};
 use crate::settings::Context;
 use crate::store::{Origin, Saved, Saving, Source, Store};
@@ -171,11 +172,25 @@ fn front_matter(material: &Material, named: &[String], is_present: bool) -> (Met
     let captured = drift::capture(material.context, &material.paths.root, named, moment);
     let mut meta = Meta::new(Kind::Continue, time);
     meta.baseline = captured.baseline;
-    let is_safe = |file: &FileState| material.clean(&file.path) == file.path;
-    meta.baseline.named.retain(is_safe);
-    meta.baseline.uncommitted.retain(is_safe);
-    meta.baseline.branch = meta.baseline.branch.or(session.branch.clone()).map(|branch| material.clean(&branch));
+    meta.baseline.branch = meta.baseline.branch.or(session.branch.clone());
+    hide_names(&mut meta.baseline, |name| material.clean(name));
     (meta, captured.uncommitted)
+}
+
+/// For a writer that changed a file of the project after drafting.
+pub fn rebase_on_present(context: &Context, saving: &mut Saving) -> Result<()> {
+    let (baseline, redactor) = (&mut saving.document.meta.baseline, Redactor::new(&context.settings)?);
+    let named: Vec<_> = baseline.named.iter().map(|file| file.path.clone()).collect();
+    *baseline = drift::capture(context, &saving.root, &named, Moment::Now).baseline;
+    hide_names(baseline, |name| redactor.clean(name));
+    Ok(())
+}
+
+/// A file whose name holds a secret cannot be followed without storing that name.
+fn hide_names(baseline: &mut Baseline, clean: impl Fn(&str) -> String) {
+    baseline.named.retain(|file| clean(&file.path) == file.path);
+    baseline.uncommitted.retain(|file| clean(&file.path) == file.path);
+    baseline.branch = baseline.branch.as_deref().map(clean);
 }
 
 /// The sources of a document, beside the notes.

@@ -190,9 +190,9 @@ pub fn retire(gathered: &mut Body, retired: &[Item], noted: &mut Body, findings:
     gathered.revise(|section, item| {
         let is_settled = match section {
             Section::Known(Heading::Unresolved) => {
-                checked_command(&item).is_none() && is_among(&item, noted.items(Heading::Completed))
+                checked_command(&item).is_none() && is_settled_by(&item, noted.items(Heading::Completed))
             }
-            Section::Known(Heading::OpenDecisions) => is_among(&item, noted.items(Heading::Decisions)),
+            Section::Known(Heading::OpenDecisions) => is_settled_by(&item, noted.items(Heading::Decisions)),
             _ => false,
         };
         (!is_settled).then_some(item)
@@ -236,6 +236,19 @@ fn may_retire(section: &Section, item: &Item) -> bool {
 /// Whether a line under `Retired` quotes `item`, in whole or in part.
 pub fn retires(line: &Item, item: &Item) -> bool {
     covers(&gist(item), &gist(line)) || covers(&gist(line), &gist(item))
+}
+
+/// Whether one of `settled` is the open `item` itself, with at most its evidence after it. "Deploy is
+/// still blocked" holds the words of "Deploy", and settles nothing.
+pub fn is_settled_by(item: &Item, settled: &[Item]) -> bool {
+    let bare = |item: &Item| {
+        let text = item.text();
+        let text = text.trim_start_matches("[ ] ").trim_start_matches("[x] ");
+        gist(&Item::bullet(
+            text.rsplit_once(" (").filter(|_| !Citation::all_in(text).is_empty()).map_or(text, |(fact, _)| fact),
+        ))
+    };
+    settled.iter().any(|other| bare(other) == bare(item))
 }
 
 /// Whether one of `others` says what `item` says.

@@ -72,7 +72,8 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let cwd = home.path().join("shop/web");
         std::fs::create_dir_all(&cwd).unwrap();
-        std::fs::create_dir(home.path().join("shop/.git")).unwrap();
+        std::fs::write(home.path().join("shop/.git"), "gitdir: elsewhere").unwrap();
+        std::fs::create_dir(cwd.join(".git")).unwrap();
         let paths = Paths::new(&Context::load(Environment::bare(home.path(), &cwd)).unwrap(), Some(&cwd));
         assert_eq!(paths.shown("./app.ts"), "web/app.ts");
         assert_eq!(paths.shown(&format!("{}/../cart.py", cwd.display())), "cart.py");

@@ -24,6 +24,8 @@ pub struct Entry {
     pub closed: bool,
     /// For a return that was delivered: the session that got it, if that is known.
     pub delivered_to: Option<Option<SessionKey>>,
+    /// The docs thread whose entry block it became.
+    pub thread: Option<PathBuf>,
     has_returned: bool,
     removed: bool,
 }
@@ -122,6 +124,7 @@ pub fn fold(records: Vec<Record>, documents: &HashMap<String, PathBuf>) -> Vec<E
                     written_at: time,
                     order,
                     delivered_to: None,
+                    thread: None,
                     has_returned: false,
                     path,
                     pickups: Vec::new(),
@@ -141,6 +144,7 @@ pub fn fold(records: Vec<Record>, documents: &HashMap<String, PathBuf>) -> Vec<E
                 apply(handoff, &|entry| entry.pickups.push(PickedUp { by: by.clone(), order }))
             }
             Event::Delivered { handoff, to } => apply(handoff, &|entry| entry.delivered_to = Some(to.clone())),
+            Event::Entered { handoff, thread } => apply(handoff, &|entry| entry.thread = Some(thread.clone())),
             Event::Closed { handoff } => apply(handoff, &|entry| entry.closed = true),
             Event::Removed { handoff } => apply(handoff, &|entry| entry.removed = true),
             Event::Written(_) | Event::Verified(_) => None,

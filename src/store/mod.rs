@@ -174,6 +174,19 @@ impl Store {
         hashes.any(|recorded| files::read_text(path, Limit::MARKDOWN).is_ok_and(|text| hash(&text) == *recorded))
     }
 
+    /// Records that a handoff is now the entry block of `thread`, which closes the one that was before.
+    pub fn enter_in_thread(&mut self, handoff: &Ref, thread: &Path) -> Result<()> {
+        let earlier =
+            self.behind_thread(thread).filter(|earlier| earlier.is_live()).map(|earlier| earlier.reference().clone());
+        self.record(Event::Entered { handoff: handoff.clone(), thread: thread.into() })?;
+        earlier.into_iter().try_for_each(|handoff| self.record(Event::Closed { handoff }))
+    }
+
+    /// The handoff that last became the entry block of `thread`.
+    pub fn behind_thread(&self, thread: &Path) -> Option<&Entry> {
+        self.entries().rfind(|entry| entry.thread.as_deref() == Some(thread))
+    }
+
     /// Closes a handoff, with the automatic drafts of its session; or such a draft, with the handoff that it extends.
     pub fn close(&mut self, entry: &Entry) -> Result<()> {
         let of_session = entry

@@ -37,6 +37,11 @@ pub enum Event {
         to: Option<SessionKey>,
     },
     Verified(Box<super::Verification>),
+    /// `write --into` made it the entry block of this file.
+    Entered {
+        handoff: Ref,
+        thread: PathBuf,
+    },
     Closed {
         handoff: Ref,
     },

@@ -244,4 +244,7 @@ fn a_fault_is_logged_and_never_shown() {
         assert_eq!((done.code, done.stdout.as_str(), done.stderr.as_str()), (0, "", ""));
     }
     assert_eq!(faults(&sealed).lines().count(), calls.len(), "{}", faults(&sealed));
+    for arguments in [&["hook"][..], &["hook", "claude", "--from-a-later-release"]] {
+        assert_eq!(sealed.run_with_input(arguments, valid).ok(), "");
+    }
 }

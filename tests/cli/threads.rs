@@ -88,3 +88,31 @@ fn a_bare_draft_does_not_go_into_the_repository() {
     assert!(session(&sealed).handoff(&["write", "--into", "t.md"], "").refusal().contains("only a handoff with notes"));
     assert!(!sealed.project.join("t.md").exists());
 }
+
+#[test]
+fn waiting_steps_and_items_that_the_notes_only_mention_stay_open() {
+    let sealed = Sealed::with_git();
+    sealed.write(
+        "docs/vat thread.md",
+        "# VAT\n## Next steps\n1. Do b\n2. Do c\n3. Tell finance\n## Remaining\n- Deploy to production\n",
+    );
+    sealed.commit("thread");
+    let reference = write_into(
+        &session(&sealed),
+        &["--json"],
+        "## Next action\nDo c\n## Completed work\n- Deploy to production is still blocked\n",
+    )
+    .json()["ref"]
+        .take();
+    assert_eq!(section(&sealed.read("docs/vat thread.md"), "Remaining"), "- Deploy to production\n- Tell finance");
+    assert_eq!(sealed.run(&["pickup", reference.as_str().unwrap(), "--json"]).json()["drift"], serde_json::json!([]));
+    assert!(sealed.run(&["pickup", "docs/vat thread.md"]).stderr.contains(reference.as_str().unwrap()));
+}
+
+#[test]
+fn a_labelled_next_step_does_not_contradict_the_new_block() {
+    let sealed = Sealed::new();
+    sealed.write("docs/vat thread.md", "# VAT\n\n## Status\n**Next:** read the law\nMore.\n");
+    write_into(&session(&sealed), &[], "## Next action\nCzech rates.\n").ok();
+    assert!(sealed.read("docs/vat thread.md").ends_with("## Status\n**Next:** Czech rates.\nMore.\n"));
+}

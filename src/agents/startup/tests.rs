@@ -15,7 +15,7 @@ impl Home {
     fn with(files: &[(&str, &str)]) -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let home = Self { path: paths::real(scratch.path()), _scratch: scratch };
-        fs::create_dir_all(home.resolve(".git")).unwrap();
+        home.write(".git/HEAD", "ref: refs/heads/main\n");
         files.iter().for_each(|(name, text)| home.write(name, text));
         home
     }

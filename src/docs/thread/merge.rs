@@ -29,17 +29,31 @@ struct Merge<'a> {
     edits: Vec<(Range<usize>, String)>,
     retired: Vec<String>,
     notices: Vec<String>,
+    /// The further steps of a list that the one next action replaces.
+    waiting_steps: Vec<Item>,
 }
 
 pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merged {
     let block = entry_block(source);
-    let mut merge = Merge { source, document, notes, edits: Vec::new(), retired: Vec::new(), notices: Vec::new() };
+    let mut merge = Merge {
+        source,
+        document,
+        notes,
+        edits: Vec::new(),
+        retired: Vec::new(),
+        notices: Vec::new(),
+        waiting_steps: Vec::new(),
+    };
     if source.text.trim().is_empty() {
         merge.insert(0, &format!("# {}\n", document.title));
     }
     let level = "#".repeat(block.first().map_or(2, |(_, section)| section.level.into()));
     for heading in Heading::all().filter(|heading| heading.in_entry_block()) {
-        let items = merge.new_items(heading);
+        let mut items = merge.new_items(heading);
+        if heading == Heading::Unresolved {
+            let waiting = std::mem::take(&mut merge.waiting_steps);
+            items.extend(waiting.into_iter().filter(|step| !draft::is_among(step, &items)).collect::<Vec<_>>());
+        }
         match block.iter().find(|(meaning, _)| *meaning == heading) {
             Some((_, section)) if heading <= Heading::NextAction => merge.replace_text(heading, section, &items),
             Some((_, section)) => merge.update_list(heading, section, items),
@@ -49,6 +63,9 @@ pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merge
                 &format!("{level} {}\n{}", heading.title(), document::join(&items)),
             ),
         }
+    }
+    if block.is_empty() {
+        merge.redirect_labels();
     }
     merge.finish()
 }
@@ -111,16 +128,44 @@ impl Merge<'_> {
         if !is_meant || document::words(old) == document::words(&new) {
             return;
         }
-        if heading == Heading::NextAction
-            && !old.trim().is_empty()
-            && !draft::is_among(&Item::bullet(old), self.notes.body.items(Heading::Completed))
-        {
-            self.notices.push(format!(
-                "The next action was \"{}\". If that is still open, list it under Unresolved work.",
-                prose::one_line(old)
-            ));
+        if heading == Heading::NextAction {
+            let steps = Item::split(old);
+            let is_open = |step: &&Item| {
+                let is_retired = self.notes.retired.iter().any(|line| draft::retires(line, step));
+                !is_retired
+                    && !draft::is_settled_by(step, items)
+                    && !draft::is_settled_by(step, self.notes.body.items(Heading::Completed))
+            };
+            // The first step is what the session worked on. Those after it were only waiting.
+            let waiting = steps.iter().filter(|step| step.is_bullet()).skip(1).filter(is_open);
+            self.waiting_steps = waiting.map(|step| Item::bullet(&step.text())).collect();
+            self.notices.extend(steps.first().filter(is_open).map(|step| {
+                format!(
+                    "The next action was \"{}\". If that is still open, list it under Unresolved work.",
+                    prose::one_line(&step.text())
+                )
+            }));
         }
         self.edits.push((range, new));
+    }
+
+    /// A block of labels stays as it is, but its `**Next:** …` must not contradict the new next action.
+    fn redirect_labels(&mut self) {
+        let text = &self.source.text;
+        let parts = crate::docs::entry_block::parts(self.source);
+        let Some(action) = self.document.next_action().map(|action| prose::one_line(&action)) else { return };
+        for part in parts.iter().filter(|part| part.meaning == Heading::NextAction && part.line <= MOST_LINES) {
+            let line = text[part.offset..].lines().next().unwrap_or_default();
+            let value = line.split_once(':').map_or("", |(_, value)| value.trim_start_matches(['*', ' ']));
+            if !value.is_empty() && !line.starts_with('#') && !line.contains("[ ]") {
+                self.notices.push(format!(
+                    "The next action was \"{value}\". If that is still open, list it under Unresolved work."
+                ));
+                let end = part.offset + line.len();
+                self.edits.push((end - value.len()..end, action.clone()));
+                return;
+            }
+        }
     }
 
     fn update_list(&mut self, heading: Heading, section: &Section, new: Vec<Item>) {
@@ -136,6 +181,8 @@ impl Merge<'_> {
                 bullets_end = Some(range.end);
             }
             if self.is_settled(heading, &item, &new) {
+                let removal = format!("Taken out of {}: {}", section.title, prose::one_line(&item.text()));
+                self.notices.extend((heading != Heading::Files).then_some(removal));
                 kept.retain(|other| *other != item);
                 self.edits.push((range, String::new()));
             }
@@ -154,7 +201,7 @@ impl Merge<'_> {
             self.retired.push(line.text());
             return true;
         }
-        let noted = |heading| draft::is_among(item, self.notes.body.items(heading));
+        let noted = |heading| draft::is_settled_by(item, self.notes.body.items(heading));
         match heading {
             _ if new.contains(item) => false,
             Heading::Unresolved => match draft::checked_command(item) {
@@ -200,7 +247,7 @@ impl Merge<'_> {
         let mut copied = 0;
         for (range, new) in &self.edits {
             text += &old[copied..range.start.max(copied)];
-            if !text.is_empty() && !text.ends_with('\n') && !new.is_empty() {
+            if !text.is_empty() && !text.ends_with('\n') && new.ends_with('\n') {
                 text += newline;
             }
             text += &new.replace('\n', newline);

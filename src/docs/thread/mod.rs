@@ -41,6 +41,9 @@ pub struct Preview {
 
 impl Update {
     pub fn plan(context: &Context, transcript: Option<&Transcript>, brief: Brief, thread: &Path) -> Result<Self> {
+        // The resume prompt names a section, and may come back as it is.
+        let address = thread.to_string_lossy();
+        let (thread, _) = super::source::split(context, &address);
         if !super::tree::is_markdown(thread) {
             return Err(Error::new(format!("cannot write into {}: it is not a Markdown file", thread.display())));
         }
@@ -80,12 +83,16 @@ impl Update {
         })
     }
 
-    pub fn apply(self) -> Result<Receipt> {
-        let mut receipt = write::save(&self.project, &mut Store::open(&self.project), self.draft)?;
+    /// The thread comes first, so that the handoff does not take it for a later change.
+    pub fn apply(mut self) -> Result<Receipt> {
+        self.change.write()?;
+        draft::rebase_on_present(&self.project, &mut self.draft.saving)?;
+        let mut store = Store::open(&self.project);
+        let mut receipt = write::save(&self.project, &mut store, self.draft)?;
         let reference = &receipt.reference;
-        self.change
-            .write()
-            .map_err(|error| error.hint(format!("the handoff itself is saved: handoff pickup {reference}")))?;
+        if let Err(error) = store.enter_in_thread(reference, &self.change.path) {
+            receipt.notices.push(format!("A pickup of the thread will not name this handoff: {}", error.cause()));
+        }
         receipt.notices.extend(self.notices);
         receipt
             .notices

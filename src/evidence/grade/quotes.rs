@@ -4,7 +4,7 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::Grade;
 use crate::redact;
-use crate::session::{EventKind, Session};
+use crate::session::{EventKind, Occasion, Session};
 
 /// A quote that leaves one of these out says the opposite of what was said.
 const NEGATIONS: [&str; 10] = ["not", "never", "don't", "can't", "shouldn't", "nie", "не", "nicht", "nunca", "não"];
@@ -25,7 +25,7 @@ pub(super) fn grade(quote: &str, session: &Session) -> Grade {
         !pieces.is_empty() && pieces.iter().try_fold(0, after).is_some()
     };
     let mut events = session.numbered().rev().filter(|(_, event)| !event.in_subagent);
-    let said = events.find(|(_, event)| matches!(&event.kind, EventKind::Said { text, .. } if holds_quote(text)));
+    let said = events.find(|(_, event)| matches!(&event.kind, EventKind::Said { text, occasion } if *occasion != Occasion::ApprovedPlan && holds_quote(text)));
     if let Some((event, _)) = said {
         return Grade::Holds { event: Some(event) };
     }

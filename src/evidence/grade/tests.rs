@@ -115,7 +115,8 @@ fn a_quote_must_be_the_persons() {
     let work = Work::new()
         .heard("Keep\nintegers, and don’t touch total(). 不要改测试。")
         .then(EventKind::Reply("Use floats.".into()));
-    for quote in ["keep integers", "Keep … don't touch total()", "keep [REDACTED:token] touch", "不要改测试"] {
+    for quote in ["keep integers", "Keep … don't touch total()", "keep [REDACTED:token] don't touch", "不要改测试"]
+    {
         assert_eq!(
             work.grade(&format!("X (said: \"{quote}\")")),
             Grade::Holds { event: Some(EventNumber::at(0)) },

@@ -25,6 +25,7 @@ use crate::markdown::Section;
 use crate::markdown_file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
+use crate::store::Store;
 
 /// A file, or one section of it, read by meaning.
 pub(super) struct Opened {
@@ -93,7 +94,15 @@ pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>) -> Result<P
     opened.pass_over(&reading_list);
     let step = opened.foreign.step().map(Step::text);
     let verified = Verified::of_document(context, &opened.doc.path, anchor, &opened.foreign, step.as_deref());
+    let store = Store::open(context);
+    let notes = store.behind_thread(&opened.doc.path).map(|entry| {
+        format!(
+            "`handoff show {}` has the notes behind this entry block, with their decisions and failed attempts.",
+            entry.reference()
+        )
+    });
     Ok(Pickup {
+        notices: notes.into_iter().collect(),
         text: render::pickup(
             &opened,
             &changes,
