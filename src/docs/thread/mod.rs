@@ -43,7 +43,7 @@ impl Update {
     pub fn plan(context: &Context, transcript: Option<&Transcript>, brief: Brief, thread: &Path) -> Result<Self> {
         // The resume prompt names a section, and may come back as it is.
         let address = thread.to_string_lossy();
-        let (thread, _) = super::source::split(context, &address);
+        let (thread, _) = crate::markdown_file::split(context, &address);
         if !super::tree::is_markdown(thread) {
             return Err(Error::new(format!("cannot write into {}: it is not a Markdown file", thread.display())));
         }
