@@ -1,13 +1,16 @@
 //! Reading the text that users bring, and writing files so that only the old or the new state can remain.
 
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, OrError, Result};
-use crate::platform;
+use crate::{failpoint, platform};
+
+const STAGED_PREFIX: &str = ".handoff-";
+const STAGED_SUFFIX: &str = ".tmp";
 
 /// The most that is read of one kind of input.
 #[derive(Debug, Clone, Copy)]
@@ -68,43 +71,100 @@ pub fn read_bytes(stream: impl Read, name: &str, limit: Limit) -> Result<Vec<u8>
     Ok(bytes)
 }
 
-/// Writes a file that must not exist yet, and reads it back.
+/// Writes a file that must not exist yet, and reads it back. After a failure there is no such file.
 pub fn create(path: &Path, content: &[u8]) -> Result<()> {
-    write(path, content, |staged| Ok(staged.persist_noclobber(path).map(drop)?))
+    let steps = || {
+        let _held = stage(path, content)?.persist_noclobber(path)?;
+        confirm(path, content).inspect_err(|_| drop(fs::remove_file(path)))
+    };
+    steps().map_err(|error| cannot_write(path, &error))
 }
 
 /// Writes a file over its old self, if any, and reads it back. A symbolic link and the file's
 /// permissions stay.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    write(&target, content, |staged| {
-        if let Ok(old) = fs::metadata(&target) {
-            staged.as_file().set_permissions(old.permissions())?;
-        }
-        Ok(staged.persist(&target).map(drop)?)
-    })
+    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let steps = || {
+        let _held = stage(path, content)?.persist(path)?;
+        confirm(path, content)
+    };
+    steps().map_err(|error| cannot_write(path, &error))
 }
 
-fn write(path: &Path, content: &[u8], rename: impl FnOnce(NamedTempFile) -> io::Result<()>) -> Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let compare = |written: &Path| match fs::read(written)? == content {
+/// Until it is dropped, our other writers of the file at `path` wait, so that none undoes another's edit.
+pub fn hold(path: &Path) -> Option<File> {
+    File::open(path).ok().inspect(platform::hold)
+}
+
+pub fn remove(path: &Path) -> Result<()> {
+    let removed = failpoint::step(path).and_then(|()| fs::remove_file(path));
+    removed
+        .or_error(|| format!("cannot remove {}", path.display()))
+        .map_err(|error| error.hint(format!("check that {} is writable", folder_of(path).display())))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A temporary file beside `path` that is known to hold `content`, so that a bad copy never takes a good one's place.
+fn stage(path: &Path, content: &[u8]) -> io::Result<NamedTempFile> {
+    let folder = folder_of(path);
+    failpoint::step(path)?;
+    fs::create_dir_all(folder)?;
+    remove_abandoned(folder);
+    let staged = loop {
+        let staged =
+            platform::ordinary_file_builder().prefix(STAGED_PREFIX).suffix(STAGED_SUFFIX).tempfile_in(folder)?;
+        platform::hold(staged.as_file());
+        // Until it was held, another writer could take it for abandoned.
+        if staged.path().try_exists()? {
+            break staged;
+        }
+    };
+    // Before the content, since an agent's settings can hold keys.
+    if let Ok(old) = fs::metadata(path) {
+        staged.as_file().set_permissions(old.permissions())?;
+    }
+    failpoint::write_all(staged.as_file(), path, content)?;
+    failpoint::step(path)?;
+    staged.as_file().sync_all()?;
+    compare(staged.path(), content)?;
+    failpoint::step(path).map(|()| staged)
+}
+
+/// Removes the temporary files of writers that were killed. A living writer holds its own.
+fn remove_abandoned(folder: &Path) {
+    let is_staged = |entry: &fs::DirEntry| {
+        let name = entry.file_name();
+        let random = name.to_str().and_then(|name| name.strip_prefix(STAGED_PREFIX)?.strip_suffix(STAGED_SUFFIX));
+        random.is_some_and(|random| random.len() == 6) && entry.file_type().is_ok_and(|kind| kind.is_file())
+    };
+    for path in fs::read_dir(folder).into_iter().flatten().flatten().filter(is_staged).map(|entry| entry.path()) {
+        if let Some(_held) = File::open(&path).ok().filter(platform::try_hold) {
+            let _ = fs::remove_file(&path);
+        }
+    }
+}
+
+fn confirm(path: &Path, content: &[u8]) -> io::Result<()> {
+    failpoint::step(path)?;
+    platform::sync_folder(folder_of(path))?;
+    compare(path, content)
+}
+
+fn compare(path: &Path, content: &[u8]) -> io::Result<()> {
+    match failpoint::read_back(path)? == content {
         true => Ok(()),
         false => Err(io::Error::other("what was read back differs from what was written")),
-    };
-    let steps = || {
-        fs::create_dir_all(folder)?;
-        let mut staged = platform::ordinary_file_builder().prefix(".handoff-").suffix(".tmp").tempfile_in(folder)?;
-        staged.as_file_mut().write_all(content)?;
-        staged.as_file().sync_all()?;
-        // Comparing before the rename too keeps a bad copy from ever taking a good one's place.
-        compare(staged.path())?;
-        rename(staged)?;
-        platform::sync_folder(folder)?;
-        compare(path)
-    };
-    steps()
-        .or_error(|| format!("cannot write {}", path.display()))
-        .map_err(|error| error.hint(format!("check that {} is writable and that its disk has room", folder.display())))
+    }
+}
+
+fn cannot_write(path: &Path, error: &io::Error) -> Error {
+    Error::new(format!("cannot write {}: {error}", path.display())).hint(match error.kind() {
+        ErrorKind::AlreadyExists if path.exists() => "another writer has just made it; run the command again".into(),
+        _ => format!("check that {} is writable and that its disk has room", folder_of(path).display()),
+    })
 }
 
 #[cfg(test)]
@@ -134,6 +194,17 @@ mod tests {
         assert!(link.is_symlink());
         assert_eq!(fs::read(&file).unwrap(), b"new");
         assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_write_clears_away_only_what_a_dead_writer_left() {
+        let folder = tempfile::tempdir().unwrap();
+        let living = stage(&folder.path().join("a.md"), b"a").unwrap();
+        let [dead, theirs] = [".handoff-x1Y2z3.tmp", ".handoff-my-notes.tmp"].map(|name| folder.path().join(name));
+        [&dead, &theirs].iter().for_each(|path| fs::write(path, "half").unwrap());
+        create(&folder.path().join("b.md"), b"b").unwrap();
+        assert_eq!([living.path(), &dead, &theirs].map(Path::exists), [true, false, true]);
     }
 
     #[test]

@@ -7,6 +7,7 @@ mod document;
 mod draft;
 mod error;
 mod evidence;
+mod failpoint;
 mod files;
 mod git;
 mod hooks;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-use crate::error::{Error, OrError, Result};
+use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 
 #[derive(Debug)]
@@ -55,12 +55,13 @@ impl TextFile {
 
     /// Gives the file its new text, or deletes it.
     pub fn write(&self, text: Option<&str>) -> Result<()> {
+        let _held = files::hold(&self.path);
         // An editor or a running client may have written it since.
         if Self::read(&self.path, &self.name, self.limit)?.text != self.text {
             return Err(Error::new(format!("{} changed while it was being edited", self.name)).hint("try again"));
         }
         let Some(text) = text else {
-            return fs::remove_file(&self.path).or_error(|| format!("cannot remove {}", self.name));
+            return files::remove(&self.path);
         };
         let text = format!("{}{text}", if self.marked.is_some() { "\u{FEFF}" } else { "" });
         let bytes = match self.marked {

@@ -66,7 +66,7 @@ impl Receipt {
         self.agents.retain(|_, agents| !agents.is_empty());
         let last = self.agents.is_empty();
         if last && path(env).exists() {
-            fs::remove_file(path(env)).or_error(|| format!("cannot remove {}", path(env).display()))?;
+            files::remove(&path(env))?;
         }
         for folder in self.folders.iter().rev() {
             // It fails on a folder that holds anything, which is the point.

@@ -81,14 +81,21 @@ pub fn most_recent(reader: &Reader) -> Result<Pickup> {
         .enumerate()
         .filter(|(_, standing)| **standing != Standing::Out)
         .min_by_key(|(_, standing)| **standing);
+    let passed_over = candidates.iter().zip(&standings).filter_map(|(candidate, standing)| match &candidate.work {
+        Work::Session(located) if *standing == Standing::Out => {
+            Some(format!("Passed over {located}: {}", located.tail().err()?.cause()))
+        }
+        _ => None,
+    });
     let Some((chosen, &standing)) = best else {
-        return Err(Error::new(format!(
+        let error = Error::new(format!(
             "nothing to pick up in {}: no open handoff, handoff file or other session",
             reader.context.project.root.display()
         ))
         .hint(
             "`handoff sessions --all` lists the sessions of every project, and `handoff pickup --session ID` takes one",
-        ));
+        );
+        return Err(passed_over.fold(error, Error::hint));
     };
     let mut pickup = match (&candidates[chosen].work, transcript) {
         (_, Some(transcript)) => reader.session(&transcript)?,
@@ -116,6 +123,7 @@ pub fn most_recent(reader: &Reader) -> Result<Pickup> {
         );
     }
     pickup.notices.insert(0, reasons);
+    pickup.notices.extend(passed_over);
     Ok(pickup)
 }
 

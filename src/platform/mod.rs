@@ -58,6 +58,19 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
 
+/// Waits for a file's advisory lock, and keeps it until the file is closed. Windows has only locks
+/// that would also shut readers out, and some file systems have none: there, nothing is held.
+pub fn hold(file: &File) {
+    if cfg!(unix) {
+        let _ = file.lock();
+    }
+}
+
+/// Like [`hold`] without the wait. False unless it is certain that nobody else holds the file.
+pub fn try_hold(file: &File) -> bool {
+    cfg!(unix) && file.try_lock().is_ok()
+}
+
 /// A builder of temporary files that get an ordinary new file's permissions.
 pub fn ordinary_file_builder() -> tempfile::Builder<'static, 'static> {
     let mut builder = tempfile::Builder::new();

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::docs::{DocsLayer, DocsSettings};
 use super::{Environment, Project, Timeout};
-use crate::error::{Error, OrError, Result};
+use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 
 #[derive(Debug, Clone)]
@@ -77,8 +77,13 @@ impl Layer {
         if !path.exists() {
             return Ok(Self::default());
         }
-        toml::from_str(&files::read_text(path, Limit::SETTINGS)?)
-            .or_error(|| format!("cannot use the settings in {}", path.display()))
+        let text = files::read_text(path, Limit::SETTINGS)?;
+        // Without the line's text: a cloned project's file can be a link to any file of the person's.
+        toml::from_str(&text).map_err(|error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            let (path, line) = (path.display(), before.split('\n').count());
+            Error::new(format!("cannot use the settings in {path}, line {line}: {}", error.message()))
+        })
     }
 }
 
@@ -93,12 +98,12 @@ impl Settings {
         }
         let in_home = |path: PathBuf| path.strip_prefix("~").map_or_else(|_| path.clone(), |rest| env.home.join(rest));
         let set = |value: Option<PathBuf>, source: &str, from_project| {
-            value.map(|value| StoreSetting { value: in_home(value), source: source.into(), from_project })
+            let value = value.filter(|value| !value.as_os_str().is_empty())?;
+            let value = store_word(&value).unwrap_or_else(|| in_home(value));
+            Some(StoreSetting { value, source: source.into(), from_project })
         };
-        let variable = env.var("HANDOFF_DIR").map(|value| match value {
-            "private" | "temp" => value.into(),
-            folder => env.cwd.join(in_home(folder.into())),
-        });
+        let variable = env.var("HANDOFF_DIR").map(PathBuf::from);
+        let variable = variable.map(|value| store_word(&value).unwrap_or_else(|| env.cwd.join(in_home(value))));
         let store = set(variable, "--store or HANDOFF_DIR", false)
             .or_else(|| set(own.store, "`store` in .handoff.toml", true))
             .or_else(|| set(claude_handoff_folder(project), "`handoff.dir` in .claude/handoff.json", true))
@@ -121,6 +126,11 @@ impl Settings {
             docs: own.docs.over(user.docs),
         })
     }
+}
+
+/// In any case of letters: taking "Private" for a folder would put handoffs in the repository.
+fn store_word(value: &Path) -> Option<PathBuf> {
+    ["private", "temp"].into_iter().find(|word| value.as_os_str().eq_ignore_ascii_case(word)).map(PathBuf::from)
 }
 
 /// Another tool's file: one that does not parse is not ours to complain about.

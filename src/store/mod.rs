@@ -146,7 +146,7 @@ impl Store {
     }
 
     pub fn record(&mut self, event: Event) -> Result<()> {
-        self.shelves.append(&records::Record { time: self.env.now(), event })?;
+        self.shelves.lock()?.0.append(&[records::Record { time: self.env.now(), event }])?;
         self.reload();
         self.index_returns();
         Ok(())
@@ -204,7 +204,7 @@ impl Store {
     }
 }
 
-/// Git may check a committed copy out with other line endings; it is still the same document.
+/// Git may change a committed copy's line endings, and an editor its last one; it is still the same document.
 fn hash(content: &str) -> String {
-    crate::prose::hex(&Sha256::digest(content.replace("\r\n", "\n")))
+    crate::prose::hex(&Sha256::digest(content.trim_end().replace("\r\n", "\n")))
 }

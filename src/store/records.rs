@@ -2,8 +2,9 @@
 //!
 //! A line that this release does not understand is skipped, so later releases can add kinds.
 
+use std::collections::HashSet;
 use std::fs::{File, OpenOptions};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
@@ -11,10 +12,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::agents::{self, Located, Scope};
 use crate::document::{Kind, Ref, SessionKey};
-use crate::error::{Error, Result};
-use crate::platform;
+use crate::error::{Error, OrError, Result};
 use crate::session::Session;
 use crate::settings::Environment;
+use crate::{failpoint, platform};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Record {
@@ -125,39 +126,52 @@ impl Source {
 }
 
 /// The log's file, locked against other writers until it is dropped.
-pub struct Log(File);
+pub struct Log {
+    file: File,
+    path: PathBuf,
+}
 
 impl Log {
     pub fn lock(path: &Path) -> io::Result<Self> {
+        failpoint::step(path)?;
         let file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
         file.lock()?;
-        Ok(Self(file))
+        Ok(Self { file, path: path.into() })
     }
 
-    pub fn append(&mut self, lines: &[u8]) -> io::Result<()> {
+    pub fn append(&mut self, records: &[Record]) -> Result<()> {
+        let mut lines = Vec::new();
+        let mut add_line = |record| serde_json::to_writer(&mut lines, record).map(|()| lines.push(b'\n'));
+        records.iter().try_for_each(&mut add_line).or_error(|| "cannot write a record".into())?;
+        self.append_lines(&lines)
+            .or_error(|| format!("cannot write {}", self.path.display()))
+            .map_err(|error| error.hint("check that its disk has room"))
+    }
+
+    fn append_lines(&mut self, lines: &[u8]) -> io::Result<()> {
         let mut last = [b'\n'];
-        if let Some(end) = self.0.metadata()?.len().checked_sub(1) {
-            platform::read_at(&self.0, &mut last, end)?;
+        if let Some(end) = self.file.metadata()?.len().checked_sub(1) {
+            platform::read_at(&self.file, &mut last, end)?;
         }
         // A killed writer may have left half a line, which must not take this one with it.
         let separator: &[u8] = if last == [b'\n'] { b"" } else { b"\n" };
-        self.0.write_all(&[separator, lines].concat())?;
-        self.0.sync_data()
+        failpoint::write_all(&self.file, &self.path, &[separator, lines].concat())?;
+        failpoint::step(&self.path)?;
+        self.file.sync_data()
     }
 
-    /// Moves all its lines to the end of `other`.
-    pub fn drain_into(mut self, other: &mut Self) -> io::Result<()> {
-        let mut lines = Vec::new();
-        self.0.read_to_end(&mut lines)?;
-        other.append(&lines)?;
-        self.0.set_len(0)
+    /// Moves all its lines to the end of `other`, but for those that an interrupted move has already put there.
+    pub fn drain_into(&mut self, other: &mut Self) -> io::Result<()> {
+        let (mut lines, mut there) = (Vec::new(), Vec::new());
+        self.file.read_to_end(&mut lines)?;
+        other.file.read_to_end(&mut there)?;
+        let is_line_end = |&byte: &u8| byte == b'\n';
+        let moved: HashSet<_> = there.split_inclusive(is_line_end).collect();
+        let new: Vec<_> = lines.split_inclusive(is_line_end).filter(|line| !moved.contains(line)).collect();
+        other.append_lines(&new.concat())?;
+        failpoint::step(&self.path)?;
+        self.file.set_len(0)
     }
-}
-
-pub fn line(record: &Record) -> io::Result<Vec<u8>> {
-    let mut line = serde_json::to_vec(record)?;
-    line.push(b'\n');
-    Ok(line)
 }
 
 pub fn parse(log: &[u8]) -> impl Iterator<Item = Record> {

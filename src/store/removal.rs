@@ -1,12 +1,10 @@
 //! Removing documents. Drafts go by themselves; what someone wrote on purpose goes only by `gc`.
 
-use std::fs;
-use std::path::PathBuf;
-
 use jiff::SignedDuration;
 
 use super::{Entry, Event, State, Store, shelves};
-use crate::error::{OrError, Result};
+use crate::error::Result;
+use crate::files;
 use crate::settings::Project;
 
 const DRAFT_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -28,8 +26,8 @@ impl Store {
     pub fn remove(&mut self, entry: &Entry) -> Result<()> {
         self.record(Event::Removed { handoff: entry.reference().clone() })?;
         let notes = self.shelves.find(&shelves::notes_name(entry.reference()));
-        let files: Vec<PathBuf> = entry.path.iter().cloned().chain(notes).collect();
-        files.iter().try_for_each(|path| fs::remove_file(path).or_error(|| format!("cannot remove {}", path.display())))
+        // The notes first: nothing would lead to them once the document is gone.
+        notes.iter().chain(&entry.path).try_for_each(|path| files::remove(path))
     }
 
     /// A replaced draft that was picked up stays until it expires: its successor's pointers lead through it.

@@ -5,11 +5,11 @@
 
 use std::fs::{self, File};
 
-use super::records::{self, Record};
+use super::records::Record;
 use super::shelves::Shelves;
 use super::{Entry, Event, State, Store};
 use crate::document::{Kind, Ref, SessionKey};
-use crate::error::{OrError, Result};
+use crate::error::Result;
 use crate::files;
 use crate::settings::Context;
 
@@ -97,12 +97,11 @@ impl Store {
         self.reload();
         let waits = |reference: &&Ref| self.entry(reference).is_some_and(|entry| entry.state() == State::Open);
         let won: Vec<_> = returns.iter().filter(waits).cloned().collect();
-        let line = |handoff: &Ref| {
-            let event = Event::Delivered { handoff: handoff.clone(), to: to.cloned() };
-            records::line(&Record { time: self.env.now(), event })
+        let record = |handoff: &Ref| Record {
+            time: self.env.now(),
+            event: Event::Delivered { handoff: handoff.clone(), to: to.cloned() },
         };
-        let lines: std::io::Result<Vec<_>> = won.iter().map(line).collect();
-        lines.and_then(|lines| log.append(&lines.concat())).or_error(|| "cannot record the delivery".into())?;
+        log.append(&won.iter().map(record).collect::<Vec<_>>())?;
         drop(log);
         self.reload();
         self.index_returns();

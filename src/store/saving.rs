@@ -1,10 +1,11 @@
 //! Writing a document: its record first, then its files, each read back.
 
+use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
-use super::records::{CommittedCopy, Record};
-use super::{Choice, Event, Origin, Place, Source, Store, Written, hash, naming, shelves};
+use super::records::{CommittedCopy, Log, Record};
+use super::{Choice, Entry, Event, Origin, Place, Source, Store, Written, hash, naming, shelves};
 use crate::document::{Document, Kind, Ref};
 use crate::error::{OrError, Result};
 use crate::files;
@@ -30,7 +31,36 @@ pub struct Saved {
 }
 
 impl Store {
+    /// Writers take turns, so that each sees whom it supersedes and which file names are free.
     pub fn save(&mut self, context: &Context, saving: Saving) -> Result<Saved> {
+        let (mut log, folder) = self.shelves.lock()?;
+        let folder = folder.to_owned();
+        let known = self.written_on_purpose(&saving.document).map(|entry| entry.reference().clone());
+        self.reload();
+        let saved = match self.written_on_purpose(&saving.document) {
+            // This draft was made without those notes, and would hide them.
+            Some(newer) if saving.origin == Origin::Automatic && Some(newer.reference()) != known.as_ref() => Saved {
+                reference: newer.reference().clone(),
+                document: self.load(newer)?,
+                path: newer.existing_path()?.into(),
+                notices: Vec::new(),
+            },
+            _ => self.write(context, saving, &mut log, &folder)?,
+        };
+        drop(log);
+        self.reload();
+        self.index_returns();
+        self.drop_spent_drafts();
+        Ok(saved)
+    }
+
+    /// The latest handoff that was written on purpose from the session of `document`.
+    fn written_on_purpose<'a>(&'a self, document: &'a Document) -> Option<&'a Entry> {
+        let mut own = self.written_from(document.meta.session.as_ref()?);
+        own.find(|entry| entry.written.kind == Kind::Continue && !entry.is_automatic())
+    }
+
+    fn write(&self, context: &Context, saving: Saving, log: &mut Log, log_folder: &Path) -> Result<Saved> {
         let Saving { mut document, origin, source, root, notes } = saving;
         let reference = new_ref();
         document.meta.reference = Some(reference.clone());
@@ -59,28 +89,23 @@ impl Store {
             copy: copy.as_ref().map(|(path, text)| CommittedCopy { path: path.clone(), hash: hash(text) }),
             supersedes: self.displaced_by(&document, origin),
         };
-        let folder = self.record_writing(written, place == Place::Temp, &mut notices)?;
-        if let Some(notes) = notes {
-            files::create(&folder.join(shelves::notes_name(&reference)), notes.as_bytes())?;
-        }
+        log.append(&[Record { time: self.env.now(), event: Event::Written(Box::new(written)) }])?;
+        let folder = self.folder_for(log_folder, place == Place::Temp, &mut notices)?;
+        let notes_path = folder.join(shelves::notes_name(&reference));
+        notes.map_or(Ok(()), |notes| files::create(&notes_path, notes.as_bytes()))?;
         let mut path = file.unwrap_or_else(|| folder.join(shelves::document_name(&reference)));
-        files::create(&path, markdown.as_bytes())?;
+        files::create(&path, markdown.as_bytes()).inspect_err(|_| drop(fs::remove_file(&notes_path)))?;
         if let Some((copy, text)) = copy {
             match files::create(&copy, text.as_bytes()) {
                 Ok(()) => path = copy,
                 Err(error) => notices.push(format!("The handoff is saved privately, but its copy is not: {error}")),
             }
         }
-        self.reload();
-        self.index_returns();
-        self.drop_spent_drafts();
         Ok(Saved { reference, document, path, notices })
     }
 
     /// Gives the folder that takes the document.
-    fn record_writing(&self, written: Written, to_temp: bool, notices: &mut Vec<String>) -> Result<PathBuf> {
-        let record = Record { time: self.env.now(), event: Event::Written(Box::new(written)) };
-        let recorded_in = self.shelves.append(&record)?;
+    fn folder_for(&self, recorded_in: &Path, to_temp: bool, notices: &mut Vec<String>) -> Result<PathBuf> {
         if recorded_in == self.shelves.pending && !to_temp {
             notices.push(format!(
                 "The private store is not writable from here, so this waits in {}. The next call outside the sandbox moves it in.",

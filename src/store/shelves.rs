@@ -103,16 +103,6 @@ impl Shelves {
         Ok((log.map_err(|error| error.hint("free some disk space, or set XDG_STATE_HOME to a writable folder; in a read-only sandbox, use the MCP server"))?, folder))
     }
 
-    /// Adds a record, and gives the folder that took it.
-    pub fn append(&self, record: &Record) -> Result<&Path> {
-        let (mut log, folder) = self.lock()?;
-        let appended = records::line(record).and_then(|line| log.append(&line));
-        appended
-            .or_error(|| format!("cannot write {}", folder.join(LOG).display()))
-            .map_err(|error| error.hint("check that its disk has room"))?;
-        Ok(folder)
-    }
-
     pub fn create(&self, folder: &Path) -> io::Result<()> {
         if folder.starts_with(&self.temp_root) {
             platform::create_private_folder(&self.temp_root)?;
@@ -134,12 +124,16 @@ impl Shelves {
         if folder != self.private {
             return;
         }
-        let _ = Log::lock(&self.pending.join(LOG)).and_then(|pending| pending.drain_into(&mut log));
-        for (name, path) in waiting.iter().filter(|(name, path)| name.ends_with(".md") && !path.is_symlink()) {
+        // Held to the end, so that no document is taken from under its writer.
+        let Ok(mut pending) = Log::lock(&self.pending.join(LOG)) else { return };
+        let _ = pending.drain_into(&mut log);
+        for (name, path) in
+            listing(&self.pending).iter().filter(|(name, path)| name.ends_with(".md") && !path.is_symlink())
+        {
             let Ok(content) = fs::read(path) else { continue };
             let target = self.private.join(name);
             if files::create(&target, &content).is_ok() || fs::read(&target).is_ok_and(|moved| moved == content) {
-                let _ = fs::remove_file(path);
+                let _ = files::remove(path);
             }
         }
     }

@@ -15,7 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["session", "markdown", "search", "redact", "git", "tokens", "prose"],
     &["settings", "text_file"],
     &["files"],
-    &["platform", "paths", "error"],
+    &["platform", "paths", "error", "failpoint"],
 ];
 
 fn layer(module: &str) -> usize {

@@ -1,11 +1,15 @@
 //! Tests of the built binary, each in a sealed home of its own.
 
 mod check;
+mod compatibility;
+mod concurrency;
+mod contract;
 mod docs;
 mod docs_budget;
 mod doctor;
 mod drafting;
 mod drift;
+mod faults;
 mod foreign;
 mod forks;
 mod hooks;
@@ -15,6 +19,7 @@ mod install;
 mod launching;
 mod layout;
 mod lifecycle;
+mod limits;
 mod mcp;
 mod notes;
 mod recall;
@@ -28,5 +33,6 @@ mod sessions;
 mod status;
 mod stores;
 mod threads;
+mod trust;
 #[cfg(unix)]
 mod verify;

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, Output, Stdio};
 
 pub const NOW: &str = "2026-12-25T20:00:00Z";
 
@@ -36,7 +36,12 @@ impl Default for Sealed {
 
 impl Sealed {
     pub fn new() -> Self {
-        let scratch = tempfile::tempdir().unwrap();
+        Self::named(".tmp")
+    }
+
+    /// The home's name starts with `prefix`.
+    pub fn named(prefix: &str) -> Self {
+        let scratch = tempfile::TempDir::with_prefix(prefix).unwrap();
         let home = scratch.path().canonicalize().unwrap();
         let project = home.join("project");
         for folder in [&project, &home.join("tmp"), &home.join("bin")] {
@@ -90,6 +95,22 @@ impl Sealed {
         fs::read_to_string(self.project.join(path)).unwrap()
     }
 
+    /// The files below `folder` by their paths in it, with the home written as `~` so that two homes compare.
+    pub fn files_in(&self, folder: &Path) -> BTreeMap<String, String> {
+        let entries = ignore::WalkBuilder::new(folder).standard_filters(false).build().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_some_and(|kind| kind.is_file()));
+        let file = |path: &Path| {
+            let text = String::from_utf8_lossy(&fs::read(path).unwrap()).replace(self.home.to_str().unwrap(), "~");
+            (path.strip_prefix(folder).unwrap().to_str().unwrap().to_owned(), text)
+        };
+        files.map(|entry| file(entry.path())).collect()
+    }
+
+    /// The rows of `list --all`.
+    pub fn handoffs(&self) -> Vec<serde_json::Value> {
+        self.run(&["list", "--all", "--json"]).json().as_array().unwrap().clone()
+    }
+
     /// Copies a folder of fixtures to `destination` in the home.
     pub fn copy_fixture(&self, name: &str, destination: &str) {
         let source = fixture(name);
@@ -133,6 +154,13 @@ impl Sealed {
     }
 }
 
+impl From<Output> for Done {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
 impl Done {
     pub fn of(command: &mut Command, input: &[u8]) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -142,8 +170,7 @@ impl Done {
             scope.spawn(move || stdin.write_all(input));
             child.wait_with_output().unwrap()
         });
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Self { code: output.status.code().unwrap_or(-1), stdout: text(output.stdout), stderr: text(output.stderr) }
+        output.into()
     }
 
     /// The output of a call that must have exited 0.

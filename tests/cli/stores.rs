@@ -179,3 +179,24 @@ fn a_torn_record_costs_that_record_alone() {
     let (second, _) = write(&sealed, &[]);
     assert!([first, second].iter().all(|written| pick_up(&sealed, written).code == 0));
 }
+
+#[test]
+fn a_word_in_capitals_or_an_empty_value_is_no_folder_of_the_project() {
+    let sealed = Sealed::new();
+    for (value, kind) in [("Private", "private"), ("TEMP", "temp"), ("", "private"), ("./Temp", "shared")] {
+        sealed.write(".handoff.toml", format!("store = {value:?}\n"));
+        assert_eq!(sealed.run(&["store", "--json"]).json()["kind"], kind, "{value}");
+    }
+    assert_eq!(sealed.run(&["store", "--json", "--store", "Temp"]).json()["kind"], "temp");
+}
+
+#[test]
+fn a_copy_is_still_ours_as_an_editor_saves_it() {
+    let sealed = project_with_session();
+    let (written, path) = write(&sealed, &[]);
+    let text = sealed.read(path);
+    for saved in [text.trim_end().to_owned(), format!("\u{feff}{}\r\n", text.replace('\n', "\r\n"))] {
+        sealed.write("copy.md", saved);
+        assert_eq!(sealed.run(&["pickup", "copy.md", "--json"]).json()["ref"], written["ref"]);
+    }
+}

@@ -7,6 +7,7 @@ use super::AGENT;
 use crate::agents::reading::folders::named_entries;
 use crate::agents::reading::lines::{self, JsonLines};
 use crate::agents::{Located, Scope};
+use crate::error::Result;
 
 /// A longer encoded name is cut here and ends in a hash.
 pub const MAX_NAME: usize = 200;
@@ -23,8 +24,13 @@ pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
             let wanted = match scope {
                 Scope::Id(prefix) => id.starts_with(prefix),
                 // The encoding loses too much to trust, unless the folder was renamed to follow a moved project.
-                Scope::Under(under) => starting_folder(&path)
-                    .is_some_and(|cwd| cwd.starts_with(under) || (folder_name == root && encode(&cwd) != root)),
+                Scope::Under(under) => match starting_folder(&path) {
+                    Ok(cwd) => {
+                        cwd.is_some_and(|cwd| cwd.starts_with(under) || (folder_name == root && encode(&cwd) != root))
+                    }
+                    // Listed, so that the person learns why it cannot be read.
+                    Err(_) => folder_name == root,
+                },
             };
             found.extend(wanted.then(|| Located::in_file(&AGENT, id, &path)).flatten());
         }
@@ -40,9 +46,9 @@ pub fn encode(folder: &Path) -> String {
 }
 
 /// Where the conversation began; `None` for a file that holds only bookkeeping or a warm-up.
-fn starting_folder(path: &Path) -> Option<PathBuf> {
+fn starting_folder(path: &Path) -> Result<Option<PathBuf>> {
     let mut folder = None;
-    let lines = JsonLines::open(path).ok()?;
+    let lines = JsonLines::open(path)?;
     let read = lines.read_start(|record| {
         let json = record.json;
         if matches!(json.get("type").tag(), "user" | "assistant") && !json.get("isSidechain").is_true() {
@@ -51,7 +57,7 @@ fn starting_folder(path: &Path) -> Option<PathBuf> {
         }
         ControlFlow::Continue(())
     });
-    read.ok().and(folder)
+    read.map(|_| folder)
 }
 
 pub fn recognise(path: &Path, head: &[u8]) -> Option<Located> {

@@ -1,6 +1,5 @@
 //! Every change that a move makes, in the order of writing.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -99,8 +98,7 @@ impl Plan {
             files::replace(&self.journal_path, &serde_json::to_vec(journal).or_error(|| "cannot write JSON".into())?)
         });
         let end = std::iter::once_with(|| match self.journal_path.exists() {
-            true => fs::remove_file(&self.journal_path)
-                .or_error(|| format!("cannot remove {}", self.journal_path.display())),
+            true => files::remove(&self.journal_path),
             false => Ok(()),
         });
         begin.chain(self.files.iter().map(Change::write)).chain(end)

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::{Worktree, past};
 use crate::document::{Baseline, FileState};
 use crate::git::{CommitId, Git};
+use crate::redact::Redactor;
 use crate::settings::Context;
 
 const MOST_NAMED: usize = 100;
@@ -43,10 +44,15 @@ pub fn capture(context: &Context, root: &Path, named: &[String], moment: Moment)
     };
     let git = Git::open(&context.env, root);
     let named = named_paths(&tree, named);
-    match moment {
+    let mut captured = match moment {
         Moment::Now => present(&tree, git.as_ref(), &named),
         Moment::Past { time, branch, commit } => past::reconstruct(&tree, git.as_ref(), &named, time, branch, commit),
+    };
+    let redactor = Redactor::new(&context.settings).unwrap_or_default();
+    for file in captured.baseline.named.iter_mut().chain(&mut captured.baseline.uncommitted) {
+        file.path = redactor.redact(&file.path);
     }
+    captured
 }
 
 pub(super) const FOLDER_GONE: &str = "The project's folder is not here, so what changed since cannot be told.";

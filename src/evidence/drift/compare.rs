@@ -145,6 +145,7 @@ fn file_fates(
     }
     let Some(differs) = differs else { return fates };
     let mut others: Vec<_> = differs.keys().map(String::as_str).filter(|path| !listed.contains_key(path)).collect();
+    others.retain(|path| !is_unchanged_under_hidden_name(tree, baseline, path));
     match &baseline.unlisted {
         Some(then) if *then == tree.fingerprint_all(&others) => others.clear(),
         // Some of these were uncommitted already. Only their times tell which changed since.
@@ -159,4 +160,13 @@ fn file_fates(
     }
     fates.extend(others.into_iter().map(|path| (path.to_owned(), fate(path, differs[path].was_there))));
     fates
+}
+
+/// A file whose name was redacted is known by the rest of its name and by its content.
+fn is_unchanged_under_hidden_name(tree: &Worktree, baseline: &Baseline, path: &str) -> bool {
+    baseline.named.iter().chain(&baseline.uncommitted).any(|file| {
+        let ends = file.path.split_once(redact::MARK).zip(file.path.rsplit_once(']'));
+        ends.is_some_and(|((start, _), (_, end))| path.starts_with(start) && path.ends_with(end))
+            && tree.content(path) == file.content
+    })
 }
