@@ -114,7 +114,7 @@ fn its_facts_pointers_fingerprints_and_verification_still_work() {
     let rows = sealed.handoffs();
     let (original, successor) = (ref_of(&rows, "Cart rounding"), ref_of(&rows, "Refunds"));
     let pickup = sealed.run(&["pickup", &successor]).ok();
-    assert!(section(&pickup, "Constraints").contains("Never change the signature"), "{pickup}");
+    assert!(section(&pickup, "Goal").contains("Never change the signature"), "{pickup}");
     assert!(section(&pickup, "Decisions").contains("Keep cents."), "{pickup}");
     assert!(
         section(&pickup, "Verification").contains("No code has changed since.\n- `grep -q once cart.py`"),

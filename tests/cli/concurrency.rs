@@ -115,7 +115,8 @@ fn no_writer_undoes_anothers_update_of_a_thread() {
             succeeded.insert(number);
         } else {
             assert_eq!(numbers_in(&done.stdout), [number].into());
-            assert!(done.refusal().contains("changed while it was being edited\nhint: run the command again"));
+            let message = done.refusal();
+            assert!(message.contains("changed while it was being edited\nhint: try again"), "{message}");
         }
     }
     assert!(!succeeded.is_empty());

@@ -44,7 +44,7 @@ fn a_transcript_over_4_gb() {
         grow(&script.path, 4096 * MB + 1);
         let by_path = format!("--session {}", script.path.display());
         for command in ["status", "inspect", "draft", "write", "fork cart", "pickup", "recall cart", "docs cost"] {
-            let lines = [format!("{command} --session 00000001"), format!("{command} {by_path}")];
+            let lines = [format!("{command} --session {}", script.id), format!("{command} {by_path}")];
             all_refuse(&sealed, &[&lines[0], &lines[1]], "is over 4 GB, the limit for a transcript");
         }
         // Only its content would tell which project a Codex session belongs to.
