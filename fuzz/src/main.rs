@@ -22,6 +22,10 @@ mod files;
 mod git;
 #[path = "../../src/markdown/mod.rs"]
 mod markdown;
+#[path = "../../src/markdown_file.rs"]
+mod markdown_file;
+#[path = "../../src/paths.rs"]
+mod paths;
 #[path = "../../src/platform/mod.rs"]
 mod platform;
 #[path = "../../src/prose.rs"]
@@ -36,6 +40,8 @@ mod session;
 mod settings;
 #[path = "../../src/store/mod.rs"]
 mod store;
+#[path = "../../src/text_file.rs"]
+mod text_file;
 
 use std::sync::LazyLock;
 

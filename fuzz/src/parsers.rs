@@ -55,12 +55,12 @@ pub fn outcome(bytes: &[u8]) {
     let session = Session { events, ..Session::default() };
     let ledger = Ledger::of(&session, &CONTEXT.settings);
     assert_eq!(ledger.commands().len(), 1);
-    ledger.latest_checks().iter().for_each(|check| drop(check.explain()));
+    ledger.latest_checks().iter().for_each(|check| drop(check.basis.explain()));
     let _ = (ledger.latest_run_of(line), ledger.shell_edits(), ledger.commits(), ledger.doubt(EventNumber::at(1)));
 }
 
 pub fn redaction(bytes: &[u8]) {
-    let redactor = Redactor::built_in();
+    let redactor = Redactor::default();
     let clean = redactor.clean(&String::from_utf8_lossy(bytes));
     assert_eq!(redactor.clean(&clean), clean, "a second pass found more");
 }
