@@ -70,6 +70,7 @@ pub fn examine(env: &Environment) -> Vec<Finding> {
         if levels.is_empty() && in_use.iter().any(|found| found.name == agent.name) {
             let fix = format!("run `handoff install {}`", agent.name);
             add(agent.title, vec![(Verdict::Note, "found, but not connected".into(), Some(fix))]);
+            add(agent.title, in_the_way(env, agent));
         }
         for level in levels {
             let suffix = if level == Level::User { "" } else { ", in this project" };
@@ -100,6 +101,15 @@ fn own_health(env: &Environment) -> Vec<Judgement> {
     judgements
 }
 
+/// The settings files on which installing would fail.
+fn in_the_way(env: &Environment, agent: &Agent) -> Vec<Judgement> {
+    let attempt =
+        |part: &Part| part.added_to(TextFile::of_settings(&part.path)?.text.as_deref(), &mut Default::default());
+    let parts = part::all(agent, &(agent.setup)(env, Level::User), program::NAME);
+    let errors = parts.iter().filter_map(|part| attempt(part).err());
+    errors.map(|error| (Verdict::Note, error.cause().trim_end().into(), error.hints().first().cloned())).collect()
+}
+
 fn agent_health(env: &Environment, agent: &Agent, level: Level<'_>) -> Vec<Judgement> {
     let setup = (agent.setup)(env, level);
     let program = program::for_level(env, level).unwrap_or_else(|_| program::NAME.into());
@@ -116,6 +126,10 @@ fn part_health(env: &Environment, part: &Part, level: Level<'_>, reinstall: &str
     let what = format!("{} in {}", feature_name(part.feature), shown(env, &part.path));
     let broken = |why: &str| Ok(problem(format!("{what}: {why}"), reinstall.into()));
     let state = part.state(text.as_deref())?;
+    if matches!(state, State::Missing | State::Outdated) {
+        // Installing again is no fix where the file's form would stop it.
+        part.added_to(text.as_deref(), &mut Default::default())?;
+    }
     match state {
         State::Missing => return broken("missing"),
         State::Theirs | State::Edited => {

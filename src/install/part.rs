@@ -179,9 +179,12 @@ fn parse(file: &SettingsFile, text: &str) -> Result<Value> {
 fn checked(entry: &Entry, edited: Option<String>) -> Result<String> {
     edited.filter(|text| entry.file.syntax.parse(text).is_ok()).ok_or_else(|| {
         let (path, keys) = (entry.file.path.display(), entry.keys.join("."));
-        let form = if entry.file.syntax == Syntax::Toml { "under [headers]" } else { "as the client's manual shows" };
-        Error::new(format!("{path} has an unexpected form at `{keys}`"))
-            .hint(format!("write that part {form}, then try again"))
+        let outer = entry.keys.first().copied().unwrap_or_default();
+        let mending = match entry.file.syntax {
+            Syntax::Toml => format!("write each entry of `{outer}` under a header of its own, such as [{outer}.NAME]"),
+            Syntax::Json => format!("write `{outer}` as the client's manual shows, or remove it"),
+        };
+        Error::new(format!("{path} has an unexpected form at `{keys}`")).hint(format!("{mending}, then try again"))
     })
 }
 

@@ -132,3 +132,17 @@ fn the_last_faults_are_shown_even_when_the_settings_are_broken() {
     assert_problem(&sealed, ".handoff.toml", "mend");
     assert_problem(&sealed, "cannot find `handoff`", "to your PATH");
 }
+
+#[test]
+fn a_file_that_stops_an_install_is_named_as_the_cause() {
+    for (agent, path, text, fix) in [
+        ("codex", ".codex/config.toml", "mcp_servers = { a = { command = 'x' } }\n", "[mcp_servers.NAME]"),
+        ("claude", ".claude/settings.json", "{\"hooks\": null}", "write `hooks` as"),
+    ] {
+        let sealed = machine();
+        sealed.write(sealed.home.join(path), text);
+        assert!(sealed.run(&["doctor"]).stdout.contains(fix), "{agent}");
+        sealed.run(&["install", agent]);
+        assert_problem(&sealed, "unexpected form", fix);
+    }
+}

@@ -208,7 +208,7 @@ fn a_file_that_cannot_be_edited_is_left_alone_and_the_rest_is_done() {
         (".claude/settings.json", b"{}", 0o444, "is read-only"),
         (".claude.json", b"[]", 0o644, "unexpected form"),
         (".codex/config.toml", b"a = 1\nb = \n", 0o644, "on line 2"),
-        (".codex/config.toml", b"mcp_servers = { mine = { command = 'x' } }\n", 0o644, "under [headers]"),
+        (".codex/config.toml", b"mcp_servers = { mine = { command = 'x' } }\n", 0o644, "[mcp_servers.NAME]"),
     ];
     for (path, content, mode, reason) in cases {
         let sealed = machine();
