@@ -6,13 +6,8 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use super::date::date_in;
-use crate::markdown::Section;
+use crate::markdown::{Section, State};
 use crate::markdown_file::MarkdownFile;
-
-const CLOSED: &str = "closed done fixed resolved completed complete shipped merged superseded obsolete cancelled canceled \
-    dropped rejected won't wontfix abandoned archived finished duplicate implemented promoted withdrawn retired deprecated";
-const OPEN: &str = "open todo pending blocked active in wip awaiting parked deferred reopened new planned still partially \
-    partial not proposed ongoing";
 
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -24,12 +19,6 @@ pub struct Entry {
     /// The numbers that its title opens with: of a version, an id or a count.
     pub serial: Vec<u32>,
     pub state: Option<State>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum State {
-    Open,
-    Closed,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -48,6 +37,10 @@ pub fn entries(source: &MarkdownFile) -> Vec<Entry> {
         let mostly_dated = 2 * entries.iter().filter(|entry| entry.date.is_some()).count() > all;
         let tracked = |entry: &Entry| entry.state.is_some() || (!mostly_dated && !entry.serial.is_empty());
         entries.retain(|entry| entry.date.is_some() || tracked(entry));
+        for entry in &mut entries {
+            let parent = source.outline.section_at(entry.bytes.start).and_then(|section| section.parent);
+            entry.state = entry.state.or_else(|| State::of_group(&source.outline, &source.outline.sections[parent?]));
+        }
         // Years and months only group the entries below them.
         let are_periods = entries.iter().all(|entry| entry.date.is_none() && entry.serial.first() > Some(&1999));
         let has_deeper =
@@ -63,7 +56,10 @@ pub fn dated_items(source: &MarkdownFile) -> Vec<Entry> {
         let opening: String = text.lines().next()?.chars().take(32).collect();
         let start = source.text[..item.start].trim_end_matches([' ', '\t']).len();
         let bytes = start..item.start + text.trim_end_matches([' ', '\t']).len();
-        Some(Entry { bytes, level: None, date: Some(date_in(&opening)?), serial: Vec::new(), state: None })
+        let date = date_in(&opening)?;
+        let in_group = || State::of_group(&source.outline, source.outline.section_at(item.start)?);
+        let state = opening.contains("[ ]").then_some(State::Open).or_else(in_group);
+        Some(Entry { bytes, level: None, date: Some(date), serial: Vec::new(), state })
     };
     source.outline.items.iter().filter_map(entry).collect()
 }
@@ -82,54 +78,12 @@ impl Entry {
     fn of_section(source: &MarkdownFile, section: &Section) -> Self {
         let opening: Vec<_> = section.title.split_whitespace().take(2).collect();
         let serial = opening.iter().flat_map(|word| word.split(|character: char| !character.is_ascii_digit()));
-        let body = &source.text[section.body_start..section.own.bytes.end];
-        // A ticket may get its status in a later subsection, such as "Resolution".
-        let in_last_update = || {
-            let updates = source
-                .outline
-                .descendants(section)
-                .iter()
-                .filter(|update| section.id().is_some() && update.id().is_none());
-            updates.rev().find_map(|update| State::in_status_line(update.own.of(&source.text)))
-        };
         Self {
             bytes: section.whole.bytes.clone(),
             level: Some(section.level),
             date: date_in(&section.title),
             serial: serial.filter_map(|digits| digits.parse().ok()).collect(),
-            state: State::in_status_line(body).or_else(|| State::in_title(source, section)).or_else(in_last_update),
+            state: State::of_own(&source.text, &source.outline, section),
         }
-    }
-}
-
-impl State {
-    /// What the first `Status:` line near the start of `text` says.
-    pub fn in_status_line(text: &str) -> Option<Self> {
-        let value = text.lines().take(20).find_map(|line| {
-            let (label, value) = ["Status", "status", "STATUS"].iter().find_map(|label| line.split_once(label))?;
-            let value = value.trim_start_matches(['*', '_', ' ']).strip_prefix([':', '|'])?;
-            (label.ends_with('*') || !label.contains(char::is_alphabetic)).then_some(value)
-        })?;
-        Self::of_first_word(value)
-    }
-
-    pub fn of_first_word(text: &str) -> Option<Self> {
-        let word = text
-            .split(|character: char| !character.is_alphabetic() && character != '\'')
-            .find(|word| !word.is_empty())?;
-        let is_in = |words: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
-        is_in(CLOSED).then_some(Self::Closed).or(is_in(OPEN).then_some(Self::Open))
-    }
-
-    /// "Cache (done)", "Cache — CLOSED", "[DONE] Cache", "✅ Cache" and "~~Cache~~", but not "Fixed-size cache".
-    fn in_title(source: &MarkdownFile, section: &Section) -> Option<Self> {
-        let heading = source.text[section.own.bytes.start..section.body_start].trim_start_matches(['#', ' ']);
-        let stands_alone = |remark: &&str| {
-            let rest = remark.trim_start().trim_start_matches(char::is_alphabetic).trim_start();
-            !rest.starts_with(|next: char| next.is_alphabetic() || next == '-')
-        };
-        let remarks = section.title.split(['(', '[', '—', '–']).skip(1).chain(section.title.split(" - ").skip(1));
-        let is_ticked = heading.starts_with("~~") || heading.starts_with("[x]") || heading.contains('✅');
-        remarks.filter(stands_alone).find_map(Self::of_first_word).or(is_ticked.then_some(Self::Closed))
     }
 }

@@ -10,6 +10,16 @@ use crate::markdown_file::MarkdownFile;
 const SUMMARIES: [&str; 7] =
     ["tl;dr", "tldr", "summary", "start here", "read this first", "entry block", "at a glance"];
 
+/// What an entry block tells, with the names that messages use.
+pub const PARTS: [(Heading, &str); 6] = [
+    (Heading::Goal, "goal"),
+    (Heading::NextAction, "next step"),
+    (Heading::Completed, "completed work"),
+    (Heading::Unresolved, "remaining work"),
+    (Heading::OpenDecisions, "open decisions"),
+    (Heading::Files, "files"),
+];
+
 /// A heading, a label or an unticked box that opens one part of an entry block.
 #[derive(Debug, Clone, Copy)]
 pub struct Part {

@@ -10,6 +10,10 @@ use crate::error::{Error, Result};
 use crate::markdown_file::{self, MarkdownFile};
 use crate::redact::Redactor;
 use crate::settings::Context;
+use crate::{prose, tokens};
+
+/// The most that one address gives unasked: more would crowd a session's context.
+pub const MOST_TOKENS: usize = 25_000;
 
 #[derive(Debug, Serialize)]
 pub struct Reading {
@@ -33,7 +37,7 @@ pub enum Subsections {
 }
 
 /// Reads each `FILE#ANCHOR` or `FILE`, redacted. A bare `#ANCHOR` is in the file before it.
-pub fn read(context: &Context, addresses: &[String], subsections: Subsections) -> Result<Reading> {
+pub fn read(context: &Context, addresses: &[String], subsections: Subsections, most_tokens: usize) -> Result<Reading> {
     let redactor = Redactor::new(&context.settings)?;
     let mut sources = HashMap::new();
     let mut file = Path::new("");
@@ -54,6 +58,21 @@ pub fn read(context: &Context, addresses: &[String], subsections: Subsections) -
             Some(section) => section.whole.clone(),
             None => source.outline.span(0..source.text.len()),
         };
+        let cost = tokens::estimate(span.of(&source.text));
+        if cost > most_tokens {
+            let target = prose::shell_word(
+                &redactor.clean(&anchor.map_or(source.name.clone(), |anchor| format!("{}#{anchor}", source.name))),
+            );
+            let size = format!(
+                "{}, about {} {} tokens",
+                prose::count(span.line_count(), "line"),
+                prose::grouped(cost as u64),
+                tokens::TOKENIZER
+            );
+            return Err(Error::new(format!("{target} is too long to read at once: {size}")).hint(format!(
+                "choose sections from `handoff docs outline {target}`, or print it with `handoff docs read --all`"
+            )));
+        }
         let (first_line, last_line) = (*span.lines.start(), *span.lines.end());
         let holds_it =
             |read: &Excerpt| read.path == source.name && read.first_line <= first_line && last_line <= read.last_line;

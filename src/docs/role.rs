@@ -6,11 +6,12 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::date::date_in;
-use super::entries::{self, State};
+use super::entries;
+use super::entry_block::PARTS;
 use super::tree;
 use crate::document::Heading;
 use crate::document::foreign::Foreign;
-use crate::markdown::FrontMatter;
+use crate::markdown::{FrontMatter, State};
 use crate::markdown_file::MarkdownFile;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -57,6 +58,9 @@ const STATE_QUALIFIERS: &str =
 const THREAD_FOLDERS: &str = "threads thread active wip workstreams in-progress";
 const CANON_FOLDERS: &str = "design designs adr adrs decisions rfc rfcs architecture";
 const LOG_WORDS: &str = "log logs journal diary worklog devlog ledger history sessions";
+const MANUAL_TITLES: &str = "arguments parameters options usage syntax synopsis props returns examples";
+const MANUAL_FOLDERS: &str = "tools reference api cli guide guides tutorials components";
+const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml setup.py go.mod pom.xml composer.json";
 const HUB_NAMES: &str = "index _index map toc summary contents hub";
 
 impl Role {
@@ -75,6 +79,16 @@ impl Role {
 
     pub fn declared_in(source: &MarkdownFile) -> Option<Self> {
         Self::named(FrontMatter::of(&source.text)?.value("role")?)
+    }
+
+    /// The role whose name is a slip of the pen away from `name`. Other tools have a `role` key too.
+    pub fn misspelt_as(name: &str) -> Option<Self> {
+        let is_near = |known: &str| strsim::osa_distance(&name.to_lowercase(), known) <= 1 + known.len() / 8;
+        NAMES
+            .into_iter()
+            .find(|(_, known)| is_near(known))
+            .map(|(role, _)| role)
+            .filter(|_| Self::named(name).is_none())
     }
 
     /// The role that a file's place in its project, its name and its content suggest.
@@ -125,11 +139,21 @@ impl Role {
         let has_goal_and_diary = meanings.contains(&Heading::Goal) && is_journal;
         // A page about "handoffs" is not one.
         let is_one_handoff = place.has_word("handoff handover") || place.in_folder(HANDOFF_WORDS);
-        if (has_next && (tracks_work || has_goal_and_diary || is_one_handoff)) || place.in_folder(THREAD_FOLDERS) {
+        let has_block =
+            PARTS.iter().filter(|(part, _)| meanings.contains(part)).count() >= 4 && !place.in_folder(CANON_FOLDERS);
+        // The manual of a `todos` tool or of a `status` command is no state file.
+        let is_manual = || {
+            place.in_folder(MANUAL_FOLDERS)
+                || source.outline.sections.iter().any(|section| is_one_of(&section.title.to_lowercase(), MANUAL_TITLES))
+        };
+        if (has_next && (tracks_work || has_goal_and_diary || is_one_handoff))
+            || has_block
+            || place.in_folder(THREAD_FOLDERS)
+        {
             Self::Thread
         } else if (is_journal || is_tracker || is_named_log) && !holds_decisions {
             Self::Log
-        } else if place.is_state_file() || place.in_folder(HANDOFF_WORDS) && tracks_work {
+        } else if (place.is_state_file() && !is_manual()) || (place.in_folder(HANDOFF_WORDS) && tracks_work) {
             Self::Thread
         } else {
             Self::Reference
@@ -188,7 +212,9 @@ impl Place {
     }
 
     pub fn is_unmaintained(&self) -> bool {
-        let is_changelog = is_one_of(&self.words.concat(), CHANGELOGS) || self.has_word("changelog");
+        let is_changelog = is_one_of(&self.words.concat(), CHANGELOGS)
+            || self.has_word("changelog")
+            || self.in_folder("changelog changelogs release-notes");
         let is_test_input = self.in_folder("test tests") && !self.is_readme() && !self.is_instructions();
         self.in_folder(UNMAINTAINED_WORDS)
             || self.has_word("template example sample generated")
@@ -196,7 +222,7 @@ impl Place {
             || is_test_input
     }
 
-    fn is_instructions(&self) -> bool {
+    pub fn is_instructions(&self) -> bool {
         let in_rules = self.folders.windows(2).any(|pair| is_one_of(&pair[0], ".claude .cursor") && pair[1] == "rules");
         // Elsewhere `agents.md` is a page about agents.
         (is_one_of(&self.file, INSTRUCTION_FILES) && !self.in_folder("docs doc")) || in_rules
@@ -266,9 +292,17 @@ fn is_conditional(source: &MarkdownFile) -> bool {
 fn is_hub(place: &Place, source: &MarkdownFile) -> bool {
     match () {
         () if is_one_of(&place.words.concat(), HUB_NAMES) || place.has_word("index") => links_densely(source, 3, 5),
-        () if place.is_readme() => links_densely(source, 3, 15),
+        () if place.is_readme() && presents_a_product(source) => false,
+        () if place.is_readme() => links_densely(source, 3, 15) || links_densely(source, 8, 5),
         () => links_densely(source, 8, 50),
     }
+}
+
+/// A package's README is for its users, whatever it links to.
+fn presents_a_product(source: &MarkdownFile) -> bool {
+    let is_for_users = |title: &str| is_one_of(&title.to_lowercase(), "install installation usage license licence");
+    source.outline.sections.iter().any(|section| is_for_users(&section.title))
+        || MANIFESTS.split(' ').any(|name| source.folder().join(name).exists())
 }
 
 /// Whether it links to so many `files` of Markdown, on at least this `percent` of its lines of text.

@@ -123,7 +123,11 @@ impl Outline {
         let wanted: String = anchor::slug(address).chars().take(80).collect();
         let likeness = |section: &Section| {
             let opening: String = self.anchor(section).chars().take(wanted.chars().count() + 2).collect();
-            strsim::jaro_winkler(&wanted, &opening) + strsim::sorensen_dice(&wanted, self.anchor(section))
+            // `221`, `bl221` and `BL-0221` all mean `BL-221`.
+            let has_serial = serial(address).is_some() && section.id().and_then(serial) == serial(address);
+            strsim::jaro_winkler(&wanted, &opening)
+                + strsim::sorensen_dice(&wanted, self.anchor(section))
+                + if has_serial { 2.0 } else { 0.0 }
         };
         let mut scored: Vec<_> = self.sections.iter().map(|section| (likeness(section), section)).collect();
         scored.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -148,6 +152,11 @@ fn number(title: &str) -> Option<&str> {
         _ => word,
     };
     counts.split('.').all(is_count).then_some(word)
+}
+
+/// The number that ends an id.
+fn serial(id: &str) -> Option<u32> {
+    id.trim_start_matches(|character: char| !character.is_ascii_digit()).parse().ok()
 }
 
 fn is_number(word: &str) -> bool {

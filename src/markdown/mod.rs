@@ -10,10 +10,12 @@ mod front_matter;
 mod lines;
 mod link;
 mod outline;
+mod state;
 #[cfg(test)]
 mod tests;
 
 pub use address::{Miss, split_address};
 pub use front_matter::FrontMatter;
 pub use link::{Link, LinkKind};
-pub use outline::{Outline, Section, Span};
+pub use outline::{Footnote, Outline, Section, Span};
+pub use state::State;

@@ -1,5 +1,6 @@
 //! One pass over a text for its sections, links and code.
 
+use std::collections::HashMap;
 use std::ops::{Range, RangeInclusive};
 use std::sync::OnceLock;
 
@@ -47,12 +48,22 @@ pub struct Section {
 }
 
 #[derive(Debug, Clone)]
+pub struct Footnote {
+    /// In lower case.
+    pub label: String,
+    pub definition: Range<usize>,
+    /// The offset of each `[^label]`.
+    pub uses: Vec<usize>,
+}
+
+#[derive(Debug, Clone)]
 pub struct Outline {
     pub sections: Vec<Section>,
     /// What stands between the front matter and the first heading.
     pub preamble: Span,
     /// In the order of the text.
     pub links: Vec<Link>,
+    pub footnotes: Vec<Footnote>,
     pub code_blocks: Vec<Range<usize>>,
     /// With their backticks.
     pub code_spans: Vec<Range<usize>>,
@@ -73,6 +84,7 @@ impl Outline {
             sections: Vec::new(),
             preamble: Span { bytes: 0..0, lines: 1..=1 },
             links: Vec::new(),
+            footnotes: Vec::new(),
             code_blocks: Vec::new(),
             code_spans: Vec::new(),
             items: Vec::new(),
@@ -112,6 +124,11 @@ impl Outline {
         &later[..later.partition_point(|other| other.own.bytes.start < section.whole.bytes.end)]
     }
 
+    /// `section`, then each section that holds it.
+    pub fn lineage<'a>(&'a self, section: &'a Section) -> impl Iterator<Item = &'a Section> {
+        std::iter::successors(Some(section), |section| self.sections.get(section.parent?))
+    }
+
     pub fn line_count(&self) -> usize {
         self.lines.count()
     }
@@ -145,6 +162,7 @@ impl Outline {
         let (mut depth, mut previous_end, mut in_comment) = (0, start, false);
         let mut title: Option<String> = None;
         let mut open_links = Vec::new();
+        let mut footnote_uses = HashMap::<String, Vec<usize>>::new();
         while let Some((event, range)) = events.next() {
             let range = shifted(range);
             let is_start = matches!(event, Event::Start(_));
@@ -165,6 +183,16 @@ impl Outline {
                 Event::Text(words) | Event::Code(words) => title.iter_mut().for_each(|title| title.push_str(&words)),
                 Event::SoftBreak | Event::HardBreak => title.iter_mut().for_each(|title| title.push(' ')),
                 Event::Start(Tag::CodeBlock(_)) => self.code_blocks.push(range.clone()),
+                Event::FootnoteReference(label) => {
+                    footnote_uses.entry(label.to_lowercase()).or_default().push(range.start)
+                }
+                Event::Start(Tag::FootnoteDefinition(label)) => {
+                    self.footnotes.push(Footnote {
+                        label: label.to_lowercase(),
+                        definition: range.clone(),
+                        uses: Vec::new(),
+                    });
+                }
                 Event::Start(Tag::Item) if depth == 2 => self.items.push(range.clone()),
                 Event::Start(
                     Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. },
@@ -194,6 +222,9 @@ impl Outline {
                 _ => {}
             }
             previous_end = if is_start { range.start } else { range.end };
+        }
+        for footnote in &mut self.footnotes {
+            footnote.uses = footnote_uses.remove(&footnote.label).unwrap_or_default();
         }
         for (_, definition) in events.reference_definitions().iter() {
             let bytes = shifted(definition.span.clone());

@@ -194,7 +194,7 @@ impl Server {
     fn docs_read(&self, meta: RequestMetaObject, Parameters(args): Parameters<ReadArgs>) -> CallToolResult {
         Call::answer(&self.env, &meta, |call| {
             args.sections.iter().try_for_each(|section| call.confine(section))?;
-            Ok(read::read(&call.context, &args.sections, read::Subsections::Included)?.text())
+            Ok(read::read(&call.context, &args.sections, read::Subsections::Included, read::MOST_TOKENS)?.text())
         })
     }
 }

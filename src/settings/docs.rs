@@ -55,7 +55,7 @@ impl DocsLayer {
             hub_lines: self.hub_lines.or(user.hub_lines).unwrap_or(200),
             log_lines: self.log_lines.or(user.log_lines).unwrap_or(1000),
             entry_lines: self.entry_lines.or(user.entry_lines).unwrap_or(100),
-            missing_parts: self.missing_parts.or(user.missing_parts).unwrap_or(2),
+            missing_parts: self.missing_parts.or(user.missing_parts).unwrap_or(0),
             memory_entry: self.memory_entry.or(user.memory_entry).unwrap_or(200),
             rule_tokens: self.rule_tokens.or(user.rule_tokens).unwrap_or(80),
             mixed_lines: self.mixed_lines.or(user.mixed_lines).unwrap_or(100),

@@ -3,7 +3,7 @@
 use crate::sealed::Sealed;
 
 const BLOCK: &str = "# Cache\n## Goal\nA faster cache.\n## Next action\nFix BL-7 in `src/cache.rs`: see \
-    [the entry](../backlog.md#bl-7-topic-7).\n## Completed work\n- Keys\n## Unresolved work\n- Locks\n";
+    [the entry](../backlog.md#bl-7-topic-7).\n## Completed work\n- Keys\n## Unresolved work\n- Locks\n## Files\n- `src/cache.rs`\n";
 
 fn prose(lines: usize) -> String {
     "The parser reads one record at a time.\n".repeat(lines)
@@ -80,7 +80,13 @@ fn cost_counts_the_hub_the_block_and_what_it_points_at() {
     let kinds: Vec<_> = cost["steps"].as_array().unwrap().iter().map(|step| step["kind"].as_str().unwrap()).collect();
     assert_eq!(kinds, ["hub", "entry-block", "section"]);
     assert_eq!(cost["whole_tokens"], sealed.run(&["docs", "outline", "--json"]).json()["tokens"]);
-    assert!(sealed.run(&["docs", "cost", "threads/cache.md"]).ok().contains("by section: 99% less"));
+    assert!(sealed.run(&["docs", "cost", "threads/cache.md"]).ok().contains("by section: 98% less"));
+    assert_eq!(
+        cost["tokens_without_hub"],
+        cost["tokens"].as_u64().unwrap() - cost["steps"][0]["tokens"].as_u64().unwrap()
+    );
+    sealed.write("CLAUDE.md", "See AGENTS.md\n");
+    assert_eq!(sealed.run(&["docs", "cost", "AGENTS.md", "--json"]).json()["steps"][0]["kind"], "file");
 }
 
 #[test]
@@ -97,7 +103,7 @@ fn lint_follows_settings_front_matter_and_comments() {
     sealed.write("map.md", "## A\n<!-- handoff-lint: ignore dead-link -->\n[a](a.md)\n## B\n[b](b.md)\n");
     assert_eq!(rules(&sealed), ["dead-link"]);
     sealed.write(".handoff.toml", "docs.disable = ['dead-links']\n");
-    assert!(sealed.run(&["docs", "lint"]).refusal().contains("the rules are stale-state"));
+    assert!(sealed.run(&["docs", "lint"]).refusal().contains("the rules are stale-step"));
 }
 
 #[test]
@@ -160,4 +166,50 @@ fn rotate_carries_out_what_lint_asks_for() {
     sealed.run(&["docs", "lint"]).ok();
     assert!(sealed.run(&["docs", "rotate", "log.md"]).ok().starts_with("Nothing to move"));
     assert!(sealed.run(&["docs", "rotate", "notes.md"]).refusal().contains("has no entries"));
+}
+
+#[test]
+fn a_huge_read_gives_its_cost_and_a_bare_number_finds_its_id() {
+    let sealed = Sealed::new();
+    sealed.write("backlog.md", backlog(600));
+    assert!(sealed.run(&["docs", "read", "backlog.md"]).refusal().contains("handoff docs outline backlog.md"));
+    assert_eq!(sealed.run(&["docs", "read", "backlog.md", "--all"]).ok(), backlog(600));
+    sealed.write("backlog.md", "## 22 notes\n## BL-22: a\n## BL-221: b\n");
+    assert!(sealed.run(&["docs", "read", "backlog.md#221"]).refusal().contains("nearest: #BL-221 "));
+}
+
+#[test]
+fn a_step_towards_closed_work_ranks_first_and_is_marked_in_a_pickup() {
+    let sealed = Sealed::new();
+    sealed.write("plans/backlog.md", "## BL-221: Keys\n**Status:** **Closed**\n");
+    sealed.write("STATUS.md", "# Status\n## Next action\nFinish BL-221.\n");
+    sealed.write("old.md", prose(200));
+    sealed.write("new.md", "Supersedes old.md\n");
+    assert_eq!(rules(&sealed)[..2], ["stale-step", "superseded"]);
+    let pickup = sealed.run(&["pickup", "STATUS.md"]).ok();
+    assert!(pickup.contains("- `plans/backlog.md` `BL-221: Keys` (**closed**)"), "{pickup}");
+}
+
+#[test]
+fn a_step_goes_stale_when_its_file_is_deleted() {
+    let sealed = Sealed::with_git();
+    sealed.write("STATUS.md", "# Status\n## Next action\nFix `a.py`, and create `b.py`.\n");
+    let file = sealed.write("a.py", "");
+    sealed.commit("Start");
+    sealed.run(&["docs", "lint"]).ok();
+    std::fs::remove_file(file).unwrap();
+    sealed.commit("Remove");
+    assert!(sealed.run(&["docs", "lint"]).stdout.contains("deleted or moved: `a.py`."));
+}
+
+#[test]
+fn a_misspelt_override_gets_a_notice() {
+    let sealed = Sealed::new();
+    sealed.write("a.md", "---\nrole: hubb\n---\n<!-- handoff-lint: ignore deadlink -->\n");
+    sealed.write("b.md", "---\nrole: reviewer\n---\n");
+    let notices = sealed.run(&["docs", "lint"]).stderr;
+    assert!(
+        notices.contains("mean `hub`?") && notices.contains("is `dead-link`") && !notices.contains("b.md"),
+        "{notices}"
+    );
 }

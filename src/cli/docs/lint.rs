@@ -26,7 +26,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let report = lint::lint(context, &args.paths)?;
-    report.unreadable.iter().for_each(|cause| console.notice(cause));
+    report.unreadable.iter().chain(&report.notices).for_each(|cause| console.notice(cause));
     if args.roles {
         console.print(&report.roles_text())?;
         return Ok(Answer::Yes);

@@ -27,6 +27,7 @@ struct Outcome<'a> {
 impl PlanArgs {
     pub fn carry_out(&self, plan: &Plan, context: &Context, console: &Console) -> Result<Answer> {
         plan.unreadable.iter().for_each(|cause| console.notice(&format!("Not searched for links: {cause}")));
+        plan.notices.iter().for_each(|notice| console.notice(notice));
         let diff = if self.dry_run { Some(plan.diff(context)?) } else { plan.apply().map(|()| None)? };
         let outcome = Outcome { plan, diff };
         console.report(self.format, &outcome, || match &outcome.diff {

@@ -12,13 +12,17 @@ pub struct Args {
     /// Stop at each section's first subsection
     #[arg(long)]
     shallow: bool,
+    /// Print even a file or a section of more than 25,000 tokens
+    #[arg(long)]
+    all: bool,
     #[command(flatten)]
     format: Format,
 }
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let subsections = if args.shallow { Subsections::LeftOut } else { Subsections::Included };
-    let reading = read::read(context, &args.sections, subsections)?;
+    let reading =
+        read::read(context, &args.sections, subsections, if args.all { usize::MAX } else { read::MOST_TOKENS })?;
     console.report(args.format, &reading, || reading.text())?;
     Ok(Answer::Yes)
 }

@@ -23,6 +23,8 @@ pub struct ResumeCost {
     pub steps: Vec<Step>,
     /// Of all the steps.
     pub tokens: usize,
+    /// Of the steps after the hub: all that a session reads when it is told where to resume.
+    pub tokens_without_hub: usize,
     /// Of the same files, read whole.
     pub whole_tokens: usize,
     /// What the next action also names, but is too long to read before starting. It is in neither total.
@@ -54,7 +56,7 @@ pub fn resume_cost(context: &Context, address: &str) -> Result<ResumeCost> {
     let mut steps = Vec::new();
     let mut whole = BTreeMap::from([(source.path.clone(), tokens::count(&source.text))]);
     let page = site.page_at(&source.path);
-    if let Some(hub) = page.and_then(|page| hub_of(&site, page)) {
+    if let Some(hub) = page.filter(|page| !is_hub(page)).and_then(|page| hub_of(&site, page)) {
         let tokens = tokens::count(&hub.source.text);
         whole.insert(hub.source.path.clone(), tokens);
         steps.push(Step { kind: StepKind::Hub, address: hub.source.name.clone(), tokens });
@@ -88,15 +90,20 @@ pub fn resume_cost(context: &Context, address: &str) -> Result<ResumeCost> {
         target,
         tokenizer: tokens::TOKENIZER,
         tokens: steps.iter().map(|step| step.tokens).sum(),
+        tokens_without_hub: steps.iter().filter(|step| step.kind != StepKind::Hub).map(|step| step.tokens).sum(),
         whole_tokens: whole.values().sum(),
         steps,
         not_counted: list.further.into_iter().map(|reading| reading.address).collect(),
     })
 }
 
+fn is_hub(page: &Page) -> bool {
+    page.role == Role::Hub || page.is_always_loaded()
+}
+
 /// The shortest hub that leads to `page`, or else the shortest always-loaded file that does.
 fn hub_of<'a>(site: &'a Site, page: &Page) -> Option<&'a Page> {
-    let hubs = site.pages.iter().filter(|hub| hub.role == Role::Hub || hub.is_always_loaded());
+    let hubs = site.pages.iter().filter(|page| is_hub(page));
     let leading = hubs.filter(|hub| hub.mentions.iter().any(|(target, _)| *target == page.index));
     leading.min_by_key(|hub| (hub.role != Role::Hub, hub.source.text.len()))
 }
@@ -126,8 +133,12 @@ impl ResumeCost {
             0 => String::new(),
             percent => format!(": {percent}% less"),
         };
+        text += "\n";
+        if self.tokens_without_hub < self.tokens {
+            text += &row(self.tokens_without_hub, "start and reading list, without the hub");
+        }
         text += &format!(
-            "\n{}{}",
+            "{}{}",
             row(self.tokens, &format!("by section{saving}")),
             row(self.whole_tokens, "the same files whole")
         );

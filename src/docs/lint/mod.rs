@@ -14,11 +14,14 @@ use std::path::PathBuf;
 
 pub use report::Report;
 use report::{FileRole, Finding};
-use rules::{RULES, Rule};
+use rules::{FOREMOST, RULES, Rule};
 use suppression::Suppressions;
 
-use super::site::Site;
+use super::role::Role;
+use super::site::{Page, Site};
 use crate::error::{Error, Result};
+use crate::markdown::FrontMatter;
+use crate::prose;
 use crate::settings::Context;
 
 /// Past these many findings of one kind, the rest wait until the other kinds have been shown.
@@ -31,11 +34,13 @@ pub fn lint(context: &Context, paths: &[PathBuf]) -> Result<Report> {
     let site = Site::load(context, paths)?;
     let rules = enabled_rules(&site.settings.disable)?;
     let (mut findings, mut files, mut suppressed) = (Vec::new(), Vec::new(), 0);
+    let mut notices = Vec::new();
     for page in site.pages.iter().filter(|page| page.is_asked_for) {
         let Site { redactor, .. } = &site;
         let path = &page.source.name;
         files.push(FileRole { path: path.clone(), role: page.role, lines: page.lines() });
         let suppressions = Suppressions::of(&page.source);
+        notices.extend(typos(page, &suppressions).iter().map(|typo| redactor.clean(typo)));
         for rule in &rules {
             for fault in (rule.check)(&site, page) {
                 if suppressions.cover(rule.name, fault.line) {
@@ -56,7 +61,26 @@ pub fn lint(context: &Context, paths: &[PathBuf]) -> Result<Report> {
         }
     }
     let unreadable = site.unreadable.iter().map(|error| error.cause().to_owned()).collect();
-    Ok(Report { findings: ranked(findings), suppressed, files, unreadable })
+    Ok(Report { findings: ranked(findings), suppressed, files, unreadable, notices })
+}
+
+/// The overrides on `page` that have no effect.
+fn typos(page: &Page, suppressions: &Suppressions) -> Vec<String> {
+    let file = &page.source.name;
+    let role =
+        FrontMatter::of(&page.source.text).and_then(|front_matter| front_matter.value("role")).and_then(|name| {
+            Some(format!(
+                "{file}: {} is no role; did you mean `{}`?",
+                prose::code(name),
+                Role::misspelt_as(name)?.name()
+            ))
+        });
+    let unknown = suppressions.names().filter(|name| RULES.iter().all(|rule| rule.name != *name));
+    let rules = unknown.filter_map(|name| {
+        let nearest = RULES.iter().min_by_key(|rule| strsim::levenshtein(name, rule.name))?.name;
+        Some(format!("{file}: a comment ignores {}, which is no rule; the nearest is `{nearest}`.", prose::code(name)))
+    });
+    role.into_iter().chain(rules).collect()
 }
 
 fn enabled_rules(disabled: &[String]) -> Result<Vec<&'static Rule>> {
@@ -70,7 +94,7 @@ fn enabled_rules(disabled: &[String]) -> Result<Vec<&'static Rule>> {
 
 /// Stale state first, since an agent trusts it; then by cost, but so that no rule and no file floods the top.
 fn ranked(mut findings: Vec<Finding>) -> Vec<Finding> {
-    findings.sort_by_key(|finding| (!finding.stale, Reverse(finding.tokens)));
+    findings.sort_by_key(|finding| (finding.rule != FOREMOST, !finding.stale, Reverse(finding.tokens)));
     let mut shown = HashMap::<(Option<&str>, Option<String>), usize>::new();
     let (mut first, rest): (Vec<_>, Vec<_>) = findings.into_iter().partition(|finding| {
         let (rule, path) = (Some(finding.rule), || Some(finding.path.clone()));

@@ -17,6 +17,8 @@ pub struct Report {
     pub files: Vec<FileRole>,
     /// Why some files were not checked.
     pub unreadable: Vec<String>,
+    /// Front matter and comments that name no role or rule.
+    pub notices: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]

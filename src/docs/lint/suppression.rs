@@ -21,6 +21,10 @@ impl<'a> Suppressions<'a> {
         Self(comments.collect())
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.0.iter().flat_map(|(_, rules)| rules.iter().copied())
+    }
+
     pub fn cover(&self, rule: &str, line: usize) -> bool {
         self.0.iter().any(|(lines, rules)| lines.contains(&line) && (rules.is_empty() || rules.contains(&rule)))
     }

@@ -1,13 +1,13 @@
 //! The new source and the new destination, as pieces of the old ones.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
-use crate::markdown::{Link, LinkKind};
+use crate::markdown::{Footnote, Link, LinkKind};
 use crate::markdown_file::MarkdownFile;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -36,6 +36,8 @@ pub struct Layout<'a> {
     pub destination: &'a MarkdownFile,
     /// Whole lines of the source, in order.
     pub moved: Vec<Range<usize>>,
+    /// By the start of a moved range, the headings that the destination gets above it.
+    pub headings: BTreeMap<usize, String>,
     /// What the source gets instead.
     pub stub: Vec<Piece>,
     /// Where the stub goes: not after the first moved range.
@@ -64,7 +66,12 @@ impl Layout<'_> {
         if side == Side::Destination {
             let header = if end == 0 { self.header.clone() } else { String::new() };
             pieces.extend([Piece::New(header), old(0..self.insert_at), Piece::Gap]);
-            pieces.extend(self.moved.iter().map(|bytes| Piece::Old(Side::Source, bytes.clone())));
+            for bytes in &self.moved {
+                if let Some(headings) = self.headings.get(&bytes.start) {
+                    pieces.extend([Piece::Gap, Piece::New(headings.clone())]);
+                }
+                pieces.push(Piece::Old(Side::Source, bytes.clone()));
+            }
             pieces.extend(definitions);
             if self.insert_at < end {
                 pieces.extend([Piece::Gap, old(self.insert_at..end)]);
@@ -119,6 +126,9 @@ impl Layout<'_> {
             LinkKind::Reference { definition } => Some((definition.start, definition.end)),
             _ => None,
         });
+        let is_used = |note: &&Footnote| note.uses.iter().any(|at| self.is_moved(*at) == by_moved);
+        let footnotes = self.source.outline.footnotes.iter().filter(is_used);
+        let definitions = definitions.chain(footnotes.map(|note| (note.definition.start, note.definition.end)));
         definitions.filter(|(start, _)| self.is_moved(*start) != by_moved).collect()
     }
 }
@@ -138,7 +148,7 @@ pub fn line_ending(text: &str) -> Option<&'static str> {
     text.split_once('\n').map(|(line, _)| if line.ends_with('\r') { "\r\n" } else { "\n" })
 }
 
-/// Each definition's offset, label and target: a URL, or a file with its anchor.
+/// Each definition's offset, label and target: a URL, a file with its anchor, or a footnote's text.
 fn definitions(file: &MarkdownFile) -> Vec<(usize, String, String)> {
     let describe = |link: &Link| {
         let label = file.text[link.bytes.clone()].split("]:").next().unwrap_or_default().to_lowercase();
@@ -147,5 +157,8 @@ fn definitions(file: &MarkdownFile) -> Vec<(usize, String, String)> {
             .map(|local| format!("{}#{}", file.resolve(&local.path).display(), local.anchor.unwrap_or_default()));
         (link.bytes.start, label, local.unwrap_or_else(|| link.destination.clone()))
     };
-    file.outline.links.iter().filter(|link| link.kind == LinkKind::Definition).map(describe).collect()
+    let footnotes = file.outline.footnotes.iter().map(|note| {
+        (note.definition.start, format!("[^{}", note.label), file.text[note.definition.clone()].trim().to_owned())
+    });
+    file.outline.links.iter().filter(|link| link.kind == LinkKind::Definition).map(describe).chain(footnotes).collect()
 }

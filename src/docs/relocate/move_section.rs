@@ -1,5 +1,6 @@
 //! `docs move`: one section to the end of another file.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::layout::{Layout, Piece};
@@ -48,6 +49,7 @@ pub fn move_section(context: &Context, address: &str, destination: &Path) -> Res
         source: &source,
         destination: &destination,
         moved: vec![section.whole.bytes.clone()],
+        headings: BTreeMap::new(),
         stub: vec![
             Piece::New(heading),
             Piece::Gap,

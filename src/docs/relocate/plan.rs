@@ -8,12 +8,13 @@ use super::journal::{self, Journal};
 use super::layout::{Layout, Side};
 use super::redirect::{Mender, Redirects};
 use crate::docs::change::Change;
+use crate::docs::role::Place;
 use crate::docs::tree::{self, Walk};
 use crate::error::{OrError, Result};
 use crate::markdown_file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
-use crate::{files, paths};
+use crate::{files, paths, prose};
 
 #[derive(Debug, Serialize)]
 pub struct Plan {
@@ -22,6 +23,8 @@ pub struct Plan {
     pub files: Vec<Change>,
     /// Why some files could not be searched for links.
     pub unreadable: Vec<String>,
+    /// What the move changes besides the place of the text.
+    pub notices: Vec<String>,
     #[serde(skip)]
     journal: Option<Journal>,
     #[serde(skip)]
@@ -35,6 +38,7 @@ impl Plan {
             summary,
             files: Vec::new(),
             unreadable: Vec::new(),
+            notices: Vec::new(),
             journal: None,
             journal_path: Journal::path(&source.path),
         })
@@ -83,7 +87,15 @@ impl Plan {
         files.push(last);
         journal.finished.extend(files.iter().map(|change| state(&change.path, &change.after)));
         let unreadable = errors.iter().map(|error| error.cause().to_owned()).collect();
-        Ok(Self { summary, files, unreadable, journal: Some(journal), journal_path: Journal::path(&source.path) })
+        let notices = lost_imports(&root, layout, &Redactor::new(&context.settings)?);
+        Ok(Self {
+            summary,
+            files,
+            unreadable,
+            notices,
+            journal: Some(journal),
+            journal_path: Journal::path(&source.path),
+        })
     }
 
     pub fn apply(&self) -> Result<()> {
@@ -108,6 +120,28 @@ impl Plan {
         let redactor = Redactor::new(&context.settings)?;
         Ok(self.files.iter().map(|change| change.diff(&redactor)).collect())
     }
+}
+
+/// A notice for each `@path` that leaves an instruction file, since only there does it load its file.
+fn lost_imports(root: &Path, layout: &Layout, redactor: &Redactor) -> Vec<String> {
+    let source @ MarkdownFile { text, outline, name, .. } = layout.source;
+    if !Place::of(Path::new(&paths::relative(root, &source.path))).is_instructions() {
+        return Vec::new();
+    }
+    let opens_word = |at: usize| at == 0 || text[..at].ends_with(char::is_whitespace);
+    let marks =
+        text.match_indices('@').filter(|(at, _)| opens_word(*at) && layout.is_moved(*at) && !outline.in_code(*at));
+    let words = marks
+        .filter_map(|(at, _)| text[at..].split_whitespace().next())
+        .map(|word| word.trim_end_matches(['.', ',', ')']));
+    let imports = words.filter(|word| word.starts_with("@~/") || source.folder().join(&word[1..]).is_file());
+    let notice = |import| {
+        let import = prose::code(&redactor.clean(import));
+        format!(
+            "The import {import} moves too, so {name} no longer loads that file. Put the line back if every session needs it."
+        )
+    };
+    imports.map(notice).collect()
 }
 
 /// The journal of a move from `source` that has not written the source yet.

@@ -1,14 +1,15 @@
 //! `docs rotate`: a log's oldest or closed entries to `archive/` beside it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::layout::{Layout, Piece};
 use super::plan::Plan;
 use super::redirect;
-use crate::docs::entries::{self, End, Entry, State};
-use crate::markdown_file::MarkdownFile;
-
+use crate::docs::entries::{self, End, Entry};
 use crate::error::{Error, Result};
+use crate::markdown::{Section, State};
+use crate::markdown_file::MarkdownFile;
 use crate::prose;
 use crate::settings::Context;
 
@@ -44,9 +45,10 @@ pub fn rotate(context: &Context, log: &Path, selection: Selection) -> Result<Pla
         .hint(format!("move a section instead: `handoff docs move {}#ANCHOR DEST`", prose::shell_word(&source.name))));
     }
     let (old, oldest_end) = choose(context, &source, &entries, selection)?;
-    let Some(first_old) = old.first() else {
+    if old.is_empty() {
         return Plan::nothing(&source, format!("no entry of {} is due for the archive", source.name));
-    };
+    }
+    let (insert_at, headings) = place(&source, &archive, &old, oldest_end);
     let title = source.outline.sections.first().filter(|first| first.level == 1 && first.own.bytes.start < first_entry);
     let title = title.and_then(|title| title.own.of(&source.text).lines().next());
     let title = title.map_or(String::new(), |line| format!(": {}", line.trim_start_matches(['#', ' '])));
@@ -59,13 +61,10 @@ pub fn rotate(context: &Context, log: &Path, selection: Selection) -> Result<Pla
         } else {
             vec![Piece::Gap, Piece::Pointer { lead: "Archived entries are in", target: None }]
         },
-        stub_at: first_entry,
+        stub_at: groups(&source, first_entry, old[0].level).first().map_or(first_entry, |group| group.own.bytes.start),
         header: format!("# Archive{title}\n\nArchived from {}.\n", redirect::link_to(&archive.path, &source.path, "")),
-        // The archive runs in the log's own direction.
-        insert_at: match oldest_end {
-            Some(End::Bottom) => first_like(&archive, first_old).unwrap_or(archive.text.len()),
-            _ => archive.text.len(),
-        },
+        insert_at,
+        headings,
     };
     let lines = old.iter().map(|entry| source.outline.span(entry.bytes.clone()).line_count()).sum();
     let what = format!("{} of {} entries ({})", old.len(), entries.len(), prose::count(lines, "line"));
@@ -104,6 +103,47 @@ fn choose<'a>(
     }
     old.sort_by_key(|entry| entry.bytes.start);
     Ok((old, end))
+}
+
+/// Where the entries go in the archive, which runs in the log's own direction, and the copies of the headings that they stood under.
+fn place(
+    log: &MarkdownFile,
+    archive: &MarkdownFile,
+    old: &[&Entry],
+    oldest_end: Option<End>,
+) -> (usize, BTreeMap<usize, String>) {
+    let written = |groups: Vec<&Section>| -> Vec<_> {
+        groups.iter().map(|group| format!("{} {}\n\n", "#".repeat(group.level.into()), group.title)).collect()
+    };
+    let wanted: Vec<_> = old.iter().map(|entry| written(groups(log, entry.bytes.start, entry.level))).collect();
+    let level = old[0].level;
+    let (insert_at, mut standing) = match first_like(archive, old[0]).filter(|_| oldest_end == Some(End::Bottom)) {
+        None => (archive.text.len(), written(groups(archive, archive.text.len(), level))),
+        Some(first) => {
+            let above = groups(archive, first, level);
+            let before_them = above.first().map_or(first, |outermost| outermost.own.bytes.start);
+            let above = written(above);
+            if wanted.iter().all(|groups| *groups == above) { (first, above) } else { (before_them, Vec::new()) }
+        }
+    };
+    let mut headings = BTreeMap::new();
+    for (entry, groups) in old.iter().zip(wanted) {
+        let shared = groups.iter().zip(&standing).take_while(|(a, b)| a == b).count();
+        headings.extend((shared < groups.len()).then(|| (entry.bytes.start, groups[shared..].concat())));
+        standing = groups;
+    }
+    (insert_at, headings)
+}
+
+/// The sections that hold an entry of this `level` at `offset`, outermost first, without the file's title.
+fn groups(file: &MarkdownFile, offset: usize, level: Option<u8>) -> Vec<&Section> {
+    let around = file.outline.section_at(offset).into_iter().flat_map(|section| file.outline.lineage(section));
+    let is_group = |section: &&Section| {
+        level.is_none_or(|level| section.level < level) && (section.index > 0 || section.level > 1)
+    };
+    let mut groups: Vec<_> = around.filter(is_group).collect();
+    groups.reverse();
+    groups
 }
 
 /// Where the archive's first entry of the same shape starts.

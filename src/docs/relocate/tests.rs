@@ -136,7 +136,7 @@ fn an_archive_runs_in_the_direction_of_its_log() {
         ),
         (
             "# Log\n## 2026\n### Jan 3, 2026\n### Jan 2, 2026\n## 2025\n### Dec 9, 2025\n",
-            "### Jan 2, 2026\n\n### Dec 9, 2025\n",
+            "## 2026\n\n### Jan 2, 2026\n\n## 2025\n\n### Dec 9, 2025\n",
         ),
     ] {
         let tree = Tree::of(&[("log.md", log)]);
@@ -159,6 +159,35 @@ fn open_entries_stay() {
         rotate(&tree.context, Path::new("log.md"), selection).unwrap().apply().unwrap();
         assert!(tree.read("log.md").ends_with("\n\n## T-1: a\nStatus: open\n## T-4: d\nStatus: open\n"));
     }
+}
+
+#[test]
+fn entries_keep_the_heading_and_the_state_that_they_are_filed_under() {
+    let tree = Tree::of(&[(
+        "log.md",
+        "# Log\n## Open\n### 2026-01-01 a\n## Done\n### 2026-02-01 b\n### 2026-03-01 c\n### 2026-04-01 d\n",
+    )]);
+    for keep in [2, 1] {
+        tree.rotating(keep).unwrap().apply().unwrap();
+    }
+    assert!(tree.read("log.md").ends_with("## Open\n### 2026-01-01 a\n## Done\n### 2026-04-01 d\n"));
+    assert!(tree.read("archive/log.md").ends_with(".\n\n## Done\n\n### 2026-02-01 b\n\n### 2026-03-01 c\n"));
+}
+
+#[test]
+fn each_side_keeps_the_footnotes_that_it_uses() {
+    let text = "## A\na[^1]\n\n[^2]: two\n\n## B\nb[^2]\n\n[^1]: one\n";
+    let tree = Tree::of(&[("a.md", text), ("taken.md", "c[^2]\n\n[^2]: other\n")]);
+    assert!(tree.moving("a.md#b", "taken.md").unwrap_err().cause().contains("label"));
+    tree.moving("a.md#b", "b.md").unwrap().apply().unwrap();
+    assert!(tree.read("a.md").contains("\n[^1]: one\n") && tree.read("b.md").contains("\n[^2]: two\n"));
+}
+
+#[test]
+fn an_import_that_leaves_an_instruction_file_is_named() {
+    let tree = Tree::of(&[("CLAUDE.md", "## Rules\n@rules.md, ask @someone\n"), ("rules.md", "")]);
+    let notices = tree.moving("CLAUDE.md#rules", "b.md").unwrap().notices;
+    assert!(matches!(&notices[..], [notice] if notice.contains("`@rules.md`")), "{notices:?}");
 }
 
 #[test]

@@ -13,6 +13,7 @@ use shelf::Shelf;
 
 use crate::document::foreign::{Foreign, cut};
 use crate::error::Result;
+use crate::markdown::State;
 use crate::markdown_file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
@@ -46,6 +47,8 @@ pub struct Reading {
     pub address: String,
     /// Redacted. `None` for a whole file.
     pub title: Option<String>,
+    /// Whether its own status says that the work is over.
+    pub closed: bool,
     /// Where it stands in the file's text, as `files::read_text` gives that.
     #[serde(skip)]
     pub bytes: std::ops::Range<usize>,
@@ -109,8 +112,18 @@ impl ReadingList {
             lines.extend(self.sections.iter().map(|reading| {
                 let title =
                     reading.title.as_ref().map_or(String::new(), |title| format!(" {}", prose::code(&cut(title, 90))));
-                format!("- {}{title}: {}", prose::code(&reading.file_name), about(reading.estimated_tokens))
+                format!(
+                    "- {}{title}{}: {}",
+                    prose::code(&reading.file_name),
+                    reading.mark(),
+                    about(reading.estimated_tokens)
+                )
             }));
+            if self.sections.iter().any(|reading| reading.closed) {
+                lines.push(
+                    "\nIf the next action is to work on a closed entry, it may be done already: check first.".into(),
+                );
+            }
             let (part, whole) = (about(self.estimated_tokens), about(self.whole_files_estimated_tokens));
             lines.push(format!(
                 "\nIn all {part}, against {whole} for these files whole:\n{}",
@@ -120,7 +133,11 @@ impl ReadingList {
         lines.extend(self.further.iter().take(3).map(|reading| {
             let verb = if reading.title.is_some() { "read" } else { "outline" };
             let command = prose::code(&format!("handoff docs {verb} {}", prose::shell_word(&reading.address)));
-            format!("- Also named, but long (about {} tokens): {command}", about(reading.estimated_tokens))
+            format!(
+                "- Also named, but long (about {} tokens): {command}{}",
+                about(reading.estimated_tokens),
+                reading.mark()
+            )
         }));
         if let Some(more @ 1..) = self.further.len().checked_sub(3) {
             lines.push(format!("- And {more} more, which `--json` lists."));
@@ -130,15 +147,22 @@ impl ReadingList {
 }
 
 impl Reading {
+    fn mark(&self) -> &'static str {
+        if self.closed { " (**closed**)" } else { "" }
+    }
+
     fn of(target: &Target, redactor: &Redactor) -> Self {
         let doc = &target.doc;
         let name = redactor.clean(&doc.name);
         let anchor = doc.addresses(target.section().into_iter(), redactor).pop();
         Self {
             path: doc.path.clone(),
-            file_name: redactor.clean(&doc.path.file_name().unwrap_or_default().to_string_lossy()),
+            file_name: name.clone(),
             address: anchor.map_or_else(|| name.clone(), |anchor| format!("{name}#{anchor}")),
             title: target.section().map(|section| redactor.clean(&section.title)),
+            closed: target
+                .section()
+                .is_some_and(|section| State::of(&doc.text, &doc.outline, section) == Some(State::Closed)),
             bytes: target.bytes(),
             estimated_tokens: tokens::estimate(&doc.text[target.bytes()]),
         }

@@ -1,18 +1,19 @@
 //! **What:** a link to a file or an anchor that is not there, or the path of a doc that has moved.
-//! URLs are not checked, nor links that leave the project.
+//! URLs are not checked, nor links that leave the project, nor archives.
 //!
 //! **Why:** the reader searches, or reads the whole file for want of the section.
 //!
 //! **Example:** `[setup](guide.md#3-setup)`, after that section became "4. Setup".
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 
 use super::{Fault, Page, Rule, Site};
+use crate::docs::entries;
 use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::docs::tree;
-use crate::markdown::{Link, LinkKind};
+use crate::markdown::{Link, LinkKind, State};
 use crate::markdown_file::Label;
 use crate::{paths, prose};
 
@@ -21,74 +22,76 @@ pub const RULE: Rule = Rule { name: "dead-link", finds_stale_state: false, check
 /// A guess at what the search for a missing file costs.
 const SEARCH_TOKENS: usize = 500;
 /// Finding the heading that was meant takes a pass over the target's outline, so it is tried only
-/// for a page's first few links, and in outlines of a bounded size.
-const SUGGESTIONS: usize = 20;
+/// for the anchors that a finding lists, and in outlines of a bounded size.
+const LISTED_ANCHORS: usize = 6;
 const SEARCHED_SECTIONS: usize = 500;
 
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
-    // A dated record may outlive the files that it links to, but a link within it was wrong from the start.
-    let is_record = page.place.date().is_some()
-        && !page.role_is_declared
-        && !page.place.is_retired()
-        && !page.place.is_unmaintained();
-    if page.role == Role::Archive && !is_record {
+    if page.role == Role::Archive {
         return Vec::new();
     }
+    let mut faults = Vec::new();
+    // By target: the line of the first dead anchor, and all of them.
+    let mut dead_anchors = BTreeMap::<usize, (usize, Vec<String>)>::new();
+    let mut seen = HashSet::new();
     let is_checked = |link: &&Link| {
-        !matches!(link.kind, LinkKind::Reference { .. })
-            && (page.role != Role::Archive || link.destination.starts_with('#'))
+        !matches!(link.kind, LinkKind::Reference { .. }) && !link.destination.contains(['{', '$', '<', '*', '…'])
     };
-    let mut faults = BTreeMap::<&str, (Fault, usize)>::new();
-    for link in page.source.outline.links.iter().filter(is_checked) {
-        if let Some((_, repeats)) = faults.get_mut(link.destination.as_str()) {
-            *repeats += 1;
-        } else if let Some(fault) = check_link(site, page, link, faults.len() < SUGGESTIONS) {
-            faults.insert(&link.destination, (fault, 0));
+    for link in page.source.outline.links.iter().filter(is_checked).filter(|link| seen.insert(&link.destination)) {
+        let Some(local) = link.local() else { continue };
+        let path = paths::of_link(&site.root, &page.source.path, &local.path);
+        let line = page.source.outline.line_at(link.bytes.start);
+        let Some(target) = site.page_at(&path) else {
+            faults.extend(missing_file(site, page, &local.path, &path, line));
+            continue;
+        };
+        if let Some(anchor) = local.anchor.filter(|anchor| !target.has_anchor(anchor) && !is_built_in(anchor)) {
+            dead_anchors.entry(target.index).or_insert((line, Vec::new())).1.push(anchor);
         }
     }
-    let counted = |(mut fault, repeats): (Fault, usize)| {
-        if repeats > 0 {
-            fault.message += &format!(" It is linked {} here.", prose::count(repeats + 1, "time"));
-        }
-        fault
-    };
-    let moved = (page.role != Role::Archive && page.place.date().is_none()).then(|| moved_paths(site, page));
-    faults.into_values().map(counted).chain(moved.flatten()).collect()
+    for (target, (line, anchors)) in dead_anchors {
+        faults.push(missing_anchors(site, &site.pages[target], &anchors, line));
+    }
+    faults.extend(page.place.date().is_none().then(|| moved_paths(site, page)).flatten());
+    faults
 }
 
-fn check_link(site: &Site, page: &Page, link: &Link, suggests: bool) -> Option<Fault> {
-    let local = link.local().filter(|_| !link.destination.contains(['{', '$', '<', '*', '…']))?;
-    let path = paths::of_link(&site.root, &page.source.path, &local.path);
-    let line = page.source.outline.line_at(link.bytes.start);
-    if let Some(target) = site.page_at(&path) {
-        let is_line = |anchor: &str| {
-            anchor.strip_prefix('L').is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
-        };
-        let anchor = local.anchor.filter(|anchor| !target.has_anchor(anchor) && anchor != "top" && !is_line(anchor))?;
+/// `#top` and `#L12` need no heading.
+fn is_built_in(anchor: &str) -> bool {
+    anchor == "top"
+        || anchor.strip_prefix('L').is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
+}
 
-        let fix = (suggests && target.source.outline.sections.len() <= SEARCHED_SECTIONS)
-            .then(|| suggest(site, target, &anchor))
-            .flatten();
-        let fix = fix.unwrap_or_else(|| format!("Choose an anchor from `handoff docs outline {}`", target.argument()));
-        let message = format!("{} has no anchor {}.", target.source.name, prose::code(&format!("#{anchor}")));
-        return Some(Fault {
-            line,
-            message,
-            fix,
-            tokens: if page.role == Role::Archive { SEARCH_TOKENS } else { target.tokens() },
-        });
+fn missing_anchors(site: &Site, target: &Page, anchors: &[String], line: usize) -> Fault {
+    let listed = &anchors[..anchors.len().min(LISTED_ANCHORS)];
+    let mut names: Vec<_> = listed.iter().map(|anchor| prose::code(&format!("#{anchor}"))).collect();
+    names.extend((anchors.len() > listed.len()).then(|| format!("or {} more", anchors.len() - listed.len())));
+    let mut fixes: Vec<_> = listed.iter().filter_map(|anchor| suggest(site, target, anchor)).collect();
+    if fixes.len() < anchors.len() {
+        fixes.push(format!("`handoff docs outline {}` lists the anchors.", target.argument()));
     }
+    let message = format!("{} has no anchor {}.", target.source.name, names.join(", "));
+    Fault { line, message, fix: fixes.join(" "), tokens: target.tokens() }
+}
+
+fn missing_file(site: &Site, page: &Page, written: &str, path: &Path, line: usize) -> Option<Fault> {
     // In a tree of Markdown alone, the code and the images live elsewhere. A path with no extension may be a site's route.
     let can_tell =
-        tree::is_markdown(&path) || (path.extension().is_some() && site.has_other_files && page.place.date().is_none());
-    if !can_tell || !path.starts_with(&site.root) || local.path.starts_with(['/', '~']) || path.exists() {
+        tree::is_markdown(path) || (path.extension().is_some() && site.has_other_files && page.place.date().is_none());
+    if !can_tell || !path.starts_with(&site.root) || written.starts_with(['/', '~']) || path.exists() {
         return None;
     }
-    let fix = match site.only_page_named(path.file_name()?) {
-        Some(found) => format!("Link to {} instead.", paths::relative(page.folder(), &found.source.path)),
+    let fix = match site
+        .only_page_named(path.file_name()?)
+        .filter(|found| found.index != page.index && !found.place.is_readme())
+    {
+        Some(found) => format!(
+            "If it means {}, the one file of that name, link to that.",
+            paths::relative(page.folder(), &found.source.path)
+        ),
         None => "Mend the link, or remove it.".into(),
     };
-    Some(Fault { line, message: format!("There is no file {}.", prose::code(&local.path)), fix, tokens: SEARCH_TOKENS })
+    Some(Fault { line, message: format!("There is no file {}.", prose::code(written)), fix, tokens: SEARCH_TOKENS })
 }
 
 /// A path in a code span may be of another project, or yet to be made. It is dead only if the file
@@ -103,7 +106,14 @@ fn moved_paths(site: &Site, page: &Page) -> Option<Fault> {
         let expected = paths::normal(&site.root.join(path));
         (found.source.path.starts_with(expected.parent()?) && !expected.exists()).then_some((at.start, path, found))
     });
-    let moved: Vec<_> = moved.collect();
+    let mut moved: Vec<_> = moved.collect();
+    if !moved.is_empty() {
+        // A closed entry, or a past one of a log, tells where the file was then.
+        let is_past =
+            |state: Option<State>| state == Some(State::Closed) || (page.role == Role::Log && state.is_none());
+        let past: Vec<_> = entries::entries(&page.source).into_iter().filter(|entry| is_past(entry.state)).collect();
+        moved.retain(|(at, ..)| !past.iter().any(|entry| entry.bytes.contains(at)));
+    }
     let &(offset, path, found) = moved.first()?;
     let others = if moved.len() > 1 {
         format!(", like {} here", prose::count(moved.len() - 1, "other path"))
@@ -119,15 +129,21 @@ fn moved_paths(site: &Site, page: &Page) -> Option<Fault> {
 }
 
 fn suggest(site: &Site, target: &Page, anchor: &str) -> Option<String> {
-    let outline = &target.source.outline;
+    let outline = Some(&target.source.outline).filter(|outline| outline.sections.len() <= SEARCHED_SECTIONS)?;
     // Sections are renumbered more often than renamed.
     let unnumbered = anchor.trim_start_matches(|character: char| character.is_ascii_digit() || character == '-');
-    let section = outline.find(anchor).or_else(|_| outline.find(unnumbered)).ok().or_else(|| {
-        let alike = |section: &&_| strsim::normalized_levenshtein(anchor, outline.anchor(section)) > 0.7;
-        outline.sections.iter().find(alike)
+    let same = outline.find(anchor).or_else(|_| outline.find(unnumbered)).ok();
+    let section = same.or_else(|| {
+        let likeness = |section| (strsim::normalized_levenshtein(anchor, outline.anchor(section)), section);
+        let alike = outline.sections.iter().map(likeness).filter(|(likeness, _)| *likeness > 0.7);
+        alike.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, section)| section)
     })?;
-    let label = Label::of(section, target.addresses(), &site.redactor);
-    (!label.redacted).then(|| format!("Link to #{} instead.", outline.anchor(section)))
+    let found = outline.anchor(section);
+    let is_redacted = Label::of(section, target.addresses(), &site.redactor).redacted;
+    (!is_redacted).then(|| match same {
+        Some(_) => format!("Link to #{found} instead."),
+        None => format!("The nearest is #{found}, which may be another section."),
+    })
 }
 
 #[cfg(test)]
@@ -139,7 +155,7 @@ mod tests {
     fn dead_files_and_anchors_get_their_likely_targets() {
         let links = "[a](guide.md) [b](docs/guide.md#3-setup) [c](docs/guide.md#4-setup) [d](https://x.test/a.md) `[e](e.md)`\n";
         let files = [("a.md", links), ("archive/a.md", links), ("docs/guide.md", "## 4. Setup\n")];
-        assert_finds(&RULE, &files, &["Link to docs/guide.md instead", "Link to #4-setup instead"]);
+        assert_finds(&RULE, &files, &["If it means docs/guide.md", "Link to #4-setup instead"]);
     }
 
     #[test]
@@ -152,5 +168,29 @@ mod tests {
     fn a_named_file_may_have_been_archived() {
         let files = [("a.md", "See `plans/x.md`, then write `plans/y.md`.\n"), ("plans/archive/x.md", "")];
         assert_finds(&RULE, &files, &["Write plans/archive/x.md instead"]);
+    }
+
+    #[test]
+    fn the_anchors_of_one_target_are_one_finding_and_a_guess_says_so() {
+        let files =
+            [("a.md", "[a](b.md#setup) [b](b.md#stream-options)\n"), ("b.md", "## Setup steps\n## Steam options\n")];
+        assert_finds(
+            &RULE,
+            &files,
+            &["`#setup`, `#stream-options`. | Link to #setup-steps instead. The nearest is #steam-options"],
+        );
+    }
+
+    #[test]
+    fn neither_the_file_itself_nor_any_readme_is_offered() {
+        assert_finds(&RULE, &[("a.md", "[b](b/README.md)\n"), ("c/README.md", "")], &["Mend the link"]);
+        assert_finds(&RULE, &[("sub/AGENTS.md", "[up](../AGENTS.md)\n")], &["Mend the link"]);
+    }
+
+    #[test]
+    fn records_of_the_past_are_left_alone() {
+        let tracker = "## T-1: a\nStatus: closed\n\nSee `plans/x.md`.\n## T-2: b\nStatus: open\n";
+        let files = [("a.md", tracker), ("plans/archive/x.md", ""), ("reports/2026-01-02-audit.md", "[a](#gone)\n")];
+        assert_finds(&RULE, &files, &[]);
     }
 }

@@ -1,12 +1,13 @@
 //! **What:** a thread whose entry block is missing, not at the top, over `docs.entry_lines`, or incomplete.
-//! It needs its next step, and may leave out `docs.missing_parts` of: goal, done, remaining, open decisions, files.
-//! A thread within `docs.entry_lines` is its own entry block, and needs only its next step.
+//! It tells its goal, next step, done, remaining, open decisions and files, bar `docs.missing_parts` of them.
+//! Free-form notes within `docs.entry_lines` are their own entry block, and need only a next step.
 //!
 //! **Why:** with a good entry block a thread costs the same to resume at any length. Without one it is read whole.
 //!
 //! **Example:** a handoff of 520 lines whose "What is next" starts at line 422.
 
 use super::{Fault, Page, Rule, Site};
+use crate::docs::entry_block::PARTS;
 use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::document::Heading;
@@ -15,32 +16,23 @@ use crate::prose;
 
 pub const RULE: Rule = Rule { name: "entry-block", finds_stale_state: false, check };
 
-const PARTS: [(Heading, &str); 6] = [
-    (Heading::Goal, "goal"),
-    (Heading::NextAction, "next step"),
-    (Heading::Completed, "completed work"),
-    (Heading::Unresolved, "remaining work"),
-    (Heading::OpenDecisions, "open decisions"),
-    (Heading::Files, "files"),
-];
-
 /// A note this short is taken in at a glance, whatever its shape.
 const GLANCE: usize = 20;
 
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
-    let is_glance = page.lines() <= GLANCE && !page.role_is_declared;
-    if page.role != Role::Thread || is_glance {
+    if page.role != Role::Thread {
         return Vec::new();
     }
     let most = site.settings.entry_lines;
-    let is_short = page.lines() <= most;
-    if is_short && !page.role_is_declared && leads_on_in_prose(page) {
+    let block = site.entry_block(page);
+    let has = |part| block.as_ref().is_some_and(|block| block.parts.contains(&part));
+    let is_free_form = !page.role_is_declared && PARTS.iter().filter(|(part, _)| has(*part)).count() < 4;
+    let is_short_note = is_free_form && page.lines() <= most;
+    if is_short_note && (page.lines() <= GLANCE || leads_on_in_prose(page)) {
         return Vec::new();
     }
     let write = format!("`handoff write --into {}`", page.argument());
     let fault = |line, message, fix, tokens| vec![Fault { line, message, fix, tokens }];
-    let block = site.entry_block(page);
-    let has = |part| block.as_ref().is_some_and(|block| block.parts.contains(&part));
     let next_step = page.parts().iter().find(|part| part.meaning == Heading::NextAction);
     if let Some(next_step) = next_step.filter(|_| !has(Heading::NextAction)) {
         let message =
@@ -62,10 +54,15 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         let fix = "Keep a line for each item, and move the detail to sections below that it links to.".into();
         return fault(line, message, fix, page.tokens_in(block.span.bytes.clone()) * (lines - most) / lines);
     }
-    let missing: Vec<_> = PARTS.iter().filter(|(part, _)| !has(*part)).map(|(_, name)| *name).collect();
-    // In a short file, the list of what remains serves as the next step.
-    let leads_on = has(Heading::NextAction) || (is_short && !page.role_is_declared && has(Heading::Unresolved));
-    if leads_on && (missing.len() <= site.settings.missing_parts || is_short && !page.role_is_declared) {
+    // `write --into` leaves out an empty section, and a thread may have finished nothing and have nothing to decide.
+    let titled = page.source.outline.sections.iter().filter_map(|section| Heading::titled(&section.title));
+    let is_ours = titled.filter(|heading| matches!(heading, Heading::Goal | Heading::NextAction)).count() >= 2;
+    let may_be_empty = |part| is_ours && matches!(part, Heading::Completed | Heading::OpenDecisions);
+    let missing: Vec<_> =
+        PARTS.iter().filter(|(part, _)| !has(*part) && !may_be_empty(*part)).map(|(_, name)| *name).collect();
+    // In a short note, the list of what remains serves as the next step.
+    let leads_on = has(Heading::NextAction) || (is_short_note && has(Heading::Unresolved));
+    if leads_on && (missing.len() <= site.settings.missing_parts || is_short_note) {
         return Vec::new();
     }
     let message = format!("The entry block lacks: {}.", missing.join(", "));
@@ -82,8 +79,9 @@ mod tests {
     use super::super::testing::{assert_finds, prose};
     use super::RULE;
 
-    const OURS: &str = "# Cache\n## Goal\ng\n## Next action\nn\n## Completed work\nc\n## Unresolved work\nu\n";
-    const BY_HAND: &str = "# Cache\n## TL;DR\n**Goal:** g\n- Done: c\n- **Remaining**: u\n\n**Next step:** n\n";
+    const OURS: &str =
+        "# Cache\n## Goal\ng\n## Next action\nn\n## Completed work\nc\n## Unresolved work\nu\n## Files\nf\n";
+    const BY_HAND: &str = "# Cache\n## TL;DR\n**Goal:** g\n- Done: c\n- **Remaining**: u\n\n**Next step:** n\n**Open questions:** none\n**Files:** f\n";
 
     fn thread(top: &str, bottom: &str) -> String {
         format!("{top}## How the cache fills\n{}{bottom}", prose(850))
@@ -99,8 +97,11 @@ mod tests {
         for (text, expected) in [
             (thread("# Cache\n", ""), "has no entry block"),
             (thread("# Cache\n", "## What is next\nn\n"), "it comes at line 853 of 854"),
-            (thread(&format!("{OURS}{}", prose(100)), ""), "The entry block has 108 lines"),
-            (thread(&OURS.replace("Next action", "Open questions"), ""), "lacks: next step, files."),
+            (thread(&format!("{OURS}{}", prose(100)), ""), "The entry block has 110 lines"),
+            (thread(&OURS.replace("Next action", "Open questions"), ""), "lacks: next step."),
+            (thread(&OURS.replace("## Files\nf\n", ""), ""), "lacks: files."),
+            (OURS.replace("## Unresolved work\nu\n", ""), "lacks: remaining work."),
+            (thread(&BY_HAND.replace("- Done: c\n", ""), ""), "lacks: completed work."),
         ] {
             assert_finds(&RULE, &[("threads/cache.md", &text)], &[expected]);
         }

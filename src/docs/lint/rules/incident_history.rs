@@ -1,4 +1,5 @@
 //! **What:** a rule in an always-loaded file, of `docs.rule_tokens` or more, that tells the story behind it.
+//! One sentence of why is no story. A rule of half that size counts if it is dense with events.
 //!
 //! **Why:** every session pays for the story. What to do, one sentence of why and a link would serve.
 //!
@@ -18,11 +19,11 @@ pub const RULE: Rule = Rule { name: "incident-history", finds_stale_state: false
 /// Words that tell of the past, and the dates and numbers by which an event is cited.
 static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
     let story = "incident|post-?mortem|outage|bitten|bit us|burned|burnt|happened|turned out|it took|last time|used to \
-        |the hard way|root cause was|broke|caused|leaked|crashed|wiped|wasted|cost us|refuted|re-?opened|went unnoticed|hid\
-        |(?:we|i|an agent|the agent|claude) (?:once|had|lost|found|tried|spent|thought|discovered|shipped|saw|hit|ran|did)\
+        |the hard way|root cause was|broke|caused|leaked|crashed|wiped|wasted|cost us|refuted|re-?opened|went unnoticed\
+        |last (?:week|month|year|january|february|march|april|may|june|july|august|september|october|november|december)\
+        |(?:we|i|an agent|the agent|claude) (?:first |then )?(?:once|had|lost|found|tried|spent|thought|discovered|shipped|saw|hit|ran|did)\
         |(?:two|three|four|five|[0-9]+) times|(?:was|were) (?:silently|lost|caught|deleted|reverted)";
-    let citation =
-        "(?:pr|issue|session|commit) #?[0-9][0-9a-f]*|20[0-9]{2}-[0-9]{2}-[0-9]{2}|(?-i:[A-Z]{2,8})-[0-9]{2,}";
+    let citation = "(?:pr|issue|session|commit) #?[0-9][0-9a-f]*|20[0-9]{2}-[0-9]{2}-[0-9]{2}";
     Regex::new(&format!(r"(?i-u)\b(?:(?<story>{story})|(?<stamp>(?:as of|verified|since|until) )?(?:{citation}))\b"))
         .expect("the pattern is a constant")
 });
@@ -33,15 +34,13 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     }
     let fault = |rule: Range<usize>| {
         let (text, tokens) = (&page.source.text[rule.clone()], page.tokens_in(rule.clone()));
-        let signs: Vec<_> = SIGNS.captures_iter(text).filter(|sign| sign.name("stamp").is_none()).collect();
-        let tells_story = signs.len() >= 2 && signs.iter().any(|sign| sign.name("story").is_some());
-        (tokens >= site.settings.rule_tokens && tells_story).then(|| {
-            let signs: Vec<_> = signs
-                .iter()
-                .filter(|sign| sign.name("story").is_some())
-                .take(3)
-                .map(|sign| site.quote(&sign[0]))
-                .collect();
+        let signs = || SIGNS.captures_iter(text).filter(|sign| sign.name("stamp").is_none());
+        let events: Vec<_> = signs().filter_map(|sign| sign.name("story")).collect();
+        let starts: Vec<_> = signs().filter_map(|sign| Some(sign.get(0)?.start())).collect();
+        let spans_sentences = starts.windows(2).any(|pair| ends_a_sentence(&text[pair[0]..pair[1]]));
+        let least_tokens = site.settings.rule_tokens / if events.len() >= 3 { 2 } else { 1 };
+        (tokens >= least_tokens && spans_sentences && !events.is_empty()).then(|| {
+            let signs: Vec<_> = events.iter().take(3).map(|event| site.quote(event.as_str())).collect();
             let opening = site.quote(text.trim_start_matches(['-', '*', ' ']).replace("**", "").as_str());
             Fault {
                 line: page.source.outline.line_at(rule.start),
@@ -52,6 +51,10 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         })
     };
     rules_in(&page.source).into_iter().filter_map(fault).collect()
+}
+
+fn ends_a_sentence(text: &str) -> bool {
+    text.split_whitespace().any(|word| word.trim_end_matches(['*', ')']).ends_with(['.', '!', ';']))
 }
 
 /// The items of lists, and the paragraphs between them.
@@ -79,10 +82,18 @@ mod tests {
     #[test]
     fn a_story_counts_and_a_date_stamp_does_not() {
         let text = format!(
-            "- Never migrate by hand. On 2026-03-02 it broke staging.\n{0}\n# Ports\nAs of 2026-03-02 and PR #7:\n{0}\n\
+            "- Never migrate by hand. On 2026-03-02 it broke staging. We lost a day.\n{0}\n# Ports\nAs of 2026-03-02 and PR #7:\n{0}\n\
              Use locks. We once lost a day; it happened again.\n{0}",
             prose(10)
         );
         assert_finds(&RULE, &[("CLAUDE.md", &text), ("notes.md", &text)], &["\"Never migrate by hand", "\"Use locks"]);
+    }
+
+    #[test]
+    fn one_sentence_of_why_is_no_story_and_a_short_story_is_one() {
+        let why = format!("- Check the edit. It has bitten three times. See BL-224.\n{}", prose(10));
+        let story = "- Always pin dependencies. Last March the build broke when a small package released a new version; we spent \
+            two days bisecting, and it turned out that the lockfile was ignored. It happened again in May.\n";
+        assert_finds(&RULE, &[("CLAUDE.md", &format!("{why}{story}"))], &["\"Always pin"]);
     }
 }

@@ -33,7 +33,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{assert_finds, prose};
+    use super::super::testing::{assert_finds, numbered, prose};
     use super::RULE;
 
     #[test]
@@ -49,6 +49,21 @@ mod tests {
             &RULE,
             &[("CLAUDE.md", "See @docs/style.md\n"), ("docs/style.md", &prose(201))],
             &["docs/style.md:1"],
+        );
+    }
+
+    #[test]
+    fn a_readme_of_docs_is_a_hub_and_that_of_a_package_is_not() {
+        let text = numbered(19, "- [Page {}](p{}.md)\n") + &prose(210);
+        assert_finds(
+            &RULE,
+            &[
+                ("docs/README.md", &text),
+                ("README.md", &text),
+                ("package.json", "{}"),
+                ("lib/README.md", &format!("{text}## Usage\n")),
+            ],
+            &["docs/README.md:1"],
         );
     }
 }

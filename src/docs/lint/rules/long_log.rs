@@ -5,8 +5,9 @@
 //! **Example:** a `WORKLOG.md` of 3,000 lines. `handoff docs rotate WORKLOG.md` archives the oldest.
 
 use super::{Fault, Page, Rule, Site};
-use crate::docs::entries::{self, State};
+use crate::docs::entries;
 use crate::docs::role::Role;
+use crate::markdown::State;
 use crate::prose;
 
 pub const RULE: Rule = Rule { name: "long-log", finds_stale_state: false, check };
@@ -38,7 +39,12 @@ mod tests {
     #[test]
     fn changelogs_and_archives_may_grow() {
         let log = numbered(28, &format!("## 2026-02-{{}}\n{}", prose(40)));
-        let files = [("notes.md", log.as_str()), ("CHANGELOG.md", &log), ("archive/notes.md", &log)];
+        let files = [
+            ("notes.md", log.as_str()),
+            ("CHANGELOG.md", &log),
+            ("archive/notes.md", &log),
+            ("changelogs/index.md", &log),
+        ];
         assert_finds(&RULE, &files, &["notes.md:1: This log has 1,148 lines"]);
     }
 }

@@ -5,12 +5,14 @@
 //!
 //! **Example:** a backlog of 240 entries, 190 of them closed. `handoff docs rotate --closed` archives those.
 
+use std::ops::Range;
+
 use super::{Fault, Page, Rule, Site};
 use crate::docs::date::date_in;
-use crate::docs::entries::{self, State};
+use crate::docs::entries;
 use crate::docs::role::Role;
 use crate::document::Heading;
-use crate::markdown::Section;
+use crate::markdown::{Section, State};
 use crate::prose;
 
 pub const RULE: Rule = Rule { name: "mixed-file", finds_stale_state: false, check };
@@ -60,18 +62,20 @@ fn log_in_canon(site: &Site, page: &Page) -> Option<Fault> {
         return None;
     }
     let outline = &page.source.outline;
-    // For each section, and last for the file: the count and the bytes of the dated entries right inside it.
-    let mut dated = vec![(0, 0); outline.sections.len() + 1];
+    // For each section, and last for the file: the count, the size and the extent of the dated entries right inside it.
+    let mut dated = vec![(0, 0, None::<Range<usize>>); outline.sections.len() + 1];
     let headed = outline.sections.iter().filter(|section| date_in(&section.title).is_some());
     let headed = headed.map(|section| (section.parent, section.whole.bytes.clone()));
     let items = entries::dated_items(&page.source).into_iter();
     let listed = items.map(|item| (outline.section_at(item.bytes.start).map(|section| section.index), item.bytes));
     for (parent, bytes) in headed.chain(listed) {
-        let (count, size) = &mut dated[parent.unwrap_or(outline.sections.len())];
+        let (count, size, extent) = &mut dated[parent.unwrap_or(outline.sections.len())];
         (*count, *size) = (*count + 1, *size + bytes.len());
+        *extent =
+            Some(extent.take().map_or(bytes.clone(), |seen| seen.start.min(bytes.start)..seen.end.max(bytes.end)));
     }
-    let (parent, &(count, size)) =
-        dated.iter().enumerate().max_by_key(|(_, (count, size))| (*count >= ENTRIES, *size))?;
+    let (parent, &(count, size, ref extent)) =
+        dated.iter().enumerate().max_by_key(|(_, (count, size, _))| (*count >= ENTRIES, *size))?;
     let lines = page.lines() * size / page.source.text.len().max(1);
     // What is always loaded has less room.
     let most = site.settings.mixed_lines / if page.is_always_loaded() { 4 } else { 1 };
@@ -79,10 +83,12 @@ fn log_in_canon(site: &Site, page: &Page) -> Option<Fault> {
         return None;
     }
     let own_section = outline.sections.get(parent).filter(|section| section.level > 1);
-    let fix =
-        own_section.map_or_else(|| "Move the dated entries to a log of their own.".into(), |log| cut(site, page, log));
+    let (first, last) = outline.span(extent.clone()?).lines.into_inner();
+    let by_lines =
+        || format!("Cut at line {first}: move the dated entries, down to line {last}, to a log of their own.");
+    let fix = own_section.map_or_else(by_lines, |log| cut(site, page, log));
     Some(Fault {
-        line: own_section.map_or(1, |log| *log.own.lines.start()),
+        line: own_section.map_or(first, |log| *log.own.lines.start()),
         message: format!(
             "A log of {count} dated entries takes {}% of a file that says what holds now.",
             100 * lines / page.lines().max(1)
@@ -92,12 +98,13 @@ fn log_in_canon(site: &Site, page: &Page) -> Option<Fault> {
     })
 }
 
-/// At the end of a file a revision history is in nobody's way.
+/// At the end of a file, or as a small part of it, a revision history is in nobody's way.
 fn changelog_before_canon(site: &Site, page: &Page) -> Option<Fault> {
     let is_in_the_way = |section: &&Section| {
         let title = section.title.to_lowercase();
         LOG_TITLES.iter().any(|name| title.contains(name))
             && section.whole.line_count() >= site.settings.mixed_lines
+            && 5 * section.whole.line_count() >= page.lines()
             && 2 * section.whole.lines.end() < page.lines()
     };
     let log = page.source.outline.sections.iter().find(is_in_the_way).filter(|_| page.role != Role::Log)?;
@@ -167,6 +174,8 @@ mod tests {
         let log = numbered(9, &format!("### 2026-01-0{{}}\n{}", prose(15)));
         let text = format!("# Design\n## Layers\n{}## Diary\n{log}", prose(150));
         assert_finds(&RULE, &[("design.md", &text)], &["handoff docs move design.md#diary"]);
+        let flat = format!("# Design\n## Layers\n{}{}", prose(400), log.replace("###", "##"));
+        assert_finds(&RULE, &[("design.md", &flat)], &["Cut at line 403: move the dated entries, down to line 546"]);
     }
 
     #[test]
@@ -174,7 +183,11 @@ mod tests {
         let (history, canon) = (format!("## Revision history\n{}", prose(110)), format!("## Layers\n{}", prose(300)));
         assert_finds(
             &RULE,
-            &[("a.md", &format!("{history}{canon}")), ("b.md", &format!("{canon}{history}"))],
+            &[
+                ("a.md", &format!("{history}{canon}")),
+                ("b.md", &format!("{canon}{history}")),
+                ("c.md", &format!("{history}{canon}{}", prose(900))),
+            ],
             &["a.md:1: 111 lines"],
         );
     }

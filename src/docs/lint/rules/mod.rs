@@ -9,6 +9,7 @@ mod memory_entry;
 mod mixed_file;
 mod stale_pointer;
 mod stale_state;
+mod stale_step;
 mod superseded;
 #[cfg(test)]
 mod testing;
@@ -17,7 +18,11 @@ mod vague_headings;
 
 use crate::docs::site::{Page, Site};
 
+/// What a session does first is what most needs to be true.
+pub const FOREMOST: &str = stale_step::RULE.name;
+
 pub const RULES: &[Rule] = &[
+    stale_step::RULE,
     stale_state::RULE,
     stale_pointer::RULE,
     superseded::RULE,

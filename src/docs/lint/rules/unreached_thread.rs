@@ -6,8 +6,9 @@
 //! **Example:** `docs/threads/cache.md` was started last week, and `docs/INDEX.md` does not list it.
 
 use super::{Fault, Page, Rule, Site};
-use crate::docs::entries::{self, State};
+use crate::docs::entries;
 use crate::docs::role::Role;
+use crate::markdown::State;
 use crate::paths;
 
 pub const RULE: Rule = Rule { name: "unreached-thread", finds_stale_state: false, check };
@@ -53,5 +54,15 @@ mod tests {
             assert_finds(&RULE, &tree(hub), &[]);
         }
         assert_finds(&RULE, &tree("[b](threads/b.md)\n"), &["Link to threads/a.md from AGENTS.md"]);
+    }
+
+    #[test]
+    fn the_manual_of_a_tool_is_no_live_work() {
+        let files = [
+            ("AGENTS.md", "Be brief.\n"),
+            ("docs/todos.md", "# Todo tool\n## Arguments\n"),
+            ("docs/tools/status.md", "# Status\n"),
+        ];
+        assert_finds(&RULE, &files, &[]);
     }
 }

@@ -1,4 +1,4 @@
-//! **What:** headings under one parent that are the same, or differ only by a number.
+//! **What:** headings under one parent that are the same, or differ only by a number; or one such as "Result 7".
 //! The same subheadings under different parents are fine: the parent tells them apart.
 //!
 //! **Why:** a session chooses what to read from the outline. Among these it cannot, so it reads them all.
@@ -17,6 +17,9 @@ pub const RULE: Rule = Rule { name: "vague-headings", finds_stale_state: false, 
 /// Their numbers are what a reader looks for.
 const LOOKED_UP_BY_NUMBER: [&str; 6] = ["v", "version", "release", "error", "code", "http"];
 
+/// With a number and no more, one of these is vague even alone.
+const SAY_NOTHING: [&str; 8] = ["result", "experiment", "attempt", "trial", "run", "finding", "note", "update"];
+
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
     let is_read_whole = page.lines() <= site.settings.entry_lines && !matches!(page.role, Role::Thread | Role::Log);
     if page.role == Role::Archive || page.is_always_loaded() || is_read_whole {
@@ -27,10 +30,18 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         alike.entry((section.parent, stem(&section.title))).or_default().push(section);
     }
     // Two numbered parts, as in "Option 1" and "Option 2", are read together anyway.
-    let too_many = |group: &Vec<&Section>| group.len() > 2 || (group.len() == 2 && group[0].title == group[1].title);
+    let says_nothing = |section: &Section| {
+        section.level > 1
+            && section.title.ends_with(|last: char| last.is_ascii_digit())
+            && SAY_NOTHING.contains(&stem(&section.title).as_str())
+    };
+    let too_many = |group: &Vec<&Section>| {
+        group.len() > 2 || (group.len() == 2 && group[0].title == group[1].title) || says_nothing(group[0])
+    };
     let fault = |group: Vec<&Section>| {
         let (first, last) = (group[0], group[group.len() - 1]);
         let message = match first.title == last.title {
+            true if group.len() == 1 => format!("{} does not say what its section holds.", site.quote(&first.title)),
             true => format!("{} headings side by side all read {}.", group.len(), site.quote(&first.title)),
             false => format!(
                 "{} headings differ only by a number: {} to {}.",
@@ -39,7 +50,10 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
                 site.quote(&last.title)
             ),
         };
-        let tokens = group[1..].iter().map(|section| page.tokens_in(section.whole.bytes.clone())).sum();
+        let tokens = group[usize::from(group.len() > 1)..]
+            .iter()
+            .map(|section| page.tokens_in(section.whole.bytes.clone()))
+            .sum();
         Fault {
             line: *first.own.lines.start(),
             message,
@@ -74,5 +88,11 @@ mod tests {
             &[("a.md", &file("Result {}: faster")), ("b.md", &file("Version {}")), ("c.md", &file("E{}"))],
             &[],
         );
+    }
+
+    #[test]
+    fn a_numbered_result_is_vague_alone_and_a_step_is_not() {
+        let text = format!("# Cache\n## Step 1\n{}## Result 7\nx\n", prose(100));
+        assert_finds(&RULE, &[("a.md", &text)], &["\"Result 7\" does not say"]);
     }
 }

@@ -1,0 +1,101 @@
+//! **What:** a thread whose next step is to work on an entry that is closed, or names a file that git shows to have
+//! been deleted since. An entry that the step only cites does not count.
+//!
+//! **Why:** it is the first thing that a session does, and it has been done or dropped.
+//!
+//! **Example:** "Next: finish BL-221", where the backlog's BL-221 says "Status: Closed".
+
+use std::collections::BTreeSet;
+
+use super::{Fault, Page, Rule, Site};
+use crate::docs::role::Role;
+use crate::docs::site::mentions;
+use crate::document::Heading;
+use crate::document::foreign::{Foreign, mention};
+use crate::markdown::{Outline, Section, State};
+use crate::{paths, prose};
+
+pub const RULE: Rule = Rule { name: "stale-step", finds_stale_state: true, check };
+
+const TASK_VERBS: &str = "close finish fix implement complete resolve continue resume start begin do work pick take tackle \
+    address land ship build next";
+/// What may stand between such a verb and its entry.
+const FILLERS: &str = "and then the on up with off out both ticket issue bug task item entry step action";
+
+fn check(site: &Site, page: &Page) -> Vec<Fault> {
+    let foreign = (page.role == Role::Thread).then(|| Foreign::read(&page.source.text));
+    let Some(step) = foreign.as_ref().and_then(Foreign::step) else { return Vec::new() };
+    let Some(message) = closed_entries(site, page, &step.first).or_else(|| deleted_files(site, page, &step.first))
+    else {
+        return Vec::new();
+    };
+    vec![Fault {
+        line: page.parts().iter().find(|part| part.meaning == Heading::NextAction).map_or(1, |part| part.line),
+        message,
+        fix: format!(
+            "Say what is next now (`handoff write --into {}`), or archive it if the work is over.",
+            page.argument()
+        ),
+        tokens: page.tokens(),
+    }]
+}
+
+fn closed_entries(site: &Site, page: &Page, step: &str) -> Option<String> {
+    let is_closed = |(home, entry): &(&Page, &Section)| {
+        State::of(&home.source.text, &home.source.outline, entry) == Some(State::Closed)
+    };
+    let named = mention::ids(step).filter(|(at, _)| is_task(&step[..*at])).filter_map(|(_, id)| {
+        let entries = site.entries_with_id(page, id);
+        entries.first().copied().filter(|_| entries.iter().all(is_closed))
+    });
+    let links = Outline::of(step).links;
+    let linked = links.iter().filter(|link| is_task(&step[..link.bytes.start])).filter_map(|link| {
+        let local = link.local()?;
+        let home = site.page_at(&paths::of_link(&site.root, &page.source.path, &local.path))?;
+        Some((home, home.source.outline.find(&local.anchor?).ok()?)).filter(is_closed)
+    });
+    let describe = |(home, entry): (&Page, &Section)| {
+        let name = entry.id().map_or_else(|| site.quote(&entry.title), str::to_owned);
+        format!("{name} ({}:{})", home.source.name, entry.own.lines.start())
+    };
+    let closed: BTreeSet<_> = named.chain(linked).map(describe).collect();
+    (!closed.is_empty())
+        .then(|| format!("The next step points at work that is closed: {}.", Vec::from_iter(closed).join(", ")))
+}
+
+/// Whether what follows `lead` is the thing to work on: it opens the step, or a verb of doing leads to it.
+fn is_task(lead: &str) -> bool {
+    let is_one_of = |word: &str, words: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
+    let words = lead.rsplit(|character: char| !character.is_alphanumeric() && character != '-');
+    let mut words = words.filter(|word| word.contains(char::is_alphabetic) && !word.contains(char::is_numeric));
+    words.find(|word| !is_one_of(word, FILLERS)).is_none_or(|word| is_one_of(word, TASK_VERBS))
+}
+
+fn deleted_files(site: &Site, page: &Page, step: &str) -> Option<String> {
+    let named = mentions::paths_in(step).flat_map(|path| [site.root.join(path), page.folder().join(path)]);
+    let gone = named.map(|path| paths::normal(&path)).filter(|path| path.starts_with(&site.root) && !path.exists());
+    let was_there = |path: &String| site.history().is_some_and(|history| !history.changes_after(page, path).is_empty());
+    let deleted: BTreeSet<_> = gone.map(|path| paths::relative(&site.root, &path)).filter(was_there).collect();
+    let names: Vec<_> = deleted.iter().map(|path| prose::code(path)).collect();
+    (!names.is_empty())
+        .then(|| format!("The next step names what has since been deleted or moved: {}.", names.join(", ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::assert_finds;
+    use super::RULE;
+
+    #[test]
+    fn a_closed_entry_counts_as_the_task_and_not_as_a_precedent() {
+        let backlog = "## BL-101: Keys\n**Status:** **Closed**\n## BL-102: Locks\nStatus: open\n";
+        for (step, expected) in [
+            ("Merge, then close `BL-102` and `BL-101`.", &["closed: BL-101 (backlog.md:1)."][..]),
+            ("Finish [the keys](backlog.md#bl-101-keys).", &["closed: BL-101"]),
+            ("Fix BL-102 as in BL-101.", &[]),
+        ] {
+            let state = format!("# Status\n## Next action\n{step}\n");
+            assert_finds(&RULE, &[("backlog.md", backlog), ("STATUS.md", &state)], expected);
+        }
+    }
+}

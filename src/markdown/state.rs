@@ -1,0 +1,126 @@
+//! Whether an entry of a tracker or a log is open or closed.
+
+use super::{Outline, Section};
+
+const CLOSED: &str = "closed done fixed resolved completed complete shipped merged superseded obsolete cancelled canceled \
+    dropped rejected won't wontfix abandoned archived finished duplicate implemented promoted withdrawn retired deprecated";
+const OPEN: &str = "open todo pending blocked active in wip awaiting parked deferred reopened new planned still partially \
+    partial not proposed ongoing";
+const RESERVATIONS: &str = "still open, still broken, still failing, still fails, remains open, open in, open on, \
+    reopened, re-opened, not yet, but not, partially, partly, in part, pending, awaiting";
+const GROUP_NOUNS: &str =
+    "issues items work bugs tasks threads questions tickets entries problems progress currently recently and or";
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Open,
+    Closed,
+}
+
+impl State {
+    /// What `section` says of itself, or else what the heading that it is filed under says.
+    pub fn of(text: &str, outline: &Outline, section: &Section) -> Option<Self> {
+        Self::of_own(text, outline, section).or_else(|| Self::of_group(outline, &outline.sections[section.parent?]))
+    }
+
+    /// What the status line or the title of `section` says.
+    pub fn of_own(text: &str, outline: &Outline, section: &Section) -> Option<Self> {
+        // A ticket may get its status in a later subsection, such as "Resolution".
+        let in_last_update = || {
+            let updates =
+                outline.descendants(section).iter().filter(|update| section.id().is_some() && update.id().is_none());
+            updates.rev().find_map(|update| Self::in_status_line(update.own.of(text)))
+        };
+        let body = &text[section.body_start..section.own.bytes.end];
+        Self::in_status_line(body).or_else(|| Self::in_title(text, section)).or_else(in_last_update)
+    }
+
+    /// What a heading such as "Open issues" or "Done", at or above `group`, says of the entries under it.
+    pub fn of_group(outline: &Outline, group: &Section) -> Option<Self> {
+        outline.lineage(group).find_map(|section| {
+            let title = section.title.to_lowercase().replace("to do", "todo").replace("to-do", "todo");
+            let mut naming = words(&title).filter(|word| !is_one_of(word, GROUP_NOUNS));
+            let first = naming.next().filter(|word| *word != "new")?;
+            let state = Self::of_first_word(first)?;
+            naming.all(|word| Self::of_first_word(word) == Some(state)).then_some(state)
+        })
+    }
+
+    /// What the first `Status:` line near the start of `text` says.
+    pub fn in_status_line(text: &str) -> Option<Self> {
+        let value = text.lines().take(20).find_map(|line| {
+            let (label, value) = ["Status", "status", "STATUS"].iter().find_map(|label| line.split_once(label))?;
+            let value = value.trim_start_matches(['*', '_', ' ']).strip_prefix([':', '|'])?;
+            (label.ends_with('*') || !label.contains(char::is_alphabetic)).then_some(value)
+        })?;
+        // "Fixed in dev, still open in prod" and "Done? no" only start like a closed status.
+        let is_taken_back = || {
+            // Further along, a long status tells the entry's history.
+            let opening: String = value.chars().take(100).collect();
+            let said = format!(" {} ", words(&opening.to_lowercase()).collect::<Vec<_>>().join(" "));
+            let after_first = value.trim_start_matches(|first: char| !first.is_alphabetic());
+            after_first.trim_start_matches(char::is_alphabetic).trim_start_matches('*').starts_with('?')
+                || RESERVATIONS.split(", ").any(|phrase| said.contains(&format!(" {phrase} ")))
+        };
+        Self::of_first_word(value).map(|state| if is_taken_back() { Self::Open } else { state })
+    }
+
+    fn of_first_word(text: &str) -> Option<Self> {
+        let word = text
+            .split(|character: char| !character.is_alphabetic() && character != '\'')
+            .find(|word| !word.is_empty())?;
+        is_one_of(word, CLOSED).then_some(Self::Closed).or(is_one_of(word, OPEN).then_some(Self::Open))
+    }
+
+    /// "Cache (done)", "Cache — CLOSED", "[DONE] Cache", "✅ Cache" and "~~Cache~~", but not "Fixed-size cache".
+    fn in_title(text: &str, section: &Section) -> Option<Self> {
+        let heading = text[section.own.bytes.start..section.body_start].trim_start_matches(['#', ' ']);
+        let stands_alone = |remark: &&str| {
+            let rest = remark.trim_start().trim_start_matches(char::is_alphabetic).trim_start();
+            !rest.starts_with(|next: char| next.is_alphabetic() || next == '-')
+                || rest.to_lowercase().starts_with("progress")
+        };
+        let remarks = section.title.split(['(', '[', '—', '–']).skip(1).chain(section.title.split(" - ").skip(1));
+        let is_ticked = heading.starts_with("~~") || heading.starts_with("[x]") || heading.contains('✅');
+        remarks.filter(stands_alone).find_map(Self::of_first_word).or(is_ticked.then_some(Self::Closed))
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character: char| !character.is_alphabetic() && character != '-').filter(|word| !word.is_empty())
+}
+
+fn is_one_of(word: &str, words: &str) -> bool {
+    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_status_that_is_taken_back_is_open() {
+        for (status, state) in [
+            ("**Closed** (the check failed OPEN)", State::Closed),
+            ("Fixed in dev, still open in prod", State::Open),
+            ("Done? no", State::Open),
+            ("Closed, then reopened", State::Open),
+        ] {
+            assert_eq!(State::in_status_line(&format!("**Status:** {status}")), Some(state), "{status}");
+        }
+    }
+
+    #[test]
+    fn a_heading_speaks_for_its_entries_only_if_it_names_a_state() {
+        for (title, state) in [
+            ("Open issues", Some(State::Open)),
+            ("In progress", Some(State::Open)),
+            ("Done", Some(State::Closed)),
+            ("Open source", None),
+        ] {
+            let text = format!("## {title}\n### Cache\n");
+            let outline = Outline::of(&text);
+            assert_eq!(State::of(&text, &outline, &outline.sections[1]), state, "{title}");
+        }
+    }
+}
