@@ -123,7 +123,7 @@ fn its_facts_pointers_fingerprints_and_verification_still_work() {
     assert!(section(&sealed.run(&["pickup", &original]).ok(), "Verified facts").contains("The suite is green"));
     assert!(sealed.run(&["recall", &format!("{original}:e1")]).ok().contains("Make the cart round only once."));
     sealed.write("cart.py", "rounds never\n");
-    assert!(sealed.run(&["pickup", &successor]).ok().contains("`cart.py` was edited"));
+    assert!(sealed.run(&["pickup", &original]).ok().contains("`cart.py` was edited"));
 
     let next = Script::claude(&sealed, 6);
     next.said("Go on with the refunds, please.").handoff(&["pickup", &successor], "").ok();
