@@ -97,3 +97,17 @@ fn what_cannot_be_read_is_an_error() {
     assert!(sealed.run(&["check", "docs"]).refusal().contains("it is a folder"));
     assert!(sealed.run(&["check", "7k2mq4"]).refusal().contains("no handoff is called"));
 }
+
+#[test]
+fn old_line_endings_read_alike_and_a_binary_file_is_refused() {
+    let sealed = Sealed::new();
+    for newline in ["\n", "\r\n", "\r"] {
+        sealed.write(
+            "HANDOFF.md",
+            "# Shop\n## Goal\nShip it.\n## Next action\nTag the release.\n".replace('\n', newline),
+        );
+        sealed.run(&["check", "HANDOFF.md"]).ok();
+    }
+    sealed.write("HANDOFF.md", "# Shop\0");
+    assert!(sealed.run(&["check", "HANDOFF.md"]).refusal().contains("it is not text"));
+}

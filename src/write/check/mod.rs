@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::document::{Heading, Ref};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::markdown::{FrontMatter, Outline, Section};
 use crate::prose;
@@ -76,6 +76,10 @@ impl Rule {
 pub fn check(context: &Context, target: &str) -> Result<Report> {
     let (file, root) = locate(context, target)?;
     let text = files::read_text(&file, Limit::MARKDOWN).map_err(|error| error.hint("handoff list"))?;
+    if text.contains('\0') {
+        return Err(Error::new(format!("cannot check {}: it is not text", file.display())));
+    }
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let page = Page::of(&text);
     let redactor = Redactor::new(&context.settings)?;
     let mut findings = shape::findings(&page);
