@@ -26,6 +26,11 @@ pub trait Transcripts: Sync {
     /// The session's latest state, from its end alone: the cost does not grow with its size.
     fn tail(&self, located: &Located) -> Result<Tail>;
 
+    /// [`Tail::context_tokens`] alone, which a hook asks for on every prompt and a reader may get with less work.
+    fn context_tokens(&self, located: &Located) -> Result<Option<u64>> {
+        Ok(self.tail(located)?.context_tokens)
+    }
+
     /// How the session began, from its start alone.
     fn head(&self, located: &Located) -> Result<Head>;
 }

@@ -15,6 +15,16 @@ pub struct Args {
     _ignored: Vec<String>,
 }
 
+impl Args {
+    /// A hook runs on every prompt, and building the parser of all the commands is much of its time.
+    pub fn of_plain_call() -> Option<Self> {
+        let arguments: Vec<_> = std::env::args_os().skip(1).collect();
+        let [command, agent] = &arguments[..] else { return None };
+        let agent = agent.to_str().filter(|agent| command == "hook" && !agent.starts_with('-'))?;
+        Some(Self { agent: agent.into(), _ignored: Vec::new() })
+    }
+}
+
 pub fn run(args: &Args, env: &Environment, console: &Console) -> Answer {
     // A client that has stopped listening is no reason to fail.
     let _ = console.print_verbatim(&hooks::answer(env, &args.agent, std::io::stdin()));

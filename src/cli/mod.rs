@@ -93,7 +93,8 @@ pub enum Answer {
 }
 
 pub fn main(env: Result<Environment>) -> ExitCode {
-    let cli = Cli::parse();
+    let cli =
+        hook::Args::of_plain_call().map_or_else(Cli::parse, |args| Cli { command: Command::Hook(args), store: None });
     let console = Console;
     let is_hook = matches!(cli.command, Command::Hook(_));
     match env.and_then(|env| dispatch(cli, env, &console)) {

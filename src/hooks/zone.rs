@@ -12,7 +12,7 @@ const CHOICES: &str = "compact to go on with one long thread, hand off for a cle
 /// Gives whether the context has just been compacted.
 pub fn watch(context: &Context, call: &HookCall, memory: &mut Memory) -> Result<bool> {
     let tokens =
-        call.transcript.as_ref().map(|located| located.tail()).transpose()?.and_then(|tail| tail.context_tokens);
+        call.transcript.as_ref().map(|located| call.agent.transcripts.context_tokens(located)).transpose()?.flatten();
     let remembered = &mut memory.remembered;
     let before = std::mem::replace(&mut remembered.tokens, tokens);
     let has_shrunk = before.is_some_and(|before| tokens.unwrap_or(0) < before / 10 * 7);

@@ -34,8 +34,7 @@ pub fn head(path: &Path) -> Result<Head> {
     Ok(Head { cwd: part.start.map(|start| start.cwd), branch: part.branch, headless, first_request })
 }
 
-pub fn tail(path: &Path) -> Result<Tail> {
-    let mut look = LookBack::default();
+pub fn tail(path: &Path, mut look: LookBack) -> Result<Tail> {
     JsonLines::open(path)?.read_back(|record| {
         let json = record.json;
         // The client notes a call here before it writes the reply that holds it.

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::{ends, record};
 use crate::agents::reading::json::Tape;
+use crate::agents::reading::look_back::LookBack;
 use crate::agents::{Ending, StatusLine, UsageWindow};
 
 /// The client's own figures in `payload`, completed from the transcript that it names.
@@ -16,7 +17,7 @@ pub fn parse(payload: &str) -> Option<StatusLine> {
     }
     // No transcript exists before the first prompt, and later it can be a reply behind.
     let transcript = json.get("transcript_path").string().map(PathBuf::from);
-    let mut tail = transcript.and_then(|path| ends::tail(&path).ok()).unwrap_or_default();
+    let mut tail = transcript.and_then(|path| ends::tail(&path, LookBack::default()).ok()).unwrap_or_default();
     let (window, limits) = (json.get("context_window"), json.get("rate_limits"));
     let just_compacted = tail.ending == Ending::Compacted;
     tail.context_tokens =

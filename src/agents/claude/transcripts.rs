@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{AGENT, config_folder, ends, find, replay, subagents};
+use crate::agents::reading::look_back::LookBack;
 use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
 use crate::session::Session;
@@ -33,7 +34,11 @@ impl Transcripts for Reader {
     }
 
     fn tail(&self, located: &Located) -> Result<Tail> {
-        ends::tail(&located.path)
+        ends::tail(&located.path, LookBack::default())
+    }
+
+    fn context_tokens(&self, located: &Located) -> Result<Option<u64>> {
+        Ok(ends::tail(&located.path, LookBack::for_context())?.context_tokens)
     }
 
     fn head(&self, located: &Located) -> Result<Head> {

@@ -10,7 +10,7 @@ use crate::session::{EventKind, Occasion};
 
 const TURNS: usize = 6;
 const COMMANDS: usize = 8;
-/// How many bytes to go on for more turns once the context size is known. Hooks read the tail too.
+/// How many bytes to go on for more turns once the context size is known.
 const PATIENCE: usize = 512 << 10;
 
 /// For each of its facts, the first that it is told counts.
@@ -22,9 +22,15 @@ pub struct LookBack {
     /// Whether the turn that is being passed has given its size.
     turn_measured: bool,
     bytes: usize,
+    wants_context_only: bool,
 }
 
 impl LookBack {
+    /// Stops as soon as the context size is known.
+    pub fn for_context() -> Self {
+        Self { wants_context_only: true, ..Self::default() }
+    }
+
     pub fn time(&mut self, time: Option<Timestamp>) {
         self.tail.last_time = self.tail.last_time.max(time);
     }
@@ -79,7 +85,11 @@ impl LookBack {
     pub fn passed(&mut self, record: &Record<'_>) -> ControlFlow<()> {
         self.bytes += record.json.raw().len();
         let has_enough = self.compacted || self.tail.turn_sizes.len() >= TURNS || self.bytes >= PATIENCE;
-        if self.knows_context() && has_enough { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if self.knows_context() && (has_enough || self.wants_context_only) {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
     }
 
     pub fn finish(mut self) -> Tail {

@@ -112,6 +112,8 @@ fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
+/// The next quote, though it may pass over escaped ones.
+///
 /// Most strings are short keys, for which two word-wide comparisons beat a call to `memchr`.
 #[inline(always)]
 fn next_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
@@ -124,6 +126,16 @@ fn next_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
             return Some(at + found.trailing_zeros() as usize / 8);
         }
         at += 8;
+    }
+    // Long text is full of escaped quotes, at each of which `memchr` would stop. This loop vectorises.
+    const STRIDE: usize = 32;
+    while let Some(window) = at.checked_sub(2).and_then(|from| bytes[from..].first_chunk::<{ STRIDE + 2 }>()) {
+        let may_close =
+            |index: usize| (window[index + 2] == b'"') & ((window[index + 1] != b'\\') | (window[index] == b'\\'));
+        if (0..STRIDE).fold(false, |found, index| found | may_close(index)) {
+            break;
+        }
+        at += STRIDE;
     }
     Some(at + memchr::memchr(b'"', &bytes[at..])?)
 }

@@ -75,3 +75,15 @@ fn a_missing_or_misshapen_value_reads_as_null() {
 fn endless_nesting_is_refused() {
     assert!(Tape::default().parse("[".repeat(1_000_000).as_bytes()).is_none());
 }
+
+#[test]
+fn a_long_string_ends_at_its_own_quote_wherever_escapes_fall() {
+    for escapes in [r#"\""#, r"\\", r#"\\\""#, r"\\\\"] {
+        for (before, after) in (0..100).flat_map(|before| [0, 1, 40].map(|after| (before, after))) {
+            let string = format!("\"{}{escapes}{}\"", "a".repeat(before), "b".repeat(after));
+            let document = format!("[{string},\"{}\"]", "c".repeat(70));
+            let mut tape = Tape::default();
+            assert_eq!(tape.parse(document.as_bytes()).unwrap().items().next().unwrap().raw(), string.as_bytes());
+        }
+    }
+}
