@@ -190,7 +190,8 @@ impl<'a> Site<'a> {
     fn find_mentions(&mut self) {
         for index in 0..self.pages.len() {
             let page = &self.pages[index];
-            if page.role == Role::Archive && !page.place.is_handoff() && !page.is_signpost() {
+            let leads_on = || page.place.is_handoff() || page.is_signpost() || page.is_forwarding_stub();
+            if page.role == Role::Archive && !leads_on() {
                 continue;
             }
             let MarkdownFile { text, outline, .. } = &page.source;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use crate::docs::entry_block::{self, Part};
-use crate::docs::role::{Place, Role};
+use crate::docs::role::{self, Place, Role};
 use crate::markdown_file::MarkdownFile;
 use crate::{prose, tokens};
 
@@ -61,6 +61,12 @@ impl Page {
     /// The README of an archive is kept up to date, though the files around it are not.
     fn is_kept_readme(&self) -> bool {
         self.place.is_readme() && !self.place.is_unmaintained() && self.place.date().is_none()
+    }
+
+    /// A few lines left at the old path of an archived file, to send its readers on.
+    pub fn is_forwarding_stub(&self) -> bool {
+        const MOST_LINES: usize = 30;
+        self.lines() <= MOST_LINES && !self.place.is_retired() && role::says_it_is_over(&self.source)
     }
 
     pub fn folder(&self) -> &Path {

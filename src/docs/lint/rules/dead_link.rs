@@ -5,7 +5,7 @@
 //!
 //! **Example:** `[setup](guide.md#3-setup)`, after that section became "4. Setup".
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::path::Path;
 
 use super::{Fault, Page, Rule, Site};
@@ -22,8 +22,8 @@ pub const RULE: Rule = Rule { name: "dead-link", finds_stale_state: false, check
 /// A guess at what the search for a missing file costs.
 const SEARCH_TOKENS: usize = 500;
 /// Finding the heading that was meant takes a pass over the target's outline, so it is tried only
-/// for the anchors that a finding lists, and in outlines of a bounded size.
-const LISTED_ANCHORS: usize = 6;
+/// for a page's first dead anchors, and in outlines of a bounded size.
+const SEARCHED_ANCHORS: usize = 12;
 const SEARCHED_SECTIONS: usize = 500;
 
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
@@ -31,8 +31,6 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         return Vec::new();
     }
     let mut faults = Vec::new();
-    // By target: the line of the first dead anchor, and all of them.
-    let mut dead_anchors = BTreeMap::<usize, (usize, Vec<String>)>::new();
     let mut seen = HashSet::new();
     let is_checked = |link: &&Link| {
         !matches!(link.kind, LinkKind::Reference { .. }) && !link.destination.contains(['{', '$', '<', '*', '…'])
@@ -46,11 +44,15 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
             continue;
         };
         if let Some(anchor) = local.anchor.filter(|anchor| !target.has_anchor(anchor) && !is_built_in(anchor)) {
-            dead_anchors.entry(target.index).or_insert((line, Vec::new())).1.push(anchor);
+            let meant = (faults.len() < SEARCHED_ANCHORS).then(|| suggest(site, target, &anchor)).flatten();
+            faults.push(Fault {
+                line,
+                message: format!("{} has no anchor {}.", target.source.name, prose::code(&format!("#{anchor}"))),
+                fix: meant
+                    .unwrap_or_else(|| format!("`handoff docs outline {}` lists the anchors.", target.argument())),
+                tokens: target.tokens(),
+            });
         }
-    }
-    for (target, (line, anchors)) in dead_anchors {
-        faults.push(missing_anchors(site, &site.pages[target], &anchors, line));
     }
     faults.extend(page.place.date().is_none().then(|| moved_paths(site, page)).flatten());
     faults
@@ -60,18 +62,6 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
 fn is_built_in(anchor: &str) -> bool {
     anchor == "top"
         || anchor.strip_prefix('L').is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
-}
-
-fn missing_anchors(site: &Site, target: &Page, anchors: &[String], line: usize) -> Fault {
-    let listed = &anchors[..anchors.len().min(LISTED_ANCHORS)];
-    let mut names: Vec<_> = listed.iter().map(|anchor| prose::code(&format!("#{anchor}"))).collect();
-    names.extend((anchors.len() > listed.len()).then(|| format!("or {} more", anchors.len() - listed.len())));
-    let mut fixes: Vec<_> = listed.iter().filter_map(|anchor| suggest(site, target, anchor)).collect();
-    if fixes.len() < anchors.len() {
-        fixes.push(format!("`handoff docs outline {}` lists the anchors.", target.argument()));
-    }
-    let message = format!("{} has no anchor {}.", target.source.name, names.join(", "));
-    Fault { line, message, fix: fixes.join(" "), tokens: target.tokens() }
 }
 
 fn missing_file(site: &Site, page: &Page, written: &str, path: &Path, line: usize) -> Option<Fault> {
@@ -171,13 +161,16 @@ mod tests {
     }
 
     #[test]
-    fn the_anchors_of_one_target_are_one_finding_and_a_guess_says_so() {
+    fn each_anchor_is_found_at_its_line_and_a_guess_says_so() {
         let files =
-            [("a.md", "[a](b.md#setup) [b](b.md#stream-options)\n"), ("b.md", "## Setup steps\n## Steam options\n")];
+            [("a.md", "[a](b.md#setup)\n[b](b.md#stream-options)\n"), ("b.md", "## Setup steps\n## Steam options\n")];
         assert_finds(
             &RULE,
             &files,
-            &["`#setup`, `#stream-options`. | Link to #setup-steps instead. The nearest is #steam-options"],
+            &[
+                "a.md:1: b.md has no anchor `#setup`. | Link to #setup-steps",
+                "a.md:2: b.md has no anchor `#stream-options`. | The nearest is #steam-options",
+            ],
         );
     }
 

@@ -1,6 +1,7 @@
-//! **What:** a hub or an always-loaded file that calls a file current, when that file is superseded or archived.
+//! **What:** a hub, an always-loaded file or the stub of an archived one that calls a file current, when that file is
+//! superseded or archived.
 //!
-//! **Why:** it sends every session to old state.
+//! **Why:** it sends every session that opens it to old state.
 //!
 //! **Example:** `AGENTS.md` says "the current handoff is `handoffs/2026-07-31.md`", and there have been two since.
 
@@ -16,8 +17,11 @@ const CURRENT: [&str; 8] = ["current", "currently", "now", "latest", "newest", "
 const PAST: [&str; 9] = ["superseded", "supersedes", "previous", "prior", "archived", "old", "older", "was", "earlier"];
 
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
+    if !page.is_signpost() && !page.is_forwarding_stub() {
+        return Vec::new();
+    }
     let mut faults = BTreeMap::new();
-    for (target, at) in page.mentions.iter().filter(|_| page.is_signpost()) {
+    for (target, at) in &page.mentions {
         let target = &site.pages[*target];
         let is_over =
             || (target.place.is_handoff() && target.place.date().is_some()) || role::says_it_is_over(&target.source);
@@ -25,8 +29,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         if !is_past || target.place.is_readme() || !is_called_current(page, at) {
             continue;
         }
-        let successors = std::iter::successors(Some(target), |old| old.superseded_by.map(|index| &site.pages[index]));
-        let fix = match successors.take(site.pages.len()).skip(1).last() {
+        let fix = match successor(site, target) {
             Some(newest) => format!("Point to {} instead.", newest.source.name),
             None => "Point to the file that took its place, or to their folder.".into(),
         };
@@ -38,6 +41,17 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         });
     }
     faults.into_values().collect()
+}
+
+/// The last of the files that claim to supersede `old`, or else the one live handoff beside it.
+fn successor<'a>(site: &'a Site, old: &'a Page) -> Option<&'a Page> {
+    let claimants = std::iter::successors(Some(old), |old| old.superseded_by.map(|index| &site.pages[index]));
+    let last = claimants.take(site.pages.len()).skip(1).last();
+    last.filter(|page| page.role != Role::Archive).or_else(|| {
+        let is_beside = |page: &&Page| page.role == Role::Thread && page.folder() == old.folder();
+        let mut live = site.pages.iter().filter(|_| old.place.is_handoff()).filter(is_beside);
+        live.next().filter(|_| live.next().is_none())
+    })
 }
 
 /// Judged by the words that lead up to the mention, in its sentence.
@@ -57,7 +71,7 @@ fn is_called_current(page: &Page, at: &Range<usize>) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::assert_finds;
+    use super::super::testing::{assert_finds, prose};
     use super::RULE;
 
     #[test]
@@ -66,5 +80,18 @@ mod tests {
             |rule| [("AGENTS.md", rule), ("handoffs/2026-01-05.md", "# A\n"), ("handoffs/2026-01-09.md", "# B\n")];
         assert_finds(&RULE, &tree("The current handoff is\n`handoffs/2026-01-05.md`.\n"), &["AGENTS.md:2"]);
         assert_finds(&RULE, &tree("Current: `handoffs/2026-01-09.md`, after `handoffs/2026-01-05.md`.\n"), &[]);
+    }
+
+    #[test]
+    fn a_stub_must_send_its_readers_to_live_state() {
+        let stub = |name| format!("# A\n\n> Archived.\n>\n> Live state: [{name}]({name})\n");
+        let tree = |stub| {
+            [("handoffs/2026-01-01.md", stub), ("handoffs/2026-01-05.md", "# B\n"), ("handoffs/2026-01-09.md", "# C\n")]
+        };
+        let (stale, fresh) = (stub("2026-01-05.md"), stub("2026-01-09.md"));
+        assert_finds(&RULE, &tree(&stale), &["Point to handoffs/2026-01-09.md instead"]);
+        assert_finds(&RULE, &tree(&fresh), &[]);
+        let record = stale.clone() + &prose(40);
+        assert_finds(&RULE, &tree(&record), &[]);
     }
 }
