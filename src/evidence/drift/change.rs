@@ -46,9 +46,14 @@ pub enum Change {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Fate {
     Edited,
+    /// It had uncommitted changes, and is now as the baseline's commit holds it.
+    Undone,
     Created,
     Gone,
-    Moved { to: String, is_edited: bool },
+    Moved {
+        to: String,
+        is_edited: bool,
+    },
 }
 
 impl Change {
@@ -91,6 +96,7 @@ impl Change {
             Self::File { path, fate, is_uncommitted } => {
                 let what = match fate {
                     Fate::Edited => "was edited".into(),
+                    Fate::Undone => "lacks the uncommitted changes that it had: stashed, reverted or elsewhere".into(),
                     Fate::Created => "was created".into(),
                     Fate::Gone => "is gone".into(),
                     Fate::Moved { to, is_edited: false } => format!("moved to {}", name(to)),

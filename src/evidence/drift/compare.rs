@@ -52,6 +52,9 @@ pub(super) fn compare(
     }
     let mut fates = file_fates(tree, baseline, differs.as_ref(), written, &mut drift);
     fates.retain(|path, _| own != Some(path));
+    if let Some((git, differs)) = git.zip(differs.as_ref()) {
+        find_undone(git, differs, &mut fates);
+    }
     moves::find(tree, git.zip(base.as_ref()), baseline, &mut fates);
     for file in &baseline.named {
         let lines = drift.changes.iter().filter(|change| matches!(change, Change::File { .. })).count();
@@ -160,6 +163,16 @@ fn file_fates(
     }
     fates.extend(others.into_iter().map(|path| (path.to_owned(), fate(path, differs[path].was_there))));
     fates
+}
+
+/// A tracked file that changed, and yet is what the commit holds, has lost the work that the handoff speaks of.
+fn find_undone(git: &Git, differs: &BTreeMap<String, Differing>, fates: &mut BTreeMap<String, Fate>) {
+    let as_committed = fates.iter().filter(|(path, fate)| **fate == Fate::Edited && !differs.contains_key(*path));
+    let paths: Vec<_> = as_committed.map(|(path, _)| path.as_str()).collect();
+    let tracked = (!paths.is_empty()).then(|| git.fields(&[&["ls-files", "-z", "--"], &paths[..]].concat())).flatten();
+    for path in tracked.unwrap_or_default() {
+        fates.entry(path).and_modify(|fate| *fate = Fate::Undone);
+    }
 }
 
 /// A file whose name was redacted is known by the rest of its name and by its content.

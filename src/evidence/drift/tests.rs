@@ -62,6 +62,17 @@ fn touching_files_and_writing_handoffs_is_no_change() {
 }
 
 #[test]
+fn work_that_was_stashed_or_never_pushed_is_missed() {
+    let scratch = project();
+    scratch.write("cart.py", "edited");
+    let before = now(&scratch);
+    let missed = ["`cart.py` lacks the uncommitted changes that it had: stashed, reverted or elsewhere."];
+    assert_eq!(lines(&drift(&clone_of(&scratch, &[]), &before)), missed);
+    scratch.git(&["stash", "--quiet"]);
+    assert_eq!(lines(&drift(&scratch, &before)), missed);
+}
+
+#[test]
 fn committing_or_uncommitting_unchanged_files_makes_nothing_stale() {
     let scratch = project();
     scratch.write("cart.py", "edited");
