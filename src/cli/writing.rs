@@ -64,6 +64,8 @@ impl SourceArgs {
                 read => read?,
             };
             let is_live = transcript.as_ref().is_some_and(|transcript| caller(context) == Some(transcript.key()));
+            let transcript =
+                transcript.map(|read| if is_live { read.caught_up(context) } else { Ok(read) }).transpose()?;
             let focus = focus.filter(|focus| !focus.trim().is_empty());
             // The process is about to end, and a long session is slow to free piece by piece.
             let transcript = std::mem::ManuallyDrop::new(transcript);

@@ -24,6 +24,7 @@ mod person;
 mod references;
 mod requests;
 mod skills;
+mod transcript;
 
 pub use finding::Finding;
 use fork::sent::Sent;
@@ -34,9 +35,9 @@ use material::Material;
 pub use notes::{Notes, is_among, is_settled_by, retires};
 use person::Person;
 use requests::Goal;
+pub use transcript::Transcript;
 
-use crate::agents::Located;
-use crate::document::{Baseline, Body, Document, Heading, Item, Kind, Meta, Section, SessionKey};
+use crate::document::{Baseline, Body, Document, Heading, Item, Kind, Meta, Section};
 use crate::error::Result;
 use crate::evidence::drift::{self, Moment};
 use crate::prose;
@@ -46,30 +47,6 @@ use crate::settings::Context;
 use crate::store::{Origin, Saved, Saving, Source, Store};
 
 const TITLE_CHARACTERS: usize = 70;
-
-/// A session, and where it was read from.
-pub struct Transcript {
-    pub located: Located,
-    pub session: Session,
-}
-
-impl Transcript {
-    pub fn read(context: &Context, located: Located) -> Result<Self> {
-        Ok(Self { session: located.read(&context.env)?, located })
-    }
-
-    pub fn key(&self) -> SessionKey {
-        SessionKey::new(self.located.agent.name, &self.located.id)
-    }
-
-    /// The project that the session worked in; the caller's, if that folder is gone.
-    pub fn project(&self, context: &Context) -> Result<Context> {
-        match self.session.cwd.as_deref().filter(|cwd| cwd.is_absolute() && cwd.is_dir()) {
-            Some(cwd) => context.in_folder(cwd),
-            None => Ok(context.clone()),
-        }
-    }
-}
 
 /// What the writer adds to the transcript.
 #[derive(Default)]

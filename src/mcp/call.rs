@@ -68,7 +68,7 @@ impl Call {
         Limit::NOTES.check("`notes`", notes.as_ref().map_or(0, String::len) as u64)?;
         let transcript = match self.transcript(None) {
             Err(_) if notes.is_some() => None,
-            read => Some(read?),
+            read => Some(read?.caught_up(&self.context)?),
         };
         let receipt = write(transcript.as_ref(), Brief { focus, notes, is_live: true })?;
         Ok(with_notices(&receipt.notices, receipt.text()))

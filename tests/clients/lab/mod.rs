@@ -1,7 +1,7 @@
 //! A scratch home in which all six clients and `handoff` are on the path, and every client talks to
 //! one scripted [`Model`].
 //!
-//! Nothing here sleeps for a fixed time: each wait is on a condition, so a loaded machine is only slower.
+//! Apart from the model's latency, each wait is on a condition, so a loaded machine is only slower.
 
 mod client;
 mod model;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use serde_json::Value;
 use tiny_http::{Header, Response, Server};
@@ -14,6 +15,9 @@ use super::wire::{self, Answer};
 
 /// What every compaction's summary says. It keeps nothing of the session.
 pub const SUMMARY: &str = "Some work was done earlier.";
+
+/// Clients flush their transcripts on a timer. A model that outran it, as no real one does, would leave them whole turns behind.
+const LATENCY: Duration = Duration::from_millis(250);
 
 pub struct Model {
     server: Arc<Server>,
@@ -47,6 +51,7 @@ impl Model {
                     Ok(body) => answer(&mut lanes.lock().unwrap(), incoming.url(), Request::new(body), number),
                     Err(_) => Answer::json(404, &Value::Null),
                 };
+                thread::sleep(LATENCY);
                 let mut response = Response::from_string(answer.body).with_status_code(answer.status);
                 for (name, value) in answer.headers {
                     response.add_header(Header::from_bytes(name, value).unwrap());
