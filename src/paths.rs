@@ -38,6 +38,12 @@ pub fn of_link(root: &Path, file: &Path, path: &str) -> PathBuf {
     }
 }
 
+/// An empty `.git` is no repository. A sandbox may leave one as a mount point.
+pub fn is_checkout(folder: &Path) -> bool {
+    let git = folder.join(".git");
+    git.metadata().is_ok_and(|metadata| if metadata.is_dir() { git.join("HEAD").exists() } else { metadata.len() > 0 })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

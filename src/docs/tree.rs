@@ -51,7 +51,11 @@ pub fn root_around(context: &Context, path: &Path) -> PathBuf {
     let here = &context.project.root;
     let is_in_here =
         folder.starts_with(here) && (!path.is_dir() || is_marked(here, &["README.md", "AGENTS.md", "CLAUDE.md"]));
-    if is_in_here && !is_marked(&project.root, &[".git", ".handoff.toml"]) { here.clone() } else { project.root }
+    if is_in_here && !project.in_git && !is_marked(&project.root, &[".handoff.toml"]) {
+        here.clone()
+    } else {
+        project.root
+    }
 }
 
 pub fn is_markdown(path: &Path) -> bool {

@@ -3,10 +3,9 @@
 use std::collections::{HashMap, HashSet};
 
 use super::material::Material;
-use super::paths;
 use crate::document::{Baseline, Content, Item};
 use crate::evidence::drift::is_markdown;
-use crate::session::{Change, EventKind, EventNumber};
+use crate::session::{Change, EventKind, EventNumber, recorded_path};
 
 /// Past this, the files of a folder share its name.
 const UNGROUPED: usize = 6;
@@ -49,7 +48,9 @@ impl Edits {
         let by_shell = by_shell.iter().map(|(number, path)| (path.as_str(), (*number, Way::ByShell)));
         let edit = |(path, (last, way)): (&str, _)| Edit { path: material.paths.shown(path), last, way };
         let mut edits: Vec<_> = recorded.into_iter().chain(by_shell).map(edit).collect();
-        edits.retain(|edit| !edit.path.is_empty() && (edit.way != Way::ByShell || !paths::is_absolute(&edit.path)));
+        edits.retain(|edit| {
+            !edit.path.is_empty() && (edit.way != Way::ByShell || !recorded_path::is_rooted(&edit.path))
+        });
         edits.sort_by(|one, other| {
             (one.way == Way::ByShell, other.last, &one.path).cmp(&(other.way == Way::ByShell, one.last, &other.path))
         });
@@ -59,11 +60,11 @@ impl Edits {
     }
 
     pub fn in_project(&self) -> Vec<String> {
-        self.0.iter().map(|edit| edit.path.clone()).filter(|path| !paths::is_absolute(path)).collect()
+        self.0.iter().map(|edit| edit.path.clone()).filter(|path| !recorded_path::is_rooted(path)).collect()
     }
 
     pub fn touch_code(&self) -> bool {
-        self.0.iter().any(|edit| !paths::is_absolute(&edit.path) && !is_markdown(&edit.path))
+        self.0.iter().any(|edit| !recorded_path::is_rooted(&edit.path) && !is_markdown(&edit.path))
     }
 
     /// `uncommitted` is what git showed as changed.

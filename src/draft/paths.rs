@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::session::recorded_path::{join, within};
 use crate::settings::Context;
 
 pub struct Paths {
@@ -20,45 +21,16 @@ impl Paths {
         let depth =
             real.as_ref().and_then(|real| Some(real.strip_prefix(&context.project.root).ok()?.components().count()));
         let root = if depth.is_some() { context.project.root.clone() } else { cwd.to_owned() };
-        let cwd = normalise(&cwd.to_string_lossy());
-        let recorded_root = normalise(&format!("{cwd}{}", "/..".repeat(depth.unwrap_or(0))));
+        let cwd = join("", &cwd.to_string_lossy());
+        let recorded_root = join(&cwd, &"../".repeat(depth.unwrap_or(0)));
         Self { root, cwd, recorded_root }
     }
 
     /// Relative to the checkout if it lies inside, else absolute. The checkout itself is empty.
     pub fn shown(&self, path: &str) -> String {
-        let whole = if is_absolute(path) { normalise(path) } else { normalise(&format!("{}/{path}", self.cwd)) };
-        let inside = |root: &str| match whole.strip_prefix(root)? {
-            "" => Some(String::new()),
-            rest => rest.strip_prefix('/').map(String::from),
-        };
+        let whole = join(&self.cwd, path);
+        let inside = |root: &str| within(root, &whole).map(String::from);
         inside(&self.recorded_root).or_else(|| inside(&self.root.to_string_lossy())).unwrap_or(whole)
-    }
-}
-
-pub fn is_absolute(path: &str) -> bool {
-    path.starts_with(['/', '\\', '~']) || has_drive(path)
-}
-
-fn has_drive(path: &str) -> bool {
-    matches!(path.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic())
-}
-
-/// With forward slashes and an upper-case drive, and without `.` and `..`.
-fn normalise(path: &str) -> String {
-    let mut parts = Vec::new();
-    for part in path.split(['/', '\\']) {
-        match part {
-            "" | "." => {}
-            ".." => drop(parts.pop()),
-            name => parts.push(name),
-        }
-    }
-    let joined = parts.join("/");
-    match path.starts_with(['/', '\\']) {
-        true => format!("/{joined}"),
-        false if has_drive(&joined) => joined[..1].to_uppercase() + &joined[1..],
-        false => joined,
     }
 }
 

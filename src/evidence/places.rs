@@ -1,8 +1,10 @@
-//! Paths as a transcript records them. They may be gone or from another system, so they are only text.
+//! The folders of a session, and which of the paths that it recorded are the project's work.
 
 use std::path::Path;
 
+use crate::paths;
 use crate::session::Session;
+use crate::session::recorded_path::{join, within};
 
 /// Folders that tools fill and that no check depends on being unchanged.
 const GENERATED: &[&str] = &[
@@ -28,41 +30,6 @@ const GENERATED: &[&str] = &[
 /// The same, but only at the top of the project: `src/build/` is source.
 const GENERATED_AT_TOP: &[&str] = &["target", "dist", "coverage", "htmlcov", "venv", "tmp"];
 
-/// `path` as seen from `folder`, with forward slashes and without `.` or a `..` that can be resolved.
-pub fn join(folder: &str, path: &str) -> String {
-    let start = if is_rooted(path) || folder.is_empty() { path } else { folder };
-    let base = if is_rooted(path) { "" } else { folder };
-    let mut joined = String::with_capacity(base.len() + path.len() + 1);
-    if start.starts_with(['/', '\\']) {
-        joined.push('/');
-    }
-    let root = joined.len();
-    for part in base.split(['/', '\\']).chain(path.split(['/', '\\'])).filter(|part| !matches!(*part, "" | ".")) {
-        if part == ".." && joined.len() > root && !joined.ends_with("..") {
-            joined.truncate(joined.rfind('/').unwrap_or(0).max(root));
-        } else {
-            if joined.len() > root {
-                joined.push('/');
-            }
-            joined.push_str(part);
-        }
-    }
-    joined
-}
-
-fn is_rooted(path: &str) -> bool {
-    path.starts_with(['/', '\\', '~', '$']) || path.as_bytes().get(1) == Some(&b':')
-}
-
-/// `path` relative to `folder`, if it is that folder or lies in it.
-pub fn within<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
-    if folder.is_empty() {
-        return (!is_rooted(path) && !path.starts_with("..")).then_some(path);
-    }
-    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
-    if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
-}
-
 pub fn is_markdown(path: &str) -> bool {
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
     ["md", "markdown"].iter().any(|markdown| extension.eq_ignore_ascii_case(markdown))
@@ -81,7 +48,7 @@ impl Places {
         let text = |path: &Path| join("", &path.to_string_lossy());
         let cwd = session.cwd.as_deref().map(text).unwrap_or_default();
         let mut ancestors = session.cwd.iter().filter(|cwd| cwd.is_absolute()).flat_map(|cwd| cwd.ancestors());
-        let project = ancestors.find(|folder| folder.join(".git").exists()).map_or_else(|| cwd.clone(), text);
+        let project = ancestors.find(|folder| paths::is_checkout(folder)).map_or_else(|| cwd.clone(), text);
         let home = match cwd.split('/').collect::<Vec<_>>()[..] {
             [root, parent @ ("home" | "Users"), user, ..] => Some(format!("{root}/{parent}/{user}")),
             ["", "root", ..] => Some("/root".into()),

@@ -20,6 +20,7 @@ use std::sync::OnceLock;
 pub use history::{Commit, CommitId};
 pub use tree::{Difference, Status};
 
+use crate::paths;
 use crate::settings::Environment;
 
 const SAFE_SETTINGS: &[(&str, &str)] = &[
@@ -61,7 +62,7 @@ impl<'a> Git<'a> {
     /// `None` when `folder` is in no checkout, or git is not installed. Starts no process.
     pub fn open(env: &'a Environment, folder: &Path) -> Option<Self> {
         let folder = folder.canonicalize().ok()?;
-        let top = folder.ancestors().find(|ancestor| ancestor.join(".git").exists())?.to_owned();
+        let top = folder.ancestors().find(|ancestor| paths::is_checkout(ancestor))?.to_owned();
         Some(Self { env, program: find_program(env)?, folder, top, filters: OnceLock::new() })
     }
 

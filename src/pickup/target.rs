@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use crate::document::Ref;
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
-use crate::markdown::{self, FrontMatter};
+use crate::markdown::FrontMatter;
+use crate::markdown_file;
 use crate::settings::{Context, Project};
 use crate::store::{Entry, Store};
 
@@ -23,13 +24,14 @@ pub enum Target {
 impl Target {
     /// `target` is a ref, `FILE[#ANCHOR]` or a folder.
     pub fn named(context: &Context, target: &str) -> Result<Self> {
-        let whole = context.absolute(Path::new(target));
-        let (file, anchor) = if whole.exists() { (target, None) } else { markdown::split_address(target) };
-        let path = context.absolute(Path::new(file));
+        let (file, anchor) = markdown_file::split(context, target);
+        let path = context.absolute(file);
         match Ref::parse(target).filter(|_| !path.exists()) {
             Some(reference) => Self::by_ref(context, &reference),
-            None if whole.is_dir() => Ok(Self::RunFolder(path)),
-            None if path.exists() || file.contains(['.', '/', '\\']) => Self::file(context, path, anchor),
+            None if path.is_dir() && anchor.is_none() => Ok(Self::RunFolder(path)),
+            None if path.exists() || file.to_string_lossy().contains(['.', '/', '\\']) => {
+                Self::file(context, path, anchor)
+            }
             None => Err(Error::new(format!("no handoff or file is called `{target}`"))
                 .hint("`handoff list` shows the handoffs; for a session, use `handoff pickup --session ID`")),
         }

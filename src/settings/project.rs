@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::paths;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Project {
     /// The top of this checkout; without git, the folder with `.handoff.toml`, or else the folder itself.
@@ -16,18 +18,12 @@ impl Project {
     pub fn around(folder: &Path) -> Self {
         let folder = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
         let nearest = |is_root: fn(&Path) -> bool| folder.ancestors().find(|ancestor| is_root(ancestor));
-        let checkout = nearest(is_checkout);
+        let checkout = nearest(paths::is_checkout);
         let root =
             checkout.or_else(|| nearest(|folder| folder.join(".handoff.toml").exists())).unwrap_or(&folder).to_owned();
         let main_root = main_checkout(&root).unwrap_or_else(|| root.clone());
         Self { root, main_root, in_git: checkout.is_some() }
     }
-}
-
-/// An empty `.git` is no repository. A sandbox may leave one as a mount point.
-fn is_checkout(folder: &Path) -> bool {
-    let git = folder.join(".git");
-    git.metadata().is_ok_and(|metadata| if metadata.is_dir() { git.join("HEAD").exists() } else { metadata.len() > 0 })
 }
 
 /// A linked worktree's `.git` is a file that leads, through `commondir`, to the shared repository.

@@ -7,16 +7,16 @@ use super::rules;
 use super::sent::asks_for_fork;
 use super::slice::Slice;
 use crate::document::{Body, Heading, Item};
+use crate::draft::abridge;
 use crate::draft::checks::Checks;
 use crate::draft::constraints::Constraints;
 use crate::draft::files::{self, Edits};
 use crate::draft::material::Material;
 use crate::draft::person::{Person, Role};
 use crate::draft::requests::{self, Goal};
-use crate::draft::{abridge, paths};
 use crate::evidence::CheckRun;
 use crate::prose;
-use crate::session::{Command, EventKind, EventNumber, Exit};
+use crate::session::{Command, EventKind, EventNumber, Exit, recorded_path};
 
 const MOST_ANSWERS: usize = 4;
 const ANSWER_BYTES: usize = 900;
@@ -192,7 +192,7 @@ fn touched_files(material: &Material, slice: &Slice, focus: &Focus) -> (Edits, V
     }
     let mut edits = Edits::of(material);
     edits.0.retain(|edit| changed.contains(&edit.path) || slice.contains(edit.last) || is_named(&edit.path));
-    read.retain(|path| !paths::is_absolute(path) && edits.0.iter().all(|edit| edit.path != *path));
+    read.retain(|path| !recorded_path::is_rooted(path) && edits.0.iter().all(|edit| edit.path != *path));
     read.sort_by_cached_key(|path| !is_named(path));
     (edits, read)
 }

@@ -3,7 +3,7 @@
 use super::writes::Write;
 use super::{Entry, judge, witness};
 use crate::evidence::places::{self, Places};
-use crate::session::{EventKind, EventNumber, Exit, Session};
+use crate::session::{EventKind, EventNumber, Exit, Session, recorded_path};
 
 /// A step of an event: in `cargo test && cargo fmt`, the change comes after the check.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,6 +97,6 @@ fn first_after(changes: &[Change], moment: Moment, folder: &str) -> Option<Momen
     let later = &changes[changes.partition_point(|change| change.moment <= moment)..];
     later
         .iter()
-        .find(|change| change.in_project || places::within(folder, &change.path).is_some())
+        .find(|change| change.in_project || recorded_path::within(folder, &change.path).is_some())
         .map(|change| change.moment)
 }

@@ -1,9 +1,9 @@
 //! Which commands are checks, which of them are the same check, and which covers which.
 
 use crate::evidence::outcome::CheckKind;
-use crate::evidence::places;
 use crate::evidence::runners::{self, Runner, tasks};
 use crate::evidence::shell::{self, Call, Script, Step};
+use crate::session::recorded_path;
 use crate::settings::Settings;
 
 /// With any of these, a runner checks nothing.
@@ -221,7 +221,7 @@ impl Check {
         let tasks = tasks::names(&call).filter(|_| runner.is_none()).unwrap_or_default();
         let mut scope = Scope { program: call.program.into(), verb: tasks.join(" "), ..Scope::default() };
         if let Some(script) = tasks::script(&call).filter(|_| runner.is_none() && tasks.is_empty()) {
-            scope.program = places::join("", script);
+            scope.program = recorded_path::join("", script);
         }
         scope.take_arguments(&call, &tasks);
         // A package manager's own filter stands before the program that it starts.
@@ -290,8 +290,9 @@ impl Scope {
             {
                 self.verb = arg.into();
             } else if !(tasks.contains(&arg) || matches!(arg, "run" | "run-script" | "discover" | "clean" | "t")) {
-                self.targets
-                    .extend(Some(places::join("", arg)).filter(|path| !path.is_empty() && *path != self.program));
+                self.targets.extend(
+                    Some(recorded_path::join("", arg)).filter(|path| !path.is_empty() && *path != self.program),
+                );
             }
         }
     }
@@ -300,7 +301,7 @@ impl Scope {
         // Go takes a folder for that one package, and needs `/...` to go deeper.
         let is_go = self.program == "go";
         let holds = |wide: &str, target: &str| match wide.strip_suffix("...") {
-            Some(tree) => tree.is_empty() || places::within(tree, target).is_some(),
+            Some(tree) => tree.is_empty() || recorded_path::within(tree, target).is_some(),
             None if is_go => wide == target,
             None => target.strip_prefix(wide).is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', ':', '.'])),
         };

@@ -27,9 +27,9 @@ use self::check::Check;
 use self::judge::{Judgement, Verdict};
 use self::line::Line;
 use super::outcome::{Basis, CheckKind, CheckRun, Outcome};
-use super::places::{self, Places};
+use super::places::Places;
 use super::runners;
-use crate::session::{Command, EventKind, EventNumber, Exit, Session};
+use crate::session::{Command, EventKind, EventNumber, Exit, Session, recorded_path};
 use crate::settings::Settings;
 
 pub struct Ledger<'s> {
@@ -234,7 +234,8 @@ impl<'l> Run<'l> {
         if self.folder == other.folder && wide.covers(narrow) {
             return true;
         }
-        let Some(runner) = narrow.runner.filter(|_| places::within(&self.folder, &other.folder).is_some()) else {
+        let Some(runner) = narrow.runner.filter(|_| recorded_path::within(&self.folder, &other.folder).is_some())
+        else {
             return false;
         };
         // Only the output can show which runner a task stands for.

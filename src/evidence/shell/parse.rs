@@ -6,7 +6,7 @@ use brush_parser::{ParserOptions, Token};
 use super::call::is_assignment;
 use super::{Call, Flow, Script, Step, View, Word};
 use crate::evidence::outcome::Hidden;
-use crate::evidence::places;
+use crate::session::recorded_path;
 
 // The parser recurses and backtracks, so these bound its stack and its time.
 const MOST_BYTES: usize = 128 * 1024;
@@ -239,7 +239,7 @@ impl Walk {
             }
             ["cd", "-"] | ["popd"] => std::mem::swap(&mut shell.folder, &mut shell.previous_folder),
             ["cd" | "pushd", .., target] => {
-                let folder = places::join(&shell.folder, target);
+                let folder = recorded_path::join(&shell.folder, target);
                 shell.previous_folder = std::mem::replace(&mut shell.folder, folder);
             }
             ["export", ..] => {

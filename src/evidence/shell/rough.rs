@@ -6,7 +6,7 @@
 use super::call::is_assignment;
 use super::{Call, Flow, Script, Step, View, Word};
 use crate::evidence::outcome::Hidden;
-use crate::evidence::places;
+use crate::session::recorded_path;
 
 /// More commands than this in one line are a generated script, not something to weigh one by one.
 const MOST_SEGMENTS: usize = 200;
@@ -117,7 +117,7 @@ pub(super) fn script(line: &str) -> Script {
             ..Step::default()
         };
         if let ["cd" | "Set-Location" | "Push-Location" | "pushd", .., target] = step.texts()[..] {
-            folder = places::join(&folder, target);
+            folder = recorded_path::join(&folder, target);
         }
         for earlier in steps.iter_mut().rev().take_while(|_| step.piped_into) {
             (earlier.view, earlier.hidden_by) = (View::through(earlier.view, &step), Some(Hidden::Pipe));

@@ -11,6 +11,13 @@ fn red() -> Story {
 }
 
 #[test]
+fn an_edit_counts_however_its_drive_is_spelt() {
+    let mut story = green().edited(r"C:\shop\cart.py");
+    story.session.cwd = Some(r"c:\shop".into());
+    assert_eq!(story.checks()[0].stale_since, Some(e(2)));
+}
+
+#[test]
 fn changes_to_the_project_make_a_check_stale() {
     assert_eq!(green().edited("README.md").edited("cart.py").checks()[0].stale_since, Some(e(3)));
     assert_eq!(Story::new().ran("pytest && black .", 0, "").checks()[0].stale_since, Some(e(1)));
