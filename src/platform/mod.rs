@@ -73,6 +73,7 @@ pub fn try_hold(file: &File) -> bool {
 
 /// A builder of temporary files that get an ordinary new file's permissions.
 pub fn ordinary_file_builder() -> tempfile::Builder<'static, 'static> {
+    #[cfg_attr(windows, expect(unused_mut))]
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
