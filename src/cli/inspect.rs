@@ -55,7 +55,7 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let view = View {
         session: &session,
         ledger: Ledger::of(&session, &context.settings),
-        redactor: Redactor::new(&context.settings)?,
+        redactor: crate::draft::redactor_for(&context.settings, [&session])?,
     };
     // Only the JSON needs every command judged.
     let report = args.format.json.then(|| view.report());

@@ -11,7 +11,7 @@ const BINDING: &[&str] = &[
     "going forward", "stop using", "under no circumstances", "only use", "use only", "only ever", "remember to",
     "remember that", "not allowed", "off limits", "without changing", "without touching", "without breaking",
     "without adding", "without asking", "let s not", "stick to", "stick with", "has to stay", "needs to stay",
-    "should stay",
+    "should stay", "stays as", "stay as", "for everything", "at all times",
     "you cannot", "you can t", "you may not", "ask me before", "ask me first", "ask before", "ask first",
     // Polish
     "używaj tylko", "tylko używaj",
@@ -50,7 +50,7 @@ const BINDING_FRAGMENTS: &[&str] = &[
 
 /// Sentences that open so are orders to leave something as it is, or corrections.
 const BINDING_OPENINGS: &[&str] =
-    &["keep", "leave", "only", "no", "nope", "nah", "important", "nie", "нет", "ні", "nein"];
+    &["keep", "leave", "hands off", "only", "no", "nope", "nah", "important", "nie", "нет", "ні", "nein"];
 
 /// These go on to an encouragement or an observation, where the bare opening would bind.
 #[rustfmt::skip]
@@ -94,7 +94,7 @@ pub fn binds(sentence: &str) -> bool {
     if spaced.strip_prefix(" stop ").and_then(|rest| rest.split(' ').next()).is_some_and(|verb| verb.ends_with("ing")) {
         return true;
     }
-    let is_choice = spaced.starts_with(" use ") && sentence.contains(", not ");
+    let is_choice = spaced.starts_with(" use ") && (sentence.contains(", not ") || spaced.matches(' ').count() <= 4);
     let is_list_of_rules =
         matches!(spaced.trim(), "rules" | "ground rules" | "constraints") && sentence.trim_end().ends_with(':');
     if is_choice || is_list_of_rules {
@@ -173,6 +173,10 @@ mod tests {
             "Keep integers.",
             "stop adding comments",
             "Use pnpm, not npm.",
+            "Use tabs.",
+            "Use pnpm for everything.",
+            "Hands off the vendor folder.",
+            "The signature stays as it is.",
             "You can't use sudo here.",
             "Ask me before deleting anything.",
             "don’t check this in",

@@ -6,10 +6,13 @@ use crate::prose;
 pub const FAILED: &str = "**failed**";
 pub const STALE: &str = "**stale**";
 pub const UNKNOWN: &str = "**unknown**";
-pub const REJECTING: &str = " (rejecting a tool call)";
+pub const REJECTING: &str = "rejecting a tool call";
 pub const TODO: &str = "Todo: ";
 pub const CONTRADICTED: &str = "**Contradicted**";
 pub const COMPACTION_SUMMARY: &str = "The latest compaction summary";
+
+pub const NOTHING_OPEN: &str = "Ask the person what comes next.";
+pub const DERIVED: &str = " (Derived: ";
 
 const RESUME: &str = "Run `handoff pickup ";
 const DELIVERED: &str = "Handoff `";
@@ -26,6 +29,12 @@ pub fn resume_line(target: &impl std::fmt::Display, focus: Option<&str>) -> Stri
 pub fn resume_target(line: &str) -> Option<&str> {
     let (target, rest) = line.trim_start().strip_prefix(RESUME)?.split_once('`')?;
     rest.starts_with(" and ").then_some(target)
+}
+
+/// What follows the fixed words of such a line: its focus after a colon, and whatever the person added.
+pub fn after_resume_words(text: &str) -> Option<&str> {
+    let (_, rest) = text.trim_start().strip_prefix(RESUME)?.split_once("` and ")?;
+    resume_target(text).map(|_| rest.strip_prefix("continue").unwrap_or(rest))
 }
 
 /// `prompt`, then the pickup that an agent without a shell could not get for itself.

@@ -2,17 +2,18 @@
 
 use std::collections::HashSet;
 
-use super::abridge;
 use super::material::Material;
 use super::person::{Message, Person, Role};
+use super::{abridge, handoff_talk};
 use crate::document::{Item, cues, marks, words};
 use crate::prose;
-use crate::session::{EventNumber, Occasion};
+use crate::session::{EventKind, EventNumber, Occasion, recorded_path};
 
 /// A longer "sentence" is a paste with no stops in it.
 const LONGEST_SENTENCE: usize = 700;
 /// Of a huge paste, only the ends can be the person's own.
 const END_BYTES: usize = 16_000;
+const CALL_CHARACTERS: usize = 70;
 
 pub struct Constraints(Vec<Constraint>);
 
@@ -20,7 +21,8 @@ struct Constraint {
     event: EventNumber,
     /// Redacted, and otherwise as it stands in its message.
     text: String,
-    is_rejection: bool,
+    /// The tool call that it was the reason for rejecting.
+    rejected: Option<String>,
 }
 
 impl Constraints {
@@ -34,14 +36,10 @@ impl Constraints {
 
     /// Those that `goal` does not already quote.
     pub fn items(&self, goal: &[Item]) -> Vec<Item> {
-        let shown: Vec<_> = goal.iter().map(Item::words).collect();
-        let others = self.0.iter().filter(|constraint| {
-            let words = words(&constraint.text);
-            !shown.iter().any(|quote| quote.contains(&words))
-        });
+        let others = self.0.iter().filter(|constraint| !is_stated_in(goal, &constraint.text));
         let item = |constraint: &Constraint| {
-            let occasion = if constraint.is_rejection { marks::REJECTING } else { "" };
-            bullet(&constraint.text, &format!("{occasion} [{}]", constraint.event))
+            let occasion = constraint.rejected.as_ref().map(|call| format!(" ({}{call})", marks::REJECTING));
+            bullet(&constraint.text, &format!("{} [{}]", occasion.unwrap_or_default(), constraint.event))
         };
         others.map(item).collect()
     }
@@ -59,18 +57,43 @@ pub fn bullet(sentence: &str, ending: &str) -> Item {
     Item::bullet(&format!("\"{}\"{ending}", prose::one_line(sentence.trim_start_matches(['-', '*', '•', ' ']))))
 }
 
+/// Whether `items` hold the very sentences of `rule`. "Do not edit the tests in legacy/" does not hold "Do not edit the tests".
+pub fn is_stated_in(items: &[Item], rule: &str) -> bool {
+    let sentences = |text: &str| abridge::sentences(text).into_iter().map(words).collect::<Vec<_>>();
+    let stated: Vec<_> =
+        items.iter().flat_map(|item| sentences(&item.quoted().unwrap_or_else(|| item.text()))).collect();
+    sentences(rule).iter().all(|sentence| stated.contains(sentence))
+}
+
 fn in_message(material: &Material, message: &Message) -> Vec<Constraint> {
-    let is_rejection = message.role == Role::Rejection;
-    let constraint = |text: &str| Constraint { event: message.event, text: text.into(), is_rejection };
-    if is_rejection {
-        return vec![constraint(&abridge::abridge(&material.clean(message.text), abridge::LONG))];
+    let constraint = |text: &str| Constraint { event: message.event, text: text.into(), rejected: None };
+    if message.role == Role::Rejection {
+        let reason = abridge::abridge(&material.clean(message.text), abridge::LONG);
+        let call = rejected_call(material, message.event).map(|call| format!(": {call}"));
+        return vec![Constraint { rejected: Some(call.unwrap_or_default()), ..constraint(&reason) }];
     }
     // Redaction costs far more than looking, and most messages hold no rule.
-    let is_own_rule = message.role != Role::AboutHandoff && *message.occasion != Occasion::ApprovedPlan;
-    if !is_own_rule || binding_sentences(message.text).is_empty() {
+    if *message.occasion == Occasion::ApprovedPlan || binding_sentences(message.text).is_empty() {
         return Vec::new();
     }
-    binding_sentences(&material.clean(message.text)).into_iter().map(constraint).collect()
+    let binds_the_work =
+        |sentence: &&str| message.role != Role::AboutHandoff || !handoff_talk::is_about_the_document(sentence);
+    binding_sentences(&material.clean(message.text)).into_iter().filter(binds_the_work).map(constraint).collect()
+}
+
+/// "Not that one" means nothing without the call that it turned down.
+fn rejected_call(material: &Material, rejection: EventNumber) -> Option<String> {
+    match &material.session.events[..rejection.index()].last()?.kind {
+        EventKind::Command(command) => Some(prose::code(&material.excerpt(&command.line, CALL_CHARACTERS))),
+        EventKind::Plan(_) => Some("a plan".into()),
+        EventKind::Tool(call) => {
+            let input = call.input.load();
+            let path = input.split('"').find(|text| recorded_path::is_rooted(text) && !text.contains("\\n"));
+            let path = path.map(|path| format!(" {}", material.paths.shown(path))).unwrap_or_default();
+            Some(prose::code(&material.excerpt(&format!("{}{path}", call.name), CALL_CHARACTERS)))
+        }
+        _ => None,
+    }
 }
 
 /// The middle of a long message is often someone else's review or a spec, so only plain orders count there.
@@ -91,20 +114,32 @@ pub fn binding_sentences(text: &str) -> Vec<&str> {
         sentence.len() <= LONGEST_SENTENCE
             && (!is_long || at_an_end(place) || cues::is_only_a_rule(&words(sentence)))
             && cues::binds(sentence)
+            && !is_an_option(text, sentence)
     });
     let mut found: Vec<_> = binding.map(|(_, sentence)| with_its_list(text, sentence)).collect();
     found.dedup_by(|item, list| list.as_bytes().as_ptr_range().contains(&item.as_ptr()));
     found
 }
 
+/// An item of a list under a question is a choice that the person weighs. `sentence` is a slice of `text`.
+fn is_an_option(text: &str, sentence: &str) -> bool {
+    let end = sentence.as_ptr().addr() - text.as_ptr().addr() + sentence.len();
+    let mut lines = text[..end].lines().rev().filter(|line| !line.trim().is_empty());
+    lines.next().is_some_and(is_list_item)
+        && lines.find(|line| !is_list_item(line)).is_some_and(|lead| lead.trim_end().ends_with(['?', '？']))
+}
+
+fn is_list_item(line: &str) -> bool {
+    line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['-', '*', '•', '.', ')'])
+}
+
 /// "Do not touch these:" means nothing without the list below it. `sentence` is a slice of `text`.
 fn with_its_list<'a>(text: &'a str, sentence: &'a str) -> &'a str {
     let start = sentence.as_ptr().addr() - text.as_ptr().addr();
-    let is_item = |line: &&str| {
-        line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['-', '*', '•', '.', ')'])
-    };
     let mut below = text[start + sentence.len()..].split_inclusive('\n');
     let line_end = below.next().filter(|rest| sentence.ends_with([':', '：']) && rest.trim().is_empty());
-    let list = line_end.map_or(0, |line_end| line_end.len() + below.take_while(is_item).map(str::len).sum::<usize>());
+    let list = line_end.map_or(0, |line_end| {
+        line_end.len() + below.take_while(|line| is_list_item(line)).map(str::len).sum::<usize>()
+    });
     if list > 2 * LONGEST_SENTENCE { sentence } else { text[start..start + sentence.len() + list].trim_end() }
 }

@@ -33,6 +33,11 @@ pub enum Finding {
     NothingRetired {
         text: String,
     },
+    /// Items of the session's earlier notes that the new ones leave behind.
+    Replaced {
+        section: &'static str,
+        items: usize,
+    },
 }
 
 impl fmt::Display for Finding {
@@ -51,6 +56,13 @@ impl fmt::Display for Finding {
                     "Copy: {} from line {line} of the notes repeat {}. Point at it instead.",
                     prose::count(*lines, "line"),
                     prose::code(pointer)
+                )
+            }
+            Self::Replaced { section, items } => {
+                let items = prose::count(*items, "item");
+                write!(
+                    f,
+                    "Replaced: {items} under {section} in this session's earlier notes. Write again with any that still hold."
                 )
             }
             Self::Retired { text } => write!(f, "Retired: {}", start(text)),

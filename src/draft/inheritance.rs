@@ -85,13 +85,12 @@ impl Inheritance {
 
     /// What its notes knew and could not prove, for a successor that ended before writing its own.
     pub fn diagnosis(&self) -> Body {
-        let mut body = Body::default();
-        for heading in [Heading::Hypotheses, Heading::Limitations].into_iter().filter(|_| self.parent.meta.notes) {
-            body.extend(
-                heading,
-                self.parent.body.items(heading).iter().filter(|item| item.quoted().is_none()).cloned(),
-            );
-        }
+        let mut body = if self.parent.meta.notes { self.parent.body.clone() } else { Body::default() };
+        body.revise(|section, item| match section {
+            Section::Known(Heading::Hypotheses | Heading::Limitations) => item.quoted().is_none().then_some(item),
+            Section::Own(_) => Some(item),
+            _ => None,
+        });
         body
     }
 
@@ -103,17 +102,19 @@ impl Inheritance {
         self.parent.body.items(Heading::Unresolved).contains(item)
     }
 
-    pub fn next_action(&self) -> Option<String> {
-        self.parent.next_action()
+    /// Its next action, unless that was derived from a check or a todo of which this session knows better.
+    pub fn next_action(&self, material: &Material) -> Option<String> {
+        let open = self.parent.body.items(Heading::Unresolved).iter();
+        let mut taken_up = open.filter(|item| is_taken_up(material, item));
+        self.parent.next_action().filter(|action| {
+            let is_its_subject =
+                |item: &Item| action.contains(&checked_command(item).unwrap_or_else(|| todo_text(item)));
+            !(action.contains(marks::DERIVED) && taken_up.any(is_its_subject))
+        })
     }
 
-    /// The parent's commands, unless `own` has some.
-    pub fn verify(&self, own: &Body) -> Vec<Item> {
-        if own.items(Heading::Verify).is_empty() {
-            self.parent.body.items(Heading::Verify).to_vec()
-        } else {
-            Vec::new()
-        }
+    pub fn verify(&self) -> &[Item] {
+        self.parent.body.items(Heading::Verify)
     }
 
     /// What still holds. `own` is the new document so far, with its goal.
@@ -141,12 +142,11 @@ impl Inheritance {
 
     /// A rule that stood in the parent's goal must outlive that goal.
     fn rules_in_goal(&self, own: &Body) -> Vec<Item> {
-        let still_quoted: Vec<_> = own.items(Heading::Goal).iter().map(Item::words).collect();
         let mut rules = Vec::new();
         for item in self.parent.body.items(Heading::Goal) {
             let (Some(quote), Some(pointer)) = (item.quoted(), item.pointers().last()) else { continue };
             let binding = constraints::binding_sentences(&quote).into_iter();
-            let dropped = binding.filter(|sentence| !still_quoted.iter().any(|quote| quote.contains(&words(sentence))));
+            let dropped = binding.filter(|sentence| !constraints::is_stated_in(own.items(Heading::Goal), sentence));
             rules.extend(dropped.map(|sentence| constraints::bullet(sentence, &format!(" [{pointer}]"))));
         }
         rules
@@ -179,10 +179,14 @@ pub fn checked_command(item: &Item) -> Option<String> {
 
 /// Whether this session ran the check again or took over the todo, so that its own record is the newer one.
 fn is_taken_up(material: &Material, item: &Item) -> bool {
-    let text = item.text();
     if let Some(command) = checked_command(item) {
         return material.ledger.latest_run_of(&command).is_some();
     }
-    let wanted = words(text.strip_prefix(marks::TODO).unwrap_or(&text).trim_end_matches(" (in progress)"));
+    let wanted = words(&todo_text(item));
     material.session.todos.iter().any(|todo| words(&todo.text) == wanted)
+}
+
+fn todo_text(item: &Item) -> String {
+    let text = item.text();
+    text.strip_prefix(marks::TODO).unwrap_or(&text).trim_end_matches(" (in progress)").to_owned()
 }

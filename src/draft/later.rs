@@ -1,10 +1,13 @@
 //! A session that went on after it wrote notes. A draft never displaces them: it adds what came after.
 
-use super::Transcript;
+use std::collections::BTreeMap;
+
 use super::files::{self, Edits};
 use super::material::Material;
+use super::notes::{Notes, is_among, retires, unwrapped};
 use super::person::Person;
-use crate::document::{Body, Heading, Item, Kind};
+use super::{Finding, Transcript};
+use crate::document::{Body, Heading, Item, Kind, Section};
 use crate::prose;
 use crate::session::{Event, EventKind, EventNumber, Session};
 use crate::store::{Entry, Store};
@@ -43,6 +46,43 @@ impl EarlierNotes {
             focus: entry.written.focus.clone(),
             last_event: last_event.unwrap_or(EventNumber::at(0)),
         })
+    }
+
+    /// The session's `new` notes, with what they leave out of these. An agent that writes again, after a demotion or a
+    /// compaction, rarely repeats everything. With no work in between, the new notes only amend the old.
+    pub fn added_to(&self, new: String, session: &Session, findings: &mut Vec<Finding>) -> String {
+        let (Ok(notes), Ok(mut earlier)) = (Notes::parse(&new), Notes::parse(&self.text)) else { return new };
+        let is_work = |event: &Event| matches!(event.kind, EventKind::Said { .. } | EventKind::Edit { .. });
+        let is_amendment = !session.events.iter().skip(self.last_event.index() + 1).any(is_work);
+        let new_items: Vec<_> = notes.body.all_items().cloned().collect();
+        let mut replaced = BTreeMap::<&str, usize>::new();
+        earlier.body.revise(|section, item| {
+            let is_missing = notes.body.items(section.clone()).is_empty();
+            let is_dealt_with = is_among(&item, &new_items) || notes.retired.iter().any(|line| retires(line, &item));
+            let stays = match *section {
+                Section::Known(Heading::NextAction | Heading::Goal) => {
+                    return (is_missing && is_amendment).then_some(item);
+                }
+                _ if is_dealt_with => return None,
+                Section::Known(Heading::Constraints | Heading::FailedAttempts) => true,
+                Section::Known(Heading::Decisions | Heading::DurableContext) => is_missing,
+                _ => is_missing && is_amendment,
+            };
+            if let Section::Known(
+                heading @ (Heading::Decisions | Heading::DurableContext | Heading::Unresolved | Heading::OpenDecisions),
+            ) = section
+                && !stays
+            {
+                *replaced.entry(heading.title()).or_default() += 1;
+            }
+            stays.then_some(item)
+        });
+        findings.extend(replaced.into_iter().map(|(section, items)| Finding::Replaced { section, items }));
+        let joined = format!("{}\n{}", unwrapped(&new).trim_end(), earlier.body.to_markdown());
+        // A fence that the notes leave open would swallow what is added.
+        let reads_back = Notes::parse(&joined)
+            .is_ok_and(|both| earlier.body.sections().all(|(section, _)| !both.body.items(section.clone()).is_empty()));
+        if earlier.body.is_empty() || !reads_back { new } else { joined }
     }
 }
 

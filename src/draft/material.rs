@@ -33,7 +33,7 @@ impl<'a> Material<'a> {
             ledger: Ledger::of(session, &context.settings),
             paths: Paths::new(context, session.cwd.as_deref()),
             todos: session.todos.iter().collect(),
-            redactor: Redactor::new(&context.settings)?,
+            redactor: super::redactor_for(&context.settings, [session])?,
         })
     }
 

@@ -13,6 +13,7 @@ mod facts;
 mod files;
 mod finding;
 pub mod fork;
+mod handoff_talk;
 mod inheritance;
 mod later;
 pub mod lineage;
@@ -23,8 +24,10 @@ mod paths;
 mod person;
 mod references;
 mod requests;
+mod secret_answers;
 mod skills;
 mod transcript;
+mod verify;
 
 pub use finding::Finding;
 use fork::sent::Sent;
@@ -35,6 +38,7 @@ use material::Material;
 pub use notes::{Notes, is_among, is_settled_by, retires};
 use person::Person;
 use requests::Goal;
+pub use secret_answers::redactor_for;
 pub use transcript::Transcript;
 
 use crate::document::{Baseline, Body, Document, Heading, Item, Kind, Meta, Section};
@@ -80,8 +84,9 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
     sent.set_aside(&mut person);
     let is_present = brief.is_live || brief.notes.is_some();
     let earlier = transcript.and_then(|transcript| later::EarlierNotes::of(store, transcript));
+    let mut findings = Vec::new();
     let notes_text = match (brief.notes.as_deref().map(|notes| material.clean(notes)), &earlier) {
-        (Some(notes), Some(earlier)) => Some(Notes::with_lasting_parts(notes, &earlier.text)),
+        (Some(notes), Some(earlier)) => Some(earlier.added_to(notes, material.session, &mut findings)),
         (notes, earlier) => notes.or(earlier.as_ref().map(|earlier| earlier.text.clone())),
     };
     let earlier = earlier.filter(|_| brief.notes.is_none());
@@ -99,7 +104,6 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
         inheritance: inheritance.as_ref(),
         focus: focus.as_deref(),
     };
-    let mut findings = Vec::new();
     let title = parts.title(&notes);
     let edits = files::Edits::of(&material);
     let named = [edits.in_project(), notes.named_paths()].concat();
@@ -184,7 +188,11 @@ impl Parts<'_> {
         let title = (self.focus.map(String::from))
             .or(notes.title.clone())
             .or_else(|| notes.body.items(Heading::Goal).first().map(Item::text))
-            .or_else(|| Goal::topic(self.material, self.person))
+            // A passing question does not rename the work that the session was handed.
+            .or_else(|| {
+                Goal::topic(self.material, self.person)
+                    .filter(|topic| self.inheritance.is_none() || !topic.ends_with('?'))
+            })
             .or(self.inheritance.map(|inheritance| inheritance.title.clone()));
         let title = title.unwrap_or_else(|| "work in progress".into());
         let first_sentence = abridge::sentences(&title).into_iter().next().filter(|sentence| sentence.len() >= 24);
@@ -213,9 +221,6 @@ impl Parts<'_> {
         checks.retain(|run| !sent.took_over(&run.command));
         gathered.append(checks.body(material));
         gathered.append(account::body(material, person, !has_notes || age != NotesAge::Current));
-        if let Some(inheritance) = inheritance.filter(|_| gathered.items(Heading::Verify).is_empty()) {
-            gathered.extend(Heading::Verify, inheritance.verify(&body));
-        }
         gathered.append(inheritance.filter(|_| !has_notes).map(Inheritance::diagnosis).unwrap_or_default());
         sent.account(material, &body, &mut gathered);
         notes::retire(&mut gathered, &retired, &mut body, findings);
@@ -232,13 +237,15 @@ impl Parts<'_> {
         if body.items(Heading::NextAction).is_empty() {
             let open = body.items(Heading::Unresolved).iter().chain(inherited_work()).find(|item| item.is_bullet());
             let handed = next_action::Handed {
-                action: inheritance.and_then(Inheritance::next_action),
+                action: inheritance.and_then(|parent| parent.next_action(material)),
                 open_work: open.map(Item::text),
             };
             body.push(Heading::NextAction, next_action::derive(material, person, &checks, focus, &handed));
         }
         skills::complete(material, &mut body);
+        let derived = gathered.take(Heading::Verify);
         notes::append_new(&mut body, gathered);
+        verify::complete(&mut body, &derived, inheritance.map_or(&[], Inheritance::verify));
         body
     }
 }

@@ -4,14 +4,14 @@ use super::account::last_step;
 use super::checks::{self, Checks};
 use super::files::Edits;
 use super::material::Material;
-use super::person::{Person, closing_question};
-use crate::document::Item;
+use super::person::{Person, Role, closing_question};
+use crate::document::marks::{DERIVED, NOTHING_OPEN};
+use crate::document::{Item, words};
 use crate::evidence::{CheckKind, CheckRun, Outcome};
 use crate::session::{EventKind, Stop};
 
-const DERIVED: &str = " (Derived: ";
-
-const NOTHING_OPEN: &str = "Ask the person what comes next.";
+/// A closing question with these waits for no decision.
+const COURTESIES: [&str; 3] = ["anything else", "how can i help", "what else can i"];
 const CHECK_FIRST: &str = "See how far the session got with this, and finish it: ";
 
 /// What the session was handed, or what its notes leave open.
@@ -23,21 +23,27 @@ pub struct Handed {
 
 pub fn derive(material: &Material, person: &Person, checks: &Checks, focus: Option<&str>, handed: &Handed) -> Item {
     let situation = Situation { material, person, checks };
-    // A request of the person's own takes its place.
-    let given = handed.action.as_deref().filter(|_| person.requests().next().is_none());
+    // A request of the person's own takes its place, unless it only asked a question.
+    let is_passing = |request: &super::person::Message| request.text.ends_with(['?', '？']);
+    let has_edited = !Edits::of(material).0.is_empty();
+    let has_requests = person.requests().next().is_some();
+    let given = handed.action.as_deref().filter(|_| !has_requests || !has_edited && person.requests().all(is_passing));
     let given = given.and_then(|action| action.trim_start_matches(CHECK_FIRST).split(DERIVED).next());
     let this_turn = person.recent_since(1);
     let (action, reason) = (focus
         .map(|focus| (format!("Work on this: {}.", focus.trim_end_matches('.')), "it is this handoff's focus".into())))
     .or_else(|| situation.failing_check(|run| run.event > this_turn))
-    .or_else(|| situation.unfinished_turn(given))
+    .or_else(|| situation.unfinished_turn(given.filter(|_| !has_requests)))
     .or_else(|| situation.open_question())
     .or_else(|| situation.failing_check(|run| run.stale_since.is_none()))
     .or_else(|| situation.open_todo())
     .or_else(|| {
-        given
-            .filter(|action| !action.starts_with(NOTHING_OPEN))
-            .map(|action| (format!("{CHECK_FIRST}{action}"), "the session was handed this action".into()))
+        given.filter(|action| !action.starts_with(NOTHING_OPEN)).map(|action| {
+            (
+                format!("{}{action}", if has_requests { "" } else { CHECK_FIRST }),
+                "the session was handed this action".into(),
+            )
+        })
     })
     .or_else(|| situation.failing_check(|_| true))
     .or_else(|| situation.doubtful_check())
@@ -82,6 +88,15 @@ impl Situation<'_> {
         if let Some(action) = given {
             return Some((action.into(), format!("the session was handed this action, and {reason}")));
         }
+        if let Some(last) = self.person.messages.last().filter(|last| matches!(last.role, Role::Rule | Role::Rejection))
+        {
+            let words = self.material.excerpt(last.text, 240);
+            let action = format!(
+                "Finish the request under Goal, as far as the person's last words allow: \"{words}\" [{}]",
+                last.event
+            );
+            return Some((action, reason.into()));
+        }
         let under_way = self.material.todos.iter().find(|todo| todo.in_progress);
         let place =
             under_way.map(|todo| format!("; the todo under way was \"{}\"", self.material.excerpt(&todo.text, 200)));
@@ -111,7 +126,9 @@ impl Situation<'_> {
             )),
             EventKind::Reply(text) => {
                 let reply = self.material.clean(&text.load());
-                let question = self.material.excerpt(closing_question(&reply)?, 240);
+                let is_courtesy = |question: &&str| COURTESIES.iter().any(|phrase| words(question).contains(phrase));
+                let question = closing_question(&reply).filter(|question| !is_courtesy(question))?;
+                let question = self.material.excerpt(question, 240);
                 Some((
                     format!("Get the person's answer to the agent's question: \"{question}\" [{event}]"),
                     "the session ended on it".into(),

@@ -3,7 +3,7 @@
 use super::finding::Finding;
 use super::inheritance::checked_command;
 use crate::document::citation::Citation;
-use crate::document::{Body, Heading, Item, Section, words};
+use crate::document::{Body, Heading, Item, Section, marks, words};
 use crate::error::{Error, Result};
 use crate::markdown::{FrontMatter, Outline};
 use crate::prose;
@@ -87,22 +87,6 @@ impl Notes {
         }
     }
 
-    /// `text`, with the lasting sections of the session's `earlier` notes that it leaves out. An agent
-    /// that writes again, after a demotion or a compaction, rarely repeats them.
-    pub fn with_lasting_parts(text: String, earlier: &str) -> String {
-        let (Ok(notes), Ok(mut earlier)) = (Self::parse(&text), Self::parse(earlier)) else { return text };
-        let lasting = [Heading::Constraints, Heading::Decisions, Heading::FailedAttempts, Heading::DurableContext];
-        earlier.body.revise(|section, item| {
-            let is_missing = matches!(section, Section::Known(heading) if lasting.contains(heading) && notes.body.items(*heading).is_empty());
-            (is_missing && !notes.retired.iter().any(|line| retires(line, &item))).then_some(item)
-        });
-        let joined = format!("{}\n{}", unwrapped(&text).trim_end(), earlier.body.to_markdown());
-        // A fence that the notes leave open would swallow what is added.
-        let reads_back = Self::parse(&joined)
-            .is_ok_and(|both| earlier.body.sections().all(|(section, _)| !both.body.items(section.clone()).is_empty()));
-        if earlier.body.is_empty() || !reads_back { text } else { joined }
-    }
-
     /// The files that the notes cite or put in code spans.
     pub fn named_paths(&self) -> Vec<String> {
         let mut paths = Vec::new();
@@ -171,7 +155,7 @@ fn labelled(line: &str) -> Option<(Target, &str)> {
 }
 
 /// Notes are often wrapped whole in a fence.
-fn unwrapped(text: &str) -> String {
+pub(super) fn unwrapped(text: &str) -> String {
     let inside = text.trim().strip_suffix("```").and_then(|text| text.split_once('\n')).filter(|(first, _)| {
         matches!(first.trim_start_matches('`').trim(), "markdown" | "md") && first.starts_with("```")
     });
@@ -257,16 +241,17 @@ pub fn is_among(item: &Item, others: &[Item]) -> bool {
     others.iter().map(gist).any(|other| other == wanted || covers(&other, &wanted))
 }
 
-/// Adds what `body` does not say yet. Commands that the notes give replace the derived ones.
+/// Adds what `body` does not say yet. A narrower rule holds the words of a wider one, so only its equal stands for a rule.
 pub fn append_new(body: &mut Body, gathered: Body) {
     for (section, items) in gathered.sections() {
         let mut said: Vec<_> = body.items(section.clone()).iter().map(gist).collect();
-        if *section == Heading::Verify.into() && !said.is_empty() {
-            continue;
-        }
+        let are_rules = *section == Heading::Constraints.into();
         for item in items {
             let gist = if *section == Heading::Requests.into() { None } else { Some(gist(item)) };
-            if gist.as_ref().is_none_or(|gist| !said.iter().any(|earlier| earlier == gist || covers(earlier, gist))) {
+            if gist
+                .as_ref()
+                .is_none_or(|gist| !said.iter().any(|earlier| earlier == gist || !are_rules && covers(earlier, gist)))
+            {
                 said.extend(gist);
                 body.push(section.clone(), item.clone());
             }
@@ -278,11 +263,8 @@ pub fn append_new(body: &mut Body, gathered: Body) {
 fn gist(item: &Item) -> String {
     let words = item.words();
     let bare = words.strip_prefix("todo ").unwrap_or(&words);
-    ["in progress", "rejecting a tool call"]
-        .iter()
-        .fold(bare, |text, label| text.strip_suffix(label).unwrap_or(text))
-        .trim()
-        .to_owned()
+    let bare = bare.rsplit_once(marks::REJECTING).map_or(bare, |(reason, _)| reason);
+    bare.strip_suffix("in progress").unwrap_or(bare).trim().to_owned()
 }
 
 fn covers(whole: &str, part: &str) -> bool {

@@ -1,22 +1,21 @@
 //! The person's messages, and the part that each plays.
 
-use super::abridge;
 use super::material::Material;
-use crate::document::{Item, cues, marks, words};
+use super::{abridge, handoff_talk};
+use crate::document::{Item, cues, words};
+use crate::redact;
 use crate::session::{EventKind, EventNumber, Occasion};
 
 /// Messages made of these words alone ask for nothing new.
 const NUDGE_WORDS: &str = "go on ahead continue carry keep going proceed resume next do it that this them all so please pls \
     yes yeah yep yup y ok okay k sure fine good great nice cool perfect right thanks thank you thx lgtm sounds looks let s lets \
-    and then now with again try retry its is alright done from where we left off hello hi work working the \
-    tak dalej kontynuuj dobrze dzięki да давай дальше продолжай продолжи ок хорошо спасибо так далі продовжуй добре дякую \
+    and then now with again try retry its is alright done from where we left off hello hi work working the to no nope nah \
+    nie нет ні nein não non いいえ 不 아니요 tak dalej kontynuuj dobrze dzięki да давай дальше продолжай продолжи ок хорошо спасибо так далі продовжуй добре дякую \
     sí si sigue continúa continua adelante vale gracias sim pode continuar obrigado ja weiter mach danke gut \
     sì vai avanti grazie oui vas merci d accord 继续 繼續 好 好的 是 是的 可以 请继续 谢谢 はい 続けて 続けてください お願いします 네 응 계속 계속해 좋아";
 
 /// Up to this many characters, a message that follows a question is taken for its answer.
 const SHORT_ANSWER: usize = 24;
-/// A longer message before a pickup says something of its own.
-const ASKS_FOR_PICKUP: usize = 60;
 const QUESTION_CHARACTERS: usize = 240;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,24 +53,27 @@ impl<'a> Person<'a> {
         let mut handing_off = None;
         for (event, kind) in material.session.numbered().map(|(number, event)| (number, &event.kind)) {
             match kind {
-                EventKind::Said { text, .. } if invokes_handoff(text) => handing_off = handing_off.or(Some(event)),
                 EventKind::Said { text, occasion } => {
-                    let text = without_our_words(text);
-                    if is_secret_answer(material, event, text, occasion) {
-                        messages.push(Message { event, text: "[REDACTED:password]", occasion, role: Role::Response });
-                        continue;
-                    }
-                    let role = role(text, occasion);
+                    let (text, role) = match handoff_talk::handoff_arguments(text) {
+                        Some(focus) => (focus, Role::AboutHandoff),
+                        None => {
+                            let text = handoff_talk::without_our_words(text);
+                            (text, role(text, occasion))
+                        }
+                    };
+                    // An answer that is all hidden, such as a password, asks for nothing.
+                    let is_hidden =
+                        || !text.contains(char::is_whitespace) && material.clean(text).starts_with(redact::MARK);
+                    let role = if role == Role::Request && is_hidden() { Role::Response } else { role };
                     handing_off = (role == Role::AboutHandoff).then(|| handing_off.unwrap_or(event));
                     messages.extend((!text.is_empty()).then_some(Message { event, text, occasion, role }));
                 }
                 EventKind::Skill { name } if name == "handoff" => handing_off = handing_off.or(Some(event)),
-                // What led to a pickup ("continue yesterday's work", "no, the other one") asked for nothing else.
                 EventKind::Command(command) if !has_worked && command.line.contains("handoff pickup") => {
-                    let short = messages
+                    let asked = messages
                         .iter_mut()
-                        .filter(|message| message.text.len() <= ASKS_FOR_PICKUP && message.role == Role::Request);
-                    short.for_each(|message| message.role = Role::AboutHandoff);
+                        .filter(|message| message.role == Role::Request && handoff_talk::asks_for_pickup(message.text));
+                    asked.for_each(|message| message.role = Role::AboutHandoff);
                 }
                 EventKind::Edit { path, .. } if !path.ends_with(".md") => handing_off = None,
                 _ => {}
@@ -158,39 +160,6 @@ fn chosen_option(text: &str) -> Option<&str> {
     (is_labelled || named.is_some() && !rest.starts_with(char::is_alphanumeric)).then_some(label)
 }
 
-/// A password that is typed alone has nothing around it for redaction to go by, but its question has.
-fn is_secret_answer(material: &Material, event: EventNumber, text: &str, occasion: &Occasion) -> bool {
-    let is_opaque = text.len() >= 6
-        && !text.contains(char::is_whitespace)
-        && text.contains(|c: char| c.is_ascii_digit() || "!&#%*@".contains(c));
-    let asks_for_secret = |question: &str| {
-        let secrets = [
-            "password",
-            "passphrase",
-            "token",
-            "secret",
-            "api key",
-            "hasło",
-            "парол",
-            "passwort",
-            "contraseña",
-            "senha",
-            "密码",
-            "パスワード",
-        ];
-        let question = question.to_lowercase();
-        secrets.iter().any(|secret| question.contains(secret))
-    };
-    is_opaque
-        && match (occasion, material.session.events[..event.index()].last().map(|before| &before.kind)) {
-            (Occasion::Answer { question }, _) => asks_for_secret(question),
-            (_, Some(EventKind::Reply(reply))) => {
-                reply.load().trim_end().lines().next_back().is_some_and(asks_for_secret)
-            }
-            _ => false,
-        }
-}
-
 fn role(text: &str, occasion: &Occasion) -> Role {
     match occasion {
         Occasion::Rejection => return Role::Rejection,
@@ -205,45 +174,12 @@ fn role(text: &str, occasion: &Occasion) -> Role {
     let is_stray_command = text.starts_with('/') && count == 1;
     if is_nudge || is_stray_command || count <= 3 && chosen_option(text).is_some() {
         Role::Response
-    } else if count <= 12 && asks_for_handoff(&words) {
+    } else if count <= 12 && handoff_talk::asks_for_handoff(&words) {
         Role::AboutHandoff
     } else if cues::is_only_a_rule(&words) && abridge::sentences(text).into_iter().all(cues::binds) {
         Role::Rule
     } else {
         Role::Request
-    }
-}
-
-fn asks_for_handoff(words: &str) -> bool {
-    let phrases = [
-        "hand this off",
-        "hand it off",
-        "hand off",
-        "hand over",
-        "a handoff",
-        "up the handoff",
-        "handoff please",
-        "handoff now",
-    ];
-    words == "handoff" || phrases.iter().any(|phrase| format!(" {words} ").contains(&format!(" {phrase} ")))
-}
-
-fn invokes_handoff(text: &str) -> bool {
-    text.split_whitespace().next().is_some_and(|word| matches!(word, "/handoff" | "$handoff" | "/skill:handoff"))
-}
-
-/// Our resume line, a call of our skill, and a pasted pickup are no request.
-fn without_our_words(text: &str) -> &str {
-    let text = marks::before_additions(text).trim();
-    let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-    let invokes_pickup =
-        ["/handoff-pickup", "$handoff-pickup", "/skill:handoff-pickup"].iter().any(|skill| first.starts_with(skill));
-    if marks::resume_target(first).is_some() || invokes_pickup {
-        rest.trim()
-    } else if marks::is_pickup(text) {
-        ""
-    } else {
-        text
     }
 }
 
@@ -258,6 +194,8 @@ mod tests {
             ("ok let's keep going", Role::Response),
             ("продолжай", Role::Response),
             ("option B", Role::Response),
+            ("no", Role::Response),
+            ("Yes to all", Role::Response),
             ("commit this", Role::Request),
             ("Fix it, and do not change the signature.", Role::Request),
             ("Also: never touch test_cart.py.", Role::Rule),
@@ -266,11 +204,6 @@ mod tests {
         ] {
             assert_eq!(role(text, &Occasion::Prompt), expected, "{text}");
         }
-    }
-
-    #[test]
-    fn our_own_line_is_dropped_and_the_rest_stays() {
-        assert_eq!(without_our_words("Run `handoff pickup 7k2mq4` and continue: vat\nUse cents."), "Use cents.");
     }
 
     #[test]

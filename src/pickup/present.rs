@@ -134,6 +134,14 @@ fn consequence(document: &mut Document, drift: &Drift) -> Option<String> {
     let hypotheses = body.take(Heading::Hypotheses);
     let remark = format!("**{}**. What it rests on has changed since.", Mark::Stale);
     body.extend(Heading::Hypotheses, stale.iter().map(|fact| fact.with_remark(&remark)).chain(hypotheses));
+    let nothing_was_open =
+        body.items(Heading::NextAction).iter().any(|item| item.markdown().starts_with(marks::NOTHING_OPEN));
+    if nothing_was_open && !stale.is_empty() && !body.items(Heading::Verify).is_empty() {
+        body.take(Heading::NextAction);
+        let action =
+            format!("Run the checks under Run / Verify again.{}files changed after they passed.)", marks::DERIVED);
+        body.push(Heading::NextAction, Item::sentence(&action));
+    }
     let has_failures = body.items(Heading::Unresolved).iter().any(|item| item.markdown().contains(marks::FAILED));
     match stale.len() {
         0 => (has_failures && drift.code_changed())

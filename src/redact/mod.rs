@@ -86,6 +86,7 @@ type Spans = Vec<(Range<usize>, Kind)>;
 #[derive(Default)]
 pub struct Redactor {
     patterns: Vec<Regex>,
+    known: Vec<String>,
 }
 
 impl Redactor {
@@ -100,7 +101,14 @@ impl Redactor {
                     .hint("correct it in the project's .handoff.toml or in your handoff/config.toml")
             })
         };
-        Ok(Self { patterns: patterns.iter().map(compile).collect::<Result<_>>()? })
+        Ok(Self { patterns: patterns.iter().map(compile).collect::<Result<_>>()?, known: Vec::new() })
+    }
+
+    /// Also hides these passwords, which nothing in their shape gives away.
+    #[must_use]
+    pub fn knowing<'a>(mut self, passwords: impl IntoIterator<Item = &'a str>) -> Self {
+        self.known.extend(passwords.into_iter().map(str::to_owned));
+        self
     }
 
     /// `text` with its secrets hidden, and otherwise byte for byte the same.
@@ -156,6 +164,9 @@ impl Redactor {
         }
         for found in self.patterns.iter().flat_map(|pattern| pattern.find_iter(text)) {
             spans.push((found.range(), Kind::Custom));
+        }
+        for (start, password) in self.known.iter().flat_map(|password| text.match_indices(password)) {
+            spans.push((start..start + password.len(), Kind::Password));
         }
         outside(&placeholders, merged(spans))
     }

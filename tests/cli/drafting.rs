@@ -266,3 +266,63 @@ fn secrets_stay_out_of_answers_names_and_errors() {
         assert!(!output.contains(&token[4..12]) && !output.contains("Tr0ub"), "{output}");
     }
 }
+
+#[test]
+fn a_wider_rule_is_not_taken_for_a_narrower_one() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    for text in ["Do not edit the tests.", "Never run migrations.", "Add VAT. Do not edit the tests in legacy/."] {
+        script.said(text).reply("Yes.");
+    }
+    let reference = script.write("## Constraints\n- Never run migrations on production.\n");
+    assert_eq!(
+        section(&sealed.run(&["pickup", &reference]).ok(), "Constraints"),
+        "- Never run migrations on production.\n- \"Do not edit the tests.\" [e1]\n- \"Never run migrations.\" [e3]"
+    );
+}
+
+#[test]
+fn a_rejection_names_its_call_and_an_option_is_no_rule() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Which is better?\n1. Ask once, and do not ask again.\n2. Something else").reply("The second.");
+    let refusal =
+        "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\nnot that one";
+    script.said("Build the second, with a notice on the first run.");
+    script.tool("Write", json!({"file_path": sealed.project.join("plan.md"), "content": "x"}), refusal, true);
+    let draft = draft(&sealed);
+    assert_eq!(section(&draft, "Constraints"), "- \"not that one\" (rejecting a tool call: `Write plan.md`) [e5]");
+    assert!(section(&draft, "Next action").contains("last words allow: \"not that one\""), "{draft}");
+}
+
+#[test]
+fn a_rule_in_talk_about_the_handoff_binds_unless_it_is_about_the_document() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Fix the cart total.").reply("Fixed.").said("$handoff Keep it short. Never touch the migrations.");
+    assert_eq!(section(&draft(&sealed), "Constraints"), "- \"Never touch the migrations.\" [e3]");
+}
+
+#[test]
+fn a_password_that_was_given_when_asked_is_hidden_wherever_it_recurs() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Deploy it").reply("What is the database password?\n\nThe migration needs it.").said("S3cr3tPw99");
+    script.ran("./login S3cr3tPw99", 0, "ok").reply("I logged in with S3cr3tPw99 and it worked.");
+    for arguments in [&["draft"][..], &["recall", "e3"], &["recall", "logged in"], &["inspect", "--json"]] {
+        let output = sealed.run(arguments).ok();
+        assert!(output.contains("[REDACTED:password]") && !output.contains("S3cr3tPw99"), "{output}");
+    }
+    assert!(draft(&sealed).starts_with("# Handoff: Deploy it"));
+}
+
+#[test]
+fn a_pass_that_drift_made_stale_is_the_next_action() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    let reference =
+        script.said("Fix the cart.").edit("cart.py", "1").ran(TESTS, 0, GREEN).reply("Done. Anything else?").write("");
+    assert!(section(&sealed.run(&["pickup", &reference]).ok(), "Next action").starts_with("Ask the person"));
+    sealed.write("cart.py", "2");
+    assert!(section(&sealed.run(&["pickup", &reference]).ok(), "Next action").starts_with("Run the checks"));
+}

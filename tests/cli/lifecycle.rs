@@ -238,3 +238,38 @@ fn notes_of_a_session_with_no_transcript_supersede_nothing() {
     assert!(sealed.run_with_input(&["write", "--notes", "-"], "## Goal\nOther work.\n").stderr.contains("notes alone"));
     assert_eq!(state(&sealed, &theirs), "open");
 }
+
+#[test]
+fn a_failing_check_stays_under_verify_until_it_is_settled() {
+    let sealed = Sealed::new();
+    let first = worked(&sealed, 1, "cart").ran(TESTS, 1, RED).reply("Stuck.").write("");
+    let successor = Script::claude(&sealed, 2);
+    successor.handoff(&["pickup", &first], "").ok();
+    let draft = successor.ran("ruff check", 0, "All checks passed!").reply("Linted.").handoff(&["draft"], "").ok();
+    assert!(section(&draft, "Run / Verify").contains(TESTS), "{draft}");
+    let noted = sealed.run(&["pickup", &successor.write("## Run / Verify\n- `mypy`\n")]).ok();
+    assert!(section(&noted, "Run / Verify").contains(TESTS), "{noted}");
+    let draft = successor.said("ok").ran(TESTS, 0, GREEN).reply("Green.").handoff(&["draft"], "").ok();
+    assert!(!section(&draft, "Next action").contains(TESTS), "{draft}");
+}
+
+#[test]
+fn a_passing_question_leaves_the_handed_work_as_it_was() {
+    let sealed = Sealed::new();
+    worked(&sealed, 1, "cart").write("## Next action\nTry Decimal.\n## What Kim saw\n- The rates load twice.\n");
+    let successor = Script::claude(&sealed, 2);
+    successor.handoff(&["pickup"], "").ok();
+    let draft = successor.said("what branch are we on?").reply("main.").handoff(&["draft"], "").ok();
+    assert!(section(&draft, "Next action").starts_with("Try Decimal. (Derived: "), "{draft}");
+    assert!(draft.starts_with("# Handoff: Please work on the cart") && draft.contains("load twice"), "{draft}");
+}
+
+#[test]
+fn a_short_request_that_leads_to_a_pickup_is_still_the_goal() {
+    let sealed = Sealed::new();
+    worked(&sealed, 1, "cart").write("");
+    let successor = Script::claude(&sealed, 2);
+    successor.said("Add VAT. Do not change total().").handoff(&["pickup"], "").ok();
+    let draft = successor.reply("On it.").handoff(&["draft"], "").ok();
+    assert!(section(&draft, "Goal").starts_with("> Add VAT. Do not change total()."), "{draft}");
+}

@@ -226,3 +226,15 @@ fn writing_again_keeps_the_lasting_parts_that_are_not_repeated() {
         ["Second.", "- Whole cents.", "- Floats."]
     );
 }
+
+#[test]
+fn notes_that_follow_at_once_amend_the_earlier_ones_and_later_notes_say_what_they_replace() {
+    let sealed = Sealed::new();
+    let script = working_session(&sealed);
+    script.write("## Next action\nAdd VAT.\n## Constraints\n- Whole cents.\n## Unresolved work\n- Refunds break.\n");
+    let pickup = sealed.run(&["pickup", &script.write("## Constraints\n- No new crates.\n")]).ok();
+    assert_eq!(section(&pickup, "Next action"), "Add VAT.");
+    assert!(["Whole cents.", "No new crates.", "Refunds break."].iter().all(|kept| pickup.contains(kept)), "{pickup}");
+    let receipt = script.edit("vat.py", "1").handoff(&["write", "--notes", "-"], "## Next action\nShip.\n").ok();
+    assert!(receipt.contains("Replaced: 1 item under Unresolved work"), "{receipt}");
+}

@@ -9,7 +9,7 @@ use self::search::{Chain, Found};
 use super::Reader;
 use crate::agents;
 use crate::document::{BUDGET, Pointer, Ref};
-use crate::draft::{Transcript, lineage};
+use crate::draft::{self, Transcript, lineage};
 use crate::error::{Error, Result};
 use crate::prose;
 use crate::redact::Redactor;
@@ -89,10 +89,10 @@ impl Reader<'_> {
         };
         let own =
             || session.map_or_else(|| Transcript::read(self.context, agents::select(self.context, None)?.located), Ok);
-        let redactor = Redactor::new(&self.context.settings)?;
         let (answer, read) = match EventNumber::parse(wanted) {
             Some(number) => {
                 let transcript = handoff.as_ref().map_or_else(own, |(_, entry)| self.source_of(entry))?;
+                let redactor = draft::redactor_for(&self.context.settings, [&transcript.session])?;
                 let origin = Origin { transcript, handoff };
                 (Answer::Event(origin.open(&redactor, number, whole)?), Some(origin.transcript.located.to_string()))
             }
@@ -101,6 +101,7 @@ impl Reader<'_> {
                     Some((store, entry)) => Chain::behind(self.context, store, entry),
                     None => Chain::ending_in(self.context, own()?)?,
                 };
+                let redactor = draft::redactor_for(&self.context.settings, chain.sessions())?;
                 let latest = chain.latest();
                 (Answer::Passages(chain.search(&redactor, wanted, whole)?), latest)
             }

@@ -115,6 +115,10 @@ impl Chain {
         }
     }
 
+    pub fn sessions(&self) -> impl Iterator<Item = &crate::session::Session> {
+        self.links.iter().map(|(_, transcript)| &transcript.session)
+    }
+
     /// With `unlimited`, every candidate is shown, whatever room that takes.
     pub fn search(mut self, redactor: &Redactor, words: &str, unlimited: bool) -> Result<Found> {
         let query = Query::new(words);
