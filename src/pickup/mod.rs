@@ -17,11 +17,12 @@ pub mod status;
 mod target;
 pub mod verified;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use reminder::reminder;
 use serde::Serialize;
-pub use target::{Target, checkout_for};
+pub use target::Target;
+use target::checkout_for;
 
 use crate::agents::Located;
 use crate::document::{BUDGET, Kind, Ref, SessionKey};
@@ -66,7 +67,7 @@ impl Reader<'_> {
             return self.returns_or(|| choose::most_recent(self));
         };
         match Target::named(self.context, target)? {
-            Target::Ours(mut found) => self.entry(&mut found.0, &found.1),
+            Target::Ours(mut found, checkout) => self.entry_in(&checkout, &mut found.0, &found.1),
             Target::File { path, anchor } => foreign::pick_up(self.context, &path, anchor.as_deref()),
             Target::RunFolder(path) => Ok(run_folder::Run::read(self.context, &path)?.pickup(self.context)),
         }
@@ -99,6 +100,17 @@ impl Reader<'_> {
             }
             None => self.deliver(store, entry),
         }
+    }
+
+    /// The same, held against `checkout`, which may be another worktree than the caller's.
+    pub fn entry_in(&self, checkout: &Path, store: &mut Store, entry: &Entry) -> Result<Pickup> {
+        if checkout == checkout_for(self.context, &entry.written.root) {
+            return self.entry(store, entry);
+        }
+        let there = Reader { context: &self.context.in_folder(checkout)?, caller: self.caller.clone() };
+        let mut pickup = there.entry(store, entry)?;
+        pickup.notices.push(format!("This is held against {}, which holds the file.", checkout.display()));
+        Ok(pickup)
     }
 
     fn grown_session(&self, entry: &Entry) -> Option<Transcript> {

@@ -11,8 +11,8 @@ use crate::settings::{Context, Project};
 use crate::store::{Entry, Store};
 
 pub enum Target {
-    /// A handoff whose hash our records hold, named by its ref or by its file.
-    Ours(Box<(Store, Entry)>),
+    /// A handoff whose hash our records hold, named by its ref or by its file, and the checkout to judge it in.
+    Ours(Box<(Store, Entry)>, PathBuf),
     /// Any other document.
     File {
         path: PathBuf,
@@ -44,17 +44,34 @@ impl Target {
         };
         Ok(match entry.written.copy.as_ref().filter(|copy| entry.path.is_none() && copy.path.is_file()) {
             Some(copy) => Self::File { path: copy.path.clone(), anchor: None },
-            None => Self::Ours(Box::new((store, entry))),
+            None => {
+                let checkout = checkout_for(context, &entry.written.root).into();
+                Self::Ours(Box::new((store, entry)), checkout)
+            }
         })
     }
 
     fn file(context: &Context, path: PathBuf, anchor: Option<&str>) -> Result<Self> {
         let text = files::read_text(&path, Limit::MARKDOWN)?;
-        Ok(match Store::recognising(context, &text).filter(|_| anchor.is_none()) {
-            Some(found) => Self::Ours(Box::new(found)),
+        let ours = Store::recognising(context, &text).filter(|_| anchor.is_none());
+        Ok(match ours.and_then(|found| Some((checkout_of_file(context, &path, &found.1)?, found))) {
+            Some((checkout, found)) => Self::Ours(Box::new(found), checkout),
             None => Self::File { path, anchor: anchor.map(Into::into) },
         })
     }
+}
+
+/// None for a copy in another repository, as in a clone: its words are ours, but the code that they would run is not.
+fn checkout_of_file(context: &Context, file: &Path, entry: &Entry) -> Option<PathBuf> {
+    let (real, written_in) = (file.canonicalize().ok()?, &entry.written.root);
+    let holder = Project::around(real.parent()?);
+    if holder.in_git && written_in.is_dir() && holder.main_root == Project::around(written_in).main_root {
+        return Some(holder.root);
+    }
+    // A store may lie in a repository of its own.
+    let mut saved = entry.path.iter().chain(entry.written.copy.as_ref().map(|copy| &copy.path));
+    let is_as_saved = saved.any(|path| path.canonicalize().is_ok_and(|path| path == real));
+    (!holder.in_git || is_as_saved).then(|| checkout_for(context, written_in).into())
 }
 
 /// A committed handoff that was written on another machine.

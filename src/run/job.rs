@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::evidence::run_folder::{self, Verdict};
 use crate::evidence::{Checklist, came_with_repository};
 use crate::pickup::run_folder::Run;
-use crate::pickup::{Target, checkout_for, foreign};
+use crate::pickup::{Target, foreign};
 use crate::prose;
 use crate::settings::Context;
 use crate::store::Subject;
@@ -26,13 +26,13 @@ pub struct Job {
 impl Job {
     pub fn of(context: &Context, target: &Target) -> Result<Self> {
         match target {
-            Target::Ours(found) => {
+            Target::Ours(found, checkout) => {
                 let (store, entry) = &**found;
                 Ok(Self {
                     name: format!("handoff {}", entry.reference()),
                     subject: Subject::Handoff(entry.reference().clone()),
                     checklist: Checklist::of_document(&store.load(entry)?, &context.settings),
-                    folder: checkout_for(context, &entry.written.root).into(),
+                    folder: checkout.clone(),
                     run_ended: None,
                     came_with_repository: false,
                 })

@@ -10,7 +10,7 @@ use crate::document::marks;
 use crate::error::{Error, Result};
 use crate::evidence::run_folder;
 use crate::pickup::run_folder::Run;
-use crate::pickup::{Reader, Target, checkout_for, foreign};
+use crate::pickup::{Reader, Target, foreign};
 use crate::prose;
 use crate::settings::Context;
 
@@ -54,11 +54,11 @@ fn opening(context: &Context, target: &Target) -> Result<(String, PathBuf)> {
         (marks::resume_line(&address, None), folder)
     };
     Ok(match target {
-        Target::Ours(found) => {
+        Target::Ours(found, checkout) => {
             let entry = &found.1;
             entry.existing_path()?;
             let line = marks::resume_line(entry.reference(), entry.written.focus.as_deref());
-            (line, checkout_for(context, &entry.written.root).into())
+            (line, checkout.clone())
         }
         Target::File { path, anchor } => {
             foreign::read(context, path, anchor.as_deref())?;

@@ -152,6 +152,30 @@ fn our_own_committed_handoff_needs_no_trust() {
 }
 
 #[test]
+fn a_named_file_is_judged_in_the_checkout_that_holds_it() {
+    let sealed = Sealed::with_git();
+    sealed.write("docs/handoffs/2026-01-01-old.md", "# Old\n");
+    sealed.write("cart.py", "fixed");
+    let script = Script::claude(&sealed, 1);
+    script.said("Fix the cart.");
+    let notes = "## Goal\nA cart\n## Verify\n- `grep -q fixed cart.py`\n";
+    let written = script.handoff(&["write", "--json", "--notes", "-"], notes).json();
+    let name = written["path"].as_str().unwrap().rsplit('/').next().unwrap();
+    sealed.commit("Hand off");
+    sealed.git(&["clone", "-q", ".", "../clone"]);
+    sealed.git(&["worktree", "add", "-q", "../linked"]);
+    let file = |checkout: &str| format!("../{checkout}/docs/handoffs/{name}");
+    for checkout in ["clone", "linked"] {
+        sealed.write(format!("../{checkout}/cart.py"), "broken");
+        let text = sealed.run(&["pickup", &file(checkout)]).ok();
+        assert!(section(&text, "Changed since this was written").contains("cart.py"), "{text}");
+    }
+    assert_eq!(sealed.run(&["verify", &file("linked")]).code, 1);
+    assert!(sealed.run(&["verify", &file("clone")]).refusal().contains("--trust"));
+    assert_eq!(sealed.run(&["verify", &file("clone"), "--trust"]).code, 1);
+}
+
+#[test]
 fn a_pass_shows_in_pickups_until_code_changes() {
     let sealed = Sealed::with_git();
     sealed.install_program("pytest", "grep -q fixed cart.py");

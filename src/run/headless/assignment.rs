@@ -9,7 +9,7 @@ use crate::redact::Redactor;
 use crate::run::job::Job;
 use crate::run::verify;
 use crate::settings::Context;
-use crate::store::Entry;
+use crate::store::{Entry, Store};
 
 pub struct Assignment {
     /// Read before the agent starts, so that it cannot change what it is held to.
@@ -26,12 +26,12 @@ impl Assignment {
     pub fn of(context: &Context, target: &str, trusted: bool) -> Result<Self> {
         let mut target = Target::named(context, target)?;
         let mut pickup = None;
-        if let Target::Ours(found) = &mut target {
+        if let Target::Ours(found, checkout) = &mut target {
             let (store, entry) = &mut **found;
             // Where its session has gone on, the pickup is of a newer draft.
-            let newest = Reader { context, caller: None }.entry(store, entry)?;
+            let newest = Reader { context, caller: None }.entry_in(checkout, store, entry)?;
             if let Some(reference) = newest.reference.as_ref().filter(|reference| *reference != entry.reference()) {
-                target = Target::named(context, reference.as_str())?;
+                **found = Store::resolve(context, reference.as_str())?;
             }
             pickup = Some(newest);
         }
@@ -39,7 +39,7 @@ impl Assignment {
         let mut job = Job::of(context, &target)?;
         let redactor = Redactor::new(&context.settings)?;
         let (request, task, given) = match target {
-            Target::Ours(found) => {
+            Target::Ours(found, _) => {
                 let entry = found.1;
                 let line = marks::resume_line(entry.reference(), entry.written.focus.as_deref());
                 let verify = job.checklist.block().map(|block| format!("\n## Verify\n{}\n", block.markdown()));
