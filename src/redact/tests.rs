@@ -79,6 +79,16 @@ fn a_plain_word_is_hidden_where_it_can_only_be_a_password() {
 }
 
 #[test]
+fn a_password_in_an_address_ends_at_the_host() {
+    let unescaped = ["p@ss/w0rd#1", "p@ss,w0rd", "p@s/s@w?0rd", "Zq8#vT2m@K9"];
+    assert_hidden("postgres://app:§@db:5432/app\nmysql://app:§@db/app\nredis://:§@cache.internal", &unescaped);
+    assert_hidden("postgres://app:§@db:5432/app", &["p@s.s/w0rd", "p@ss/@w0rd", "p@ss?w=0rd"]);
+    let later_marks = "git+https://ci:§@git.acme.dev/shop.git@v2\nhttp://ci:§@registry/@acme/cart\n\
+                       postgres://app:§@db/app?user=app@eu\nhttp://ci:§@proxy:8080/cart@2";
+    assert_hidden(later_marks, &["Zq8vT2mK9"]);
+}
+
+#[test]
 fn look_alikes_survive() {
     let texts = lines(include_str!("../../tests/fixtures/redact/look-alikes.txt"));
     let changed: Vec<_> = texts.filter_map(|text| Some(redact(&text)).filter(|result| *result != text)).collect();

@@ -64,7 +64,25 @@ fn user_info(url: &str) -> Option<&str> {
         }
     }
     let host_end = url[first..].find(['/', '?', ',']).map_or(url.len(), |end| first + end);
-    Some(&url[..url[..host_end].rfind('@')?])
+    let mut end = url[..host_end].rfind('@')?;
+    while let Some(more) = rest_of_password(&url[end + 1..]).filter(|_| head.contains(':')) {
+        end += 1 + more;
+    }
+    Some(&url[..end])
+}
+
+/// How much of what follows an `@` only looks like a host and a path: `ss/w0rd` in `app:p@ss/w0rd@db`.
+fn rest_of_password(rest: &str) -> Option<usize> {
+    let has_port = |host: &str| host.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let rest = rest.split("://").next().unwrap_or(rest);
+    rest.match_indices('@').map(|(at, _)| at).find(|&at| {
+        let before = &rest[..at];
+        let [near, far] =
+            [before, &rest[at + 1..]].map(|text| text.split(['/', '?', '#', ',', '@']).next().unwrap_or(text));
+        // A query's value, a scoped package and a version have an `@` of their own.
+        let is_its_own = before.contains('?') && before.contains('=') || before.ends_with('/') || near.contains('.');
+        !has_port(near) && near != "localhost" && (has_port(far) || !is_its_own)
+    })
 }
 
 fn is_password(value: &str) -> bool {
