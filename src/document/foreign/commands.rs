@@ -39,16 +39,11 @@ pub fn for_verifying(page: &Page, standings: &[Standing]) -> Vec<Offer> {
 
 /// A line such as `**Verify**` or `Verify:` serves as a heading, up to the next such line.
 fn under_labels(lines: &[Line]) -> Vec<Offer> {
-    let is_label = |line: &Line| {
-        let text = line.text.trim();
-        let is_marked = text.ends_with(':') || text.starts_with("**") && text.ends_with("**");
-        !line.is_code && line.item().is_none() && text.len() < 60 && is_marked
-    };
     let verifies = |line: &Line| {
-        let title = line.text.trim_matches(['*', ':', ' ', '\t']);
-        is_label(line) && Cues::of(title).has(Cue::Verifying) && Heading::by_meaning(title) == Some(Heading::Verify)
+        let title = line.text.trim_matches(['*', ':', '：', ' ', '\t']);
+        line.is_label() && Cues::of(title).has(Cue::Verifying) && Heading::by_meaning(title) == Some(Heading::Verify)
     };
-    let labelled = lines.chunk_by(|_, next| !is_label(next)).filter(|part| verifies(&part[0]));
+    let labelled = lines.chunk_by(|_, next| !next.is_label()).filter(|part| verifies(&part[0]));
     labelled.flat_map(|part| in_lines(&part[1..])).collect()
 }
 

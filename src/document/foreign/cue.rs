@@ -11,6 +11,7 @@ pub enum Cue {
     Next,
     NextAdjective,
     NotNext,
+    RuledOut,
     Successor,
     Doing,
     Background,
@@ -38,10 +39,11 @@ pub enum Cue {
     OtherTexts,
 }
 
-const NAMES: [(Cue, &str); 28] = [
+const NAMES: [(Cue, &str); 29] = [
     (Cue::Next, "next"),
     (Cue::NextAdjective, "next adjective"),
     (Cue::NotNext, "not next"),
+    (Cue::RuledOut, "ruled out"),
     (Cue::Successor, "successor"),
     (Cue::Doing, "doing"),
     (Cue::Background, "background"),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::cue::{Cue, Cues, clauses};
 use super::mention;
 use super::page::{Line, Page};
-use super::rank::{Rank, extent, label, rank_of_name, rank_of_title};
+use super::rank::{Rank, extent, label, rank_of_name, rank_of_title, rules_out};
 use super::standing::{self, Moment, Standing};
 use super::step::{self, ALSO, Reading, Step};
 use crate::document::Heading;
@@ -117,10 +117,11 @@ fn gather<'a>(page: &'a Page, standings: &[Standing], front_matter: Option<Front
         offers.extend(of_section(page, section, standing));
         let own = page.numbers(section.body_start..section.own.bytes.end);
         offers.extend(in_lines(&page.lines[own], standing, Some(section)));
-        if from == offers.len() {
+        let lineage = || std::iter::successors(Some(section), |inner| Some(&page.outline.sections[inner.parent?]));
+        if from == offers.len() || lineage().any(|it| rules_out(&it.title) && !standing::is_title(page.outline, it)) {
+            offers.truncate(from);
             continue;
         }
-        let lineage = || std::iter::successors(Some(section), |inner| Some(&page.outline.sections[inner.parent?]));
         let moment = lineage().find_map(|section| Moment::of(&section.title));
         // In a ledger of phases, each ends with what was next then.
         let stage =
@@ -219,14 +220,19 @@ fn in_lines<'a>(lines: &'a [Line<'a>], standing: Standing, section: Option<&'a S
     let mut boxes_count = ![Cue::Conditions, Cue::SomeDay, Cue::Verifying].into_iter().any(|cue| cues.has(cue))
         && meaning != Some(Heading::OpenDecisions);
     let (name, level) = section.filter(|section| section.level > 1).map_or(("", 0), |section| (title, section.level));
-    let mut offers = Vec::new();
+    let (mut offers, mut ruled_out_until) = (Vec::new(), 0);
     for (index, line) in lines.iter().enumerate().filter(|(_, line)| !line.is_code) {
+        if index < ruled_out_until {
+            continue;
+        }
         // A log may be a list of dated lines.
         let moment = || Moment::of(&line.text[..line.text.floor_char_boundary(24)]);
         let mut offer =
             |rank, opening, rest| offers.push(Offer { rank, standing, opening, rest, moment: moment(), name, level });
         let later = &lines[index + 1..];
-        if line.is_table_row() && later.first().is_some_and(Line::is_rule) {
+        if line.is_label() && rules_out(line.text) {
+            ruled_out_until = index + 1 + extent(line, "", later);
+        } else if line.is_table_row() && later.first().is_some_and(Line::is_rule) {
             if line.text.split('|').any(|cell| Cues::of(cell).opens_with(Cue::Next)) {
                 offer(Rank::Aside, Some(*line), &later[..later.iter().take_while(|row| row.is_table_row()).count()]);
             }

@@ -124,6 +124,13 @@ impl<'a> Line<'a> {
         (!self.is_code && is_spaced).then(|| rest.trim())
     }
 
+    /// A line such as `**Verify**` or `Verify:`, which serves as a heading.
+    pub fn is_label(&self) -> bool {
+        let text = self.text.trim();
+        let is_marked = text.ends_with([':', '：']) || text.starts_with("**") && text.ends_with("**");
+        !self.is_code && self.item().is_none() && text.len() < 60 && is_marked
+    }
+
     pub fn is_table_row(&self) -> bool {
         !self.is_code && self.text.trim_start().starts_with('|')
     }

@@ -3,6 +3,8 @@
 use super::cue::{Cue, Cues, clauses};
 use super::page::Line;
 use crate::document::Heading;
+use crate::document::meaning::words::is_unspaced;
+use crate::document::meaning::{first_half, unnumbered};
 
 /// How plainly a place says "this is next". Earlier variants win.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,7 +45,7 @@ pub fn rank_of_title(title: &str) -> Option<Rank> {
     let rank = if meaning == Some(Heading::NextAction) { Rank::Section } else { ranks.by_ref().min()? };
     let is_marked_done = title.contains("~~") || clauses(title).any(|clause| Cues::of(clause).is_only(Cue::Done));
     match rank {
-        _ if is_marked_done => None,
+        _ if is_marked_done || rules_out(title) => None,
         // It mostly says what to read, and repeats the step from elsewhere.
         _ if meaning != Some(Heading::NextAction)
             && Cues::of(title).has(Cue::Prompt)
@@ -57,6 +59,21 @@ pub fn rank_of_title(title: &str) -> Option<Rank> {
     }
 }
 
+/// Whether what stands under `title` is not to be done: "What not to do next", "Out of scope", "Previous next steps".
+pub fn rules_out(title: &str) -> bool {
+    let title = unnumbered(title).replace('*', "").to_lowercase();
+    let mut clauses = clauses(&title);
+    let name = Cues::of(first_half(clauses.next().unwrap_or_default()));
+    let ends_in_past = name.words.rsplit_once(' ').is_some_and(|(_, last)| Cues::of(last).opens_with(Cue::Past));
+    let is_past = name.has(Cue::Next) && (name.opens_with(Cue::Past) || ends_in_past);
+    // Only a bare remark counts: "Next: archive the logs" is a step.
+    let dismisses = |remark: Cues| {
+        let is_one_word = !remark.words.contains(|letter| letter == ' ' || is_unspaced(letter));
+        remark.is_only(Cue::RuledOut) || remark.is_only(Cue::Past) || is_one_word && remark.has(Cue::Past)
+    };
+    name.has(Cue::RuledOut) || is_past || clauses.map(Cues::of).any(dismisses)
+}
+
 /// "Ideas for later", or "Left (v2+)".
 fn is_for_some_day(name: &str) -> bool {
     let is_later_version = |word: &str| {
@@ -68,7 +85,7 @@ fn is_for_some_day(name: &str) -> bool {
 
 /// The rank of a title or a label without its remarks.
 pub fn rank_of_name(name: &str) -> Option<Rank> {
-    let cues = Cues::of(crate::document::meaning::unnumbered(name));
+    let cues = Cues::of(unnumbered(name));
     let is_a_name = cues.words.split(' ').count() <= 9 && cues.words.chars().count() <= 70;
     // In Spanish and Portuguese, "todo" is "all".
     let is_todo = name.contains("TODO")
@@ -116,6 +133,7 @@ pub fn label<'a>(line: &Line<'a>) -> Option<(Rank, &'a str)> {
     };
     let as_label = |name: &str| match rank_of_name(clauses(name).next()?.split(", ").next()?)? {
         _ if name.contains('`') || name.split_whitespace().count() > 7 || is_for_some_day(name) => None,
+        _ if rules_out(name) => None,
         // A wrapped sentence may open a line with "next".
         _ if name.starts_with(|first: char| first.is_ascii_lowercase()) && !may_be_lower_case(name) => None,
         Rank::Section => Some(Rank::Label),

@@ -2,7 +2,7 @@
 
 use super::cue::{Cue, Cues, clauses};
 use super::page::Line;
-use super::rank::rank_of_title;
+use super::rank::{rank_of_title, rules_out};
 use crate::document::Heading;
 use crate::document::meaning::words::is_unspaced;
 
@@ -154,7 +154,7 @@ fn blocks<'a>(lines: &[Line<'a>]) -> (Vec<Block<'a>>, bool) {
             };
             let is_background =
                 matches!(meaning, Some(Heading::SessionState | Heading::DurableContext | Heading::Files));
-            if closed_level.is_none() && (is_done || (is_background && index > 0)) {
+            if closed_level.is_none() && (is_done || rules_out(title) || (is_background && index > 0)) {
                 (closed_level, any_closed) = (Some(level), any_closed || is_done);
             }
         }

@@ -34,6 +34,34 @@ fn the_next_step_is_found_in_every_language() {
 }
 
 #[test]
+fn a_negated_past_or_out_of_scope_title_offers_no_step() {
+    let titles = "What NOT to do next | What **not** to do next | Previous next steps | Out of scope | Next steps (old) | \
+        Next steps (out of scope) | Czego nie robić dalej | Poprzednie następne kroki | Poza zakresem | \
+        Чого не робити далі | Попередні наступні кроки | Поза межами задачі | \
+        Что не делать дальше | Предыдущие следующие шаги | Вне рамок | 下一步不要做什么 | 之前的下一步 | 范围外 | \
+        次にやってはいけないこと | 前回の次のステップ | スコープ外 | 다음에 하지 말 것 | 이전 다음 단계 | 범위 밖 | \
+        Qué no hacer ahora | Próximos pasos anteriores | Fuera de alcance | \
+        O que não fazer a seguir | Próximos passos anteriores | Fora do escopo | \
+        Was als Nächstes nicht zu tun ist | Frühere nächste Schritte | Nicht im Umfang | \
+        Cosa non fare dopo | Prossimi passi precedenti | Fuori ambito | \
+        À ne pas faire ensuite | Anciennes prochaines étapes | Hors périmètre";
+    for title in titles.split(" | ") {
+        for place in [format!("## {title}"), format!("## {title}\n### Database"), format!("## State\n{title}:")] {
+            let text = format!("# Shop\n{place}\n- [ ] Drop the table\n");
+            assert_eq!(next(&text), Next::NotStated, "{text}");
+            let step = Foreign::read(&format!("{text}## Remaining\n- Add tax\n")).step().map(Step::text);
+            assert_eq!(step.as_deref(), Some("- Add tax"), "{text}");
+        }
+    }
+    assert_eq!(next("# Shop\n## Next steps\n- [x] Add tax\n### Out of scope\n- Drop the table\n"), Next::AllDone);
+    for title in
+        ["Next steps and what not to do", "Next steps (do not skip)", "Remaining from the previous working session"]
+    {
+        assert!(first(&format!("# Shop\n## {title}\n- Add tax\n")).ends_with("- Add tax"), "{title}");
+    }
+}
+
+#[test]
 fn a_label_marks_a_step_wherever_it_stands() {
     for text in [
         "## Status\n- **Branch:** main\n- **Next action:** add tax\n- **Owner:** ops\n",

@@ -58,6 +58,11 @@ pub(super) fn unnumbered(title: &str) -> &str {
     }
 }
 
+/// "Next steps" of "Next steps and non-goals". `title` is in lower case.
+pub(super) fn first_half(title: &str) -> &str {
+    before_any(title, &CONJUNCTIONS)
+}
+
 fn before_any<'a>(text: &'a str, marks: &[&str]) -> &'a str {
     &text[..marks.iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len())]
 }
@@ -85,7 +90,7 @@ fn qualified(title: &str, qualifiers: usize) -> Option<Heading> {
 
 /// "Blockers / open questions" and "Goal and scope" mean what their first half does.
 fn first_of_pair(title: &str) -> Option<Heading> {
-    let first = before_any(title, &CONJUNCTIONS);
+    let first = first_half(title);
     let second = CONJUNCTIONS.iter().find_map(|conjunction| title[first.len()..].strip_prefix(conjunction))?;
     let is_a_name = words(second).split(' ').count() <= 2 || whole(second).is_some();
     whole(first).filter(|_| is_a_name)
