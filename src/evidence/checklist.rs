@@ -32,11 +32,12 @@ impl Checklist {
     pub fn of(document: &Foreign, settings: &Settings) -> Self {
         let mut list = Self::default();
         let mut typed = Vec::new();
-        let are_lines = |a: &Offer, b: &Offer| matches!((a, b), (Offer::Line(_), Offer::Line(_)));
+        let are_lines = |a: &Offer, b: &Offer| !matches!(a, Offer::Block(_)) && !matches!(b, Offer::Block(_));
         for group in document.verify.chunk_by(are_lines) {
             for offer in group {
                 match offer {
                     Offer::Block(block) => typed.extend(shell::commands_in(block)),
+                    Offer::Words(words) => list.prose.push(words.clone()),
                     Offer::Line(line) => match commands_of_line(line, settings) {
                         none if none.is_empty() => list.prose.push(line.clone()),
                         commands => typed.extend(commands.into_iter().flat_map(shell::commands_in)),
@@ -65,9 +66,15 @@ impl Checklist {
 
 /// In notes, a command may stand on a line with no markup at all.
 fn as_offered(item: &Item) -> String {
+    // "Do not run:" must stay above its list.
+    let is_label = |line: &str| line.ends_with([':', '：']) || line.ends_with("**");
     match item.is_bullet() || item.code().is_some() {
         true => item.markdown().to_owned(),
-        false => item.markdown().lines().map(|line| format!("- {line}\n")).collect(),
+        false => item
+            .markdown()
+            .lines()
+            .map(|line| format!("{}{line}\n\n", if is_label(line) { "" } else { "- " }))
+            .collect(),
     }
 }
 
@@ -192,6 +199,42 @@ mod tests {
             ["make lint", "python3 -m unittest", "pytest", "ruff check .", "mypy", "test -f done.txt", "false"];
         assert_eq!(commands(items), expected);
         assert_eq!(read(&format!("## Verify\n{items}")).prose.len(), 5);
+    }
+
+    #[test]
+    fn what_is_forbidden_or_shown_as_output_is_not_run() {
+        for aside in [
+            "- `touch x` must NOT be run",
+            "- `touch x` (never run this here)",
+            "- Nie uruchamiaj: `touch x`",
+            "- Do not run:\n  - `touch x`",
+            "- Expected output: `test result: ok`",
+            "Do not run these:\n- `touch x`\n- `touch y`\n\nThen:",
+            "Never run:\n```sh\ntouch x\n```\nThen:",
+            "Expected output:\n```\ntouch x\n```",
+            "If all is well, you should see:\n\n    touch x\n",
+            "预期输出：\n```sh\ntouch x\n```",
+            "### Expected output\n```\ntouch x\n```\n### Lint",
+            "### Do not run\n- `touch x`\n### Lint",
+        ] {
+            assert_eq!(
+                commands(&format!("- `make test`\n\n{aside}\n- `make lint`")),
+                ["make test", "make lint"],
+                "{aside}"
+            );
+        }
+        for lead in ["Expected: 3 passed", "Run this and read the output:", "Do not run it twice. It is slow."] {
+            assert_eq!(commands(&format!("{lead}\n```\nmake test\n```")), ["make test"], "{lead}");
+        }
+        assert_eq!(commands("- Run `make test`; do not run `make deploy`"), ["make test"]);
+        assert_eq!(commands("- `make test` must not print warnings"), ["make test"]);
+    }
+
+    #[test]
+    fn a_section_that_only_mentions_tests_yields_to_verify() {
+        let (data, loose) = ("## Test data\n```sh\nmake seed\n```\n", "## Backend tests\n```sh\nmake api\n```\n");
+        assert_eq!(read(&format!("# Task\n{data}{loose}## Verify\n- `true`\n")).commands, ["true"]);
+        assert_eq!(read(&format!("# Task\n{data}{loose}")).commands, ["make api"]);
     }
 
     #[test]

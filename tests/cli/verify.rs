@@ -152,6 +152,18 @@ fn our_own_committed_handoff_needs_no_trust() {
 }
 
 #[test]
+fn notes_run_only_what_they_offer_for_verifying() {
+    let sealed = Sealed::with_git();
+    let script = Script::claude(&sealed, 1);
+    script.said("Fix the cart.");
+    let block = "```sh\ntouch deployed\n```";
+    let verify = format!("- `true`\n\nExpected output:\n{block}\nDo not run:\n- `touch deployed`\n");
+    let reference = script.write(&format!("## Commands\n{block}\n## How to run\n{block}\n## Verify\n{verify}"));
+    assert_eq!(sealed.run(&["verify", &reference]).ok(), "- `true` passed.\nVerified: 1 command passed.\n");
+    assert_eq!(section(&sealed.run(&["pickup", &reference]).ok(), "Notes: Commands"), block);
+}
+
+#[test]
 fn a_named_file_is_judged_in_the_checkout_that_holds_it() {
     let sealed = Sealed::with_git();
     sealed.write("docs/handoffs/2026-01-01-old.md", "# Old\n");

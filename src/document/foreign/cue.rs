@@ -32,6 +32,9 @@ pub enum Cue {
     ThisDocument,
     Entry,
     Verifying,
+    TestMaterial,
+    Forbidding,
+    Output,
     Open,
     OrderOfWork,
     Prompt,
@@ -39,7 +42,7 @@ pub enum Cue {
     OtherTexts,
 }
 
-const NAMES: [(Cue, &str); 29] = [
+const NAMES: [(Cue, &str); 32] = [
     (Cue::Next, "next"),
     (Cue::NextAdjective, "next adjective"),
     (Cue::NotNext, "not next"),
@@ -64,6 +67,9 @@ const NAMES: [(Cue, &str); 29] = [
     (Cue::ThisDocument, "this document"),
     (Cue::Entry, "entry"),
     (Cue::Verifying, "verifying"),
+    (Cue::TestMaterial, "test material"),
+    (Cue::Forbidding, "forbidding"),
+    (Cue::Output, "output"),
     (Cue::Open, "open"),
     (Cue::OrderOfWork, "order of work"),
     (Cue::Prompt, "prompt"),
