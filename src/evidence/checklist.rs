@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::is_check;
 use super::shell::{self, is_assignment};
 use crate::document::foreign::{Foreign, Offer};
-use crate::document::{Document, Heading, Item};
+use crate::document::{Document, Heading, Item, words};
 use crate::settings::Settings;
 
 /// Beside the known runners, these open a list item that is a command without backticks.
@@ -82,7 +82,7 @@ fn as_offered(item: &Item) -> String {
 fn standing_alone(typed: Vec<String>) -> Vec<String> {
     // What is started in the background is there for the lines after it.
     if typed.len() > 1 && typed.iter().any(|command| command.ends_with('&')) {
-        return vec![format!("{{\n{}\n}}", typed.join("\n"))];
+        return vec![as_one(&typed)];
     }
     let mut before = String::new();
     let mut commands = Vec::new();
@@ -98,6 +98,20 @@ fn standing_alone(typed: Vec<String>) -> Vec<String> {
     commands
 }
 
+/// Fails with the first line that does. `bash -e` alone overlooks `a && b` and `! a`.
+fn as_one(typed: &[String]) -> String {
+    let mut block = String::from("{\n");
+    for pair in typed.windows(2) {
+        let command = pair[0].trim_end_matches(';');
+        // `||` would turn `-e` off inside a compound command, and spoil a here-document's last line.
+        let last_word = command.split_whitespace().next_back();
+        let is_compound = command.contains("<<") || matches!(last_word, Some("done" | "fi" | "esac" | "}" | ")"));
+        let stands = is_compound || command.ends_with('&') || pair[1].contains("$?");
+        block += &format!("{command}{}\n", if stands { "" } else { " || exit" });
+    }
+    block + typed.last().map_or("", String::as_str) + "\n}"
+}
+
 fn commands_of_line<'a>(line: &'a str, settings: &Settings) -> Vec<&'a str> {
     let line = ["[ ]", "[x]", "[X]"].iter().find_map(|mark| line.strip_prefix(mark)).unwrap_or(line).trim();
     let ticks = if line.contains("``") { "``" } else { "`" };
@@ -106,7 +120,7 @@ fn commands_of_line<'a>(line: &'a str, settings: &Settings) -> Vec<&'a str> {
         return Vec::from_iter(is_bare_command(unprompted(bare), settings).then_some(bare));
     }
     let spans = parts.chunks_exact(2).enumerate().take_while(|(place, pair)| match place {
-        0 => introduces(pair[0]),
+        0 => introduces(pair[0]) || expects_success(pair[0], parts[parts.len() - 1]),
         _ => matches!(pair[0].trim_start_matches([',', ' ']), "" | "and" | "then" | "and then"),
     });
     let is_command = |(lead, span): &(&str, &str)| match unprompted(span) {
@@ -123,8 +137,25 @@ fn unprompted(command: &str) -> &str {
 /// "Run `make`" and "Unit tests: `make`" offer their span. "Do not run `make deploy`" does not.
 fn introduces(lead: &str) -> bool {
     let lead = lead.replace('*', "").to_lowercase();
-    let forbids = lead.split([' ', ':']).any(|word| matches!(word, "not" | "never" | "don't" | "avoid" | "skip"));
-    !forbids && (matches!(lead.trim(), "" | "run" | "then" | "then run" | "also run") || lead.trim().ends_with(':'))
+    !forbids(&lead)
+        && (matches!(lead.trim(), "" | "run" | "then" | "then run" | "also run") || lead.trim().ends_with(':'))
+}
+
+fn forbids(lead: &str) -> bool {
+    lead.to_lowercase().split([' ', ':', '*']).any(|word| matches!(word, "not" | "never" | "don't" | "avoid" | "skip"))
+}
+
+/// The words around the command in "Make sure that `make` passes" and "The linter (`ruff check`) must be clean".
+fn expects_success(lead: &str, tail: &str) -> bool {
+    const LINKS: &str = "also always be both is must now should still";
+    const SUCCESS: &str =
+        "pass|passes|succeed|succeeds|clean|green|exit 0|exits 0|exit with 0|exits with 0|exits with code 0|returns 0";
+    let tail = words(tail);
+    let verdict: Vec<_> = tail.split(' ').skip_while(|word| LINKS.split(' ').any(|link| link == *word)).collect();
+    let opens = |phrase: &str| verdict.starts_with(&phrase.split(' ').collect::<Vec<_>>());
+    let is_hedged =
+        words(lead).split(' ').any(|word| matches!(word, "if" | "when" | "once" | "after" | "until" | "before"));
+    SUCCESS.split('|').any(opens) && !is_hedged && !forbids(lead)
 }
 
 fn is_bare_command(text: &str, settings: &Settings) -> bool {
@@ -199,6 +230,14 @@ mod tests {
             ["make lint", "python3 -m unittest", "pytest", "ruff check .", "mypy", "test -f done.txt", "false"];
         assert_eq!(commands(items), expected);
         assert_eq!(read(&format!("## Verify\n{items}")).prose.len(), 5);
+    }
+
+    #[test]
+    fn a_sentence_offers_the_command_that_it_expects_to_succeed() {
+        let items = "- Make sure that `test -f nope` exits 0\n- The linter (`ruff check`) must be clean\n\
+            - Check that `make a` and `make b` still pass\n- Make sure that `make old` fails\n\
+            - Ensure `make c` exits 1\n- Make sure that `total()` passes\n- Once `make deploy` succeeds, tell me";
+        assert_eq!(commands(items), ["test -f nope", "ruff check", "make a", "make b"]);
     }
 
     #[test]

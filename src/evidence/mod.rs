@@ -5,6 +5,7 @@ mod claims;
 pub mod copies;
 pub mod drift;
 pub mod grade;
+mod inputs;
 mod ledger;
 mod outcome;
 mod places;
@@ -15,6 +16,7 @@ mod shell;
 mod trust;
 
 pub use checklist::Checklist;
+pub use inputs::Inputs;
 pub use ledger::{DoubtKind, Ledger, is_check};
 pub use outcome::{Basis, CheckKind, CheckRun, Hidden, Outcome};
 pub use rerun::Rerun;

@@ -1,7 +1,8 @@
 //! What a command proves that `verify` ran itself, where the exit code is known to be its own.
 
 use super::runners::{self, Reading, Signal};
-use super::{Basis, CheckKind, Hidden, Ledger, Outcome, Script};
+use super::shell::{Fates, Known};
+use super::{Basis, CheckKind, Hidden, Ledger, Outcome, Script, Step};
 use crate::session::{Command, Event, EventKind, Exit, Session};
 use crate::settings::Settings;
 
@@ -17,6 +18,19 @@ pub struct Rerun {
 }
 
 impl Rerun {
+    /// For `bash`. `a; b` and a loop fail at their first failure, unless the line acts on an exit code itself.
+    pub fn options(line: &str) -> &'static [&'static str] {
+        let steps = Script::parse(line).steps;
+        let is_shown = |&at: &usize| {
+            prints(&steps[at])
+                && steps[at].redirects.is_empty()
+                && steps.get(at + 1).is_none_or(|next| !next.piped_into)
+        };
+        let shown = (0..steps.len()).filter(is_shown).flat_map(|at| &steps[at].words);
+        let acts_on_code = line.matches("$?").count() > shown.map(|word| word.written.matches("$?").count()).sum();
+        if acts_on_code { &["-o", "pipefail"] } else { &["-e", "-o", "pipefail"] }
+    }
+
     pub fn judge(line: &str, code: i32, output: &str, settings: &Settings) -> Self {
         let command =
             Command { line: line.into(), cwd: None, exit: Exit::Code(code), output: output.into(), by_person: false };
@@ -34,14 +48,31 @@ impl Rerun {
         let knows_its_tests = checks.iter().any(|run| run.kind == CheckKind::Test);
         let summary = summary.or_else(|| closing_failure(line, output).filter(|_| !knows_its_tests));
         let ran_no_tests = checks.iter().find(|run| matches!(run.basis, Basis::NoTests { .. }));
+        let is_proved = !checks.is_empty() && checks.iter().all(|run| run.outcome == Outcome::Passed);
         let (outcome, basis) = match (code, summary, ran_no_tests) {
             (0, Some(line), _) => (Outcome::Failed, Basis::Summary { line, hidden_by: Hidden::Wrapper }),
             (0, None, Some(run)) => (Outcome::Unknown, run.basis.clone()),
+            (0, None, None) if !is_proved && only_prints_its_verdict(line) => {
+                (Outcome::Unknown, Basis::NoSummary(Hidden::LaterCommand))
+            }
             (0, None, None) => (Outcome::Passed, Basis::ExitCode { code: Some(0), summary: None }),
             (_, summary, _) => (Outcome::Failed, Basis::ExitCode { code: Some(code), summary }),
         };
         Self { outcome, basis, failures }
     }
+}
+
+fn prints(step: &Step) -> bool {
+    matches!(step.program(), "echo" | "printf")
+}
+
+/// `test -f a && echo PASS || echo FAIL` exits with 0 either way.
+fn only_prints_its_verdict(line: &str) -> bool {
+    let script = Script::parse(&format!("set {}\n{line}", Rerun::options(line).join(" ")));
+    let known = |step: &Step| Known { succeeds: step.is_scaffolding().then_some(true), ..Known::default() };
+    let known: Vec<_> = script.steps.iter().map(known).collect();
+    let mut after_subject = script.steps.iter().skip_while(|step| !step.is_subject());
+    after_subject.any(prints) && script.flow.fates(0, &known, Some(false)) == Fates::default()
 }
 
 /// A known runner's summary of failure, from a script that could run any of them.

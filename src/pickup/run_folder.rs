@@ -122,10 +122,16 @@ impl Run {
             None if self.verified.is_some() => "What its Verify commands showed is stale.",
             None => "Its Verify commands have not been run.",
         };
+        let unchecked = match self.checklist.prose.len() {
+            count @ 1.. if self.outcome() == Some(Outcome::Passed) => {
+                format!(" That leaves {} under Verify unchecked.", prose::count(count, "item"))
+            }
+            _ => String::new(),
+        };
         let denied = (log.denied_calls > 0).then(|| {
             format!(" The client refused {} for want of permission.", prose::count(log.denied_calls, "tool call"))
         });
-        format!("{ending} {claim} {proof}{}", denied.unwrap_or_default())
+        format!("{ending} {claim} {proof}{unchecked}{}", denied.unwrap_or_default())
     }
 
     pub fn next_action(&self) -> String {

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::document::foreign::Foreign;
 use crate::document::{Body, Document, Heading, Item, marks};
 use crate::evidence::drift::{self, Change, Moment, Worktree};
-use crate::evidence::{Checklist, Outcome, run_folder};
+use crate::evidence::{Checklist, Inputs, Outcome, run_folder};
 use crate::prose;
 use crate::settings::Context;
 use crate::store::{Checked, Entry, Finding, Store, Subject, Verification};
@@ -26,15 +26,20 @@ pub fn record_of(context: &Context, subjects: Vec<Subject>, commands: Vec<Checke
     let root = &context.project.root;
     let baseline = drift::capture(context, root, &[], Moment::Now).baseline;
     let has_git = baseline.commit.is_some() || baseline.branch.is_some();
-    let files = if has_git { None } else { fingerprint(context, root) };
-    Verification { subjects, time: context.env.now(), baseline, files, run_ended: None, commands }
+    let files = if has_git { None } else { fingerprint(context, root, &commands) };
+    Verification { subjects, time: context.env.now(), baseline, files, run_ended: None, commands, not_run: Vec::new() }
 }
 
-fn fingerprint(context: &Context, root: &Path) -> Option<String> {
+fn fingerprint(context: &Context, root: &Path, commands: &[Checked]) -> Option<String> {
     let tree = Worktree::open(context, root)?;
     let paths = tree.walk(MOST_FILES);
-    let is_code = |path: &&str| !drift::is_markdown(path) && !tree.is_left_out(path);
-    Some(tree.fingerprint_all(&paths.iter().map(String::as_str).filter(is_code).collect::<Vec<_>>()))
+    let inputs = inputs(context, commands);
+    let counts = |path: &&str| (!drift::is_markdown(path) || inputs.include(path)) && !tree.is_left_out(path);
+    Some(tree.fingerprint_all(&paths.iter().map(String::as_str).filter(counts).collect::<Vec<_>>()))
+}
+
+fn inputs(context: &Context, commands: &[Checked]) -> Inputs {
+    Inputs::of(commands.iter().map(|checked| checked.command.as_str()), &context.settings)
 }
 
 impl Verified {
@@ -88,10 +93,12 @@ impl Verified {
     fn held_against(context: &Context, verification: &Verification, root: &Path) -> Self {
         let drift = drift::since(context, root, &verification.baseline, verification.time);
         let is_lost = |change: &Change| matches!(change, Change::CommitMissing { .. });
+        let inputs = inputs(context, &verification.commands);
         let stale = match &verification.files {
-            Some(files) if fingerprint(context, root).as_ref() == Some(files) => None,
+            Some(files) if fingerprint(context, root, &verification.commands).as_ref() == Some(files) => None,
             Some(_) => Some("code has changed since"),
             None if drift.code_changed() => Some("code has changed since"),
+            None if drift.paths().any(|path| inputs.include(path)) => Some("a file that it names has changed since"),
             None if drift.unknown.is_some() || drift.changes.iter().any(is_lost) => {
                 Some("whether code has changed since cannot be told")
             }
@@ -125,18 +132,27 @@ impl Verified {
             None => "No code has changed since.".into(),
         };
         let mut text = format!("\n## Verification\n`handoff verify` ran {}. {standing}\n", self.age);
+        let not_run = self.not_run();
         let mut commands: Vec<_> = self.verification.commands.iter().collect();
         commands.sort_by_key(|checked| checked.outcome);
         for (shown, checked) in commands.iter().enumerate() {
             let line = format!("- {}\n", describe(checked));
-            if shown > 0 && text.len() + line.len() > MOST_BYTES {
+            if shown > 0 && text.len() + line.len() + not_run.len() > MOST_BYTES {
                 let rest = &commands[shown..];
                 let failed = rest.iter().filter(|checked| checked.outcome == Finding::Failed).count();
-                return text + &format!("- And {} more, of which {failed} failed.\n", rest.len());
+                return text + &format!("- And {} more, of which {failed} failed.\n{not_run}", rest.len());
             }
             text += &line;
         }
-        text
+        text + &not_run
+    }
+
+    /// A pass says nothing of these.
+    fn not_run(&self) -> String {
+        const MOST: usize = 3;
+        let items = &self.verification.not_run;
+        let named = items.iter().take(MOST).map(|words| format!("- Not run: {}\n", prose::code(words)));
+        named.chain((items.len() > MOST).then(|| format!("- Not run: {} more.\n", items.len() - MOST))).collect()
     }
 
     /// What a reader must know before it follows `action`.

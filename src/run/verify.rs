@@ -87,7 +87,7 @@ pub(super) fn listen() -> Result<Interrupts> {
 }
 
 pub(super) fn not_run(job: &Job) -> Vec<String> {
-    let notice = |line: &String| format!("Not run, since it does not read as a command: {}", prose::shorten(line, 120));
+    let notice = |line: &String| format!("Not run, since it does not read as a command: {}", brief(line));
     job.checklist.prose.iter().map(notice).collect()
 }
 
@@ -125,7 +125,8 @@ impl<'a> Verifier<'a> {
             checked.push(result);
         }
         let verification = verified::record_of(self.project, vec![job.subject.clone()], checked);
-        Ok(Some(Verification { run_ended: job.run_ended, ..verification }))
+        let not_run = job.checklist.prose.iter().map(|words| brief(&self.redactor.clean(words))).collect();
+        Ok(Some(Verification { run_ended: job.run_ended, not_run, ..verification }))
     }
 
     fn check(&self, line: &str, folder: &Path, interrupts: &Interrupts) -> Result<Option<Checked>> {
@@ -170,25 +171,28 @@ impl<'a> Verifier<'a> {
     fn command(&self, line: &str, folder: &Path) -> Command {
         let mut command = Command::new(&self.shell);
         command.env_clear().envs(self.project.env.variables()).env("PWD", folder).current_dir(folder);
-        // `a; b` and a loop fail at their first failure, unless the line asks for the exit code itself.
-        command.args((!line.contains("$?")).then_some("-e")).args(["-o", "pipefail", "-c", "--", line]);
+        command.args(Rerun::options(line)).args(["-c", "--", line]);
         command
     }
 }
 
+fn brief(text: &str) -> String {
+    prose::shorten(&prose::one_line(text), 120)
+}
+
 /// `output` is redacted.
 fn detail(rerun: &Rerun, code: i32, output: &str) -> String {
-    let brief = |text: &str| prose::code(&prose::shorten(&prose::one_line(text), 120));
+    let quoted = |text: &str| prose::code(&brief(text));
     let mut detail = prose::shorten(&rerun.basis.explain(), 260);
     let failures = rerun.failures.iter().filter(|failure| !detail.contains(*failure));
-    let failures: Vec<_> = failures.take(3).map(|failure| brief(failure)).collect();
+    let failures: Vec<_> = failures.take(3).map(|failure| quoted(failure)).collect();
     let last_line = output.lines().rfind(|line| !line.trim().is_empty());
     if code == BROKEN_PIPE {
         detail += " A reader such as `head` closed a pipe early.";
     } else if !failures.is_empty() {
         detail += &format!(" Failures: {}.", failures.join(", "));
     } else if let Some(line) = last_line.filter(|_| code != 0 && !detail.contains('`')) {
-        detail += &format!(" Its last line was {}.", brief(line));
+        detail += &format!(" Its last line was {}.", quoted(line));
     }
     detail
 }

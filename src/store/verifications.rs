@@ -32,6 +32,9 @@ pub struct Verification {
     /// For a run folder, when that run ended. A later run may use the same folder.
     pub run_ended: Option<Timestamp>,
     pub commands: Vec<Checked>,
+    /// What stood beside the commands and was none, redacted.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_run: Vec<String>,
 }
 
 /// Redacted.

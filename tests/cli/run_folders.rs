@@ -30,6 +30,16 @@ fn set_time(sealed: &Sealed, path: &str, time: &str) {
 }
 
 #[test]
+fn a_pass_names_what_was_not_run() {
+    let sealed = finished("true", "RESULT: ok\n", "0");
+    sealed.write("run/task.md", task("true") + "- The page shows the total\n");
+    sealed.run(&["verify", "run"]).ok();
+    let (_, text) = pick_up(&sealed);
+    assert!(section(&text, "Verdict").ends_with("passed. That leaves 1 item under Verify unchecked."), "{text}");
+    assert!(section(&text, "Verification").ends_with("- Not run: `The page shows the total`"), "{text}");
+}
+
+#[test]
 fn a_claim_is_only_verified_by_verify() {
     let sealed = finished("touch ~/ran && grep -q fixed cart.py", "Fixed it.\n**RESULT: ok**\n", "0\n");
     let (verdict, text) = pick_up(&sealed);

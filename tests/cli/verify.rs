@@ -49,6 +49,46 @@ fn each_command_runs_in_its_folder_and_cannot_hide_a_failure() {
 }
 
 #[test]
+fn printing_a_failure_or_going_on_after_it_is_no_pass() {
+    let sealed = Sealed::new();
+    for (commands, outcome) in [
+        ("test -f nope; echo \"exit: $?\"", "failed"),
+        ("test -d .; echo \"exit: $?\"", "passed"),
+        ("test -f nope; test $? = 1", "passed"),
+        ("test -f nope; echo $? | grep -q 1", "passed"),
+        ("test -d .; code=$?; echo $code; exit $code", "passed"),
+        ("test -f nope; code=$?; echo $code", "unknown"),
+        ("test -f nope && echo PASS || echo FAIL", "unknown"),
+        ("if test -f nope; then echo yes; else echo no; fi", "unknown"),
+        ("test -d . && echo PASS", "passed"),
+        ("test -d . || { echo FAIL; exit 1; }", "passed"),
+        ("here=$(ls); echo $here", "passed"),
+        ("true &\ntest -f nope && echo ok\ntrue", "failed"),
+        ("true &\n! test -d .\ntrue", "failed"),
+        ("true &\ntest -f nope\ntest $? = 1\ntest -d . && echo ok\nwait", "passed"),
+    ] {
+        sealed.write("HANDOFF.md", task(commands));
+        assert_eq!(sealed.run(&["verify", "HANDOFF.md", "--json"]).json()["outcome"], outcome, "{commands}");
+    }
+}
+
+#[test]
+fn a_result_goes_stale_with_the_markdown_that_it_reads() {
+    for sealed in [Sealed::with_git(), Sealed::new()] {
+        let is_stale = || section(&sealed.run(&["pickup", "HANDOFF.md"]).ok(), "Verification").contains("**stale**");
+        for command in ["grep -q shop docs/cart.md", "grep -rq shop docs/", "grep -q shop docs/*.md"] {
+            sealed.write("docs/cart.md", "shop");
+            sealed.write("HANDOFF.md", task(command));
+            sealed.run(&["verify", "HANDOFF.md"]).ok();
+            sealed.write("NOTES.md", command);
+            assert_eq!(is_stale(), command.contains('*'), "{command}");
+            sealed.write("docs/cart.md", "broken");
+            assert!(is_stale(), "{command}");
+        }
+    }
+}
+
+#[test]
 fn nothing_to_verify_is_said_plainly() {
     let sealed = Sealed::new();
     sealed.write("HANDOFF.md", "# Cart\n## Verify\n- Look at the page\n");

@@ -46,7 +46,7 @@ impl Drift {
         self.changes.contains(&Change::Unlisted) || self.paths().any(|path| !is_markdown(path))
     }
 
-    fn paths(&self) -> impl Iterator<Item = &str> {
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.changes.iter().flat_map(Change::paths)
     }
 
