@@ -9,7 +9,11 @@ use crate::session::{EventKind, EventNumber};
 pub(super) fn grade(command: &str, claimed: Outcome, grounds: &Grounds) -> Grade {
     let shown = prose::code(command);
     let Some(run) = latest_word_on(command, grounds) else {
-        let why = format!("{shown} never ran in this session.");
+        let elsewhere = grounds.ledger.latest_checks().into_iter().rfind(|run| run.command == command);
+        let why = match elsewhere.and_then(|run| run.folder) {
+            Some(folder) => format!("{shown} ran only outside the project, in {}.", prose::code(&folder)),
+            None => format!("{shown} never ran in this session."),
+        };
         return Grade::Demoted { mark: Mark::Unsupported, why, settle: Some(command.into()) };
     };
     let (ran, event, outcome) = (prose::code(&run.command), run.event, run.outcome);

@@ -1,5 +1,6 @@
 //! Which commands are checks, which of them are the same check, and which covers which.
 
+use super::conditions::{Platform, leaves_tests_out};
 use crate::evidence::outcome::CheckKind;
 use crate::evidence::runners::{self, Runner, tasks};
 use crate::evidence::shell::{self, Call, Script, Step};
@@ -195,6 +196,7 @@ pub struct Check {
     /// The names of its tasks, if a task runner ran it.
     pub tasks: Vec<String>,
     pub scope: Scope,
+    pub platform: Platform,
 }
 
 /// What a check looks at. Two runs with the same scope and folder are runs of one check.
@@ -212,9 +214,22 @@ pub struct Scope {
 
 impl Check {
     pub fn of(step: &Step, settings: &Settings) -> Option<Self> {
+        let (kind, runner) = recognise(&step.texts(), settings)?;
+        Self::recognised(step, kind, runner)
+    }
+
+    /// The check in a line of output such as `pytest tests/unit` or `> vitest run src`.
+    pub fn echoed(text: &str) -> Option<Self> {
+        let command = text.trim_start_matches(['>', '$', '+', ' ']);
+        let words: Vec<_> = command.split_whitespace().take(8).collect();
+        let (runner, kind) = runners::recognise(&Call::of(&words)?)?;
+        Self::recognised(Script::parse(command).steps.first()?, kind, Some(runner))
+    }
+
+    fn recognised(step: &Step, kind: CheckKind, runner: Option<&'static Runner>) -> Option<Self> {
         let words = step.texts();
-        let (kind, runner) = recognise(&words, settings)?;
         let mut call = Call::of(&words)?;
+        let platform = Platform::of(call.launchers);
         if runner.is_some_and(|runner| !runner.programs.contains(&call.program)) {
             call = Call::of(call.after_flags(&["--filter", "-F", "-C"]))?;
         }
@@ -232,13 +247,32 @@ impl Check {
         scope.variables =
             variables.filter(|text| !COSMETIC_VARIABLES.contains(&name_of(text))).map(Into::into).collect();
         [&mut scope.targets, &mut scope.flags, &mut scope.variables].into_iter().for_each(|list| list.sort_unstable());
-        Some(Self { kind, runner, tasks: tasks.into_iter().map(Into::into).collect(), scope })
+        Some(Self { kind, runner, tasks: tasks.into_iter().map(Into::into).collect(), scope, platform })
     }
 
     /// Whether nothing on the command line picks a part of the project.
     pub fn is_whole(&self) -> bool {
         self.scope.targets.iter().all(|target| target == "...")
             && self.scope.flags.iter().all(|flag| WIDENING.contains(&name_of(flag)))
+            && self.omissions().next().is_none()
+    }
+
+    /// The variables with which it runs fewer tests.
+    fn omissions(&self) -> impl Iterator<Item = &String> {
+        let runs_tests = matches!(self.kind, CheckKind::Test | CheckKind::Other);
+        self.scope.variables.iter().filter(move |variable| runs_tests && leaves_tests_out(variable))
+    }
+
+    /// Whether this evidently leaves out some of `other`. Weaker than not covering it, since tasks pass all kinds of flags.
+    pub fn misses(&self, other: &Self) -> bool {
+        let (own, wanted) = (&self.scope, &other.scope);
+        let picks = |flag: &String| NARROWING.contains(&name_of(flag)) && !wanted.flags.contains(flag);
+        // The `auto` of `-n auto` is no path.
+        let are_paths =
+            own.flags.iter().all(|flag| flag.contains('=')) || own.targets.iter().all(|it| it.contains('/'));
+        // `pytest tests` is all that a bare `pytest` finds.
+        let is_top = wanted.targets.is_empty() && own.targets.iter().any(|target| !target.contains('/'));
+        own.flags.iter().any(picks) || are_paths && !is_top && !own.reaches(wanted)
     }
 
     /// Whether, run in the same folder, this checks all that `other` does.
@@ -257,7 +291,8 @@ impl Check {
             && (wide.verb == narrow.verb && self.kind == other.kind || task_covers())
             && extra(&wide.flags, &narrow.flags, WIDENING)
             && extra(&narrow.flags, &wide.flags, NARROWING)
-            && narrow.variables.iter().all(|variable| wide.variables.contains(variable))
+            && narrow.variables.iter().all(|it| wide.variables.contains(it) || leaves_tests_out(it))
+            && self.omissions().all(|variable| narrow.variables.contains(variable))
             && wide.reaches(narrow)
     }
 

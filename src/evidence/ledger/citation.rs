@@ -27,11 +27,16 @@ impl Ledger<'_> {
         let (_, check) = cited.checks.iter().find(|(number, _)| *number == step)?;
         let speaks = |run: &&Run| run.check().scope == check.scope || run.passed() && run.check().covers(check);
         let folder = self.places.resolve(None, &cited.step(step).folder);
-        let candidates = || latest.iter().rev().filter(speaks);
-        // A citation rarely says where it ran, so without a `cd` any folder will do.
+        let candidates =
+            || latest.iter().rev().filter(speaks).filter(|run| !run.check().platform.differs_from(&check.platform));
         candidates()
             .find(|run| run.folder == folder)
-            .or_else(|| candidates().find(|_| cited.step(step).folder.is_empty()))
+            .or_else(|| candidates().find(|run| self.may_mean(cited.step(step), &run.folder)))
+    }
+
+    /// A citation rarely says where it ran, so without a `cd` any folder of the project will do.
+    fn may_mean(&self, cited: &Step, folder: &str) -> bool {
+        cited.folder.is_empty() && self.places.is_in_project(folder)
     }
 
     fn latest_plain_run(&self, cited: &Step) -> Option<CheckRun> {
@@ -48,7 +53,7 @@ impl Ledger<'_> {
             let step = line.script.steps.iter().rposition(is_same)?;
             let (folder, verdict) =
                 (self.folder(command, &line, step), judge::plain_step(&line.script, step, command.exit));
-            (verdict.basis != Basis::NeverRan && (cited.folder.is_empty() || folder == cited_folder))
+            (verdict.basis != Basis::NeverRan && (folder == cited_folder || self.may_mean(cited, &folder)))
                 .then(|| self.describe(Moment { event, step }, line.step(step).rerunnable(), &folder, verdict))
         })
     }

@@ -31,6 +31,8 @@ pub struct Judgement {
     pub verdicts: Vec<Verdict>,
     /// Failed if any check failed, even when it is not known which.
     pub outcome: Outcome,
+    /// The runners' commands that a task showed as it ran them.
+    pub echoed: Vec<Check>,
 }
 
 /// Whether the whole line succeeded, if its ending says so.
@@ -116,7 +118,9 @@ pub fn checks(line: &Line, command: &Command) -> Judgement {
     } else {
         Outcome::Unknown
     };
-    Judgement { verdicts, outcome }
+    let has_task = line.checks.iter().any(|(_, check)| !check.tasks.is_empty());
+    let echoed = if has_task { lines.iter().filter_map(|text| Check::echoed(text)).collect() } else { Vec::new() };
+    Judgement { verdicts, outcome, echoed }
 }
 
 fn fates(line: &Line, known: &[Known], exit: Exit) -> Vec<Fates> {
@@ -328,8 +332,13 @@ impl Trial<'_> {
                 .any(|word| text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)))
         };
         let ends_badly = check.runner.is_none() && self.lines[pass.index + 1..].iter().any(is_trouble);
+        let last_summary = reading.last(Signal::NoTests).map_or(pass.index, |empty| empty.index.max(pass.index));
+        let was_cut_short = self.lines[last_summary + 1..].iter().any(|text| runners::starts_tests(text));
         let is_sound = matches!(view, View::Whole | View::Tail(_))
-            && !(may_go_on || ends_badly || witness::may_be_replayed(self.line, self.line.step(*step)))
+            && !(may_go_on
+                || was_cut_short
+                || ends_badly
+                || witness::may_be_replayed(self.line, self.line.step(*step)))
             && reading.failure().is_none()
             && reading.passing().count().max(1) > self.rivals(index, pass.index).count();
         let line = reading.failure().unwrap_or(pass).quotation();

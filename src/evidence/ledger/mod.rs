@@ -7,6 +7,7 @@
 mod changes;
 mod check;
 mod citation;
+mod conditions;
 mod doubt;
 mod judge;
 mod line;
@@ -137,14 +138,14 @@ impl<'s> Ledger<'s> {
     /// the latest tells nothing and the one before it ran on the same files.
     fn latest_runs(&self, until: Option<EventNumber>) -> Vec<Run<'_>> {
         let entries = self.entries.iter().rev().filter(|entry| until.is_none_or(|until| entry.event < until));
-        let mut latest: HashMap<(&check::Scope, String), (Run, bool)> = HashMap::new();
+        let mut latest: HashMap<(&check::Scope, String), Vec<(Run, bool)>> = HashMap::new();
         for run in entries.flat_map(|entry| self.runs_in(entry).rev()) {
-            let key = (&run.check().scope, run.folder.clone());
-            match latest.get_mut(&key) {
+            let by_platform = latest.entry((&run.check().scope, run.folder.clone())).or_default();
+            match by_platform.iter_mut().find(|(later, _)| later.speaks_for_platform_of(&run)) {
                 None if run.verdict().basis == Basis::NeverRan => {}
                 None => {
                     let is_final = run.verdict().outcome != Outcome::Unknown;
-                    latest.insert(key, (run, is_final));
+                    by_platform.push((run, is_final));
                 }
                 Some((_, true)) => {}
                 Some((later, is_final)) => {
@@ -156,7 +157,7 @@ impl<'s> Ledger<'s> {
                 }
             }
         }
-        let mut runs: Vec<_> = latest.into_values().map(|(run, _)| run).collect();
+        let mut runs: Vec<_> = latest.into_values().flatten().map(|(run, _)| run).collect();
         runs.sort_by_key(Run::moment);
         runs
     }
@@ -229,8 +230,25 @@ impl<'l> Run<'l> {
         later.iter().find(|run| run.passed() && run.covers(self))
     }
 
+    /// A run that never reached its tests says nothing of its platform: choosing another is the fix.
+    fn speaks_for_platform_of(&self, earlier: &Run) -> bool {
+        let verdict = earlier.verdict();
+        let has_summary = matches!(verdict.basis, Basis::Summary { .. } | Basis::ExitCode { summary: Some(_), .. });
+        !self.check().platform.differs_from(&earlier.check().platform) || !(earlier.passed() || has_summary)
+    }
+
+    /// Whether the commands that this task showed all leave some of `other` out.
+    fn evidently_misses(&self, other: &Check) -> bool {
+        let is_alike = |echoed: &&Check| echoed.kind == other.kind && echoed.scope.program == other.scope.program;
+        let mut echoed = self.entry.judgement().echoed.iter().filter(is_alike).peekable();
+        echoed.peek().is_some() && echoed.all(|echoed| echoed.misses(other))
+    }
+
     fn covers(&self, other: &Run) -> bool {
         let (wide, narrow) = (self.check(), other.check());
+        if !self.speaks_for_platform_of(other) {
+            return false;
+        }
         if self.folder == other.folder && wide.covers(narrow) {
             return true;
         }
@@ -244,6 +262,7 @@ impl<'l> Run<'l> {
         let compiles_it =
             wide.kind == CheckKind::Test && matches!(narrow.kind, CheckKind::Build | CheckKind::TypeCheck);
         match wide.is_suite_for(narrow) {
+            true if self.evidently_misses(narrow) => false,
             true if narrow.kind == CheckKind::Test => same_kind && same_toolchain,
             true if runner.style == runners::Style::OnlyProblems && wide.kind == narrow.kind => true,
             true => same_toolchain && (same_kind || compiles_it),

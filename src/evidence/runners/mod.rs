@@ -110,6 +110,12 @@ pub fn recognise(call: &Call) -> Option<(&'static Runner, CheckKind)> {
     candidates.find_map(|runner| Some((*runner, (runner.recognise)(call)?)))
 }
 
+/// Whether `line` opens a run of tests that a summary must close: cargo's for one binary, or pytest's.
+pub fn starts_tests(line: &str) -> bool {
+    let counted = line.strip_prefix("running ").and_then(leading_number);
+    matches!(counted, Some((1.., " test" | " tests"))) || line.contains("= test session starts =")
+}
+
 /// The number in `3 failed`, for the word `failed` or any that starts with it.
 fn count_before(line: &str, word: &str) -> Option<u64> {
     line.match_indices(word).find_map(|(at, _)| {

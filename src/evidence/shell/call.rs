@@ -117,8 +117,6 @@ fn behind_launcher<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
         "--prefix",
     ];
     const NODE: &[&str] = &["-p", "--package", "--filter", "-F", "-C", "--dir", "--cwd", "--prefix", "--workspace"];
-    const DOCKER: &[&str] =
-        &["-f", "-e", "--env", "-w", "--workdir", "-u", "--user", "-v", "-p", "--name", "--network"];
     let (first, args) = words.split_first()?;
     if is_assignment(first) {
         return Some(args);
@@ -143,16 +141,27 @@ fn behind_launcher<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
         "mise" => behind(&["exec", "x"], &[]).and(after_dashes(&["--"])),
         "dotenv" | "dotenvx" | "doppler" | "op" | "devbox" => after_dashes(&["--"]),
         "nix" => after_dashes(&["-c", "--command"]),
-        "docker" | "podman" if after_flags(args, DOCKER).first() == Some(&"compose") => {
-            let (verb, rest) = after_flags(&after_flags(args, DOCKER)[1..], DOCKER).split_first()?;
-            after_flags(rest, DOCKER).get(1..).filter(|_| matches!(*verb, "exec" | "run"))
-        }
-        "docker" | "podman" | "docker-compose" => behind(&["exec", "run"], DOCKER)?.get(1..),
+        "docker" | "podman" | "docker-compose" => in_container(words)?.get(1..),
         "php" => Some(after_flags(args, &["-d"])).filter(|_| !args.contains(&"-r") && !args.contains(&"-l")),
         name if is_python(name) => {
             let flags = args.len() - after_flags(args, &["-W", "-X"]).len();
             args[..flags].contains(&"-m").then(|| &args[flags..])
         }
+        _ => None,
+    }
+}
+
+/// The service, container or image of `docker … exec` or `run`, and the command after it.
+pub fn in_container<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
+    const DOCKER: &[&str] =
+        &["-f", "-e", "--env", "-w", "--workdir", "-u", "--user", "-v", "-p", "--name", "--network"];
+    let (first, args) = words.split_first()?;
+    let rest = match after_flags(args, DOCKER) {
+        ["compose", rest @ ..] => after_flags(rest, DOCKER),
+        rest => rest,
+    };
+    match (program_name(first), rest) {
+        ("docker" | "podman" | "docker-compose", ["exec" | "run", rest @ ..]) => Some(after_flags(rest, DOCKER)),
         _ => None,
     }
 }

@@ -12,7 +12,7 @@ mod rough;
 mod view;
 
 pub use block::{commands_in, only_prepares};
-pub use call::{Call, is_assignment};
+pub use call::{Call, in_container, is_assignment};
 pub use flow::{Fates, Flow, Known};
 pub use rough::{Segment, segments};
 pub use view::View;

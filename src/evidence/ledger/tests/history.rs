@@ -143,6 +143,53 @@ fn a_later_pass_settles_what_it_covers() {
 }
 
 #[test]
+fn a_failure_stands_after_a_pass_of_something_else() {
+    let shows = |command: &str| format!("{command}\n{GREEN}");
+    for (failed, passed, output, stands) in [
+        ("pytest tests/integration", "make test", shows("pytest tests/unit"), true),
+        ("pytest", "npm test", shows("> pytest -q tests/unit"), true),
+        ("pytest tests/a.py", "make test", shows("pytest -k quick"), true),
+        ("pytest tests/a.py", "make test", shows("pytest -n auto --cov src"), false),
+        ("pytest", "make test", shows("python -m pytest tests/"), false),
+        ("pytest tests/db/a.py", "make test", shows("pytest tests/unit\npytest tests/db"), false),
+        ("python3.9 -m pytest", "python3.12 -m pytest", shows(""), true),
+        ("uv run --python 3.9 pytest -k a", "uv run --python 3.12 pytest", shows(""), true),
+        ("python -m pytest", "python3 -m pytest", shows(""), false),
+        ("python3.9 -m pytest", "uv run pytest", shows(""), false),
+        ("docker compose exec api pytest", "docker compose exec worker pytest", shows(""), true),
+        ("docker compose exec api pytest", "docker compose run --rm api python -m pytest", shows(""), false),
+        ("pytest", "docker compose exec api pytest", shows(""), false),
+        ("pytest", "SKIP_DB=1 pytest", shows(""), true),
+        ("pytest", "RUN_DB_TESTS=0 make test", shows(""), true),
+        ("pytest", "PYTHONPATH=. DATABASE_URL=sqlite:// pytest", shows(""), false),
+        ("SKIP_DB=1 pytest", "pytest", shows(""), false),
+    ] {
+        let runs = Story::new().ran(failed, 1, RED).ran(passed, 0, &output).checks();
+        let is_open = runs.iter().any(|run| run.outcome == Outcome::Failed && run.settled_by.is_none());
+        assert_eq!(is_open, stands, "{failed}, then {passed}: {output}");
+    }
+    let mended =
+        Story::new().ran("python3.9 -m pytest", 1, "No module named pytest").ran("python3.12 -m pytest", 0, GREEN);
+    assert_eq!(mended.checks().len(), 1);
+}
+
+#[test]
+fn a_summary_before_tests_that_never_ended_proves_nothing() {
+    let outcome = |output: &str| Story::new().ran("timeout 60 cargo test 2>&1 | tail", 0, output).checks()[0].outcome;
+    let started = "test result: ok. 3 passed; 0 failed\nRunning tests/slow.rs\nrunning 1 test\n";
+    assert_eq!(outcome(started), Outcome::Unknown);
+    assert_eq!(outcome(&format!("{started}test result: ok. 0 passed; 0 failed; 1 ignored")), Outcome::Passed);
+}
+
+#[test]
+fn a_run_elsewhere_speaks_only_for_a_citation_that_says_so() {
+    let story = Story::new().ran("cd /tmp/other && pytest && ./smoke", 0, GREEN).ran("python3.12 -m mypy .", 0, "");
+    let has_run = |command| story.ledger().latest_run_of(command).is_some();
+    assert_eq!(["pytest", "./smoke", "python3.9 -m mypy ."].map(has_run), [false; 3]);
+    assert_eq!(["cd /tmp/other && pytest", "mypy ."].map(has_run), [true; 2]);
+}
+
+#[test]
 fn a_citation_needs_a_run_at_least_as_wide() {
     let story = Story::new()
         .ran("cargo test cart", 0, "")
