@@ -281,6 +281,7 @@ mod tests {
         let text =
             "# H\n## Commands\n```sh\nmake deploy\n```\n## How to verify\n```json\n{}\n```\n### Web\n\n    npm test\n";
         assert_eq!(read(text).commands, ["npm test"]);
+        assert_eq!(read("Fix it.\n\n**Verify:** `make test`\n").commands, ["make test"]);
         assert_eq!(read("Fix it.\n\n**Verify:**\n- `make test`\n\nThen:\n- `make deploy`\n").commands, ["make test"]);
         assert_eq!(commands("1. Check:\n   ```sh\n   make test\n   ```"), ["make test"]);
     }

@@ -72,7 +72,17 @@ fn under_labels(lines: &[Line]) -> Vec<Offer> {
         line.is_label() && Heading::by_meaning(title) == Some(Heading::Verify)
     };
     let labelled = lines.chunk_by(|_, next| !next.is_label()).filter(|part| verifies(&part[0]));
-    labelled.flat_map(|part| in_lines(part[0].text, &part[1..])).collect()
+    let below = labelled.flat_map(|part| in_lines(part[0].text, &part[1..]));
+    lines.iter().filter_map(beside_label).chain(below).collect()
+}
+
+/// "**Verify:** `make test`". Only that very word counts, since "Tests: `tests/cart.py`" names a file.
+fn beside_label(line: &Line) -> Option<Offer> {
+    let (label, rest) = line.item().unwrap_or(line.text).split_once([':', '：']).filter(|_| !line.is_code)?;
+    let rest = rest.trim_start_matches(['*', ' ']).trim_end();
+    let verifies = ["verify", "verification"].contains(&&*label.trim_matches(['*', ' ']).to_lowercase());
+    (verifies && rest.contains('`'))
+        .then(|| if forbids(rest) { Offer::Words(rest.into()) } else { Offer::Line(rest.into()) })
 }
 
 /// `lead` is the text that introduces `lines`.

@@ -187,7 +187,15 @@ pub fn label<'a>(line: &Line<'a>) -> Option<(Rank, &'a str)> {
         let sentence = std::iter::once(text).chain(later.take(12)).find(|sentence| announces_next(sentence));
         sentence.or(text.contains("he next step is ").then_some(text)).map(|words| (Rank::Resuming, words))
     };
-    opening.or_else(bold).or_else(dashed).or_else(alone).or_else(within).or_else(sentence)
+    let trailing = || text.split([',', '.', ';', ':']).map(str::trim).find(|clause| is_said_to_be_next(clause));
+    let found = opening.or_else(bold).or_else(dashed).or_else(alone).or_else(within).or_else(sentence);
+    found.or_else(|| Some((Rank::Implied, trailing()?)))
+}
+
+/// "Phase 4 next", "Billing is next".
+fn is_said_to_be_next(clause: &str) -> bool {
+    let asks = clause.split(' ').any(|word| word.to_lowercase().starts_with("wh"));
+    clause.starts_with(char::is_uppercase) && clause.ends_with(" next") && clause.split(' ').count() <= 5 && !asks
 }
 
 /// "The next task is …", "Następny krok to …".

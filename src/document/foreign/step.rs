@@ -92,6 +92,8 @@ pub fn read(lines: &[Line], room: usize) -> Reading {
     let first_words = blocks.iter().position(|block| block.kind != Kind::Title);
     if let Some(at) = first_words.filter(|&at| says_nothing_is_left(blocks[at].opening()))
         && !lists_work_anyway(&blocks[at..])
+        // "None yet" is a list that nobody has filled, not work that is finished.
+        && Cues::of(blocks[at].opening()).words != "none yet"
     {
         return Reading::Nothing(cut(&blocks[at].text(), SHORT));
     }

@@ -316,3 +316,10 @@ proptest::proptest! {
         proptest::prop_assert!(foreign.step().is_none_or(|step| (1..=1_500).contains(&step.text().len())));
     }
 }
+
+#[test]
+fn an_unfilled_list_does_not_end_the_work_and_a_status_may_name_what_is_next() {
+    let state = |status: &str| format!("# State\n## Position\nStatus: {status}\n## Pending Todos\nNone yet.\n");
+    assert_eq!(first(&state("Phase 3 complete, Phase 4 next")), "Phase 4 next");
+    assert_eq!(next(&state("Deciding what comes next")), Next::NotStated);
+}

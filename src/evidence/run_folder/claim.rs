@@ -31,6 +31,7 @@ fn claim_in(line: &str) -> Option<Claim> {
     let (before, after) = line.split_once("RESULT:")?;
     // After a finished sentence, a time or an emoji it is said; inside a sentence it is only spoken of.
     let before = before.trim_end();
+    let before = if before.eq_ignore_ascii_case("final") { "" } else { before };
     if before.ends_with(|last: char| last.is_alphabetic() || ":,\"'(".contains(last)) || after.contains("RESULT:") {
         return None;
     }
@@ -40,7 +41,7 @@ fn claim_in(line: &str) -> Option<Claim> {
     match word {
         _ if is_instruction => None,
         "ok" => Some(Claim::Ok),
-        "fail" | "failed" | "failure" => Some(Claim::Fail),
+        "fail" | "failed" | "failure" | "error" | "blocked" | "partial" | "incomplete" => Some(Claim::Fail),
         _ => None,
     }
 }
@@ -77,7 +78,9 @@ mod tests {
         {
             assert_eq!(last(log, ""), Some(Claim::Ok), "{log}");
         }
-        assert_eq!(last("[12:00:01] `RESULT: fail` (no network)", ""), Some(Claim::Fail));
+        for log in ["[12:00:01] `RESULT: fail` (no network)", "Final RESULT: fail", "RESULT: blocked, no permission"] {
+            assert_eq!(last(log, ""), Some(Claim::Fail), "{log}");
+        }
         assert_eq!(last(&format!("RESULT: ok\n{}", "more work\n".repeat(50)), ""), None);
     }
 
