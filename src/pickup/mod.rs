@@ -10,6 +10,7 @@ pub mod listing;
 mod present;
 pub mod reading_list;
 pub mod recall;
+mod recipients;
 mod reminder;
 mod returns;
 pub mod run_folder;

@@ -1,6 +1,6 @@
 //! Gives a fork's result to the session that made the fork, once.
 
-use super::{Pickup, Reader, present};
+use super::{Pickup, Reader, present, recipients};
 use crate::agents;
 use crate::document::{BUDGET, Kind, SessionKey};
 use crate::error::Result;
@@ -18,14 +18,15 @@ impl Reader<'_> {
         Ok(may_wait.then(|| self.take_returns(&mut Store::open(self.context))).flatten())
     }
 
-    /// Returns come before any other work. A person at a terminal is told of them, and leaves them for their sessions.
+    /// Returns come before any other work. A person at a terminal, or a session that shared the work, is only told of them.
     pub(super) fn returns_or(&self, other_work: impl FnOnce() -> Result<Pickup>) -> Result<Pickup> {
         let mut store = Store::open(self.context);
         if let Some(pickup) = self.take_returns(&mut store) {
             return Ok(pickup);
         }
-        let waiting = store.waiting_returns().filter(|(_, sessions)| self.caller.is_none() || sessions.is_empty());
-        let notices = waiting.map(|(entry, sessions)| {
+        let is_concerned = |line: &[&SessionKey]| self.caller.is_none() || line.is_empty() || self.is_among(line);
+        let notices = store.waiting_returns().filter(|(_, line)| is_concerned(line)).map(|(entry, line)| {
+            let sessions = recipients::among(self.context, &store, entry, &line);
             let (reference, title) = (entry.reference(), &entry.written.title);
             format!("Return {reference} (\"{title}\") waits{}: `handoff pickup {reference}` shows it.", whom(&sessions))
         });
@@ -42,11 +43,12 @@ impl Reader<'_> {
     pub(super) fn read_return(&self, store: &mut Store, entry: &Entry) -> Result<Pickup> {
         let mut pickup = present::stored(self.context, store, entry, BUDGET)?;
         let waiting = store.waiting_returns().find(|(other, _)| other.reference() == entry.reference());
-        let Some((_, sessions)) = waiting else {
+        let Some((_, line)) = waiting else {
             let is_delivered = entry.state() == State::Delivered;
             pickup.notices.extend(is_delivered.then(|| "This return was delivered before.".into()));
             return Ok(pickup);
         };
+        let sessions = recipients::among(self.context, store, entry, &line);
         if !sessions.is_empty() && !self.is_among(&sessions) {
             pickup.notices.push(format!("This return still waits{}.", whom(&sessions)));
         } else if let Err(error) = store.claim(&[entry.reference().clone()], self.caller.as_ref()) {
@@ -61,7 +63,12 @@ impl Reader<'_> {
 
     /// Each is rendered before it is claimed, so that none is used up without being shown.
     fn take_returns(&self, store: &mut Store) -> Option<Pickup> {
-        let waiting: Vec<_> = store.waiting_returns().filter(|(_, sessions)| self.is_among(sessions)).collect();
+        let waiting: Vec<_> = store
+            .waiting_returns()
+            .filter(|(entry, line)| {
+                self.is_among(line) && self.is_among(&recipients::among(self.context, store, entry, line))
+            })
+            .collect();
         let budget = BUDGET - REMAINDER_BYTES;
         let mut room = budget;
         let mut rendered = Vec::new();

@@ -1,7 +1,7 @@
 //! Whom a fork's return is for, and handing it over once.
 //!
 //! A hook asks on every prompt whether a return waits. The log may be long, so a small index beside
-//! it lists the sessions that have one. It exists only while some do, and follows from the records.
+//! it lists the sessions that may have one. It exists only while some do, and follows from the records.
 
 use std::fs::{self, File};
 
@@ -23,7 +23,7 @@ impl Store {
         listed.is_none_or(|sessions| sessions.contains(session))
     }
 
-    /// The session that wrote `fork`, then those that took over its work afterwards.
+    /// The session that wrote `fork`, then those that picked up its work afterwards.
     pub fn parents_of<'a>(&'a self, fork: &'a Entry) -> Vec<&'a SessionKey> {
         self.with_successors(fork.session().into_iter().collect(), fork)
     }
@@ -40,12 +40,22 @@ impl Store {
         while let Some(session) = queue.pop_front() {
             if !line.contains(&session) {
                 line.push(session);
-                let own = self.every_entry().filter(|entry| entry.session() == Some(session));
-                let handoffs = own.filter(|entry| entry.written.kind == Kind::Continue);
-                queue.extend(handoffs.flat_map(|handoff| self.takers(handoff, fork.order)));
+                queue.extend(self.takeovers(session, fork).map(|(_, taker)| taker));
             }
         }
         line
+    }
+
+    /// The handoffs of `session` that were picked up after `fork` was made, each with who did that.
+    pub fn takeovers<'a>(
+        &'a self,
+        session: &'a SessionKey,
+        fork: &Entry,
+    ) -> impl Iterator<Item = (&'a Entry, &'a SessionKey)> {
+        let since = fork.order;
+        let own = self.every_entry().filter(move |entry| entry.session() == Some(session));
+        let handoffs = own.filter(|entry| entry.written.kind == Kind::Continue);
+        handoffs.flat_map(move |handoff| self.takers(handoff, since).map(move |taker| (handoff, taker)))
     }
 
     /// Who picked up `entry` after the record at `since`. A pickup that was not recorded shows in what its session wrote.
@@ -77,7 +87,7 @@ impl Store {
         })
     }
 
-    /// The returns that nobody has been given yet, oldest first, each with the sessions that it is for.
+    /// The returns that nobody has been given yet, oldest first, each with the sessions that it may be for.
     pub fn waiting_returns(&self) -> impl Iterator<Item = (&Entry, Vec<&SessionKey>)> {
         let waiting = self.entries().filter(|entry| entry.written.kind == Kind::Return && entry.state() == State::Open);
         waiting.map(|entry| {

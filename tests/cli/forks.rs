@@ -136,7 +136,41 @@ fn a_return_goes_along_the_chain_and_never_to_another_terminal() {
 
     let successor = Script::codex(&sealed, 4);
     successor.said("Take over.").handoff(&["pickup", &parent.write("")], "").ok();
-    assert!(gets_return(&successor) && !gets_return(&parent));
+    parent.said("bye").reply("Bye.");
+    assert!(!gets_return(&parent) && gets_return(&successor));
+}
+
+#[test]
+fn a_session_that_only_looked_is_no_successor_while_the_parent_works_on() {
+    for wrote_a_handoff in [false, true] {
+        let sealed = Sealed::new();
+        let parent = planning(&sealed);
+        let fork = stored(&parent, &["fork", "VAT table"], "");
+        if wrote_a_handoff {
+            parent.write("");
+        }
+        let onlooker = Script::claude(&sealed, 2);
+        onlooker.said("What is the other terminal doing?").handoff(&["pickup", "--session", &parent.id], "").ok();
+        parent.at("03:10").said("Build the address step.").edit("address.py", "").reply("Built.");
+        stored(&prototyping(&sealed, 3, &fork), &["return"], FINDINGS);
+        let looked = onlooker.handoff(&["pickup"], "");
+        assert!(looked.stderr.contains(&format!("waits for Claude Code session {}", parent.id)), "{looked:?}");
+        assert!(gets_return(&parent));
+    }
+}
+
+#[test]
+fn whoever_continues_a_silent_parent_gets_its_return_unless_it_turned_to_a_fork() {
+    let sealed = Sealed::new();
+    let parent = planning(&sealed);
+    let [fork, other] = ["VAT table", "address form"].map(|focus| stored(&parent, &["fork", focus], ""));
+    let [sibling, successor] = [2, 3].map(|number| Script::claude(&sealed, number));
+    for session in [&sibling, &successor] {
+        session.said("Pick up.").handoff(&["pickup", "--session", &parent.id], "").ok();
+    }
+    sibling.handoff(&["pickup", &other], "").ok();
+    stored(&prototyping(&sealed, 4, &fork), &["return"], FINDINGS);
+    assert!(!gets_return(&sibling) && gets_return(&successor));
 }
 
 #[test]

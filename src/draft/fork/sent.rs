@@ -132,9 +132,6 @@ impl<'a> Sent<'a> {
     fn standing(&self, material: &Material, fork: &Fork) -> Item {
         let reference = fork.entry.reference();
         let state = match self.store.returns_of(fork.entry).last() {
-            Some(entry) if entry.state() == State::Open => {
-                "It has returned: `handoff pickup` delivers the result.".into()
-            }
             Some(entry) => format!("It has returned: `handoff pickup {}` shows the result.", entry.reference()),
             None if fork.entry.state() == State::Open => "Nobody has picked it up yet.".into(),
             None => format!("It has not returned; if its session has ended, run `handoff return --to {reference}`."),
