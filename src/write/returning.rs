@@ -2,16 +2,17 @@
 
 use super::{Receipt, save};
 use crate::agents::{self, Scope};
-use crate::document::Kind;
+use crate::document::{Kind, marks};
 use crate::draft::{self, Brief, Transcript, lineage};
 use crate::error::{Error, Result};
+use crate::session::EventKind;
 use crate::settings::Context;
 use crate::store::{Entry, State, Store};
 
 /// Stores a return to the fork `to`, by default the one that `transcript`'s session picked up.
 ///
 /// With `to`, and no transcript or that of the fork's parent, it is drafted from the session that
-/// is recorded to have picked the fork up.
+/// is recorded to have picked the fork up. Without notes, a child that has not moved keeps the return that it has.
 pub fn give_back(
     context: &Context,
     transcript: Option<&Transcript>,
@@ -42,6 +43,17 @@ pub fn give_back(
     notices.extend(
         fork.closed.then(|| format!("Fork {} was closed, but its result is delivered all the same.", fork.reference())),
     );
+    let from_child = |entry: &&Entry| !entry.closed && entry.session() == child.map(Transcript::key).as_ref();
+    if let Some(earlier) = store.returns_of(&fork).filter(from_child).last() {
+        if brief.notes.is_none() && child.is_some_and(|child| !has_more_to_say(child, earlier)) {
+            return standing_receipt(earlier);
+        }
+        let reference = earlier.reference();
+        notices.extend(
+            (earlier.state() == State::Delivered)
+                .then(|| format!("Return {reference} was delivered before; this one follows it.")),
+        );
+    }
     let advice = match parents.is_empty() {
         true => "The fork came from no session, so this is delivered only by its ref:",
         false => {
@@ -52,9 +64,38 @@ pub fn give_back(
     let draft = draft::fork::returning::compose(&project, &store, &fork, child, brief)?;
     let mut receipt = save(&project, &mut store, draft)?;
     receipt.notices.extend(notices);
-    receipt.prompt = crate::document::marks::resume_line(&receipt.reference, None);
+    receipt.prompt = marks::resume_line(&receipt.reference, None);
     receipt.advice = Some(advice.into());
     Ok(receipt)
+}
+
+/// After a return that the child made itself, its closing words add nothing. After one drafted mid-turn, they are the result.
+fn has_more_to_say(child: &Transcript, earlier: &Entry) -> bool {
+    let events = &child.session.events;
+    let returned_itself = events.iter().any(|event| match &event.kind {
+        EventKind::Command(command) => command.line.contains("handoff return"),
+        EventKind::Tool(call) => call.name.ends_with("return"),
+        _ => false,
+    });
+    let last_known = earlier.written.source.as_ref().and_then(|source| source.last_event.as_deref());
+    child.has_outgrown(earlier) || !returned_itself && events.last().map(|event| &*event.id) != last_known
+}
+
+fn standing_receipt(earlier: &Entry) -> Result<Receipt> {
+    let reference = earlier.reference().clone();
+    let state = if earlier.state() == State::Delivered { "was delivered" } else { "still waits" };
+    Ok(Receipt {
+        path: earlier.existing_path()?.into(),
+        prompt: marks::resume_line(&reference, None),
+        hidden: 0,
+        findings: Vec::new(),
+        notices: vec![format!(
+            "Nothing new is stored: the side task has not moved since return {reference}, which {state}."
+        )],
+        advice: None,
+        label: Kind::Return.label(),
+        reference,
+    })
 }
 
 fn named_fork(context: &Context, typed: &str) -> Result<(Store, Entry)> {

@@ -273,3 +273,21 @@ fn a_review_gets_the_claims_and_the_diff_without_the_reasoning() {
     let brief = sealed.run(&["pickup", &stored(&author, &["fork", "--review"], notes)]).ok();
     assert!(brief.contains("Claim to refute: Retries are safe.") && !brief.contains("simplest"), "{brief}");
 }
+
+#[test]
+fn an_unchanged_child_is_not_returned_twice() {
+    let sealed = Sealed::new();
+    let parent = planning(&sealed);
+    let fork = stored(&parent, &["fork", "VAT table"], "");
+    let child = prototyping(&sealed, 2, &fork);
+    let returned = stored(&child, &["return"], FINDINGS);
+    child.reply("It is returned.");
+    assert!(gets_return(&parent));
+    let again = parent.handoff(&["return", "--to", &fork], "");
+    assert!(again.stderr.contains(&format!("has not moved since return {returned}, which was delivered")), "{again:?}");
+    assert!(!gets_return(&parent));
+
+    child.said("Try Poland too.").reply("Poland is right as well.");
+    assert!(parent.handoff(&["return", "--to", &fork], "").stderr.contains("was delivered before"));
+    assert!(parent.handoff(&["pickup"], "").ok().contains("Poland is right as well."));
+}
