@@ -13,11 +13,12 @@ use crate::git::Git;
 use crate::prose;
 use crate::session::{EventKind, Session};
 use crate::settings::Context;
-use crate::store::{Entry, Store};
+use crate::store::{Entry, State, Store};
 
 /// Older sessions than the newest few are not what anyone means to continue.
 const MOST_SESSIONS: usize = 12;
 const MOST_OTHERS_NAMED: usize = 4;
+const ONLY_BY_NAME: &str = "which is taken only by name";
 /// A session that is mid-turn and wrote this recently is taken to be at work.
 const AT_WORK: SignedDuration = SignedDuration::from_mins(2);
 /// A session with no edit, no todo and no more than this is a passing question.
@@ -45,11 +46,17 @@ enum Standing {
     AtWork,
     PassingQuestion,
     CallersOwn,
-    /// It does a fork's side task, was already handed on, or cannot be read.
+    /// It works on a fork that has not returned. It is named, and never chosen.
+    SideTask,
+    /// It did a side task that is over, was already handed on, or cannot be read.
     Out,
 }
 
 impl Standing {
+    fn in_fork(fork: &Entry) -> Self {
+        if matches!(fork.state(), State::Open | State::PickedUp) { Self::SideTask } else { Self::Out }
+    }
+
     fn remark(self) -> &'static str {
         match self {
             Self::Work | Self::Out => "",
@@ -57,6 +64,7 @@ impl Standing {
             Self::AtWork => ", at work in another terminal",
             Self::PassingQuestion => ", a passing question",
             Self::CallersOwn => ", this session's own",
+            Self::SideTask => ", a fork's unfinished side task",
         }
     }
 }
@@ -79,7 +87,7 @@ pub fn most_recent(reader: &Reader) -> Result<Pickup> {
     let best = standings
         .iter()
         .enumerate()
-        .filter(|(_, standing)| **standing != Standing::Out)
+        .filter(|(_, standing)| **standing < Standing::SideTask)
         .min_by_key(|(_, standing)| **standing);
     let passed_over = candidates.iter().zip(&standings).filter_map(|(candidate, standing)| match &candidate.work {
         Work::Session(located) if *standing == Standing::Out => {
@@ -87,7 +95,21 @@ pub fn most_recent(reader: &Reader) -> Result<Pickup> {
         }
         _ => None,
     });
+    let others = |chosen: Option<usize>| {
+        let rated = candidates.iter().enumerate().map(|(place, other)| (place, other, standings.get(place).copied()));
+        let named =
+            rated.filter(move |(place, _, standing)| Some(*place) != chosen && *standing != Some(Standing::Out));
+        named.take(MOST_OTHERS_NAMED).map(|(_, other, standing)| {
+            let (name, target) = describe(reader, other);
+            format!("Also: {name}{}: handoff pickup {target}", standing.map_or("", Standing::remark))
+        })
+    };
+    let has_side_task = standings.contains(&Standing::SideTask);
     let Some((chosen, &standing)) = best else {
+        if has_side_task {
+            let error = Error::new(format!("the only work here is a side task, {ONLY_BY_NAME}"));
+            return Err(others(None).fold(error, Error::hint));
+        }
         let error = Error::new(format!(
             "nothing to pick up in {}: no open handoff, handoff file or other session",
             reader.context.project.root.display()
@@ -105,23 +127,15 @@ pub fn most_recent(reader: &Reader) -> Result<Pickup> {
     };
     let why = match standing {
         Standing::Work if standings[..chosen].iter().all(|later| *later == Standing::Out) => {
-            "it is the most recent work here"
+            "it is the most recent work here".into()
         }
-        Standing::Work => "the later sessions seem not to be work to continue",
-        _ => "there is no other work here",
+        Standing::Work if has_side_task => format!("the later work is a side task, {ONLY_BY_NAME}"),
+        Standing::Work => "the later sessions seem not to be work to continue".into(),
+        _ if has_side_task => format!("it comes before a side task, {ONLY_BY_NAME}"),
+        _ => "there is no other work here".into(),
     };
     let mut reasons = format!("Chose {}{}: {why}.", describe(reader, &candidates[chosen]).0, standing.remark());
-    let others = candidates
-        .iter()
-        .enumerate()
-        .filter(|(place, _)| *place != chosen && standings.get(*place) != Some(&Standing::Out));
-    for (place, other) in others.take(MOST_OTHERS_NAMED) {
-        let (name, target) = describe(reader, other);
-        reasons += &format!(
-            "\nAlso: {name}{}: handoff pickup {target}",
-            standings.get(place).map_or("", |standing| standing.remark())
-        );
-    }
+    reasons.extend(others(Some(chosen)).map(|other| format!("\n{other}")));
     pickup.notices.insert(0, reasons);
     pickup.notices.extend(passed_over);
     Ok(pickup)
@@ -180,9 +194,13 @@ fn place_of(candidates: &[Candidate], session: &SessionKey) -> Option<usize> {
 /// With the transcript, where it had to be read.
 fn standing(reader: &Reader, store: &Store, candidate: &Candidate) -> (Standing, Option<Transcript>) {
     let context = reader.context;
+    if let Work::Handoff(entry) = &candidate.work
+        && let Some(fork) = store.fork_behind(entry)
+    {
+        return (Standing::in_fork(fork), None);
+    }
     let located = match &candidate.work {
         Work::File(_) => return (Standing::Work, None),
-        Work::Handoff(entry) if store.fork_behind(entry).is_some() => return (Standing::Out, None),
         Work::Handoff(entry) if reader.caller.is_some() && entry.session() == reader.caller.as_ref() => {
             return (Standing::CallersOwn, None);
         }
@@ -206,10 +224,10 @@ fn standing(reader: &Reader, store: &Store, candidate: &Candidate) -> (Standing,
         store.every_entry().rfind(|entry| entry.session() == Some(&key) && entry.written.kind == Kind::Continue);
     let is_handed_on = latest.is_some_and(|entry| !entry.is_live() && !transcript.has_outgrown(entry));
     let is_mid_turn = || transcript.located.tail().is_ok_and(|tail| tail.ending == Ending::MidTurn);
-    let standing = if is_handed_on
-        || lineage::parent(store, &transcript).is_some_and(|parent| store.fork_behind(parent).is_some())
-    {
+    let standing = if is_handed_on {
         Standing::Out
+    } else if let Some(fork) = lineage::parent(store, &transcript).and_then(|parent| store.fork_behind(parent)) {
+        Standing::in_fork(fork)
     } else if latest.is_some_and(|entry| entry.written.notes) {
         Standing::Work
     } else if context.env.now().duration_since(candidate.time).abs() < AT_WORK && is_mid_turn() {

@@ -291,3 +291,22 @@ fn an_unchanged_child_is_not_returned_twice() {
     assert!(parent.handoff(&["return", "--to", &fork], "").stderr.contains("was delivered before"));
     assert!(parent.handoff(&["pickup"], "").ok().contains("Poland is right as well."));
 }
+
+#[test]
+fn a_bare_pickup_names_an_unfinished_child_and_does_not_take_it() {
+    let sealed = Sealed::new();
+    let parent = planning(&sealed);
+    let fork = stored(&parent, &["fork", "VAT table"], "");
+    let child = prototyping(&sealed, 2, &fork);
+    let command = format!("unfinished side task: handoff pickup --session {}", child.id);
+    let told = sealed.run(&["pickup"]).stderr;
+    assert!(
+        told.contains(&parent.id) && told.contains("the later work is a side task") && told.contains(&command),
+        "{told}"
+    );
+    sealed.run(&["close", &parent.write("")]).ok();
+    assert!(sealed.run(&["pickup"]).refusal().contains(&command));
+    assert!(sealed.run(&["pickup", "--session", &child.id]).ok().contains(&format!("handoff return --to {fork}")));
+    stored(&child, &["return"], FINDINGS);
+    assert!(!sealed.run(&["pickup"]).stderr.contains("side task"));
+}
