@@ -310,3 +310,23 @@ fn a_bare_pickup_names_an_unfinished_child_and_does_not_take_it() {
     stored(&child, &["return"], FINDINGS);
     assert!(!sealed.run(&["pickup"]).stderr.contains("side task"));
 }
+
+#[test]
+fn notes_that_the_child_wrote_as_a_handoff_are_in_its_return() {
+    let sealed = Sealed::new();
+    let parent = planning(&sealed);
+    let fork = stored(&parent, &["fork", "VAT table"], "");
+    let child = prototyping(&sealed, 2, &fork);
+    child.write(&format!("## Next action\nTry Poland.\n## Constraints\n- Stay in the prototype.\n{FINDINGS}"));
+    child.reply("Handed off.");
+    stored(&parent, &["return", "--to", &fork], "");
+    let result = parent.handoff(&["pickup"], "").ok();
+    assert_eq!(section(&result, "Decisions"), "- Round half up, as the tax office does.");
+    assert_eq!(section(&result, "Unresolved work"), "- Its next action was: Try Poland.");
+    assert!(section(&result, "Hypotheses").contains("It is faster too") && !result.contains("Stay in"), "{result}");
+
+    stored(&child, &["return"], "## Decisions\n- Round half to even.");
+    let result = parent.handoff(&["pickup"], "").ok();
+    assert_eq!(section(&result, "Decisions"), "- Round half to even.");
+    assert_eq!(section(&result, "Failed attempts"), "- Floats lose a cent at 27%.");
+}

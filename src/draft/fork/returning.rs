@@ -1,13 +1,14 @@
 //! A return: what a side task learned, which its code cannot say by itself.
 
 use super::Sheet;
-use crate::document::{Body, Heading, Item, Kind, Meta};
+use crate::document::{Body, Heading, Item, Kind, Meta, Section};
 use crate::draft::checks::Checks;
 use crate::draft::files::Edits;
 use crate::draft::inheritance::Inheritance;
+use crate::draft::later::EarlierNotes;
 use crate::draft::material::Material;
 use crate::draft::person::{Person, Role};
-use crate::draft::{Brief, Draft, Transcript, abridge, account};
+use crate::draft::{Brief, Draft, Notes, Transcript, abridge, account, facts};
 use crate::error::Result;
 use crate::session::Session;
 use crate::settings::Context;
@@ -28,6 +29,10 @@ pub fn compose(
     let no_session = Session::default();
     let material = Material::new(context, transcript.map_or(&no_session, |transcript| &transcript.session))?;
     let person = Person::of(&material);
+    let earlier = transcript.and_then(|transcript| {
+        // A child in another project keeps its own handoffs there.
+        EarlierNotes::of(&Store::open(context), transcript).map(|notes| notes.text)
+    });
     let mut sheet = Sheet::new(&material, transcript, &brief)?;
     let has_notes = sheet.notes.is_some();
     sheet.next_action_or(NEXT_ACTION);
@@ -40,6 +45,7 @@ pub fn compose(
         let sent: Vec<_> = store.load(fork).iter().flat_map(|fork| fork.body.all_items().map(Item::words)).collect();
         gathered.take(Heading::Constraints);
         gathered.revise(|_, item| (!sent.iter().any(|words| item.words().starts_with(words))).then_some(item));
+        gathered.append(earlier.map(|notes| findings_in(&material, &notes, &sheet)).unwrap_or_default());
         gathered.append(super::sent::Sent::by(store, transcript).findings(&material, &sheet.body));
     }
     gathered.append(Checks::of(&material, &person, sheet.is_present).body(&material));
@@ -58,4 +64,21 @@ pub fn compose(
     sheet.edits = Edits::of(&material);
     let (parent, focus) = (Some(fork.reference().clone()), fork.written.focus.clone());
     Ok(sheet.finish(&fork.written.title, |meta| Meta { kind: Kind::Return, parent, focus, ..meta }))
+}
+
+/// What the child noted for a successor of its own, graded again. The return's own notes replace a section of it.
+fn findings_in(material: &Material, notes: &str, sheet: &Sheet) -> Body {
+    let mut body = Notes::parse(notes).unwrap_or_default().body;
+    let next = body.take(Heading::NextAction).into_iter();
+    body.extend(Heading::Unresolved, next.map(|item| Item::bullet(&format!("Its next action was: {}", item.text()))));
+    let is_for_child = [Heading::Goal, Heading::Constraints, Heading::Skills].map(Section::from);
+    if sheet.notes.is_some() {
+        // It may have been done since, and the return's notes would say if not.
+        body.take(Heading::Unresolved);
+    }
+    body.revise(|section, item| {
+        (!is_for_child.contains(section) && sheet.body.items(section.clone()).is_empty()).then_some(item)
+    });
+    facts::grade_notes(material, &mut body, &mut Vec::new());
+    body
 }
