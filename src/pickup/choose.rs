@@ -13,7 +13,7 @@ use crate::git::Git;
 use crate::prose;
 use crate::session::{EventKind, Session};
 use crate::settings::Context;
-use crate::store::{Entry, State, Store};
+use crate::store::{Entry, Store};
 
 /// Older sessions than the newest few are not what anyone means to continue.
 const MOST_SESSIONS: usize = 12;
@@ -54,7 +54,7 @@ enum Standing {
 
 impl Standing {
     fn in_fork(fork: &Entry) -> Self {
-        if matches!(fork.state(), State::Open | State::PickedUp) { Self::SideTask } else { Self::Out }
+        if fork.is_out() { Self::SideTask } else { Self::Out }
     }
 
     fn remark(self) -> &'static str {

@@ -110,16 +110,21 @@ pub(super) fn remark(store: &Store, entry: &Entry) -> Option<String> {
         (Kind::Return, _) => {
             Some(format!("It is the result of fork {reference}, a side task that ran in another session."))
         }
-        (_, State::Open | State::PickedUp) => Some(format!(
-            "**A side task.** Finish with `handoff return --to {reference} --notes -`: your findings, decisions and failed \
-             attempts on standard input, under `##` headings. The session that sent it gets them."
-        )),
         (Kind::Fork, State::Returned) => Some(format!(
             "**Returned**: `handoff pickup {}` shows the result.",
             store.returns_of(fork).last()?.reference()
         )),
-        _ => None,
+        _ => owed(fork),
     }
+}
+
+/// What a session that works on `fork` is told, until that has returned.
+pub(super) fn owed(fork: &Entry) -> Option<String> {
+    let reference = fork.reference();
+    fork.is_out().then(|| format!(
+        "**A side task.** Finish with `handoff return --to {reference} --notes -`: your findings, decisions and failed \
+         attempts on standard input, under `##` headings. The session that sent it gets them."
+    ))
 }
 
 /// " for Claude Code session 0034757b-…".

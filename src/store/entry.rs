@@ -92,6 +92,11 @@ impl Entry {
         !matches!(self.state(), State::Superseded | State::Closed)
     }
 
+    /// Whether it is a fork that still owes its return.
+    pub fn is_out(&self) -> bool {
+        self.written.kind == Kind::Fork && matches!(self.state(), State::Open | State::PickedUp)
+    }
+
     pub fn existing_path(&self) -> Result<&Path> {
         self.path.as_deref().ok_or_else(|| {
             let error = Error::new(format!("handoff {} is gone: it expired, or was removed", self.reference()));

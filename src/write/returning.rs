@@ -136,10 +136,8 @@ fn picked_up_fork(context: &Context, transcript: Option<&Transcript>) -> Result<
 }
 
 fn with_open_forks(store: &Store, error: Error) -> Error {
-    let is_out =
-        |entry: &&Entry| entry.written.kind == Kind::Fork && matches!(entry.state(), State::Open | State::PickedUp);
     let hint = |fork: &Entry| format!("for \"{}\": handoff return --to {}", fork.written.title, fork.reference());
-    let error = store.entries().rev().filter(is_out).take(4).map(hint).fold(error, Error::hint);
+    let error = store.entries().rev().filter(|entry| entry.is_out()).take(4).map(hint).fold(error, Error::hint);
     error.hint("to hand the whole session on, use `handoff write`")
 }
 

@@ -248,3 +248,19 @@ fn a_fault_is_logged_and_never_shown() {
         assert_eq!(sealed.run_with_input(arguments, valid).ok(), "");
     }
 }
+
+#[test]
+fn a_compaction_reminds_a_child_of_its_return_until_that_is_made() {
+    let sealed = Sealed::new();
+    let (terminal, parent, child) =
+        (Terminal::claude(&sealed, 1), Script::claude(&sealed, 1), Script::claude(&sealed, 2));
+    let fork = parent.said("Port the shop.").handoff(&["fork", "Find the rate limit", "--json"], "").json();
+    let fork = fork["ref"].as_str().unwrap();
+    child.said("Take the side task.").handoff(&["pickup", fork], "").ok();
+    let is_reminded = |session| {
+        terminal.start(session, "compact").model.contains(&format!("Finish with `handoff return --to {fork}"))
+    };
+    assert!(is_reminded(&child) && !is_reminded(&parent));
+    child.handoff(&["return"], "").ok();
+    assert!(!is_reminded(&child));
+}
