@@ -25,11 +25,15 @@ pub fn greet(reader: &Reader, call: &HookCall, memory: &mut Memory) -> Result<()
         return Ok(());
     }
     memory::forget_old(&memory::folder(&context.env));
-    let mut store = Store::open(context);
+    let predecessor = terminal::predecessor(context, call)?;
+    let elsewhere = predecessor.as_ref().map(|it| &it.project).filter(|project| **project != context.project.main_root);
+    let project = elsewhere.map_or(Ok(context.clone()), |project| context.in_folder(project))?;
+    memory.remembered.earlier_project = elsewhere.cloned();
+    let mut store = Store::open(&project);
     let now = context.env.now();
     let age = |entry: &Entry| now.duration_since(entry.written_at);
     let is_waiting = |entry: &&Entry| entry.written.kind == Kind::Continue && entry.state() == State::Open;
-    let predecessor = terminal::predecessor(context, call)?.map(|id| SessionKey::new(call.agent.name, &id));
+    let predecessor = predecessor.map(|it| SessionKey::new(call.agent.name, &it.session));
     let mut own = predecessor.iter().flat_map(|session| store.written_from(session)).filter(is_waiting);
     let just_written = own.find(|entry| !entry.is_automatic() && age(entry) < JUST_WRITTEN).cloned();
     drop(own);

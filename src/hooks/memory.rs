@@ -20,6 +20,10 @@ const LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
 #[serde(default)]
 pub struct Remembered {
     pub greeted: bool,
+    /// Where the session started.
+    pub folder: Option<PathBuf>,
+    /// The project of the session that it replaced, if a `cd` made that another than its own.
+    pub earlier_project: Option<PathBuf>,
     /// The furthest zone that was announced since the last compaction.
     pub announced: Option<Zone>,
     pub tokens: Option<u64>,

@@ -13,6 +13,7 @@ mod terminal;
 mod zone;
 
 use std::panic;
+use std::path::PathBuf;
 
 use memory::Memory;
 
@@ -45,13 +46,14 @@ fn respond(env: &Environment, agent: &str, payload: &str) -> Result<String> {
     let Some(call) = agents::named(agent)?.hook_call(env, payload)?.filter(|call| !call.in_subagent) else {
         return Ok(String::new());
     };
-    let context = Context::load(env.in_folder(&call.cwd))?;
     if matches!(call.event, HookEvent::BeforeCompaction | HookEvent::TurnFailed | HookEvent::SessionEnd(_)) {
+        let context = own_project(env, &call, &mut None)?;
         terminal::note_departure(&context, &call)?;
         return call.transcript.iter().try_for_each(|located| save_draft(&context, located)).map(|()| String::new());
     }
-    let reader = Reader { context: &context, caller: Some(SessionKey::new(call.agent.name, &call.session_id)) };
     let mut memory = Memory::lock(env, &call)?;
+    let context = own_project(env, &call, &mut memory.remembered.folder)?;
+    let reader = Reader { context: &context, caller: Some(SessionKey::new(call.agent.name, &call.session_id)) };
     let was_compacted = match call.event {
         HookEvent::SessionStart(Start::New | Start::Cleared) => {
             greeting::greet(&reader, &call, &mut memory)?;
@@ -66,6 +68,16 @@ fn respond(env: &Environment, agent: &str, payload: &str) -> Result<String> {
     let reply = memory.take_deliverable(call.reach);
     memory.save()?;
     Ok(call.render(&reply))
+}
+
+/// The project that the session started in, which holds its handoffs: the payload's folder follows every `cd`.
+/// `folder` keeps the answer, so that the transcript's head is read once.
+fn own_project(env: &Environment, call: &HookCall, folder: &mut Option<PathBuf>) -> Result<Context> {
+    if folder.is_none() {
+        *folder = call.transcript.as_ref().and_then(|located| located.head().ok()?.cwd);
+    }
+    let started_in = folder.as_deref().filter(|folder| folder.is_absolute() && folder.is_dir());
+    Context::load(env.in_folder(started_in.unwrap_or(&call.cwd)))
 }
 
 /// A session in which nothing was said yet has nothing to save, and that is no fault.

@@ -3,7 +3,7 @@
 use super::memory::Memory;
 use crate::agents::hooking::{HookCall, HookEvent};
 use crate::error::Result;
-use crate::pickup::Reader;
+use crate::pickup::{Pickup, Reader};
 
 /// The prompt may be about something else, or may be the pasted line that asks for this very return.
 const UNASKED: &str = "(This is picked up already, and came by itself: the person's message still comes first.)";
@@ -13,7 +13,7 @@ const UNASKED: &str = "(This is picked up already, and came by itself: the perso
 pub fn deliver(reader: &Reader, call: &HookCall, memory: &mut Memory) -> Result<()> {
     if matches!(call.event, HookEvent::Prompt(_))
         && call.reach.model
-        && let Some(returns) = reader.deliver_returns()?
+        && let Some(returns) = waiting(reader, memory)?
     {
         memory.tell_model_first(format!("{}\n{UNASKED}", returns.text));
         if let Some(reference) = returns.reference {
@@ -22,4 +22,13 @@ pub fn deliver(reader: &Reader, call: &HookCall, memory: &mut Memory) -> Result<
         }
     }
     Ok(())
+}
+
+fn waiting(reader: &Reader, memory: &Memory) -> Result<Option<Pickup>> {
+    match (reader.deliver_returns()?, &memory.remembered.earlier_project) {
+        (None, Some(project)) => {
+            Reader { context: &reader.context.in_folder(project)?, caller: reader.caller.clone() }.deliver_returns()
+        }
+        (returns, _) => Ok(returns),
+    }
 }

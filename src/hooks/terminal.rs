@@ -19,10 +19,16 @@ const WITH_PROCESS: SignedDuration = SignedDuration::from_hours(12);
 const WITHOUT_PROCESS: SignedDuration = SignedDuration::from_secs(30);
 
 #[derive(Serialize, Deserialize)]
-struct Occupant {
-    session: String,
-    project: PathBuf,
+pub struct Occupant {
+    pub session: String,
+    pub project: PathBuf,
     time: Timestamp,
+}
+
+impl Occupant {
+    fn now(context: &Context, session: String) -> Self {
+        Self { session, project: context.project.main_root.clone(), time: context.env.now() }
+    }
 }
 
 fn file(context: &Context, call: &HookCall) -> PathBuf {
@@ -33,23 +39,23 @@ pub fn note_departure(context: &Context, call: &HookCall) -> Result<()> {
     if call.event == HookEvent::SessionEnd(End::Cleared) { note_occupant(context, call) } else { Ok(()) }
 }
 
-/// The id of the session that this new one replaces in its terminal.
-pub fn predecessor(context: &Context, call: &HookCall) -> Result<Option<String>> {
+/// The session that this new one replaces in its terminal.
+pub fn predecessor(context: &Context, call: &HookCall) -> Result<Option<Occupant>> {
     let path = file(context, call);
     let lifetime = if call.terminal.is_some() { WITH_PROCESS } else { WITHOUT_PROCESS };
     let occupant = fs::read(&path).ok().and_then(|bytes| serde_json::from_slice::<Occupant>(&bytes).ok());
+    // A `/clear` in a known process is no reused id, wherever its shell has moved.
+    let is_same_terminal = call.terminal.is_some() && call.event == HookEvent::SessionStart(Start::Cleared);
     let occupant = occupant
-        .filter(|it| it.project == context.project.main_root && context.env.now().duration_since(it.time) < lifetime);
+        .filter(|it| is_same_terminal || it.project == context.project.main_root)
+        .filter(|it| context.env.now().duration_since(it.time) < lifetime);
     if call.terminal.is_some() {
         note_occupant(context, call)?;
     } else if call.event == HookEvent::SessionStart(Start::Cleared) {
         let _ = fs::remove_file(&path);
-        return Ok(occupant.map(|occupant| occupant.session).or_else(|| last_active(context, call)));
+        return Ok(occupant.or_else(|| Some(Occupant::now(context, last_active(context, call)?))));
     }
-    Ok(occupant
-        .filter(|_| call.terminal.is_some())
-        .map(|occupant| occupant.session)
-        .filter(|id| *id != call.session_id))
+    Ok(occupant.filter(|occupant| call.terminal.is_some() && occupant.session != call.session_id))
 }
 
 /// Where one process serves all terminals, the session that was last at work is the best sign there is.
@@ -64,11 +70,7 @@ fn last_active(context: &Context, call: &HookCall) -> Option<String> {
 
 fn note_occupant(context: &Context, call: &HookCall) -> Result<()> {
     let path = file(context, call);
-    let occupant = Occupant {
-        session: call.session_id.clone(),
-        project: context.project.main_root.clone(),
-        time: context.env.now(),
-    };
+    let occupant = Occupant::now(context, call.session_id.clone());
     let write = || {
         platform::create_private_folder(&memory::folder(&context.env))?;
         fs::write(&path, serde_json::to_vec(&occupant)?)

@@ -27,7 +27,9 @@ impl<'a> Terminal<'a> {
         payload["hook_event_name"] = json!(event);
         payload["session_id"] = json!(script.id);
         payload["transcript_path"] = json!(script.path);
-        payload["cwd"] = json!(self.sealed.project);
+        if payload["cwd"].is_null() {
+            payload["cwd"] = json!(self.sealed.project);
+        }
         let mut command = self.sealed.command(&["hook", self.agent]);
         let done = Done::of(command.env("CLAUDE_PID", self.process.to_string()), payload.to_string().as_bytes());
         assert_eq!((done.code, done.stderr.as_str(), faults(self.sealed).as_str()), (0, "", ""));
@@ -263,4 +265,33 @@ fn a_compaction_reminds_a_child_of_its_return_until_that_is_made() {
     assert!(is_reminded(&child) && !is_reminded(&parent));
     child.handoff(&["return"], "").ok();
     assert!(!is_reminded(&child));
+}
+
+#[test]
+fn a_shell_that_moved_to_another_project_misses_no_return_and_no_handoff() {
+    for (sealed, marker) in [(Sealed::new(), "src/main.py"), (Sealed::with_git(), "vendor/.git/HEAD")] {
+        sealed.write(marker, "ref: refs/heads/main\n");
+        let cwd = sealed.project.join(marker.split('/').next().unwrap());
+        let (terminal, parent) = (Terminal::claude(&sealed, 1), Script::claude(&sealed, 1));
+        parent.at("19:50").said("Port the shop to the new API.");
+        let forks = ["Find the rate limit", "Measure the export"]
+            .map(|focus| parent.handoff(&["fork", focus, "--json"], "").json());
+        let give_back = |number: u32| {
+            let child = Script::codex(&sealed, number + 2);
+            child.said("Take it.").handoff(&["pickup", forks[number as usize]["ref"].as_str().unwrap()], "").ok();
+            child.handoff(&["return"], "").ok();
+        };
+        let gets_return =
+            |session| terminal.fire(session, "UserPromptSubmit", json!({"cwd": cwd})).model.starts_with("# Return: ");
+        give_back(0);
+        assert!(gets_return(&parent));
+
+        parent.write("## Next action\nPort the refunds.\n");
+        terminal.fire(&parent, "SessionEnd", json!({"reason": "clear", "cwd": cwd}));
+        let successor = Script::claude(&sealed, 4);
+        let told = terminal.fire(&successor, "SessionStart", json!({"source": "clear", "cwd": cwd}));
+        assert!(told.model.contains("Port the refunds."), "{told:?}");
+        give_back(1);
+        assert!(gets_return(&successor));
+    }
 }
