@@ -1,6 +1,6 @@
 //! Installs and uninstalls. A part that fails is reported, and the others go on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -86,6 +86,10 @@ pub fn change(env: &Environment, action: Action, chosen: &[&Agent], level: Level
         Action::Uninstall => program::NAME.into(),
     };
     let mut editor = Editor { env, level, dry_run, program, receipt: Receipt::load(env), report: Report::default() };
+    // Before any change, since agents share the skills that show an earlier install.
+    for agent in chosen {
+        editor.note_hand_made(agent, &(agent.setup)(env, level));
+    }
     for agent in chosen {
         let setup = (agent.setup)(env, level);
         let report = match action {
@@ -107,16 +111,38 @@ pub(super) fn is_installed(agent: &Agent, setup: &Setup, receipt: &Receipt) -> b
         part.feature != Feature::Skill && matches!(state, Ok(State::Current | State::Outdated | State::Edited))
     };
     receipt.names(&paths::real(&setup.skills), agent.name)
-        || part::all(agent, setup, program::NAME).iter().any(is_there)
+        || part::all(agent, setup, program::NAME, receipt).iter().any(is_there)
 }
 
 impl Editor<'_> {
+    /// Entries that are there while the agent is not installed are the person's, until they remove them.
+    fn note_hand_made(&mut self, agent: &Agent, setup: &Setup) {
+        let parts = part::all(agent, setup, &self.program, &self.receipt);
+        let text = |part: &Part| TextFile::of_settings(&part.path).ok()?.text;
+        let is_our_skill = |part: &Part| {
+            part.feature == Feature::Skill
+                && matches!(part.state(text(part).as_deref()), Ok(State::Current | State::Outdated))
+        };
+        let was_installed = match self.receipt.agents.get(&paths::real(&setup.skills)) {
+            Some(agents) => agents.contains(agent.name),
+            None => parts.iter().any(is_our_skill),
+        };
+        let mut present: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+        for part in &parts {
+            present.entry(paths::real(&part.path)).or_default().extend(part.keys_in(&text(part).unwrap_or_default()));
+        }
+        for (path, keys) in present {
+            let noted = self.receipt.hand_made.entry(path).or_default();
+            *noted = if was_installed { &*noted & &keys } else { keys };
+        }
+    }
+
     fn install(&mut self, agent: &Agent, setup: &Setup) -> Result<AgentReport> {
         self.receipt.agents.entry(paths::real(&setup.skills)).or_default().insert(agent.name.into());
         if !self.dry_run {
             self.receipt.save(self.env)?;
         }
-        let parts = part::all(agent, setup, &self.program);
+        let parts = part::all(agent, setup, &self.program, &self.receipt);
         let parts: Vec<_> = parts.iter().map(|part| reported(part, self.add(part))).collect();
         let changed = |part: &PartReport| {
             part.feature != Feature::Skill && matches!(part.outcome, Outcome::Added | Outcome::Updated)
@@ -137,7 +163,7 @@ impl Editor<'_> {
         let owns_skills = users.is_empty() || among(&users, agent);
 
         let mut parts = Vec::new();
-        let all = part::all(agent, setup, &self.program);
+        let all = part::all(agent, setup, &self.program, &self.receipt);
         // Backwards, so that each removal meets the text that its insertion left.
         for part in all.iter().rev().filter(|part| owns_skills || part.feature != Feature::Skill) {
             let outcome = self.remove(part, staying.filter(|_| part.feature == Feature::Skill));
@@ -148,6 +174,7 @@ impl Editor<'_> {
             self.receipt.agents.entry(skills).or_default().remove(agent.name);
             for entry in &setup.entries {
                 self.receipt.files.remove(&paths::real(&entry.file.path));
+                self.receipt.hand_made.remove(&paths::real(&entry.file.path));
             }
         }
         AgentReport { agent: agent.name, title: agent.title, parts, by_hand: Vec::new() }
@@ -189,8 +216,11 @@ impl Editor<'_> {
             (_, Some(other)) => return Ok(Some(kept(&format!("{other} uses it too")))),
             (State::Current | State::Outdated, None) => {}
         }
-        let text = part.removed_from(text, self.receipt.files.entry(paths::real(&part.path)).or_default())?;
-        self.write(&part.path, file, text)?;
+        let rest = part.removed_from(text, self.receipt.files.entry(paths::real(&part.path)).or_default())?;
+        if rest.as_deref() == Some(text) {
+            return Ok(Some(kept("`install` did not add it")));
+        }
+        self.write(&part.path, file, rest)?;
         if let Some(own_folder) = part.path.parent().filter(|_| part.feature == Feature::Skill && !self.dry_run) {
             // It stays if the person has put anything beside the skill.
             let _ = fs::remove_dir(own_folder);

@@ -105,7 +105,7 @@ fn own_health(env: &Environment) -> Vec<Judgement> {
 fn in_the_way(env: &Environment, agent: &Agent) -> Vec<Judgement> {
     let attempt =
         |part: &Part| part.added_to(TextFile::of_settings(&part.path)?.text.as_deref(), &mut Default::default());
-    let parts = part::all(agent, &(agent.setup)(env, Level::User), program::NAME);
+    let parts = part::all(agent, &(agent.setup)(env, Level::User), program::NAME, &Receipt::default());
     let errors = parts.iter().filter_map(|part| attempt(part).err());
     errors.map(|error| (Verdict::Note, error.cause().trim_end().into(), error.hints().first().cloned())).collect()
 }
@@ -118,7 +118,7 @@ fn agent_health(env: &Environment, agent: &Agent, level: Level<'_>) -> Vec<Judge
     let judge =
         |part: &Part| part_health(env, part, level, &reinstall).unwrap_or_else(|error| from_error(&error, &reinstall));
     let obstacles = setup.obstacles.iter().map(|obstacle| problem(obstacle.problem.clone(), obstacle.fix.clone()));
-    part::all(agent, &setup, &program).iter().map(judge).chain(obstacles).collect()
+    part::all(agent, &setup, &program, &Receipt::load(env)).iter().map(judge).chain(obstacles).collect()
 }
 
 fn part_health(env: &Environment, part: &Part, level: Level<'_>, reinstall: &str) -> Result<Judgement, Error> {

@@ -1,16 +1,18 @@
 //! One feature in one file: what its text says now, and the text with the feature or without it.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::entry::{self, Presence};
-use super::receipt::Emptiness;
+use super::receipt::{Emptiness, Receipt};
 use super::stamp::{self, Author, Comment};
 use super::{program, skills};
 use crate::agents::Agent;
 use crate::agents::setup::{Entry, Feature, SettingsFile, Setup, Syntax};
 use crate::error::{Error, Result};
+use crate::paths;
 use crate::text_file::newline_of;
 
 pub struct Part {
@@ -20,6 +22,8 @@ pub struct Part {
     pub args: Vec<&'static str>,
     program: String,
     content: Content,
+    /// As in [`Receipt::hand_made`].
+    hand_made: BTreeSet<String>,
 }
 
 enum Content {
@@ -40,15 +44,16 @@ pub enum State {
 }
 
 /// The parts of `setup`, set to run `program`.
-pub fn all(agent: &Agent, setup: &Setup, program: &str) -> Vec<Part> {
-    let part = |feature, path, content| {
+pub fn all(agent: &Agent, setup: &Setup, program: &str, receipt: &Receipt) -> Vec<Part> {
+    let part = |feature, path: PathBuf, content| {
         let args = match feature {
             Feature::Skill => vec![],
             Feature::Hooks => vec!["hook", agent.name],
             Feature::StatusLine => vec!["status", "--statusline"],
             Feature::Mcp => vec!["mcp"],
         };
-        Part { feature, path, args, program: program.into(), content }
+        let hand_made = receipt.hand_made.get(&paths::real(&path)).cloned().unwrap_or_default();
+        Part { feature, path, args, program: program.into(), content, hand_made }
     };
     let whole = |text: &str, comment| Content::WholeFile(stamp::stamped(text, comment), comment);
     let skills = skills::all().map(|(name, text)| {
@@ -83,13 +88,30 @@ impl Part {
                 let state = |entry| match entry::find(entry, &self.args, &settings) {
                     Presence::Absent => State::Missing,
                     Presence::Taken => State::Theirs,
-                    Presence::Ours(found) if found.program == self.program => State::Current,
+                    Presence::Ours(found) if self.is_current(entry, &found.program) => State::Current,
                     Presence::Ours(_) => State::Outdated,
                 };
                 let states = entries.iter().map(state);
                 states.reduce(|a, b| if a == b { a } else { State::Outdated }).unwrap_or(State::Missing)
             }
         })
+    }
+
+    /// The person's own way to name the program stays for as long as it leads somewhere.
+    fn is_current(&self, entry: &Entry, program: &str) -> bool {
+        let is_gone = Path::new(program).is_absolute() && !Path::new(program).exists();
+        program == self.program || self.hand_made.contains(&key(entry)) && !is_gone
+    }
+
+    /// The keys of its entries that `text` holds.
+    pub fn keys_in(&self, text: &str) -> Vec<String> {
+        let Content::Entries(file, entries) = &self.content else { return Vec::new() };
+        let settings = parse(file, text).unwrap_or_default();
+        entries
+            .iter()
+            .filter(|entry| matches!(entry::find(entry, &self.args, &settings), Presence::Ours(_)))
+            .map(key)
+            .collect()
     }
 
     /// Each program that the installed part runs, with the last key of an entry that names it:
@@ -140,7 +162,9 @@ impl Part {
             let settings = parse(file, &text)?;
             let edited = match entry::find(entry, &self.args, &settings) {
                 Presence::Absent => entry::add(entry, &words, &text, &settings, &mut emptiness.hollows),
-                Presence::Ours(found) if found.program != self.program => entry::repoint(entry, &found, &words, &text),
+                Presence::Ours(found) if !self.is_current(entry, &found.program) => {
+                    entry::repoint(entry, &found, &words, &text)
+                }
                 Presence::Ours(_) | Presence::Taken => continue,
             };
             text = checked(entry, edited)?;
@@ -154,7 +178,7 @@ impl Part {
             return Ok(None);
         };
         let mut text = text.to_owned();
-        for entry in entries.iter().rev() {
+        for entry in entries.iter().rev().filter(|entry| !self.hand_made.contains(&key(entry))) {
             while let Presence::Ours(found) = entry::find(entry, &self.args, &parse(file, &text)?) {
                 text = checked(entry, entry::remove(entry, &found, &text, &emptiness.hollows))?;
             }
@@ -169,6 +193,10 @@ impl Part {
     }
 }
 
+fn key(entry: &Entry) -> String {
+    entry.keys.join(".")
+}
+
 fn parse(file: &SettingsFile, text: &str) -> Result<Value> {
     file.syntax.parse(text).map_err(|reason| {
         Error::new(format!("{} does not parse: {reason}", file.path.display())).hint("mend it, then try again")
@@ -178,7 +206,7 @@ fn parse(file: &SettingsFile, text: &str) -> Result<Value> {
 /// Refuses an edit that could not be made, or that would leave a file that does not parse.
 fn checked(entry: &Entry, edited: Option<String>) -> Result<String> {
     edited.filter(|text| entry.file.syntax.parse(text).is_ok()).ok_or_else(|| {
-        let (path, keys) = (entry.file.path.display(), entry.keys.join("."));
+        let (path, keys) = (entry.file.path.display(), key(entry));
         let outer = entry.keys.first().copied().unwrap_or_default();
         let mending = match entry.file.syntax {
             Syntax::Toml => format!("write each entry of `{outer}` under a header of its own, such as [{outer}.NAME]"),

@@ -1,7 +1,7 @@
 //! What `uninstall` needs and cannot tell from the files. It holds no settings, which may be secret.
 //!
-//! Without it, as after a colleague's `install --project`, `uninstall` still removes our entries,
-//! and takes whatever they leave empty to have been ours.
+//! Without it, as after a colleague's `install --project`, `uninstall` still removes the entries of an
+//! agent that has our skills, and takes whatever they leave empty to have been ours.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -21,6 +21,8 @@ pub struct Receipt {
     /// The agents that were installed, by the folder of their skills.
     pub agents: BTreeMap<PathBuf, BTreeSet<String>>,
     pub files: BTreeMap<PathBuf, Emptiness>,
+    /// By file, the keys of the entries that ran `handoff` before we came.
+    pub hand_made: BTreeMap<PathBuf, BTreeSet<String>>,
     /// The folders that `install` created.
     folders: BTreeSet<PathBuf>,
 }
@@ -53,6 +55,7 @@ impl Receipt {
         let (path, folder) = (path(env), env.state_folder());
         self.note_new_folders(&path);
         self.files.retain(|_, emptiness| *emptiness != Emptiness::default());
+        self.hand_made.retain(|_, keys| !keys.is_empty());
         let text = serde_json::to_vec_pretty(self).or_error(|| format!("cannot write {}", path.display()))?;
         if fs::read(&path).is_ok_and(|old| old == text) {
             return Ok(());

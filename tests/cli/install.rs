@@ -170,6 +170,27 @@ fn the_persons_skill_and_server_of_the_same_name_stay() {
 }
 
 #[test]
+fn entries_that_the_person_made_by_hand_stay() {
+    let sealed = machine();
+    let hook = json!([{"hooks": [{"type": "command", "command": "\"$HOME/bin/handoff\" hook claude"}]}]);
+    let line = json!({"type": "command", "command": "handoff status --statusline", "padding": 2});
+    sealed.write(
+        sealed.home.join(".claude/settings.json"),
+        json!({"hooks": {"Stop": hook}, "statusLine": line}).to_string(),
+    );
+    let server = json!({"command": "handoff", "args": ["mcp"], "env": {"HANDOFF_DIR": "/x"}});
+    sealed.write(sealed.home.join(".claude.json"), json!({"mcpServers": {"handoff": server}}).to_string());
+    let before = tree(&sealed);
+    for agent in ["claude", "codex"] {
+        sealed.run(&["install", agent]).ok();
+        assert!(sealed.run(&["install", agent]).ok().ends_with("Nothing changed.\n"));
+        assert_eq!(settings(&sealed, ".claude/settings.json")["hooks"]["Stop"], hook);
+        assert!(sealed.run(&["uninstall"]).ok().contains("~/.claude.json (`install` did not add it)"));
+        assert_eq!(tree(&sealed), before);
+    }
+}
+
+#[test]
 fn shared_skills_stay_until_their_last_agent_goes() {
     let sealed = machine();
     fs::create_dir_all(sealed.home.join(".agents/skills")).unwrap();
