@@ -54,8 +54,10 @@ pub fn of(material: &Material, mut person: Person, focus: &Focus, is_present: bo
         let event = item.pointers().last().map(|pointer| pointer.event);
         person.messages.iter().any(|message| Some(message.event) == event && message.role == Role::Rule)
     };
-    let standing: Vec<_> =
-        others.into_iter().filter(|item| is_own_message(item) || rules::binds_all_work(&item.words())).collect();
+    let standing: Vec<_> = others
+        .into_iter()
+        .filter(|item| is_own_message(item) || rules::binds_all_work(&item.with_pointers(|_| None).text()))
+        .collect();
     body.extend(Heading::Constraints, on_focus);
 
     let work_end = person.work_end;
