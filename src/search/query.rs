@@ -35,11 +35,16 @@ pub(super) struct Occurrence {
 
 impl Query {
     pub fn new(text: &str) -> Self {
+        Self::without(text, |_| false)
+    }
+
+    /// Leaves out each word or part of an identifier that `is_ignored`, which gets it folded.
+    pub fn without(text: &str, is_ignored: fn(&str) -> bool) -> Self {
         let mut builder = Builder::default();
         let mut previous_end = None;
         for run in words::runs(text) {
             match run.script {
-                Script::Spaced => builder.add_identifier(run.text),
+                Script::Spaced => builder.add_identifier(run.text, is_ignored),
                 Script::Han => run.text.split(function_words::HAN_PARTICLES).for_each(|run| builder.add_bigrams(run)),
                 // Straight after another word, these spell its ending and particles.
                 Script::Hiragana if previous_end == Some(run.start) => {}
@@ -69,7 +74,7 @@ impl Query {
     pub(super) fn scan(&self, text: &str, mut report: impl FnMut(Occurrence)) {
         let Some(stems) = &self.stems else { return };
         let bytes = text.as_bytes();
-        let is_break = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"_-".contains(byte);
+        let is_break = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"_-+#".contains(byte);
         let mut folded = String::new();
         let mut done = 0;
         while let Some(inside) = stems.shortest_match_at(bytes, done) {
@@ -115,9 +120,10 @@ struct Builder {
 }
 
 impl Builder {
-    fn add_identifier(&mut self, identifier: &str) {
+    fn add_identifier(&mut self, identifier: &str, is_ignored: fn(&str) -> bool) {
         let parts: Vec<_> = words::parts(identifier).map(words::fold).collect();
-        let says_something = |part: &&String| part.chars().nth(1).is_some() && !function_words::contains(part);
+        let says_something =
+            |part: &&String| part.chars().nth(1).is_some() && !function_words::contains(part) && !is_ignored(part);
         let terms: Vec<_> = parts.iter().filter(says_something).filter_map(|part| self.add_word(part)).collect();
         if parts.len() > 1 {
             self.add(&parts.concat(), terms, Vec::new(), pattern(&parts.concat(), "[_-]*"));

@@ -107,6 +107,12 @@ fn identifiers_meet_whole_and_split() {
 }
 
 #[test]
+fn a_letter_with_its_sign_is_a_word() {
+    let texts = ["The C++ build", "a C# client", "plan C", "c++17"];
+    assert_eq!([order("C++", &texts), order("C#", &texts)], [vec![3, 0], vec![1]]);
+}
+
+#[test]
 fn chinese_japanese_and_korean_words_are_found_inside_sentences() {
     assert!(holds_all("折扣的测试", "请修复折扣计算，测试一直失败"));
     assert!(holds_all("税", "增值税率不对"));

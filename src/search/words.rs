@@ -67,7 +67,12 @@ pub fn runs(text: &str) -> impl Iterator<Item = Run<'_>> {
         let (skipped, script) = rest.char_indices().find_map(|(at, character)| Some((at, Script::of(character)?)))?;
         rest = &rest[skipped..];
         let start = text.len() - rest.len();
-        let (run, after) = rest.split_at(rest.find(|next| Script::of(next) != Some(script)).unwrap_or(rest.len()));
+        let end = rest.find(|next| Script::of(next) != Some(script)).unwrap_or(rest.len());
+        // `C++` and `F#` are words, though their letter alone is none.
+        let sign = ["++", "#"]
+            .into_iter()
+            .find(|sign| end == 1 && rest.starts_with(char::is_alphabetic) && rest[end..].starts_with(sign));
+        let (run, after) = rest.split_at(end + sign.map_or(0, str::len));
         rest = after;
         Some(Run { start, text: run, script })
     })

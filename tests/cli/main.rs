@@ -11,6 +11,7 @@ mod drafting;
 mod drift;
 mod faults;
 mod foreign;
+mod fork_slices;
 mod forks;
 mod hooks;
 mod inspect;

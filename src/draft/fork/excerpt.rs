@@ -43,7 +43,7 @@ pub fn of(material: &Material, mut person: Person, focus: &Focus, is_present: bo
     let mut body = checks.body(material);
 
     // The opening request is the parent's goal, however close its work comes to the focus.
-    let opening = person.requests().next().filter(|request| focus.query.matched_in(request.text) == 0);
+    let opening = person.requests().next().filter(|request| !focus.is_touched_by(request.text));
     let opening = opening.map(|request| request.event);
     let is_kept = |event: EventNumber| slice.contains(event) && Some(event) != opening;
     let constraints = Constraints::of(material, &person);
@@ -141,6 +141,8 @@ fn mentions(
     told: &Body,
 ) -> Body {
     let said: Vec<_> = told.all_items().map(Item::words).collect();
+    // With nothing else to go on, one shared name is worth a sentence.
+    let is_last_resort = |text: &str| said.is_empty() && focus.shares_a_name_with(text);
     let told = pointed_at(told);
     let mut found = Vec::new();
     for (number, event) in material.session.numbered().rev().filter(|(number, _)| number.index() < work_end) {
@@ -158,8 +160,10 @@ fn mentions(
             _ => continue,
         };
         let Some(passage) = focus.query.best_passage(&text, 1, MENTION_CHARACTERS) else { continue };
-        let matched = focus.query.matched_in(&text[passage.range]);
-        if focus.is_enough(matched) && matched * 2 >= focus.query.len().min(6) {
+        let passage = &text[passage.range];
+        let matched = focus.query.matched_in(passage);
+        let is_close = matched * 2 >= focus.query.len().min(6) && focus.is_named_in(passage);
+        if is_close || heading != Heading::SessionState && is_last_resort(passage) {
             found.push((matched, heading, lead, number, text));
             found
                 .sort_by_key(|(matched, heading, ..)| (std::cmp::Reverse(*matched), *heading == Heading::SessionState));
@@ -169,7 +173,9 @@ fn mentions(
     let mut body = Body::default();
     for (_, heading, lead, number, text) in found {
         let text = material.clean(&text);
-        let sentences = abridge::sentences(&text).into_iter().filter(|sentence| focus.is_named_in(sentence));
+        let sentences = abridge::sentences(&text)
+            .into_iter()
+            .filter(|sentence| focus.is_named_in(sentence) || is_last_resort(sentence));
         let words = prose::shorten(&sentences.take(3).collect::<Vec<_>>().join("\n"), MENTION_CHARACTERS);
         let gist = crate::document::words(&words);
         let is_new = !gist.is_empty() && !said.iter().any(|item| item.contains(&gist));

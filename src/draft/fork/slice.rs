@@ -24,6 +24,8 @@ const FULL_ATTENTION: f64 = 0.4;
 const LEAST_SPREAD: f64 = 0.4;
 /// At this share of the best match, a turn is kept whatever its kin are about.
 const SURE_MATCH: f64 = 0.7;
+/// A name is rare when at most one turn in this many holds it.
+const RARE: usize = 4;
 
 /// The events of the chosen turns, in order, each turn with its relevance from 0 to 1.
 pub struct Slice(pub Vec<(Range<usize>, f64)>);
@@ -41,12 +43,14 @@ impl Slice {
         let turns = turns(person);
         let mut ranking = Ranking::new(&focus.query);
         let mut traits = Vec::new();
-        let mut attention = Vec::new();
+        let (mut attention, mut shares_a_name) = (Vec::new(), Vec::new());
         for turn in &turns {
             let (work, files) = turn.work(material);
             let request = start(turn.request);
             let is_hit = ranking.add(std::iter::repeat_n(request, REQUEST_WEIGHT).chain(work.iter().map(|it| &**it)));
             attention.push(if is_hit { turn.attention(focus, &work) } else { 0.0 });
+            shares_a_name
+                .push(is_hit && work.iter().map(|it| &**it).chain([request]).any(|it| focus.shares_a_name_with(it)));
             traits.push(Traits::of(request, &work, &files, turn.follows_on));
         }
         let hits: Vec<_> = ranking.hits();
@@ -56,7 +60,10 @@ impl Slice {
             let coverage = hit.matched as f64 / focus.query.len().max(1) as f64;
             direct[hit.index] = (hit.score / best).sqrt() * coverage * attention[hit.index];
         }
-        if !hits.iter().any(|hit| focus.is_enough(hit.matched) && attention[hit.index] >= 1.0) {
+        // A name that runs through the session, like the product's own, singles out no turn.
+        let is_name_rare = shares_a_name.iter().filter(|shares| **shares).count() <= (turns.len() / RARE).max(2);
+        let is_telling = |index: usize, matched| focus.is_enough(matched) || is_name_rare && shares_a_name[index];
+        if !hits.iter().any(|hit| is_telling(hit.index, hit.matched) && attention[hit.index] >= 1.0) {
             return Self(Vec::new());
         }
         let spread = kinship::spread(&traits, &direct);
@@ -115,7 +122,7 @@ impl Turn<'_> {
 
     /// From 0 to 1, how far the turn is about the focus, rather than mentioning it on the way to something else.
     fn attention(&self, focus: &Focus, work: &[Cow<str>]) -> f64 {
-        let mentions = |text: &&str| focus.query.matched_in(text) > 0;
+        let mentions = |text: &&str| focus.is_touched_by(text);
         if mentions(&start(self.request)) {
             return 1.0;
         }

@@ -1,0 +1,41 @@
+//! Which of a session's topics a fork takes with it.
+
+use crate::scripted::Script;
+use crate::sealed::Sealed;
+
+/// Whether the fork holds the session's goal, and whether its side topic, each as its request and its file.
+fn carried(goal: &str, side: &str, focus: &str) -> [[bool; 2]; 2] {
+    let sealed = Sealed::new();
+    let parent = Script::claude(&sealed, 1);
+    parent.said(goal).edit("one.py", "").reply("Done.").said(side).edit("two.py", "").reply("Done.");
+    let fork = parent.handoff(&["fork", focus, "--json"], "").json();
+    let brief = sealed.run(&["pickup", fork["ref"].as_str().unwrap()]).ok();
+    [[goal, "one.py"], [side, "two.py"]].map(|topic| topic.map(|text| brief.contains(text)))
+}
+
+#[test]
+fn a_generic_word_takes_nothing_along() {
+    for (goal, focus) in [
+        ("Add tests for the checkout page.", "add tests for the parser"),
+        ("Refactor the checkout into three steps.", "refactor parser"),
+        ("Build the checkout page.", "fix test_parser.py"),
+        ("请帮我实现一个结账页面。", "请帮我实现登录页面"),
+        ("チェックアウト画面を実装してください。", "ログインを実装してください"),
+    ] {
+        assert_eq!(carried(goal, "The logger crashes at midnight.", focus), [[false; 2]; 2], "{focus}");
+    }
+}
+
+#[test]
+fn one_distinctive_term_finds_its_topic_alone() {
+    for (side, focus) in [
+        ("The logger crashes at midnight.", "refactor logger"),
+        ("The logger crashes at midnight.", "build a prototype page for the logger"),
+        ("Would Redis be faster for sessions?", "Prototype Redis and benchmark it against Postgres"),
+        ("Would SQLite work as the cache here?", "prototype a sqlite store and measure write latency"),
+        ("would valkey be faster?", "Try Valkey as a queue under heavy load"),
+        ("The C++ build is broken.", "C++"),
+    ] {
+        assert_eq!(carried("Refactor the checkout page.", side, focus), [[false; 2], [true; 2]], "{focus}");
+    }
+}
