@@ -218,7 +218,7 @@ impl Parts<'_> {
         gathered.extend(Heading::Constraints, constraints.items(body.items(Heading::Goal)));
         gathered.extend(Heading::Requests, requests::others(material, person, &goal, &constraints));
         let mut checks = checks::Checks::of(material, person, is_present);
-        checks.retain(|run| !sent.took_over(&run.command));
+        checks.retain(|run| !sent.took_check(material, person, run));
         gathered.append(checks.body(material));
         gathered.append(account::body(material, person, !has_notes || age != NotesAge::Current));
         gathered.append(inheritance.filter(|_| !has_notes).map(Inheritance::diagnosis).unwrap_or_default());

@@ -1,6 +1,6 @@
 //! Which of a session's topics a fork takes with it.
 
-use crate::scripted::Script;
+use crate::scripted::{Script, section};
 use crate::sealed::Sealed;
 
 /// Whether the fork holds the session's goal, and whether its side topic, each as its request and its file.
@@ -37,5 +37,26 @@ fn one_distinctive_term_finds_its_topic_alone() {
         ("The C++ build is broken.", "C++"),
     ] {
         assert_eq!(carried("Refactor the checkout page.", side, focus), [[false; 2], [true; 2]], "{focus}");
+    }
+}
+
+#[test]
+fn a_failing_check_leaves_the_parent_with_the_fork_that_is_about_it() {
+    let (vat, cart) = ("FAILED test_vat.py::test_pl\n", "FAILED test_cart.py::test_sum\n");
+    for (command, failures, stays) in [
+        ("pytest test_vat.py", vat.to_owned(), false),
+        ("pytest", vat.into(), false),
+        ("pytest", [vat, cart].concat(), true),
+    ] {
+        let sealed = Sealed::new();
+        let parent = Script::claude(&sealed, 1);
+        parent.said("Build the checkout page.").edit("checkout.py", "").reply("Done.");
+        parent.said("Invoices are a cent off for customers abroad since Monday, and the cart total differs too. Look at vat_table.py");
+        parent.ran(command, 1, &format!("{failures}1 failed in 0.1s")).reply("The VAT table uses floats.");
+        parent.handoff(&["fork", "fix the VAT table rounding"], "").ok();
+        parent.said("Now build the address step of checkout.").edit("address.py", "").reply("Done.");
+        let draft = parent.handoff(&["draft"], "").ok();
+        let named = ["Unresolved work", "Next action"].map(|heading| section(&draft, heading).contains("pytest"));
+        assert_eq!(named, [stays; 2], "{draft}");
     }
 }

@@ -7,6 +7,7 @@ use crate::draft::Transcript;
 use crate::draft::inheritance::{self, Inheritance};
 use crate::draft::material::Material;
 use crate::draft::person::{Person, Role};
+use crate::evidence::CheckRun;
 use crate::session::EventNumber;
 use crate::store::{Entry, State, Store};
 
@@ -34,6 +35,8 @@ struct Fork<'a> {
     focus: Option<Focus>,
     /// The last event before it, if this very session made it.
     made_after: Option<EventNumber>,
+    /// What it carried as unresolved, if this very session made it.
+    open_work: Vec<Item>,
 }
 
 impl<'a> Sent<'a> {
@@ -64,7 +67,14 @@ impl<'a> Sent<'a> {
                 .and_then(|it| it.last_event.as_ref());
             let made_after = last.and_then(|id| transcript.session.numbered().rfind(|(_, event)| *event.id == **id));
             let focus = entry.written.focus.as_deref().filter(|_| !entry.written.title.starts_with(review::TITLE));
-            Fork { entry, focus: focus.map(Focus::new), made_after: made_after.map(|(number, _)| number) }
+            let open_work =
+                last.and_then(|_| store.load(entry).ok()).map(|mut fork| fork.body.take(Heading::Unresolved));
+            Fork {
+                entry,
+                focus: focus.map(Focus::new),
+                made_after: made_after.map(|(number, _)| number),
+                open_work: open_work.unwrap_or_default(),
+            }
         };
         Self { store, forks: forks.filter(is_own).take(MOST_LISTED).map(fork).collect(), session: Some(key) }
     }
@@ -72,6 +82,26 @@ impl<'a> Sent<'a> {
     /// Whether a fork that is still out took over the work that `text` names.
     pub fn took_over(&self, text: &str) -> bool {
         self.forks.iter().any(|fork| fork.took_over(text))
+    }
+
+    /// Whether a fork took over this check: its focus names the command, or it carried this run for a reason. A failure
+    /// that only came along with neighbouring turns stays the session's own.
+    pub fn took_check(&self, material: &Material, person: &Person, run: &CheckRun) -> bool {
+        let request = person.requests().rfind(|request| request.event < run.event);
+        let command = material.clean(&run.command);
+        self.forks.iter().any(|fork| {
+            let Some(focus) = &fork.focus else { return false };
+            let is_on_focus = || {
+                focus.is_touched_by(&command)
+                    || !run.failures.is_empty() && run.failures.iter().all(|failure| focus.is_touched_by(failure))
+                    || request.is_some_and(|request| focus.is_subject_of(request.text))
+            };
+            let is_this_run = |item: &Item| {
+                inheritance::checked_command(item).as_ref() == Some(&command)
+                    && item.pointers().any(|pointer| pointer.event == run.event)
+            };
+            fork.took_over(&command) || fork.open_work.iter().any(is_this_run) && is_on_focus()
+        })
     }
 
     /// Keeps the requests that went to a fork, and the request to fork, from standing as this session's goal.
