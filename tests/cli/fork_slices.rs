@@ -36,8 +36,22 @@ fn one_distinctive_term_finds_its_topic_alone() {
         ("would valkey be faster?", "Try Valkey as a queue under heavy load"),
         ("The C++ build is broken.", "C++"),
     ] {
-        assert_eq!(carried("Refactor the checkout page.", side, focus), [[false; 2], [true; 2]], "{focus}");
+        let goal = "Build and refactor the checkout page.";
+        assert_eq!(carried(goal, side, focus), [[false; 2], [true; 2]], "{focus}");
     }
+}
+
+#[test]
+fn an_aside_in_the_opening_turn_travels_without_that_turn_s_work() {
+    let sealed = Sealed::new();
+    let parent = Script::claude(&sealed, 1);
+    parent.said("Build the checkout page.").edit("checkout.py", "").edit("coupon.py", "").edit("address.py", "");
+    parent.ran("pytest test_logger.py", 1, "FAILED test_logger.py::test_rotate\n1 failed in 0.1s");
+    parent.reply("I built the cart. Next comes the payment step.\n\nUnrelated: log rotation is broken.");
+    let fork = parent.said("Fork the log rotation thing.").handoff(&["fork", "fix log rotation", "--json"], "").json();
+    let brief = sealed.run(&["pickup", fork["ref"].as_str().unwrap()]).ok();
+    assert!(brief.contains("log rotation is broken") && brief.contains("test_rotate"), "{brief}");
+    assert!(!brief.contains("coupon.py") && !brief.contains("payment"), "{brief}");
 }
 
 #[test]

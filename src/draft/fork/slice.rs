@@ -69,8 +69,11 @@ impl Slice {
         let spread = kinship::spread(&traits, &direct);
         let top = |values: &[f64]| values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         let (top_spread, top_direct) = (top(&spread), top(&direct));
-        let rated = turns.into_iter().zip(spread.iter().zip(&direct));
-        let kept = rated.filter(|(_, (spread, direct))| {
+        // The opening turn works on the parent's goal: neither its kin nor an aside make it the fork's.
+        let opening = person.requests().next().map(|request| request.event.index());
+        let rated = turns.into_iter().zip(spread.iter().zip(&direct)).zip(attention);
+        let rated = rated.filter(|((turn, _), attention)| Some(turn.events.start) != opening || *attention >= 1.0);
+        let kept = rated.map(|(turn, _)| turn).filter(|(_, (spread, direct))| {
             **spread >= LEAST_SPREAD * top_spread || **direct >= SURE_MATCH * top_direct
         });
         Self(
