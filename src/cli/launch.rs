@@ -4,6 +4,7 @@ use super::spinner::with_spinner;
 use super::{Answer, Console};
 use crate::agents;
 use crate::error::Result;
+use crate::pickup::Reader;
 use crate::run::launch;
 use crate::settings::Context;
 
@@ -30,8 +31,9 @@ pub struct Args {
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let agent = agents::named(&args.agent)?;
     let program = (!args.print).then(|| launch::program_of(&context.env, agent)).transpose()?;
+    let reader = if args.print { Reader::peeking(context) } else { Reader::new(context, None) };
     let (invocation, notices) =
-        with_spinner("Picking up", || launch::prepare(context, agent, args.target.as_deref(), &args.extra))?;
+        with_spinner("Picking up", || launch::prepare(&reader, agent, args.target.as_deref(), &args.extra))?;
     notices.iter().for_each(|notice| console.notice(notice));
     match program {
         Some(program) => Err(invocation.become_client(&context.env, &program)),

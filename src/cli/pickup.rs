@@ -21,7 +21,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
-    let reader = Reader { context, caller: writing::caller(context) };
+    let reader = Reader::new(context, writing::caller(context));
     let pickup = match args.session.session {
         Some(_) => reader.session(&args.session.transcript(context, console)?)?,
         None => with_spinner("Picking up", || reader.pick_up(args.target.as_deref()))?,

@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
-    let reader = Reader { context, caller: writing::caller(context) };
+    let reader = Reader::new(context, writing::caller(context));
     let session = args.session.session.is_some().then(|| args.session.transcript(context, console)).transpose()?;
     let recall = with_spinner("Reading the session", || reader.recall(&args.query.join(" "), session, args.all))?;
     recall.notices.iter().for_each(|notice| console.notice(notice));

@@ -69,7 +69,9 @@ impl SourceArgs {
             let focus = focus.filter(|focus| !focus.trim().is_empty());
             // The process is about to end, and a long session is slow to free piece by piece.
             let transcript = std::mem::ManuallyDrop::new(transcript);
-            with_spinner("Drafting", || write(transcript.as_ref(), Brief { focus, notes: notes.clone(), is_live }))
+            with_spinner("Drafting", || {
+                write(transcript.as_ref(), Brief { focus, notes: notes.clone(), is_live, failure: None })
+            })
         };
         attempt().map_err(|error| {
             match (notes.filter(|notes| !notes.trim().is_empty()), Redactor::new(&context.settings)) {

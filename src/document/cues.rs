@@ -11,7 +11,7 @@ const BINDING: &[&str] = &[
     "going forward", "stop using", "under no circumstances", "only use", "use only", "only ever", "remember to",
     "remember that", "not allowed", "off limits", "without changing", "without touching", "without breaking",
     "without adding", "without asking", "let s not", "stick to", "stick with", "has to stay", "needs to stay",
-    "should stay", "stays as", "stay as", "for everything", "at all times",
+    "should stay", "stays as", "stay as", "for everything", "at all times", "before committing", "before pushing", "before you commit", "before you push", "before each", "before every", "after each", "after every",
     "you cannot", "you can t", "you may not", "ask me before", "ask me first", "ask before", "ask first",
     // Polish
     "używaj tylko", "tylko używaj",
@@ -20,10 +20,10 @@ const BINDING: &[&str] = &[
     "pamiętaj", "upewnij",
     // Ukrainian
     "ніколи", "завжди", "не треба", "треба", "не можна", "потрібно", "повин*", "замість", "не чіпай*",
-    "не змінюй*", "не використовуй*", "не додавай*", "не видаляй*", "не роби", "обов язково", "уникай*",
+    "не змінюй*", "не використовуй*", "не додавай*", "не видаляй*", "не пуш*", "не коміть*", "не роби", "обов язково", "уникай*",
     // Russian
     "никогда", "всегда", "надо", "нужно", "нельзя", "долж*", "вместо", "не трогай*", "не меняй*",
-    "не используй*", "не добавляй*", "не удаляй*", "не делай*", "обязательно", "избегай*",
+    "не используй*", "не добавляй*", "не удаляй*", "не коммить*", "не делай*", "обязательно", "избегай*",
     // Spanish and Portuguese
     "nunca", "siempre", "sempre", "debe", "debes", "deben", "deve", "devem", "en vez de", "en lugar de",
     "em vez de", "ao invés de", "no uses", "no cambies", "no toques", "no modifiques", "no hagas",
@@ -49,8 +49,23 @@ const BINDING_FRAGMENTS: &[&str] = &[
 ];
 
 /// Sentences that open so are orders to leave something as it is, or corrections.
-const BINDING_OPENINGS: &[&str] =
-    &["keep", "leave", "hands off", "only", "no", "nope", "nah", "important", "nie", "нет", "ні", "nein"];
+const BINDING_OPENINGS: &[&str] = &[
+    "keep",
+    "leave",
+    "hands off",
+    "answer in",
+    "reply in",
+    "respond in",
+    "only",
+    "no",
+    "nope",
+    "nah",
+    "important",
+    "nie",
+    "нет",
+    "ні",
+    "nein",
+];
 
 /// These go on to an encouragement or an observation, where the bare opening would bind.
 #[rustfmt::skip]
@@ -174,6 +189,9 @@ mod tests {
             "stop adding comments",
             "Use pnpm, not npm.",
             "Use tabs.",
+            "Run the linter before committing.",
+            "Answer in Polish, please.",
+            "Не пуш у main.",
             "Use pnpm for everything.",
             "Hands off the vendor folder.",
             "The signature stays as it is.",

@@ -60,6 +60,8 @@ pub struct Brief {
     pub notes: Option<String>,
     /// Whether the session is the caller's own, so that the project as it is now is what it left.
     pub is_live: bool,
+    /// For a return: how the session's headless run went wrong, which its transcript does not show.
+    pub failure: Option<String>,
 }
 
 pub struct Draft {

@@ -53,7 +53,7 @@ fn respond(env: &Environment, agent: &str, payload: &str) -> Result<String> {
     }
     let mut memory = Memory::lock(env, &call)?;
     let context = own_project(env, &call, &mut memory.remembered.folder)?;
-    let reader = Reader { context: &context, caller: Some(SessionKey::new(call.agent.name, &call.session_id)) };
+    let reader = Reader::new(&context, Some(SessionKey::new(call.agent.name, &call.session_id)));
     let was_compacted = match call.event {
         HookEvent::SessionStart(Start::New | Start::Cleared) => {
             greeting::greet(&reader, &call, &mut memory)?;

@@ -27,7 +27,7 @@ pub fn deliver(reader: &Reader, call: &HookCall, memory: &mut Memory) -> Result<
 fn waiting(reader: &Reader, memory: &Memory) -> Result<Option<Pickup>> {
     match (reader.deliver_returns()?, &memory.remembered.earlier_project) {
         (None, Some(project)) => {
-            Reader { context: &reader.context.in_folder(project)?, caller: reader.caller.clone() }.deliver_returns()
+            Reader::new(&reader.context.in_folder(project)?, reader.caller.clone()).deliver_returns()
         }
         (returns, _) => Ok(returns),
     }

@@ -40,7 +40,7 @@ impl Call {
     }
 
     pub fn reader(&self) -> Reader<'_> {
-        Reader { context: &self.context, caller: self.caller.clone() }
+        Reader::new(&self.context, self.caller.clone())
     }
 
     /// The session with the id `wanted`, else the caller's, else the project's newest.
@@ -70,7 +70,7 @@ impl Call {
             Err(_) if notes.is_some() => None,
             read => Some(read?.caught_up(&self.context)?),
         };
-        let receipt = write(transcript.as_ref(), Brief { focus, notes, is_live: true })?;
+        let receipt = write(transcript.as_ref(), Brief { focus, notes, is_live: true, failure: None })?;
         Ok(with_notices(&receipt.notices, receipt.text()))
     }
 

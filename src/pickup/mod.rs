@@ -59,9 +59,20 @@ pub struct Pickup {
 pub struct Reader<'a> {
     pub context: &'a Context,
     pub caller: Option<SessionKey>,
+    /// Whether what it reads counts as picked up.
+    records: bool,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub fn new(context: &'a Context, caller: Option<SessionKey>) -> Self {
+        Self { context, caller, records: true }
+    }
+
+    /// For showing what would be picked up, which leaves the handoff waiting.
+    pub fn peeking(context: &'a Context) -> Self {
+        Self { context, caller: None, records: false }
+    }
+
     /// `target` is a ref, `FILE[#ANCHOR]` or a run folder; without one, the most recent work.
     pub fn pick_up(&self, target: Option<&str>) -> Result<Pickup> {
         let Some(target) = target else {
@@ -108,7 +119,7 @@ impl Reader<'_> {
         if checkout == checkout_for(self.context, &entry.written.root) {
             return self.entry(store, entry);
         }
-        let there = Reader { context: &self.context.in_folder(checkout)?, caller: self.caller.clone() };
+        let there = Reader { context: &self.context.in_folder(checkout)?, caller: self.caller.clone(), ..*self };
         let mut pickup = there.entry(store, entry)?;
         pickup.notices.push(format!("This is held against {}, which holds the file.", checkout.display()));
         Ok(pickup)
@@ -129,7 +140,9 @@ impl Reader<'_> {
         }
         let mut pickup = present::stored(self.context, store, entry, BUDGET)?;
         let picked_up = Event::PickedUp { handoff: entry.reference().clone(), by: self.caller.clone() };
-        if let Err(error) = store.record(picked_up) {
+        if self.records
+            && let Err(error) = store.record(picked_up)
+        {
             pickup.notices.push(format!("This pickup is not recorded: {}", error.cause()));
         }
         Ok(pickup)

@@ -51,7 +51,9 @@ impl Reader<'_> {
         let sessions = recipients::among(self.context, store, entry, &line);
         if !sessions.is_empty() && !self.is_among(&sessions) {
             pickup.notices.push(format!("This return still waits{}.", whom(&sessions)));
-        } else if let Err(error) = store.claim(&[entry.reference().clone()], self.caller.as_ref()) {
+        } else if self.records
+            && let Err(error) = store.claim(&[entry.reference().clone()], self.caller.as_ref())
+        {
             pickup.notices.push(format!("This delivery is not recorded: {}", error.cause()));
         }
         Ok(pickup)

@@ -16,12 +16,12 @@ use crate::settings::Context;
 
 /// The call, and why its handoff was chosen. Without a `target`, it chooses as a bare `pickup` does.
 pub fn prepare(
-    context: &Context,
+    reader: &Reader,
     agent: &Agent,
     target: Option<&str>,
     extra: &[OsString],
 ) -> Result<(Invocation, Vec<String>)> {
-    let reader = Reader { context, caller: None };
+    let context = reader.context;
     let chosen = target.is_none().then(|| reader.pick_up(None)).transpose()?.unwrap_or_default();
     let chosen_file = chosen.file.as_ref().map(|path| path.to_string_lossy().into_owned());
     let target = target.map(String::from).or(chosen.reference.as_ref().map(ToString::to_string)).or(chosen_file);

@@ -45,7 +45,10 @@ pub fn give_back(
     );
     let from_child = |entry: &&Entry| !entry.closed && entry.session() == child.map(Transcript::key).as_ref();
     if let Some(earlier) = store.returns_of(&fork).filter(from_child).last() {
-        if brief.notes.is_none() && child.is_some_and(|child| !has_more_to_say(child, earlier)) {
+        if brief.notes.is_none()
+            && brief.failure.is_none()
+            && child.is_some_and(|child| !has_more_to_say(child, earlier))
+        {
             return standing_receipt(earlier);
         }
         let reference = earlier.reference();

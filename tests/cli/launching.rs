@@ -163,6 +163,25 @@ fn a_run_on_a_fork_leaves_a_return() {
 }
 
 #[test]
+fn the_return_of_a_run_that_went_wrong_says_so() {
+    let sealed = project();
+    let parent = Script::codex(&sealed, 1);
+    let fork = parent.said("Repair the cart.").handoff(&["fork", "measure the rounding", "--json"], "").json();
+    fake_claude(&sealed, 2, "exit 3", says("Let me try Decimal first."));
+    sealed.run(&["run", "claude", text(&fork["ref"])]);
+    let delivered = parent.handoff(&["pickup"], "").ok();
+    assert!(section(&delivered, "Unresolved work").contains("ended as **failed**. It exited with 3"), "{delivered}");
+}
+
+#[test]
+fn printing_a_launch_leaves_the_handoff_waiting() {
+    let sealed = project();
+    handed_off(&sealed);
+    sealed.run(&["launch", "codex", "--print"]).ok();
+    assert_eq!(sealed.handoffs()[0]["state"], "open");
+}
+
+#[test]
 fn a_tracked_task_wants_trust_before_the_agent_starts() {
     let sealed = project();
     sealed.commit("Clone");

@@ -36,6 +36,7 @@ pub fn compose(
     let mut sheet = Sheet::new(&material, transcript, &brief)?;
     let has_notes = sheet.notes.is_some();
     sheet.next_action_or(NEXT_ACTION);
+    sheet.body.extend(Heading::Unresolved, brief.failure.as_deref().map(Item::bullet));
 
     let mut gathered = Body::default();
     if let Some(transcript) = transcript {

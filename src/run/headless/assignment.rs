@@ -29,7 +29,7 @@ impl Assignment {
         if let Target::Ours(found, checkout) = &mut target {
             let (store, entry) = &mut **found;
             // Where its session has gone on, the pickup is of a newer draft.
-            let newest = Reader { context, caller: None }.entry_in(checkout, store, entry)?;
+            let newest = Reader::new(context, None).entry_in(checkout, store, entry)?;
             if let Some(reference) = newest.reference.as_ref().filter(|reference| *reference != entry.reference()) {
                 **found = Store::resolve(context, reference.as_str())?;
             }

@@ -17,7 +17,9 @@ pub fn write(run: &Run, given: Option<&Entry>) -> Result<Ref> {
     if let Some(fork) = given.filter(|entry| entry.written.kind == Kind::Fork) {
         // The session that forked is waiting, so it hears of the run even without a transcript.
         let notes = transcript.is_none().then(|| format!("## Session state\n- {account}\n"));
-        let receipt = write::give_back(project, transcript, Brief { notes, ..brief }, Some(fork.reference().as_str()))?;
+        let failure = (notes.is_none() && matches!(run.verdict(), Verdict::Failed | Verdict::Limit)).then_some(account);
+        let receipt =
+            write::give_back(project, transcript, Brief { notes, failure, ..brief }, Some(fork.reference().as_str()))?;
         return Ok(receipt.reference);
     }
     let transcript = transcript.ok_or_else(|| Error::new("the run left no transcript"))?;
