@@ -116,3 +116,25 @@ fn a_labelled_next_step_does_not_contradict_the_new_block() {
     write_into(&session(&sealed), &[], "## Next action\nCzech rates.\n").ok();
     assert!(sealed.read("docs/vat thread.md").ends_with("## Status\n**Next:** Czech rates.\nMore.\n"));
 }
+
+#[test]
+fn the_entries_of_a_log_are_left_alone_below_a_new_block() {
+    for (title, log) in [
+        ("# VAT\n", "## 2025-01-02\n### Next steps\n- One\n## 2025-02-03\n### Next steps\n- Two\n"),
+        ("# VAT\n", "### Session 2\n**Next:** two\n### Session 1\n**Next:** one\n"),
+        ("", "# 2025-01-02\n## Next steps\n- One\n# 2025-02-03\n## Next steps\n- Two\n"),
+        ("# VAT\n", "- 2025-01-02: one\n- 2025-02-03: two\n"),
+    ] {
+        let sealed = Sealed::new();
+        sealed.write("docs/vat thread.md", format!("{title}{log}"));
+        let script = session(&sealed);
+        for step in ["Czech rates.", "Slovak rates."] {
+            let notes = format!("## Goal\nRight VAT.\n## Next action\n{step}\n## Retired\n- one\n");
+            assert!(write_into(&script, &[], &notes).ok().contains("thread.md#next-action"));
+            let thread = sealed.read("docs/vat thread.md");
+            assert!(thread.ends_with(log) && thread.matches("Next action").count() == 1, "{thread}");
+            let pickup = sealed.run(&["pickup", "docs/vat thread.md#next-action", "--json"]).json();
+            assert!(pickup["next_action"].as_str().unwrap().starts_with(step), "{pickup}");
+        }
+    }
+}

@@ -2,20 +2,21 @@
 
 use std::ops::Range;
 
+use super::block::{self, content};
 use crate::document::{self, Document, Heading, Item};
 use crate::draft::{self, Notes};
 use crate::markdown::Section;
 use crate::markdown_file::MarkdownFile;
 use crate::prose;
 
-/// The title and a heading over the block may come before it.
-const SECTIONS_ABOVE: usize = 3;
 const MOST_LINES: usize = 100;
 /// How a draft opens its lines of edited files, which each update replaces.
 const EDITED: [&str; 2] = ["Edited: `", "Edited in `"];
 
 pub struct Merged {
     pub text: String,
+    /// The anchor of the block's next action.
+    pub next_anchor: Option<String>,
     /// The lines of the notes that retired something.
     pub retired: Vec<String>,
     pub notices: Vec<String>,
@@ -34,7 +35,7 @@ struct Merge<'a> {
 }
 
 pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merged {
-    let block = entry_block(source);
+    let block = block::sections(source);
     let mut merge = Merge {
         source,
         document,
@@ -47,7 +48,7 @@ pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merge
     if source.text.trim().is_empty() {
         merge.insert(0, &format!("# {}\n", document.title));
     }
-    let level = "#".repeat(block.first().map_or(2, |(_, section)| section.level.into()));
+    let level = "#".repeat(block::level(source, &block));
     for heading in Heading::all().filter(|heading| heading.in_entry_block()) {
         let mut items = merge.new_items(heading);
         if heading == Heading::Unresolved {
@@ -59,50 +60,18 @@ pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merge
             Some((_, section)) => merge.update_list(heading, section, items),
             None if items.is_empty() => {}
             None => merge.insert(
-                place_for(source, &block, heading),
+                block::place_for(source, &block, heading),
                 &format!("{level} {}\n{}", heading.title(), document::join(&items)),
             ),
         }
     }
     if block.is_empty() {
+        if let Some(at) = block::bare_log(source).filter(|_| !merge.edits.is_empty()) {
+            merge.insert(at, &format!("{level} Log\n"));
+        }
         merge.redirect_labels();
     }
     merge.finish()
-}
-
-/// The run of sections near the top that mean parts of an entry block.
-fn entry_block(source: &MarkdownFile) -> Vec<(Heading, &Section)> {
-    let meaning = |section: &Section| Heading::by_meaning(&section.title).filter(|heading| heading.in_entry_block());
-    let sections = &source.outline.sections;
-    let is_title =
-        |section: &Section| section.level == 1 && sections.iter().filter(|other| other.level == 1).count() == 1;
-    let Some(first) =
-        sections.iter().take(SECTIONS_ABOVE).find(|section| meaning(section).is_some() && !is_title(section))
-    else {
-        return Vec::new();
-    };
-    let siblings = sections[first.index..].iter().filter(|section| section.level <= first.level);
-    siblings.map_while(|section| Some((meaning(section).filter(|_| section.level == first.level)?, section))).collect()
-}
-
-/// Before the part that follows it; with no block yet, below the title and its opening paragraphs.
-fn place_for(source: &MarkdownFile, block: &[(Heading, &Section)], heading: Heading) -> usize {
-    match (block.iter().find(|(meaning, _)| *meaning > heading), block.last(), source.outline.sections.first()) {
-        (Some((_, next)), ..) => next.own.bytes.start,
-        (None, Some((_, last)), _) => last.whole.bytes.start + content(last.whole.of(&source.text)).len(),
-        (None, None, Some(title)) if title.level == 1 => title.own.bytes.end,
-        (None, None, Some(first)) => first.own.bytes.start,
-        (None, None, None) => source.outline.preamble.bytes.start,
-    }
-}
-
-/// A section's text without the blank lines, rules and comments that set it off from the next.
-fn content(text: &str) -> &str {
-    let is_separator = |line: &&str| {
-        line.trim().trim_matches(['-', '*', '_']).is_empty()
-            || line.starts_with("<!--") && line.trim_end().ends_with("-->")
-    };
-    &text[..text.len() - text.split_inclusive('\n').rev().take_while(is_separator).map(str::len).sum::<usize>()]
 }
 
 impl Merge<'_> {
@@ -157,7 +126,11 @@ impl Merge<'_> {
         for part in parts.iter().filter(|part| part.meaning == Heading::NextAction && part.line <= MOST_LINES) {
             let line = text[part.offset..].lines().next().unwrap_or_default();
             let value = line.split_once(':').map_or("", |(_, value)| value.trim_start_matches(['*', ' ']));
-            if !value.is_empty() && !line.starts_with('#') && !line.contains("[ ]") {
+            if !value.is_empty()
+                && !line.starts_with('#')
+                && !line.contains("[ ]")
+                && !block::is_in_log(self.source, part.offset)
+            {
                 self.notices.push(format!(
                     "The next action was \"{value}\". If that is still open, list it under Unresolved work."
                 ));
@@ -260,11 +233,14 @@ impl Merge<'_> {
             name: String::new(),
             text,
         };
-        let lines: usize = entry_block(&updated).iter().map(|(_, section)| section.whole.line_count()).sum();
+        let block = block::sections(&updated);
+        let next = block.iter().find(|(meaning, _)| *meaning == Heading::NextAction);
+        let next_anchor = next.map(|(_, section)| updated.outline.anchor(section).to_owned());
+        let lines: usize = block.iter().map(|(_, section)| section.whole.line_count()).sum();
         if lines > MOST_LINES {
             self.notices.push(format!("The entry block now has {lines} lines. Keep it under {MOST_LINES}: move old completed work further down the file."));
         }
-        Merged { text: updated.text, retired: self.retired, notices: self.notices }
+        Merged { text: updated.text, next_anchor, retired: self.retired, notices: self.notices }
     }
 }
 

@@ -3,6 +3,7 @@
 //! The file gets committed, so it takes only a handoff with notes, and nothing that points into a
 //! transcript. The whole handoff is stored privately too, since the block has no room for the rest of the notes.
 
+mod block;
 mod merge;
 
 use std::path::Path;
@@ -10,10 +11,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::change::Change;
-use crate::document::{Heading, marks};
+use crate::document::marks;
 use crate::draft::{self, Brief, Draft, Finding, Notes, Transcript};
 use crate::error::{Error, Result};
-use crate::markdown::Outline;
 use crate::markdown_file::MarkdownFile;
 use crate::prose;
 use crate::redact::Redactor;
@@ -61,11 +61,7 @@ impl Update {
             .findings
             .retain(|finding| !matches!(finding, Finding::NothingRetired { text } if merged.retired.contains(text)));
 
-        let outline = Outline::of(&merged.text);
-        let next =
-            outline.sections.iter().find(|section| Heading::by_meaning(&section.title) == Some(Heading::NextAction));
-        let target =
-            format!("{}{}", source.name, next.map(|next| format!("#{}", outline.anchor(next))).unwrap_or_default());
+        let target = merged.next_anchor.map_or(source.name.clone(), |anchor| format!("{}#{anchor}", source.name));
         let prompt = marks::resume_line(&prose::shell_word(&target), document.meta.focus.as_deref());
         let redactor = Redactor::new(&context.settings)?;
         let notices = merged.notices.iter().map(|notice| redactor.clean(notice)).collect();
