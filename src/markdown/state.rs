@@ -65,6 +65,16 @@ impl State {
         Self::of_first_word(value).map(|state| if is_taken_back() { Self::Open } else { state })
     }
 
+    /// What the box says that opens `text`, after a list's marker if it has one.
+    pub fn of_box(text: &str) -> Option<Self> {
+        let text = text.trim_start_matches(|first: char| first.is_ascii_digit() || " \t-*+.)".contains(first));
+        match text.get(..4)?.trim_end() {
+            "[ ]" => Some(Self::Open),
+            "[x]" | "[X]" => Some(Self::Closed),
+            _ => None,
+        }
+    }
+
     fn of_first_word(text: &str) -> Option<Self> {
         let word = text
             .split(|character: char| !character.is_alphabetic() && character != '\'')

@@ -138,3 +138,27 @@ fn the_entries_of_a_log_are_left_alone_below_a_new_block() {
         }
     }
 }
+
+#[test]
+fn all_that_stands_beside_a_goal_or_a_step_stays_or_is_printed() {
+    let sealed = Sealed::new();
+    let (goals, table) =
+        ("- [ ] Fix rounding\n- [ ] Add Malta\n\nDo not touch prod.", "| # | Task |\n|-|-|\n| 1 | Refunds |");
+    let steps = format!("- [ ] Read the law\n- [x] List rates\n\nThen ask Ana.\n\n```sh\nmake rates\n```\n\n{table}");
+    sealed.write("docs/vat thread.md", format!("# VAT\n## Current focus\n{goals}\n## Next steps\n{steps}\n"));
+    let script = session(&sealed);
+    write_into(&script, &[], "## Goal\nRight VAT.\n## Next action\nCzech rates.\n").ok();
+    let notes = "## Goal\nFair VAT.\n## Next action\nSlovak rates.\n## Completed work\n- Add Malta\n";
+    let done = write_into(&script, &[], notes);
+    let (printed, thread) = (done.stdout + &done.stderr, sealed.read("docs/vat thread.md"));
+    for removal in ["goal was \"Right VAT.\"", "action was \"Czech rates.\"", "of Current focus: [ ] Add Malta"] {
+        assert!(printed.contains(removal), "{printed}");
+    }
+    assert_eq!(section(&thread, "Current focus"), "Fair VAT.\n\n- [ ] Fix rounding\n\nDo not touch prod.");
+    assert_eq!(section(&thread, "Next steps"), "Slovak rates.");
+    assert_eq!(section(&thread, "Completed work"), "- [x] List rates\n- Add Malta");
+    assert_eq!(
+        section(&thread, "Unresolved work"),
+        format!("- [ ] Read the law\n- Then ask Ana.\n  ```sh\n  make rates\n  ```\n\n{table}")
+    );
+}

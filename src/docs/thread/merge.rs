@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::block::{self, content};
+use super::passage;
 use crate::document::{self, Document, Heading, Item};
 use crate::draft::{self, Notes};
-use crate::markdown::Section;
+use crate::markdown::{Section, State};
 use crate::markdown_file::MarkdownFile;
 use crate::prose;
 
@@ -30,8 +31,8 @@ struct Merge<'a> {
     edits: Vec<(Range<usize>, String)>,
     retired: Vec<String>,
     notices: Vec<String>,
-    /// The further steps of a list that the one next action replaces.
-    waiting_steps: Vec<Item>,
+    /// What stood beside the old next action, each with the part that it goes to.
+    moved: Vec<(Heading, Item)>,
 }
 
 pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merged {
@@ -43,7 +44,7 @@ pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merge
         edits: Vec::new(),
         retired: Vec::new(),
         notices: Vec::new(),
-        waiting_steps: Vec::new(),
+        moved: Vec::new(),
     };
     if source.text.trim().is_empty() {
         merge.insert(0, &format!("# {}\n", document.title));
@@ -51,12 +52,11 @@ pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merge
     let level = "#".repeat(block::level(source, &block));
     for heading in Heading::all().filter(|heading| heading.in_entry_block()) {
         let mut items = merge.new_items(heading);
-        if heading == Heading::Unresolved {
-            let waiting = std::mem::take(&mut merge.waiting_steps);
-            items.extend(waiting.into_iter().filter(|step| !draft::is_among(step, &items)).collect::<Vec<_>>());
-        }
+        let moved = merge.moved.extract_if(.., |(to, _)| *to == heading).map(|(_, item)| item);
+        items.extend(moved.filter(|item| !draft::is_among(item, &items)).collect::<Vec<_>>());
         match block.iter().find(|(meaning, _)| *meaning == heading) {
-            Some((_, section)) if heading <= Heading::NextAction => merge.replace_text(heading, section, &items),
+            Some((_, section)) if heading == Heading::Goal => merge.replace_goal(section, &items),
+            Some((_, section)) if heading == Heading::NextAction => merge.replace_step(section, &items),
             Some((_, section)) => merge.update_list(heading, section, items),
             None if items.is_empty() => {}
             None => merge.insert(
@@ -88,34 +88,55 @@ impl Merge<'_> {
     }
 
     /// A person's goal or next action gives way to the notes' or to a focus, never to a derived one.
-    fn replace_text(&mut self, heading: Heading, section: &Section, items: &[Item]) {
-        let range = self.body(section);
-        let old = &self.source.text[range.clone()];
+    fn gives_way(&self, heading: Heading, old: &str, new: &[Item]) -> bool {
         let is_focus = heading == Heading::NextAction && self.document.meta.focus.is_some();
         let is_meant = !self.notes.body.items(heading).is_empty() || is_focus || old.trim().is_empty();
-        let new = document::join(items);
-        if !is_meant || document::words(old) == document::words(&new) {
+        is_meant && document::words(old) != document::words(&document::join(new))
+    }
+
+    /// Only the statement that opens the section is replaced. Lists, tables and rules stay below it.
+    fn replace_goal(&mut self, section: &Section, new: &[Item]) {
+        let body = self.body(section);
+        let old = &self.source.text[body.clone()];
+        if self.gives_way(Heading::Goal, old, new) {
+            let (statement, rest) = passage::goal(old);
+            let is_kept = |item: &&Item| rest.iter().any(|kept| kept.words() == item.words());
+            let fresh = document::join(new.iter().filter(|item| !is_kept(item)));
+            let said = &old[statement.clone()];
+            if !fresh.is_empty() && document::words(said) != document::words(&fresh) {
+                self.notices.extend((!said.is_empty()).then(|| format!("The goal was \"{}\".", prose::one_line(said))));
+                let gap = if said.is_empty() && !old.is_empty() { "\n" } else { "" };
+                self.edits.push((body.start + statement.start..body.start + statement.end, fresh + gap));
+            }
+        }
+        self.update_list(Heading::Goal, section, Vec::new());
+    }
+
+    /// The first step is what the session worked on. The rest was only waiting, and so is an unticked box.
+    fn replace_step(&mut self, section: &Section, new: &[Item]) {
+        let body = self.body(section);
+        let old = &self.source.text[body.clone()];
+        if !self.gives_way(Heading::NextAction, old, new) {
             return;
         }
-        if heading == Heading::NextAction {
-            let steps = Item::split(old);
-            let is_open = |step: &&Item| {
-                let is_retired = self.notes.retired.iter().any(|line| draft::retires(line, step));
-                !is_retired
-                    && !draft::is_settled_by(step, items)
-                    && !draft::is_settled_by(step, self.notes.body.items(Heading::Completed))
-            };
-            // The first step is what the session worked on. Those after it were only waiting.
-            let waiting = steps.iter().filter(|step| step.is_bullet()).skip(1).filter(is_open);
-            self.waiting_steps = waiting.map(|step| Item::bullet(&step.text())).collect();
-            self.notices.extend(steps.first().filter(is_open).map(|step| {
-                format!(
-                    "The next action was \"{}\". If that is still open, list it under Unresolved work.",
-                    prose::one_line(&step.text())
-                )
-            }));
+        let (comments, steps) = passage::steps(old);
+        for (index, step) in steps.into_iter().enumerate().filter(|(_, step)| !passage::is_repeated(step, new)) {
+            let text = prose::one_line(&step.text());
+            // One row of a table cannot settle the others.
+            if step.is_bullet() && self.is_settled(Heading::NextAction, &step, &[]) {
+                self.notices.push(format!("Taken out of {}: {text}", section.title));
+            } else if index == 0 && step.is_bullet() && State::of_box(&text).is_none() {
+                self.notices.push(format!(
+                    "The next action was \"{text}\". If that is still open, list it under Unresolved work."
+                ));
+            } else {
+                let is_done = State::of_box(&text) == Some(State::Closed);
+                let to = if is_done { Heading::Completed } else { Heading::Unresolved };
+                self.notices.push(format!("Moved from {} to {}: {text}", section.title, to.title()));
+                self.moved.push((to, step));
+            }
         }
-        self.edits.push((range, new));
+        self.edits.push((body, document::join(comments.iter().chain(new))));
     }
 
     /// A block of labels stays as it is, but its `**Next:** …` must not contradict the new next action.
@@ -155,7 +176,7 @@ impl Merge<'_> {
             }
             if self.is_settled(heading, &item, &new) {
                 let removal = format!("Taken out of {}: {}", section.title, prose::one_line(&item.text()));
-                self.notices.extend((heading != Heading::Files).then_some(removal));
+                self.notices.extend((!is_edited_line(&item)).then_some(removal));
                 kept.retain(|other| *other != item);
                 self.edits.push((range, String::new()));
             }
@@ -184,6 +205,7 @@ impl Merge<'_> {
                 }),
                 None => noted(Heading::Completed),
             },
+            Heading::Goal | Heading::NextAction => noted(Heading::Completed),
             Heading::OpenDecisions => noted(Heading::Decisions),
             Heading::Files => is_edited_line(item) && new.iter().any(is_edited_line),
             _ => false,

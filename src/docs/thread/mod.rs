@@ -5,6 +5,7 @@
 
 mod block;
 mod merge;
+mod passage;
 
 use std::path::Path;
 
