@@ -252,13 +252,20 @@ pub fn opening(source: &MarkdownFile) -> &str {
 /// Whether it opens with "Archived", "Superseded by …" or a closed status.
 pub fn says_it_is_over(source: &MarkdownFile) -> bool {
     let is_banner = |line: &str| {
+        let is_title = line.starts_with('#');
         let line = line.trim_start_matches(|character: char| !character.is_alphabetic()).to_lowercase();
         let line = ["this document is ", "this file is ", "this handoff is ", "note: "]
             .iter()
             .fold(line.as_str(), |line, lead| line.strip_prefix(lead).unwrap_or(line));
-        ["archived", "superseded", "deprecated", "obsolete", "historical", "moved to"]
+        // "Archived entries are in …" tells of other texts.
+        let is_of_others = |rest: &str| {
+            let word = rest.strip_prefix(' ').and_then(|rest| rest.split([' ', ':']).next());
+            !is_title && word.is_some_and(|word| word.ends_with('s') && !is_one_of(word, "as this"))
+        };
+        let mut rests = ["archived", "superseded", "deprecated", "obsolete", "historical"]
             .iter()
-            .any(|word| line.starts_with(word))
+            .filter_map(|word| line.strip_prefix(word));
+        rests.any(|rest| !is_of_others(rest)) || line.starts_with("moved to")
     };
     let opening = opening(source);
     let mut paragraph_starts = [""].into_iter().chain(opening.lines()).zip(opening.lines());

@@ -164,6 +164,9 @@ fn rotate_carries_out_what_lint_asks_for() {
         "Moved 17 of 28 entries (697 lines) from log.md to archive/log.md.\n  created archive/log.md\n  changed notes.md\n  changed log.md\n"
     );
     sealed.run(&["docs", "lint"]).ok();
+    sealed.write(".handoff.toml", "docs.log_lines = 400\n");
+    assert_eq!(rules(&sealed), ["long-log"], "a rotated log is still a log");
+    sealed.write(".handoff.toml", "");
     assert!(sealed.run(&["docs", "rotate", "log.md"]).ok().starts_with("Nothing to move"));
     assert!(sealed.run(&["docs", "rotate", "notes.md"]).refusal().contains("has no entries"));
 }
