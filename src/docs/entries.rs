@@ -75,6 +75,10 @@ pub fn oldest_end(entries: &[Entry]) -> Option<End> {
 }
 
 impl Entry {
+    pub fn has_open_box(&self, source: &MarkdownFile) -> bool {
+        lines(source, self.bytes.clone()).any(|(_, line)| State::of_box(line) == Some(State::Open))
+    }
+
     fn of_section(source: &MarkdownFile, section: &Section) -> Self {
         let opening: Vec<_> = section.title.split_whitespace().take(2).collect();
         let serial = opening.iter().flat_map(|word| word.split(|character: char| !character.is_ascii_digit()));
@@ -86,4 +90,11 @@ impl Entry {
             state: State::of_own(&source.text, &source.outline, section),
         }
     }
+}
+
+/// The lines within `bytes` that are not code, each with its offset.
+fn lines(source: &MarkdownFile, bytes: Range<usize>) -> impl Iterator<Item = (usize, &str)> {
+    let lines = source.text[bytes.clone()].split_inclusive('\n');
+    let placed = lines.scan(bytes.start, |next, line| Some((std::mem::replace(next, *next + line.len()), line)));
+    placed.filter(|(at, line)| !source.outline.in_code_block(at + line.len() - 1))
 }

@@ -5,9 +5,12 @@ use super::{Outline, Section};
 const CLOSED: &str = "closed done fixed resolved completed complete shipped merged superseded obsolete cancelled canceled \
     dropped rejected won't wontfix abandoned archived finished duplicate implemented promoted withdrawn retired deprecated";
 const OPEN: &str = "open todo pending blocked active in wip awaiting parked deferred reopened new planned still partially \
-    partial not proposed ongoing";
+    partial not proposed ongoing investigating unresolved unfixed underway";
+/// Open as a status, though as a heading or in a title they are only a topic.
+const OPEN_STATUSES: &str = "confirmed needs triage triaged reported waiting ready started doing testing review under";
 const RESERVATIONS: &str = "still open, still broken, still failing, still fails, remains open, open in, open on, \
-    reopened, re-opened, not yet, but not, partially, partly, in part, pending, awaiting";
+    reopened, re-opened, not yet, but not, partially, partly, in part, pending, awaiting, waiting, needs, untested, \
+    unverified, not tested, not verified, to be tested, to be verified, in review";
 const GROUP_NOUNS: &str =
     "issues items work bugs tasks threads questions tickets entries problems progress currently recently and or";
 
@@ -46,13 +49,22 @@ impl State {
         })
     }
 
-    /// What the first `Status:` line near the start of `text` says.
-    pub fn in_status_line(text: &str) -> Option<Self> {
-        let value = text.lines().take(20).find_map(|line| {
-            let (label, value) = ["Status", "status", "STATUS"].iter().find_map(|label| line.split_once(label))?;
+    /// The value of the first `Status:` or `State:` line near the start of `text`.
+    pub fn status(text: &str) -> Option<&str> {
+        let labels = ["Status", "status", "STATUS", "State", "state", "STATE"];
+        let lines = text.lines().take(20).filter(|line| line.contains("tat") || line.contains("TAT"));
+        let mut splits = lines.flat_map(|line| labels.map(|label| line.split_once(label))).flatten();
+        splits.find_map(|(lead, value)| {
             let value = value.trim_start_matches(['*', '_', ' ']).strip_prefix([':', '|'])?;
-            (label.ends_with('*') || !label.contains(char::is_alphabetic)).then_some(value)
-        })?;
+            (lead.ends_with('*') || !lead.contains(char::is_alphabetic)).then_some(value)
+        })
+    }
+
+    pub fn in_status_line(text: &str) -> Option<Self> {
+        Self::of_status(Self::status(text)?)
+    }
+
+    pub(super) fn of_status(value: &str) -> Option<Self> {
         // "Fixed in dev, still open in prod" and "Done? no" only start like a closed status.
         let is_taken_back = || {
             // Further along, a long status tells the entry's history.
@@ -62,7 +74,9 @@ impl State {
             after_first.trim_start_matches(char::is_alphabetic).trim_start_matches('*').starts_with('?')
                 || RESERVATIONS.split(", ").any(|phrase| said.contains(&format!(" {phrase} ")))
         };
-        Self::of_first_word(value).map(|state| if is_taken_back() { Self::Open } else { state })
+        let is_open = || words(value).next().is_some_and(|first| is_one_of(first, OPEN_STATUSES));
+        let state = Self::of_first_word(value).or_else(|| is_open().then_some(Self::Open));
+        state.map(|state| if is_taken_back() { Self::Open } else { state })
     }
 
     /// What the box says that opens `text`, after a list's marker if it has one.
@@ -91,7 +105,14 @@ impl State {
                 || rest.to_lowercase().starts_with("progress")
         };
         let remarks = section.title.split(['(', '[', '—', '–']).skip(1).chain(section.title.split(" - ").skip(1));
-        let is_ticked = heading.starts_with("~~") || heading.starts_with("[x]") || heading.contains('✅');
+        // In "Show ✅ when synced" it is a word of the sentence.
+        let is_a_mark = |(before, after): (&str, &str)| {
+            !before.trim_end().ends_with(char::is_alphabetic)
+                || !after.trim_start().starts_with(char::is_alphabetic)
+                || Self::of_first_word(after) == Some(Self::Closed)
+        };
+        let is_ticked =
+            heading.starts_with("~~") || heading.starts_with("[x]") || heading.split_once('✅').is_some_and(is_a_mark);
         remarks.filter(stands_alone).find_map(Self::of_first_word).or(is_ticked.then_some(Self::Closed))
     }
 }
@@ -114,6 +135,9 @@ mod tests {
             ("**Closed** (the check failed OPEN)", State::Closed),
             ("Fixed in dev, still open in prod", State::Open),
             ("Done? no", State::Open),
+            ("Implemented, needs testing", State::Open),
+            ("🔴 Unresolved", State::Open),
+            ("Needs review", State::Open),
             ("Closed, then reopened", State::Open),
         ] {
             assert_eq!(State::in_status_line(&format!("**Status:** {status}")), Some(state), "{status}");
@@ -131,6 +155,17 @@ mod tests {
             let text = format!("## {title}\n### Cache\n");
             let outline = Outline::of(&text);
             assert_eq!(State::of(&text, &outline, &outline.sections[1]), state, "{title}");
+        }
+    }
+
+    #[test]
+    fn a_tick_closes_a_title_unless_it_is_a_word_of_it() {
+        for (title, is_closed) in
+            [("✅ Sync", true), ("B-2: ✅ Sync", true), ("Sync ✅", true), ("Show ✅ icon", false)]
+        {
+            let text = format!("## {title}\n");
+            let outline = Outline::of(&text);
+            assert_eq!(State::of(&text, &outline, &outline.sections[0]).is_some(), is_closed, "{title}");
         }
     }
 }

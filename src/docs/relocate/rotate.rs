@@ -44,9 +44,19 @@ pub fn rotate(context: &Context, log: &Path, selection: Selection) -> Result<Pla
         ))
         .hint(format!("move a section instead: `handoff docs move {}#ANCHOR DEST`", prose::shell_word(&source.name))));
     }
-    let (old, oldest_end) = choose(context, &source, &entries, selection)?;
+    let (due, oldest_end) = choose(context, &source, &entries, selection)?;
+    let (live, old): (Vec<_>, Vec<_>) = due.into_iter().partition(|entry| may_be_live(&source, entry));
+    let boxed: Vec<_> = old.iter().copied().filter(|entry| entry.has_open_box(&source)).collect();
+    let notices = [
+        notice(&source, "Kept for an unticked box, or a status that is not closed", &live),
+        notice(&source, "Archived as closed, with an unticked box", &boxed),
+    ];
+    let with_notices = |mut plan: Plan| {
+        plan.notices.extend(notices.into_iter().flatten());
+        plan
+    };
     if old.is_empty() {
-        return Plan::nothing(&source, format!("no entry of {} is due for the archive", source.name));
+        return Plan::nothing(&source, format!("no entry of {} is due for the archive", source.name)).map(with_notices);
     }
     let (insert_at, headings) = place(&source, &archive, &old, oldest_end);
     let title = source.outline.sections.first().filter(|first| first.level == 1 && first.own.bytes.start < first_entry);
@@ -68,10 +78,24 @@ pub fn rotate(context: &Context, log: &Path, selection: Selection) -> Result<Pla
     };
     let lines = old.iter().map(|entry| source.outline.span(entry.bytes.clone()).line_count()).sum();
     let what = format!("{} of {} entries ({})", old.len(), entries.len(), prose::count(lines, "line"));
-    Plan::of(context, &layout, format!("{what} from {} to {}", source.name, archive.name))
+    Plan::of(context, &layout, format!("{what} from {} to {}", source.name, archive.name)).map(with_notices)
 }
 
-/// The entries that go, in the order of the file, and the end that is oldest.
+/// A tracker may use any word for a status, so there only one that is known to be closed lets an entry go.
+fn may_be_live(log: &MarkdownFile, entry: &Entry) -> bool {
+    let has_status = || entry.date.is_none() && State::status(&log.text[entry.bytes.clone()]).is_some();
+    entry.state.map_or_else(|| has_status() || entry.has_open_box(log), |state| state == State::Open)
+}
+
+fn notice(log: &MarkdownFile, what: &str, entries: &[&Entry]) -> Option<String> {
+    const NAMED: usize = 8;
+    let lines = entries.iter().take(NAMED).map(|entry| log.outline.line_at(entry.bytes.start).to_string());
+    let lines = lines.collect::<Vec<_>>().join(", ");
+    let more = if entries.len() > NAMED { format!(" and {} more", entries.len() - NAMED) } else { String::new() };
+    (!entries.is_empty()).then(|| format!("{what}: what stood at {}:{lines}{more}.", log.name))
+}
+
+/// The entries that are due, in the order of the file, and the end that is oldest.
 fn choose<'a>(
     context: &Context,
     log: &MarkdownFile,
@@ -95,9 +119,8 @@ fn choose<'a>(
         lines <= context.settings.docs.log_lines / 2
     };
     let keep = keep.unwrap_or_else(|| newest_first.iter().take_while(fits).count().max(1));
-    let mut old: Vec<_> =
-        newest_first.into_iter().skip(keep).filter(|entry| entry.state != Some(State::Open)).collect();
-    if end.is_none() && keep > 0 && !old.is_empty() {
+    let mut old: Vec<_> = newest_first.into_iter().skip(keep).collect();
+    if end.is_none() && keep > 0 && !old.iter().all(|entry| may_be_live(log, entry)) {
         return Err(Error::new(format!("cannot tell which end of {} is the oldest", log.name))
             .hint("say so with `--oldest top` or `--oldest bottom`"));
     }

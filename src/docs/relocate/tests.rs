@@ -162,6 +162,21 @@ fn open_entries_stay() {
 }
 
 #[test]
+fn what_may_be_live_stays_and_is_named() {
+    let bugs = "## B-2: b\n**State:** Open\n## B-3: c\nStatus: With the vendor\n## B-4: d\nStatus: Fixed\n";
+    let days = "## 2026-01-02\n- [ ] Renew the key\n## 2026-01-03\nc\n";
+    for (old, kept, lines) in
+        [("## B-1: a\nStatus: Fixed\n", bugs, "log.md:3, 5."), ("## 2026-01-01\na\n", days, "log.md:3.")]
+    {
+        let tree = Tree::of(&[("log.md", &format!("{old}{kept}"))]);
+        let plan = tree.rotating(1).unwrap();
+        plan.apply().unwrap();
+        assert!(tree.read("log.md").ends_with(&format!(".\n\n{kept}")) && tree.read("archive/log.md").ends_with(old));
+        assert!(plan.notices[0].ends_with(lines), "{:?}", plan.notices);
+    }
+}
+
+#[test]
 fn entries_keep_the_heading_and_the_state_that_they_are_filed_under() {
     let tree = Tree::of(&[(
         "log.md",
