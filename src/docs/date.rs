@@ -32,6 +32,21 @@ pub fn date_in(text: &str) -> Option<Date> {
     })
 }
 
+/// The date that `line` opens with, set off as in `[2026-03-04 10:00] …`, `**2026-03-04** …` or `2026-03-04: …`.
+pub fn stamp(line: &str) -> Option<Date> {
+    let opening = Some(&line[..line.floor_char_boundary(48)]).filter(|opening| opening.contains("20"))?;
+    let enclosed =
+        |open, close| opening.strip_prefix(open)?.split_once(close).filter(|(_, rest)| !rest.starts_with('('));
+    let bare = || {
+        let splits = [" - ", " – ", " — ", ": "].iter().filter_map(|mark| opening.split_once(mark));
+        splits.min_by_key(|(stamp, _)| stamp.len()).filter(|(stamp, _)| stamp.starts_with(char::is_alphanumeric))
+    };
+    let (stamp, _) = enclosed("[", "]").or_else(|| enclosed("**", "**")).or_else(bare)?;
+    // "Closed 2026-03-04" is a remark, and "2026-03-04-plan.md" a name.
+    let date = date_in(stamp).filter(|_| !stamp.contains(".md"))?;
+    stamp.split_once(' ').is_none_or(|(_, rest)| date_in(rest).is_none()).then_some(date)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -42,5 +57,15 @@ mod tests {
             assert_eq!(date_in(text), Some(jiff::civil::date(2026, 3, 4)), "{text}");
         }
         assert_eq!([date_in("2026-13-01"), date_in("port 2020")], [None, None]);
+    }
+
+    #[test]
+    fn a_stamp_opens_its_line_and_is_set_off() {
+        for line in ["[2026-03-04 10:00:00] - a", "**4 Mar 2026** — a", "2026-03-04: a"] {
+            assert_eq!(stamp(line), Some(jiff::civil::date(2026, 3, 4)), "{line}");
+        }
+        for line in ["2026-03-04 was dry", "[2026-03-04](a.md)", "**Closed 2026-03-04**", "- 2026-03-04: a"] {
+            assert_eq!(stamp(line), None, "{line}");
+        }
     }
 }

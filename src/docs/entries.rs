@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
-use super::date::date_in;
+use super::date::{date_in, stamp};
 use crate::markdown::{Section, State};
 use crate::markdown_file::MarkdownFile;
 
@@ -50,18 +50,51 @@ pub fn entries(source: &MarkdownFile) -> Vec<Entry> {
     (1..=6).find_map(at_level).unwrap_or_else(|| dated_items(source))
 }
 
+/// The dated items of lists, or the dated paragraphs if there are more of those.
 pub fn dated_items(source: &MarkdownFile) -> Vec<Entry> {
+    let mut items = list_items(source);
+    items.retain(|item| item.date.is_some());
+    let paragraphs = dated_paragraphs(source);
+    if paragraphs.len() > items.len() { paragraphs } else { items }
+}
+
+/// The items of lists that have a date or a box.
+pub fn list_items(source: &MarkdownFile) -> Vec<Entry> {
     let entry = |item: &Range<usize>| {
         let text = &source.text[item.clone()];
         let opening: String = text.lines().next()?.chars().take(32).collect();
         let start = source.text[..item.start].trim_end_matches([' ', '\t']).len();
         let bytes = start..item.start + text.trim_end_matches([' ', '\t']).len();
-        let date = date_in(&opening)?;
+        let date = date_in(&opening);
+        let mut entry = Entry { bytes, level: None, date, serial: Vec::new(), state: State::of_box(text) };
+        if date.is_none() && entry.state.is_none() {
+            return None;
+        }
         let in_group = || State::of_group(&source.outline, source.outline.section_at(item.start)?);
-        let state = opening.contains("[ ]").then_some(State::Open).or_else(in_group);
-        Some(Entry { bytes, level: None, date: Some(date), serial: Vec::new(), state })
+        let is_open = opening.contains("[ ]") || entry.has_open_box(source);
+        entry.state = is_open.then_some(State::Open).or(entry.state).or_else(in_group);
+        Some(entry)
     };
     source.outline.items.iter().filter_map(entry).collect()
+}
+
+/// Each runs from a line that opens with a date to the next such line or heading.
+fn dated_paragraphs(source: &MarkdownFile) -> Vec<Entry> {
+    let outline = &source.outline;
+    let (mut entries, mut sections) = (Vec::<Entry>::new(), 0);
+    for (at, line) in lines(source, outline.preamble.bytes.start..source.text.len()) {
+        let Some(date) = stamp(line) else { continue };
+        match entries.last_mut().filter(|last| last.bytes.end > at) {
+            Some(last) => last.bytes.end = at,
+            None => sections += 1,
+        }
+        let section = outline.section_at(at);
+        let end = section.map_or(outline.preamble.bytes.end, |section| section.own.bytes.end);
+        let state = section.and_then(|section| State::of_group(outline, section));
+        entries.push(Entry { bytes: at..end, level: None, date: Some(date), serial: Vec::new(), state });
+    }
+    // With one to a section, the date is that of the section, which must not be torn apart.
+    if sections > 1 && entries.len() < 2 * sections { Vec::new() } else { entries }
 }
 
 /// Which end the oldest entries are at, by what most neighbours' dates say, or else their numbers.

@@ -31,7 +31,7 @@ pub fn rotate(context: &Context, log: &Path, selection: Selection) -> Result<Pla
     if archive.path == source.path {
         return Err(Error::new(format!("the archive of {} is a link to that file", source.name)));
     }
-    let entries = entries::entries(&source);
+    let entries = entries_of(&source, selection);
     let first_entry = entries.first().map_or(source.text.len(), |entry| entry.bytes.start);
     let mut opening_links =
         source.outline.links.iter().filter(|link| link.bytes.start < first_entry).filter_map(|link| link.local());
@@ -39,9 +39,10 @@ pub fn rotate(context: &Context, log: &Path, selection: Selection) -> Result<Pla
     // A log that was rotated down to one entry shows no run of them.
     if entries.is_empty() && !is_linked {
         return Err(Error::new(format!(
-            "{} has no entries: no run of dated or numbered headings or list items",
+            "{} has no entries: no run of dated or numbered headings, or of dated items or paragraphs",
             source.name
         ))
+        .hint("`--closed` archives the ticked items of a checklist")
         .hint(format!("move a section instead: `handoff docs move {}#ANCHOR DEST`", prose::shell_word(&source.name))));
     }
     let (due, oldest_end) = choose(context, &source, &entries, selection)?;
@@ -79,6 +80,20 @@ pub fn rotate(context: &Context, log: &Path, selection: Selection) -> Result<Pla
     let lines = old.iter().map(|entry| source.outline.span(entry.bytes.clone()).line_count()).sum();
     let what = format!("{} of {} entries ({})", old.len(), entries.len(), prose::count(lines, "line"));
     Plan::of(context, &layout, format!("{what} from {} to {}", source.name, archive.name)).map(with_notices)
+}
+
+/// The items of a checklist are entries for `--closed`, unless they are details of dated or tracked sections.
+fn entries_of(log: &MarkdownFile, selection: Selection) -> Vec<Entry> {
+    let entries = entries::entries(log);
+    let is_item = |entry: &Entry| {
+        let next = log.outline.items.partition_point(|item| item.start < entry.bytes.start);
+        log.outline.items.get(next).is_some_and(|item| log.text[entry.bytes.start..item.start].trim_start().is_empty())
+    };
+    let is_tracked = |entry: &Entry| (entry.date.is_some() || entry.state.is_some()) && !is_item(entry);
+    if !matches!(selection, Selection::Closed) || entries.iter().any(is_tracked) {
+        return entries;
+    }
+    Some(entries::list_items(log)).filter(|items| !items.is_empty()).unwrap_or(entries)
 }
 
 /// A tracker may use any word for a status, so there only one that is known to be closed lets an entry go.

@@ -177,6 +177,30 @@ fn what_may_be_live_stays_and_is_named() {
 }
 
 #[test]
+fn dated_paragraphs_are_entries() {
+    for form in ["[2026-01-0N 10:00:00] - a\n", "**2026-01-0N** — a\nb\n\n- c\n\n"] {
+        let [first, second, third] = ["1", "2", "3"].map(|day| form.replace('N', day));
+        let tree = Tree::of(&[("log.md", &format!("# Log\n\n{first}{second}{third}"))]);
+        tree.rotating(1).unwrap().apply().unwrap();
+        assert!(tree.read("log.md").ends_with(&format!(").\n\n{third}")), "{}", tree.read("log.md"));
+        assert!(tree.read("archive/log.md").ends_with(&format!(").\n\n{first}{second}")));
+    }
+}
+
+#[test]
+fn ticked_items_are_closed_entries_except_inside_a_ticket() {
+    let rotated = |log| {
+        let tree = Tree::of(&[("log.md", log)]);
+        rotate(&tree.context, Path::new("log.md"), Selection::Closed).unwrap().apply().unwrap();
+        tree.read("log.md")
+    };
+    let todo = rotated("# Todo\n## Tasks\n- [x] a\n- [ ] b\n- [x] c\n  - [ ] d\n- [x] e\n");
+    assert!(todo.ends_with("## Tasks\n- [ ] b\n- [x] c\n  - [ ] d\n"), "{todo}");
+    let tickets = "## T-1: a\nStatus: open\n- [x] a\n## T-2: b\nStatus: open\n";
+    assert_eq!(rotated(tickets), tickets);
+}
+
+#[test]
 fn entries_keep_the_heading_and_the_state_that_they_are_filed_under() {
     let tree = Tree::of(&[(
         "log.md",
