@@ -11,6 +11,7 @@ use crate::docs::change::Change;
 use crate::docs::role::Place;
 use crate::docs::tree::{self, Walk};
 use crate::error::{OrError, Result};
+use crate::markdown::Outline;
 use crate::markdown_file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
@@ -77,8 +78,10 @@ impl Plan {
             files.push(if first.created { first.encoded_like(&last) } else { first });
         }
         let Walk { markdown, mut errors, .. } = Walk::of(&root);
+        let (remaining, mut stranded) = (Outline::of(&last.after), Vec::new());
         for path in markdown.iter().filter(|path| ![&source.path, &destination.path].contains(path)) {
             let Ok(file) = MarkdownFile::open(context, path).map_err(|error| errors.push(error)) else { continue };
+            stranded.extend(stranded_citations(&file, source, &remaining));
             let mended = mender.mended(&file, 0..file.text.len(), path);
             if mended != file.text && !is_finished(&file) {
                 files.push(Change::of(&file, mended)?);
@@ -87,7 +90,10 @@ impl Plan {
         files.push(last);
         journal.finished.extend(files.iter().map(|change| state(&change.path, &change.after)));
         let unreadable = errors.iter().map(|error| error.cause().to_owned()).collect();
-        let notices = lost_imports(&root, layout, &Redactor::new(&context.settings)?);
+        let mut notices = lost_imports(&root, layout, &Redactor::new(&context.settings)?);
+        notices.extend(
+            stranded.into_iter().map(|place| format!("{place} names a section that moves, and is not mended.")),
+        );
         Ok(Self {
             summary,
             files,
@@ -142,6 +148,30 @@ fn lost_imports(root: &Path, layout: &Layout, redactor: &Redactor) -> Vec<String
         )
     };
     imports.map(notice).collect()
+}
+
+/// Each `FILE:LINE` where `file` names a section that leaves `source` without a link: in code, prose or a wiki link.
+fn stranded_citations(file: &MarkdownFile, source: &MarkdownFile, remaining: &Outline) -> Vec<String> {
+    let MarkdownFile { text, outline, name, .. } = file;
+    let names =
+        [source.path.file_name(), source.path.file_stem()].map(|name| name.unwrap_or_default().to_string_lossy());
+    let is_stranded = |&at: &usize| {
+        let lead = names.iter().find_map(|name| text[..at].strip_suffix(name.as_ref()));
+        let Some(lead) = lead.filter(|lead| !lead.ends_with(|last: char| last.is_alphanumeric() || last == '-')) else {
+            return false;
+        };
+        let ends = |next: char| "]|`),\n".contains(next) || (next == ' ' && !lead.ends_with("[["));
+        let anchor = text[at + 1..].split(ends).next().unwrap_or_default().trim_end_matches(['.', '\r']);
+        let link = outline.links[..outline.links.partition_point(|link| link.bytes.start <= at)].last();
+        !link.is_some_and(|link| link.bytes.contains(&at))
+            && source.outline.find(anchor).is_ok()
+            && remaining.find(anchor).is_err()
+    };
+    text.match_indices('#')
+        .map(|(at, _)| at)
+        .filter(is_stranded)
+        .map(|at| format!("{name}:{}", outline.line_at(at)))
+        .collect()
 }
 
 /// The journal of a move from `source` that has not written the source yet.

@@ -136,8 +136,14 @@ impl Mender<'_> {
 
     /// `None` if `link`, which stood in `file`, can stay as it is in `home`.
     fn destination(&self, link: &Link, file: &Path, home: &Path) -> Option<String> {
+        // Cursor's rules give a path from the project's root.
+        if let Some(from_root) = link.destination.strip_prefix("mdc:") {
+            let (link, at_root) = (Link { destination: from_root.into(), ..link.clone() }, self.root.join("_"));
+            return self.destination(&link, &at_root, &at_root).map(|new| format!("mdc:{new}"));
+        }
         let local = link.local().filter(|_| !link.destination.starts_with(['{', '$', '~']))?;
-        let target = paths::of_link(self.root, file, &local.path);
+        let written = paths::of_link(self.root, file, &local.path);
+        let target = self.behind_route(&written).unwrap_or(&written);
         let redirect = local.anchor.as_ref().and_then(|anchor| {
             let table = match () {
                 () if target == self.layout.source.path => &self.redirects.of_source,
@@ -146,21 +152,35 @@ impl Mender<'_> {
             };
             table.get(&anchor.to_lowercase())
         });
-        let new_target = redirect.map_or(target.as_path(), |(side, _)| self.layout.path(*side));
+        let new_target = redirect.map_or(target, |(side, _)| self.layout.path(*side));
         let (path, rest) =
             link.destination.split_at(link.destination.find(['#', '?']).unwrap_or(link.destination.len()));
         let renamed = redirect
             .filter(|(_, new)| local.anchor.as_ref().is_some_and(|old| old.to_lowercase() != new.to_lowercase()));
-        let still_leads_there = paths::of_link(self.root, home, &local.path) == new_target;
+        let as_written = match target == written {
+            true => new_target.to_owned(),
+            false => new_target.with_extension(written.extension().unwrap_or_default()),
+        };
+        let still_leads_there = paths::of_link(self.root, home, &local.path) == as_written;
         if still_leads_there && renamed.is_none() {
             return None;
         }
         let path = match () {
             () if still_leads_there => path.replace(' ', "%20"),
             () if new_target == home && local.anchor.is_some() => String::new(),
-            () => href(home, new_target) + if path.ends_with('/') { "/" } else { "" },
+            () => href(home, &as_written) + if path.ends_with('/') { "/" } else { "" },
         };
         Some(path + &renamed.map_or_else(|| rest.replace(' ', "%20"), |(_, anchor)| format!("#{anchor}")))
+    }
+
+    /// The source or the destination, if a docs site would serve it at `route`: `guide` or `guide.html` for `guide.md`.
+    fn behind_route(&self, route: &Path) -> Option<&Path> {
+        let is_served = |path: &&Path| ["", "html"].iter().any(|ending| path.with_extension(ending) == route);
+        [Side::Source, Side::Destination]
+            .map(|side| self.layout.path(side))
+            .into_iter()
+            .find(is_served)
+            .filter(|_| !route.exists())
     }
 
     fn pointer(&self, target: Option<usize>) -> String {

@@ -230,6 +230,21 @@ fn an_import_that_leaves_an_instruction_file_is_named() {
 }
 
 #[test]
+fn routes_and_cursor_links_are_mended_and_other_citations_are_named() {
+    let tree = Tree::of(&[
+        ("docs/guide.md", "## Setup\n## Database\n### Migrations\n"),
+        ("docs/a.md", "[a](guide#migrations) [b](guide.html#migrations) [c](guide#setup)\n"),
+        (".cursor/rules/a.mdc", "[a](mdc:docs/guide.md#migrations) [b](mdc:docs/guide.md)\n"),
+        ("b.md", "[[guide#Migrations]]\n`docs/guide.md#database`\n`docs/guide.md#migrations`\n"),
+    ]);
+    let plan = tree.moving("docs/guide.md#database", "docs/db/all.md").unwrap();
+    plan.apply().unwrap();
+    assert_eq!(tree.read("docs/a.md"), "[a](db/all#migrations) [b](db/all.html#migrations) [c](guide#setup)\n");
+    assert_eq!(tree.read(".cursor/rules/a.mdc"), "[a](mdc:docs/db/all.md#migrations) [b](mdc:docs/guide.md)\n");
+    assert_eq!(plan.notices.iter().map(|notice| &notice[..6]).collect::<Vec<_>>(), ["b.md:1", "b.md:3"]);
+}
+
+#[test]
 fn an_interrupted_move_is_not_mistaken_for_another() {
     let tree = Tree::of(&[("a.md", "## A\na\n## B\nb\n")]);
     tree.moving("a.md#a", "new.md").unwrap().steps().take(2).for_each(Result::unwrap);
