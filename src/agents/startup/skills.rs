@@ -79,9 +79,26 @@ impl Skill {
 /// The skills in `<root>/<name>/SKILL.md` for each of `roots`, each file once.
 pub fn find(survey: &mut Survey<'_>, roots: impl IntoIterator<Item = PathBuf>) -> Vec<Skill> {
     let mut seen = HashSet::new();
-    let all =
-        roots.into_iter().flat_map(|root| folders::entries(&root)).filter(|folder| seen.insert(paths::real(folder)));
-    all.filter_map(|folder| Skill::read(survey, &folder.join("SKILL.md"), folders::name(&folder))).collect()
+    let roots: Vec<_> = roots.into_iter().collect();
+    roots.iter().for_each(|root| survey.look_in(root));
+    let all = roots.iter().flat_map(|root| folders::entries(root)).filter(|folder| seen.insert(paths::real(folder)));
+    all.filter_map(|folder| in_folder(survey, &folder)).collect()
+}
+
+/// Also notes a file that was meant as a skill, and has the wrong place or name for one.
+fn in_folder(survey: &mut Survey<'_>, folder: &Path) -> Option<Skill> {
+    let (name, file) = (folders::name(folder), folder.join("SKILL.md"));
+    if let Some(stem) = name.strip_suffix(".md").filter(|stem| *stem != "README" && folder.is_file()) {
+        let home = if stem.eq_ignore_ascii_case("skill") { "NAME" } else { stem };
+        survey.leave(folder, &format!("a skill needs a folder of its own, as in {home}/SKILL.md"));
+    } else if !file.exists() {
+        for other in
+            folders::entries(folder).iter().filter(|other| folders::name(other).eq_ignore_ascii_case("skill.md"))
+        {
+            survey.leave(other, "a skill's file must be named SKILL.md, in capitals");
+        }
+    }
+    Skill::read(survey, &file, name)
 }
 
 /// Those of `skills` that a client offers if it wants a description and a name of their own.

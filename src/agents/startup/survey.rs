@@ -111,6 +111,11 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Notes that the client reads `folder`, even if it finds nothing there.
+    pub fn look_in(&mut self, folder: &Path) {
+        self.explained.insert(paths::real(folder));
+    }
+
     /// The first of `candidates` that exists. It hides the others.
     pub fn first_of(&mut self, candidates: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
         let mut existing = candidates.into_iter().filter(|path| path.is_file());

@@ -168,3 +168,14 @@ fn a_full_listing_keeps_only_names() {
     let loadout = home.loadout("claude", "");
     assert_eq!((loadout.loaded.len(), loadout.cuts.len(), texts(&loadout)[29]), (30, 7, "s29"));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_misfiled_skill_is_named_with_its_fault() {
+    let text = skill("Deploys");
+    let home = Home::with(&[(".claude/skills/x.md", &text), (".claude/skills/y/skill.md", &text)]);
+    let loadout = home.loadout("claude", "");
+    assert_eq!(home.unloaded(&loadout), [".claude/skills/x.md", ".claude/skills/y/skill.md"]);
+    let reasons: Vec<_> = loadout.unloaded.iter().map(|file| file.reason.as_str()).collect();
+    assert!(reasons[0].ends_with("x/SKILL.md") && reasons[1].ends_with("in capitals"), "{reasons:?}");
+}
