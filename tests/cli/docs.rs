@@ -216,3 +216,14 @@ fn a_misspelt_override_gets_a_notice() {
         "{notices}"
     );
 }
+
+#[test]
+fn findings_that_one_command_mends_are_one() {
+    let sealed = Sealed::new();
+    sealed.write("backlog.md", "## BL-221: Keys\nStatus: Closed\n");
+    sealed.write("HANDOFF.md", format!("# Keys\n{}## Next action\nFinish BL-221.\n", prose(200)));
+    assert_eq!(rules(&sealed), ["stale-step"]);
+    assert!(sealed.run(&["docs", "lint"]).stdout.contains("(backlog.md:1). The next step is not at the top"));
+    sealed.write(".handoff.toml", "docs.disable = ['stale-step']\n");
+    assert_eq!(rules(&sealed), ["entry-block"]);
+}

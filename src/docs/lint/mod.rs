@@ -4,6 +4,7 @@
 //! one page at a time, and returns findings as data. They are ranked here and rendered in `report`.
 //! Costs are estimates: a ranking does not need the tokenizer, which would take most of the time.
 
+mod fold;
 mod report;
 mod rules;
 mod suppression;
@@ -56,6 +57,7 @@ pub fn lint(context: &Context, paths: &[PathBuf]) -> Result<Report> {
                     fix: redactor.clean(&fault.fix),
                     tokens: fault.tokens,
                     stale: rule.finds_stale_state,
+                    also: Vec::new(),
                 });
             }
         }
@@ -96,7 +98,7 @@ fn enabled_rules(disabled: &[String]) -> Result<Vec<&'static Rule>> {
 fn ranked(mut findings: Vec<Finding>) -> Vec<Finding> {
     findings.sort_by_key(|finding| (finding.rule != FOREMOST, !finding.stale, Reverse(finding.tokens)));
     let mut shown = HashMap::<(Option<&str>, Option<String>), usize>::new();
-    let (mut first, rest): (Vec<_>, Vec<_>) = findings.into_iter().partition(|finding| {
+    let (mut first, rest): (Vec<_>, Vec<_>) = fold::folded(findings).into_iter().partition(|finding| {
         let (rule, path) = (Some(finding.rule), || Some(finding.path.clone()));
         let quotas = [((rule, path()), PER_RULE_IN_FILE), ((None, path()), PER_FILE), ((rule, None), PER_RULE)];
         let has_room = quotas.iter().all(|(kind, most)| shown.get(kind).is_none_or(|count| count < most));

@@ -33,6 +33,15 @@ pub struct Finding {
     pub tokens: usize,
     /// Whether it misleads, rather than only costs.
     pub stale: bool,
+    /// The other findings that its fix mends.
+    pub also: Vec<Place>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Place {
+    pub rule: &'static str,
+    pub path: String,
+    pub line: usize,
 }
 
 #[derive(Debug, Serialize)]

@@ -21,6 +21,9 @@ use crate::docs::site::{Page, Site};
 /// What a session does first is what most needs to be true.
 pub const FOREMOST: &str = stale_step::RULE.name;
 
+/// Archived files get the same stub, so this rule finds the same fault in all of a folder.
+pub const SWEPT: &str = stale_pointer::RULE.name;
+
 pub const RULES: &[Rule] = &[
     stale_step::RULE,
     stale_state::RULE,

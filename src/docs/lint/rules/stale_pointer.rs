@@ -60,6 +60,8 @@ fn is_called_current(page: &Page, at: &Range<usize>) -> bool {
     let text = &page.source.text;
     let lead =
         text[text.floor_char_boundary(at.start.saturating_sub(REACH))..at.start].replace('\r', "").to_lowercase();
+    // What follows "superseded by" is the newer file.
+    let lead = lead.replace("superseded by", "");
     let lead = [". ", ".\n", "\n\n", "\n- ", "\n* ", "\n|", ".md"]
         .iter()
         .fold(&*lead, |lead, end| lead.rsplit(end).next().unwrap_or(lead));
@@ -93,5 +95,18 @@ mod tests {
         assert_finds(&RULE, &tree(&fresh), &[]);
         let record = stale.clone() + &prose(40);
         assert_finds(&RULE, &tree(&record), &[]);
+    }
+
+    #[test]
+    fn the_stubs_of_a_folder_are_one_finding() {
+        let stub = |label| format!("# A\n\n> Archived.\n>\n> - **{label}:** [B](2026-01-05.md)\n");
+        let files = [
+            ("handoffs/2026-01-01.md", &*stub("Live state")),
+            ("handoffs/2026-01-02.md", &stub("Superseded by / live state")),
+            ("handoffs/2026-01-03.md", &stub("Superseded by")),
+            ("handoffs/2026-01-05.md", "# B\n"),
+            ("handoffs/2026-01-09.md", "# C\n"),
+        ];
+        assert_finds(&RULE, &files, &["serves 1 other place in this folder: 2026-01-02.md:5. |"]);
     }
 }
