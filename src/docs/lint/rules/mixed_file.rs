@@ -98,22 +98,22 @@ fn log_in_canon(site: &Site, page: &Page) -> Option<Fault> {
     })
 }
 
-/// At the end of a file, or as a small part of it, a revision history is in nobody's way.
+/// At the end of a file a revision history is in nobody's way. Its lines may be paragraphs, so its tokens count.
 fn changelog_before_canon(site: &Site, page: &Page) -> Option<Fault> {
+    const TOKENS_A_LINE: usize = 15;
     let is_in_the_way = |section: &&Section| {
         let title = section.title.to_lowercase();
-        LOG_TITLES.iter().any(|name| title.contains(name))
-            && section.whole.line_count() >= site.settings.mixed_lines
-            && 5 * section.whole.line_count() >= page.lines()
-            && 2 * section.whole.lines.end() < page.lines()
+        let name = title.split(['(', ':']).next().unwrap_or_default().trim_end();
+        let bytes = &section.whole.bytes;
+        let after = page.source.text.len() - bytes.end;
+        LOG_TITLES.iter().any(|log| name.ends_with(log))
+            && after > bytes.start.max(bytes.len() / 4)
+            && page.tokens_in(bytes.clone()) >= site.settings.mixed_lines * TOKENS_A_LINE
     };
     let log = page.source.outline.sections.iter().find(is_in_the_way).filter(|_| page.role != Role::Log)?;
     Some(Fault {
         line: *log.own.lines.start(),
-        message: format!(
-            "{} of revision history come before what holds now.",
-            prose::count(log.whole.line_count(), "line")
-        ),
+        message: "A reader must pass this revision history to reach most of what holds now.".into(),
         fix: cut(site, page, log),
         tokens: page.tokens_in(log.whole.bytes.clone()),
     })
@@ -180,16 +180,15 @@ mod tests {
 
     #[test]
     fn a_revision_history_counts_only_before_the_canon() {
-        let (history, canon) = (format!("## Revision history\n{}", prose(110)), format!("## Layers\n{}", prose(300)));
-        assert_finds(
-            &RULE,
-            &[
-                ("a.md", &format!("{history}{canon}")),
-                ("b.md", &format!("{canon}{history}")),
-                ("c.md", &format!("{history}{canon}{}", prose(900))),
-            ],
-            &["a.md:1: 111 lines"],
-        );
+        let history =
+            |lines| format!("## 0.2 Amendment changelog (traceability)\n{}\n", prose(lines).replace('\n', " "));
+        let (long, short, canon) = (history(250), history(60), format!("## Layers\n{}", prose(2000)));
+        let files = [
+            ("a.md", &*format!("{long}{canon}")),
+            ("b.md", &format!("{canon}{long}")),
+            ("c.md", &format!("{short}{canon}")),
+        ];
+        assert_finds(&RULE, &files, &["a.md:1: A reader must pass"]);
     }
 
     #[test]
