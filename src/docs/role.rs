@@ -141,6 +141,9 @@ impl Role {
         let is_one_handoff = place.has_word("handoff handover") || place.in_folder(HANDOFF_WORDS);
         let has_block =
             PARTS.iter().filter(|(part, _)| meanings.contains(part)).count() >= 4 && !place.in_folder(CANON_FOLDERS);
+        let of_state = [Heading::SessionState, Heading::NextAction, Heading::Completed, Heading::Unresolved];
+        let is_status_report =
+            place.in_status_folder() && of_state.iter().filter(|part| meanings.contains(part)).count() >= 2;
         // The manual of a `todos` tool or of a `status` command is no state file.
         let is_manual = || {
             place.in_folder(MANUAL_FOLDERS)
@@ -153,7 +156,9 @@ impl Role {
             Self::Thread
         } else if (is_journal || is_tracker || is_named_log) && !holds_decisions {
             Self::Log
-        } else if (place.is_state_file() && !is_manual()) || (place.in_folder(HANDOFF_WORDS) && tracks_work) {
+        } else if ((place.is_state_file() || is_status_report) && !is_manual())
+            || (place.in_folder(HANDOFF_WORDS) && tracks_work)
+        {
             Self::Thread
         } else {
             Self::Reference
@@ -182,6 +187,10 @@ impl Place {
     pub fn is_state_file(&self) -> bool {
         let fits = |word: &String| is_one_of(word, STATE_WORDS) || is_one_of(word, STATE_QUALIFIERS);
         (self.has_word(STATE_WORDS) || self.words == ["active", "context"]) && self.words.iter().all(fits)
+    }
+
+    pub fn in_status_folder(&self) -> bool {
+        self.folders.last().is_some_and(|folder| is_one_of(folder.trim_matches(['.', '_']), "status progress"))
     }
 
     pub fn is_handoff(&self) -> bool {

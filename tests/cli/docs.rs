@@ -227,3 +227,16 @@ fn findings_that_one_command_mends_are_one() {
     sealed.write(".handoff.toml", "docs.disable = ['stale-step']\n");
     assert_eq!(rules(&sealed), ["entry-block"]);
 }
+
+#[test]
+fn an_active_dated_plan_and_a_status_report_are_threads() {
+    let sealed = Sealed::new();
+    sealed.write("AGENTS.md", "The active plan is [billing](plans/2026-01-05-billing.md).\n");
+    sealed.write("plans/2026-01-01-search.md", "# Search\n**Status:** In progress\n");
+    sealed.write("plans/2026-01-05-billing.md", "# Billing\n**Status:** In progress\n");
+    sealed.write("status/codes.md", "# Codes\n## Next steps\nRead on.\n");
+    sealed.write("status/shared.md", "# Shared\n## Current state\nx\n## Known issues\ny\n");
+    let roles = sealed.run(&["docs", "lint", "--roles"]).ok();
+    let roles: Vec<_> = roles.lines().filter_map(|line| line.split(' ').next()).collect();
+    assert_eq!(roles, ["instructions", "archive", "thread", "reference", "thread"]);
+}

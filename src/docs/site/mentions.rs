@@ -4,6 +4,9 @@ use std::ops::Range;
 
 use crate::markdown_file::MarkdownFile;
 
+const CURRENT: [&str; 8] = ["current", "currently", "now", "latest", "newest", "live", "active", "resume"];
+const PAST: [&str; 9] = ["superseded", "supersedes", "previous", "prior", "archived", "old", "older", "was", "earlier"];
+
 /// Where each word stands that ends in `.md`, in prose, in code or in a link.
 pub fn markdown_paths(text: &str) -> impl Iterator<Item = Range<usize>> {
     let mut previous_end = 0;
@@ -26,6 +29,23 @@ pub fn code_paths(source: &MarkdownFile) -> impl Iterator<Item = &str> {
 pub fn paths_in(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|character| !in_path(character)).map(|word| word.trim_end_matches('.'));
     words.filter(|word| word.contains(['/', '.']))
+}
+
+/// Judged by the words that lead up to the mention `at`, in its sentence.
+pub fn is_called_current(source: &MarkdownFile, at: &Range<usize>) -> bool {
+    const REACH: usize = 120;
+    let text = &source.text;
+    let lead =
+        text[text.floor_char_boundary(at.start.saturating_sub(REACH))..at.start].replace('\r', "").to_lowercase();
+    // What follows "superseded by" is the newer file.
+    let lead = lead.replace("superseded by", "");
+    let lead = [". ", ".\n", "\n\n", "\n- ", "\n* ", "\n|", ".md"]
+        .iter()
+        .fold(&*lead, |lead, end| lead.rsplit(end).next().unwrap_or(lead));
+    let says =
+        |words: &[&str]| lead.split(|character: char| !character.is_alphabetic()).any(|word| words.contains(&word));
+    let names_archive = text[at.clone()].to_lowercase().contains("archive");
+    says(&CURRENT) && !says(&PAST) && !names_archive
 }
 
 fn in_path(character: char) -> bool {

@@ -1,5 +1,6 @@
 //! A whole tree of docs, read once: each page's role, and what the pages say about each other.
 
+mod currency;
 mod history;
 pub mod mentions;
 mod page;
@@ -15,7 +16,7 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 pub use page::Page;
 
 use crate::docs::entry_block::EntryBlock;
-use crate::docs::role::{self, Place, Role};
+use crate::docs::role::{Place, Role};
 use crate::docs::tree::{self, Walk};
 use crate::error::{Error, OrError, Result};
 use crate::markdown::{Section, Span};
@@ -23,9 +24,6 @@ use crate::markdown_file::{Label, MarkdownFile};
 use crate::redact::Redactor;
 use crate::settings::{Context, DocsSettings};
 use crate::{paths, prose};
-
-/// A dated handoff that is so much older than the tree's newest one is history, wherever it lies.
-const LIVE_DAYS: i32 = 30;
 
 pub struct Site<'a> {
     pub context: &'a Context,
@@ -74,8 +72,9 @@ impl<'a> Site<'a> {
             reached: OnceCell::new(),
         };
         site.read(&markdown, &asked)?;
-        site.find_mentions();
+        (0..site.pages.len()).for_each(|index| site.find_mentions(index));
         site.follow_imports();
+        site.revive_active_plans();
         site.retire_old_handoffs();
         Ok(site)
     }
@@ -187,30 +186,27 @@ impl<'a> Site<'a> {
         builder.build().or_error(|| "cannot use the patterns in [docs]".into())
     }
 
-    fn find_mentions(&mut self) {
-        for index in 0..self.pages.len() {
-            let page = &self.pages[index];
-            let leads_on = || page.place.is_handoff() || page.is_signpost() || page.is_forwarding_stub();
-            if page.role == Role::Archive && !leads_on() {
-                continue;
-            }
-            let MarkdownFile { text, outline, .. } = &page.source;
-            let linked = outline.links.iter().filter_map(|link| {
-                Some((
-                    self.page_at(&paths::of_link(&self.root, &page.source.path, &link.local()?.path))?,
-                    link.bytes.clone(),
-                ))
-            });
-            let named = mentions::markdown_paths(text).filter_map(|bytes| {
-                let path = Path::new(&text[bytes.clone()]);
-                let from = |folder: &Path| self.page_at(&paths::normal(&folder.join(path)));
-                let by_name =
-                    || self.only_page_named(path.file_name()?).filter(|other| other.source.path.ends_with(path));
-                Some((from(page.folder()).or_else(|| from(&self.root)).or_else(by_name)?, bytes))
-            });
-            let all = linked.chain(named).map(|(other, bytes)| (other.index, bytes));
-            self.pages[index].mentions = all.filter(|(other, _)| *other != index).collect();
+    fn find_mentions(&mut self, index: usize) {
+        let page = &self.pages[index];
+        let leads_on = || page.place.is_handoff() || page.is_signpost() || page.is_forwarding_stub();
+        if page.role == Role::Archive && !leads_on() {
+            return;
         }
+        let MarkdownFile { text, outline, .. } = &page.source;
+        let linked = outline.links.iter().filter_map(|link| {
+            Some((
+                self.page_at(&paths::of_link(&self.root, &page.source.path, &link.local()?.path))?,
+                link.bytes.clone(),
+            ))
+        });
+        let named = mentions::markdown_paths(text).filter_map(|bytes| {
+            let path = Path::new(&text[bytes.clone()]);
+            let from = |folder: &Path| self.page_at(&paths::normal(&folder.join(path)));
+            let by_name = || self.only_page_named(path.file_name()?).filter(|other| other.source.path.ends_with(path));
+            Some((from(page.folder()).or_else(|| from(&self.root)).or_else(by_name)?, bytes))
+        });
+        let all = linked.chain(named).map(|(other, bytes)| (other.index, bytes));
+        self.pages[index].mentions = all.filter(|(other, _)| *other != index).collect();
     }
 
     /// What an instruction file imports with `@path` is always loaded too.
@@ -227,28 +223,6 @@ impl<'a> Site<'a> {
             let page = &mut self.pages[index];
             if !page.role_is_declared && matches!(page.role, Role::Reference | Role::Hub) {
                 page.role = Role::Instructions;
-            }
-        }
-    }
-
-    /// Of a series of handoffs only the last is a thread.
-    fn retire_old_handoffs(&mut self) {
-        let claims: Vec<_> = self.pages.iter().flat_map(|page| superseded(page).map(|old| (old, page.index))).collect();
-        for (old, new) in claims {
-            self.pages[old].superseded_by = Some(new);
-        }
-        let date = |page: &Page| page.place.date().filter(|_| page.role == Role::Thread && page.place.is_handoff());
-        let mut newest_in = HashMap::new();
-        for (page, date) in self.pages.iter().filter_map(|page| Some((page, date(page)?))) {
-            newest_in.entry(page.folder().to_owned()).and_modify(|newest| *newest = date.max(*newest)).or_insert(date);
-        }
-        let newest = newest_in.values().max().copied();
-        for page in self.pages.iter_mut().filter(|page| page.role == Role::Thread && !page.role_is_declared) {
-            let is_old = date(page).zip(newest).is_some_and(|(date, newest)| {
-                date < newest_in[page.folder()] || (newest - date).get_days() > LIVE_DAYS
-            });
-            if is_old || page.superseded_by.is_some() {
-                page.role = Role::Archive;
             }
         }
     }
@@ -275,14 +249,4 @@ impl<'a> Site<'a> {
         }
         reached
     }
-}
-
-/// The pages that the opening of `page` says it supersedes.
-fn superseded(page: &Page) -> impl Iterator<Item = usize> {
-    let opening = role::opening(&page.source);
-    let follows_claim = move |at: usize| {
-        let before = opening[..at].trim_end_matches(|character: char| !character.is_alphabetic()).to_lowercase();
-        (before.ends_with("supersedes") || before.ends_with("replaces")) && !before.ends_with("partly supersedes")
-    };
-    page.mentions.iter().filter(move |(_, at)| at.end <= opening.len() && follows_claim(at.start)).map(|(old, _)| *old)
 }

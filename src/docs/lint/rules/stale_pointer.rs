@@ -6,15 +6,12 @@
 //! **Example:** `AGENTS.md` says "the current handoff is `handoffs/2026-07-31.md`", and there have been two since.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
 use super::{Fault, Page, Rule, Site};
 use crate::docs::role::{self, Role};
+use crate::docs::site::mentions;
 
 pub const RULE: Rule = Rule { name: "stale-pointer", finds_stale_state: true, check };
-
-const CURRENT: [&str; 8] = ["current", "currently", "now", "latest", "newest", "live", "active", "resume"];
-const PAST: [&str; 9] = ["superseded", "supersedes", "previous", "prior", "archived", "old", "older", "was", "earlier"];
 
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
     if !page.is_signpost() && !page.is_forwarding_stub() {
@@ -26,7 +23,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         let is_over =
             || (target.place.is_handoff() && target.place.date().is_some()) || role::says_it_is_over(&target.source);
         let is_past = target.superseded_by.is_some() || (target.role == Role::Archive && is_over());
-        if !is_past || target.place.is_readme() || !is_called_current(page, at) {
+        if !is_past || target.place.is_readme() || !mentions::is_called_current(&page.source, at) {
             continue;
         }
         let fix = match successor(site, target) {
@@ -52,23 +49,6 @@ fn successor<'a>(site: &'a Site, old: &'a Page) -> Option<&'a Page> {
         let mut live = site.pages.iter().filter(|_| old.place.is_handoff()).filter(is_beside);
         live.next().filter(|_| live.next().is_none())
     })
-}
-
-/// Judged by the words that lead up to the mention, in its sentence.
-fn is_called_current(page: &Page, at: &Range<usize>) -> bool {
-    const REACH: usize = 120;
-    let text = &page.source.text;
-    let lead =
-        text[text.floor_char_boundary(at.start.saturating_sub(REACH))..at.start].replace('\r', "").to_lowercase();
-    // What follows "superseded by" is the newer file.
-    let lead = lead.replace("superseded by", "");
-    let lead = [". ", ".\n", "\n\n", "\n- ", "\n* ", "\n|", ".md"]
-        .iter()
-        .fold(&*lead, |lead, end| lead.rsplit(end).next().unwrap_or(lead));
-    let says =
-        |words: &[&str]| lead.split(|character: char| !character.is_alphabetic()).any(|word| words.contains(&word));
-    let names_archive = text[at.clone()].to_lowercase().contains("archive");
-    says(&CURRENT) && !says(&PAST) && !names_archive
 }
 
 #[cfg(test)]
@@ -108,5 +88,14 @@ mod tests {
             ("handoffs/2026-01-09.md", "# C\n"),
         ];
         assert_finds(&RULE, &files, &["serves 1 other place in this folder: 2026-01-02.md:5. |"]);
+    }
+
+    #[test]
+    fn open_handoffs_that_are_listed_together_run_in_parallel() {
+        let (billing, search) = ("handoffs/2026-01-05-billing.md", "handoffs/2026-01-09-search.md");
+        let tree = |list| [("AGENTS.md", list), (billing, "# A\nStatus: Open\n"), (search, "# B\nStatus: Open\n")];
+        let (one, both) = (format!("- Current: {billing}\n"), format!("- Current: {billing}\n- Current: {search}\n"));
+        assert_finds(&RULE, &tree(&both), &[]);
+        assert_finds(&RULE, &tree(&one), &["AGENTS.md:1"]);
     }
 }

@@ -29,7 +29,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     changed.retain(|(path, commits)| !commits.is_empty() && !tree::is_markdown(Path::new(path)));
     let changes = changed.iter().flat_map(|(_, commits)| commits).collect::<BTreeSet<_>>().len();
     let commits = history.commits_after(page);
-    let speaks_for_project = page.place.is_state_file() || page.place.is_handoff();
+    let speaks_for_project = page.place.is_state_file() || page.place.in_status_folder() || page.place.is_handoff();
     let message = match changed.iter().max_by_key(|(_, commits)| commits.len()) {
         Some((path, _)) if changes >= site.settings.stale_changes => format!(
             "Since this state was written, {} changed files that it names, such as {}.",
