@@ -240,3 +240,19 @@ fn an_active_dated_plan_and_a_status_report_are_threads() {
     let roles: Vec<_> = roles.lines().filter_map(|line| line.split(' ').next()).collect();
     assert_eq!(roles, ["instructions", "archive", "thread", "reference", "thread"]);
 }
+
+#[test]
+fn a_note_below_a_short_entry_block_does_not_refresh_it() {
+    let sealed = Sealed::with_git();
+    sealed.write("backlog.md", backlog(7));
+    sealed.write("docs/STATUS.md", BLOCK);
+    for round in 0..4 {
+        sealed.write("src/cache.rs", round.to_string());
+        sealed.commit("Work");
+    }
+    for note in ["a", "b"] {
+        sealed.write("docs/STATUS.md", format!("{BLOCK}\n## Notes\n{note}\n"));
+        sealed.commit("Note");
+        assert_eq!(rules(&sealed), ["stale-state"]);
+    }
+}

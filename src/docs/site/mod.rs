@@ -18,6 +18,7 @@ pub use page::Page;
 use crate::docs::entry_block::EntryBlock;
 use crate::docs::role::{Place, Role};
 use crate::docs::tree::{self, Walk};
+use crate::document::Heading;
 use crate::error::{Error, OrError, Result};
 use crate::markdown::{Section, Span};
 use crate::markdown_file::{Label, MarkdownFile};
@@ -116,11 +117,16 @@ impl<'a> Site<'a> {
         EntryBlock::at_top(&page.source, page.parts(), self.settings.entry_lines)
     }
 
-    /// What says where the work stands: the entry block of a long file that has a full one, or else all of the file.
+    /// What says where the work stands: a full entry block, or else all of the file. A short file's needs a next step.
     pub fn state(&self, page: &Page) -> Span {
-        let block =
-            self.entry_block(page).filter(|block| block.parts.len() > 2 && page.lines() > self.settings.entry_lines);
-        block.map_or_else(|| page.source.outline.span(0..page.source.text.len()), |block| block.span)
+        let MarkdownFile { text, outline, .. } = &page.source;
+        let is_full = |block: &EntryBlock| {
+            block.parts.len() > 2
+                && (block.parts.contains(&Heading::NextAction) || page.lines() > self.settings.entry_lines)
+        };
+        let bytes = self.entry_block(page).filter(is_full).map_or(0..text.len(), |block| block.span.bytes);
+        // The blank lines at its end came with the section after it.
+        outline.span(bytes.start..bytes.start + text[bytes].trim_end().len())
     }
 
     pub fn history(&self) -> Option<&History> {
