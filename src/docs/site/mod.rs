@@ -246,7 +246,8 @@ impl<'a> Site<'a> {
             }
             waiting.extend(page.mentions.iter().map(|(other, _)| other));
             let linked = page.source.outline.links.iter().filter_map(|link| Some(link.local()?.path));
-            for path in linked.chain(mentions::code_paths(&page.source).map(str::to_owned)) {
+            let in_prose = mentions::paths_in(&page.source.text).filter(|path| path.contains('/'));
+            for path in linked.chain(mentions::code_paths(&page.source).chain(in_prose).map(str::to_owned)) {
                 let path = path.split(['*', '<', '{']).next().unwrap_or_default();
                 for folder in [page.folder(), &self.root].map(|from| paths::normal(&from.join(path))) {
                     waiting.extend(by_folder.remove(folder.as_path()).unwrap_or_default());

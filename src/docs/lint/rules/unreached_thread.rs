@@ -50,7 +50,9 @@ mod tests {
     #[test]
     fn a_link_a_path_or_a_folder_reaches_a_thread() {
         let tree = |hub| [("AGENTS.md", hub), ("threads/a.md", "See [b](b.md).\n"), ("threads/b.md", "# B\n")];
-        for hub in ["[a](threads/a.md)\n", "Read threads/a.md first.\n", "Work is in `threads/`.\n"] {
+        for hub in
+            ["[a](threads/a.md)\n", "Read threads/a.md first.\n", "Work is in `threads/`.\n", "See threads/ first.\n"]
+        {
             assert_finds(&RULE, &tree(hub), &[]);
         }
         assert_finds(&RULE, &tree("[b](threads/b.md)\n"), &["Link to threads/a.md from AGENTS.md"]);
