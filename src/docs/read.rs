@@ -52,11 +52,12 @@ pub fn read(context: &Context, addresses: &[String], subsections: Subsections, m
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(MarkdownFile::open(context, file)?),
         };
-        let section = anchor.map(|anchor| source.section(anchor, &redactor)).transpose()?;
+        let row = anchor.and_then(|id| source.outline.row(&source.text, id));
+        let section = anchor.filter(|_| row.is_none()).map(|anchor| source.section(anchor, &redactor)).transpose()?;
         let span = match section {
             Some(section) if subsections == Subsections::LeftOut => section.own.clone(),
             Some(section) => section.whole.clone(),
-            None => source.outline.span(0..source.text.len()),
+            None => source.outline.span(row.map_or(0..source.text.len(), |row| row.bytes.clone())),
         };
         let cost = tokens::estimate(span.of(&source.text));
         if cost > most_tokens {
@@ -77,8 +78,9 @@ pub fn read(context: &Context, addresses: &[String], subsections: Subsections, m
         let holds_it =
             |read: &Excerpt| read.path == source.name && read.first_line <= first_line && last_line <= read.last_line;
         if !sections.iter().any(holds_it) {
-            let title = section.map(|section| redactor.clean(&section.title));
-            let text = redactor.clean(span.of(&source.text));
+            let title = section.map(|section| &*section.title).or(anchor).map(|title| redactor.clean(title));
+            let excerpt = row.map(|row| row.excerpt(&source.text));
+            let text = redactor.clean(excerpt.as_deref().unwrap_or(span.of(&source.text)));
             sections.push(Excerpt { path: source.name.clone(), title, first_line, last_line, text });
         }
     }

@@ -28,9 +28,23 @@ impl Section {
         number(&self.title)
     }
 
-    /// The id that the title opens with, such as `BL-221`.
+    /// The id that the title opens with, such as `BL-221`, or `F1` of "Task F1: Schema".
     pub fn id(&self) -> Option<&str> {
-        words(&self.title).next().filter(|word| is_id(word))
+        words(&self.title).find(|word| !is_kind(word)).filter(|word| is_id(word))
+    }
+
+    /// Also after the section's number, and as the start of a name such as `BL-221-keys`.
+    pub fn opens_with_id(&self, id: &str) -> bool {
+        let first = words(&self.title).find(|word| !is_kind(word) && word.contains(char::is_alphabetic));
+        first.and_then(|word| word.strip_prefix(id)).is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '_']))
+    }
+
+    /// Whether the title opens with this word and this number, as "Phase 3: Rollout" does.
+    pub fn is_labelled(&self, kind: &str, number: &str) -> bool {
+        let mut words = words(&self.title).skip_while(|word| is_number(word));
+        [kind, number]
+            .iter()
+            .all(|wanted| words.next().is_some_and(|word| word.to_lowercase() == wanted.to_lowercase()))
     }
 
     /// `L120`: an address that every section has, and that shows nothing of its title.
@@ -135,7 +149,7 @@ impl Outline {
     }
 }
 
-fn words(title: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(title: &str) -> impl Iterator<Item = &str> {
     let pieces = title.split(|character: char| !character.is_alphanumeric() && !"-._".contains(character));
     pieces.map(|word| word.trim_matches(['-', '.', '_'])).filter(|word| !word.is_empty())
 }
@@ -159,11 +173,16 @@ fn serial(id: &str) -> Option<u32> {
     id.trim_start_matches(|character: char| !character.is_ascii_digit()).parse().ok()
 }
 
+/// A word that only says what kind of entry an id stands for.
+fn is_kind(word: &str) -> bool {
+    "task step phase milestone ticket issue bug story item".split(' ').any(|kind| kind.eq_ignore_ascii_case(word))
+}
+
 fn is_number(word: &str) -> bool {
     number(word) == Some(word)
 }
 
-fn is_id(word: &str) -> bool {
+pub(super) fn is_id(word: &str) -> bool {
     word.starts_with(|first: char| first.is_ascii_alphabetic())
         && word.contains(|character: char| character.is_ascii_digit())
         && word.chars().all(|character| character.is_ascii_alphanumeric() || "-._".contains(character))

@@ -10,6 +10,7 @@ mod front_matter;
 mod lines;
 mod link;
 mod outline;
+mod row;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -18,4 +19,5 @@ pub use address::{Miss, split_address};
 pub use front_matter::FrontMatter;
 pub use link::{Link, LinkKind};
 pub use outline::{Footnote, Outline, Section, Span};
+pub use row::Row;
 pub use state::State;

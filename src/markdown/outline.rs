@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::lines::Lines;
-use super::{FrontMatter, Link, LinkKind, anchor, link};
+use super::{FrontMatter, Link, LinkKind, Row, anchor, link};
 
 /// Whole lines of a text.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -69,6 +69,7 @@ pub struct Outline {
     pub code_spans: Vec<Range<usize>>,
     /// The items of lists that are not inside another block.
     pub items: Vec<Range<usize>>,
+    pub rows: Vec<Row>,
     /// Each `id` and `name` in HTML, with its offset.
     pub html_anchors: Vec<(String, usize)>,
     /// The offset and title of every heading, also of those that open no section.
@@ -88,6 +89,7 @@ impl Outline {
             code_blocks: Vec::new(),
             code_spans: Vec::new(),
             items: Vec::new(),
+            rows: Vec::new(),
             html_anchors: Vec::new(),
             headings: Vec::new(),
             anchors: OnceLock::new(),
@@ -161,7 +163,7 @@ impl Outline {
         let shifted = |range: Range<usize>| range.start + start..range.end + start;
         let (mut depth, mut previous_end, mut in_comment) = (0, start, false);
         let mut title: Option<String> = None;
-        let mut open_links = Vec::new();
+        let (mut open_links, mut table_head) = (Vec::new(), None);
         let mut footnote_uses = HashMap::<String, Vec<usize>>::new();
         while let Some((event, range)) = events.next() {
             let range = shifted(range);
@@ -193,7 +195,12 @@ impl Outline {
                         uses: Vec::new(),
                     });
                 }
-                Event::Start(Tag::Item) if depth == 2 => self.items.push(range.clone()),
+                Event::Start(Tag::Item) => {
+                    self.items.extend((depth == 2).then(|| range.clone()));
+                    self.rows.push(Row { bytes: range.clone(), head: None });
+                }
+                Event::Start(Tag::TableHead) => table_head = Some(range.clone()),
+                Event::Start(Tag::TableRow) => self.rows.push(Row { bytes: range.clone(), head: table_head.clone() }),
                 Event::Start(
                     Tag::Link { link_type, dest_url, id, .. } | Tag::Image { link_type, dest_url, id, .. },
                 ) => {

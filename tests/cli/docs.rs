@@ -256,3 +256,15 @@ fn a_note_below_a_short_entry_block_does_not_refresh_it() {
         assert_eq!(rules(&sealed), ["stale-state"]);
     }
 }
+
+#[test]
+fn a_backlog_may_be_a_table_or_a_checklist() {
+    let sealed = Sealed::new();
+    let (head, row) = ("| Id | Item | Status |\n|-|-|-|\n", "| BL-221 | a \\| b | Done |\n");
+    sealed
+        .write("backlog.md", format!("# Backlog\n{head}| BL-220 | c | Open |\n{row}\n- [x] T021 d\n  e\n- [ ] T022\n"));
+    assert_eq!(sealed.run(&["docs", "read", "backlog.md#BL-221"]).ok(), format!("{head}{row}"));
+    assert_eq!(sealed.run(&["docs", "read", "backlog.md#t021"]).ok(), "- [x] T021 d\n  e\n");
+    sealed.write("STATUS.md", "# Status\n## Next action\nFix BL-220, BL-221, T021 and T022 in backlog.md.\n");
+    assert!(sealed.run(&["docs", "lint"]).stdout.contains("closed: BL-221 (backlog.md:5), T021 (backlog.md:7)."));
+}

@@ -4,6 +4,7 @@ mod currency;
 mod history;
 pub mod mentions;
 mod page;
+mod ticket;
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -14,6 +15,7 @@ use std::path::{Path, PathBuf};
 use history::History;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 pub use page::Page;
+use ticket::Ticket;
 
 use crate::docs::entry_block::EntryBlock;
 use crate::docs::role::{Place, Role};
@@ -37,8 +39,7 @@ pub struct Site<'a> {
     pub has_other_files: bool,
     by_path: HashMap<PathBuf, usize>,
     by_file_name: HashMap<OsString, Vec<usize>>,
-    /// For each id that opens a heading, the pages and sections where it does.
-    by_id: OnceCell<HashMap<String, Vec<(usize, usize)>>>,
+    by_id: OnceCell<HashMap<String, Vec<Ticket>>>,
     history: OnceCell<Option<History>>,
     reached: OnceCell<Vec<bool>>,
 }
@@ -87,30 +88,6 @@ impl<'a> Site<'a> {
     /// The page with this file name, if there is just one.
     pub fn only_page_named(&self, name: &OsStr) -> Option<&Page> {
         self.by_file_name.get(name).filter(|pages| pages.len() == 1).map(|pages| &self.pages[pages[0]])
-    }
-
-    /// The sections that `page` may mean by `id`: in the files that it names if there are any, and in archives only as a last resort.
-    pub fn entries_with_id(&self, page: &Page, id: &str) -> Vec<(&Page, &Section)> {
-        let by_id = self.by_id.get_or_init(|| {
-            let mut by_id = HashMap::<_, Vec<_>>::new();
-            for page in &self.pages {
-                for (id, section) in
-                    page.source.outline.sections.iter().filter_map(|section| Some((section.id()?, section)))
-                {
-                    by_id.entry(id.to_owned()).or_default().push((page.index, section.index));
-                }
-            }
-            by_id
-        });
-        let is_near = |home: usize| home == page.index || page.mentions.iter().any(|(named, _)| *named == home);
-        let distance = |home: usize| (self.pages[home].role == Role::Archive, !is_near(home));
-        // `R-2` and `WP7` mean something else in every other file.
-        let places = by_id.get(id).into_iter().flatten().filter(|(home, _)| id.len() >= 5 || is_near(*home));
-        let least = places.clone().map(|(home, _)| distance(*home)).min();
-        let nearest = places.filter(|(home, _)| Some(distance(*home)) == least);
-        nearest
-            .map(|&(home, section)| (&self.pages[home], &self.pages[home].source.outline.sections[section]))
-            .collect()
     }
 
     pub fn entry_block(&self, page: &Page) -> Option<EntryBlock> {

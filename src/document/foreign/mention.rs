@@ -7,6 +7,8 @@ use std::collections::HashSet;
 pub struct NamedFile<'a> {
     pub path: &'a str,
     pub anchor: Option<&'a str>,
+    /// `260-300` of `plan.md:260-300`.
+    pub lines: Option<&'a str>,
     /// Where it starts in the text.
     pub offset: usize,
 }
@@ -17,15 +19,17 @@ fn runs(text: &str, belongs: impl Fn(char) -> bool) -> impl Iterator<Item = (usi
     runs.map(move |run| (run.as_ptr().addr() - text.as_ptr().addr(), run))
 }
 
-/// Ids such as `BL-221`, `ADR-0007` and `WP7`, each with its offset.
+/// Ids such as `BL-221`, `ADR-0007`, `WP7` and `task-42`, each with its offset.
 pub fn ids(text: &str) -> impl Iterator<Item = (usize, &str)> {
     const STANDARDS: [&str; 9] = ["UTF", "SHA", "ISO", "AES", "RSA", "GPT", "HTTP", "MD", "P"];
+    const IN_LOWER_CASE: [&str; 8] = ["task-", "issue-", "bug-", "ticket-", "story-", "epic-", "adr-", "rfc-"];
     runs(text, |character| character.is_ascii_alphanumeric() || "-.".contains(character)).filter_map(|(offset, run)| {
         let id = run.trim_end_matches(['.', '-']);
         let (series, number) = id.split_at(id.find(|character: char| character.is_ascii_digit())?);
+        let is_known = IN_LOWER_CASE.contains(&series);
         let series = series.trim_end_matches('-');
-        let is_series =
-            series.starts_with(|first: char| first.is_ascii_uppercase()) && !series.contains(char::is_lowercase);
+        let is_series = is_known
+            || (series.starts_with(|first: char| first.is_ascii_uppercase()) && !series.contains(char::is_lowercase));
         let number = number.strip_suffix(|last: char| last.is_ascii_alphabetic()).unwrap_or(number);
         let is_number = number.chars().all(|character| character.is_ascii_digit() || "-.".contains(character));
         (is_series && is_number && id.len() <= 24 && !STANDARDS.contains(&series)).then_some((offset, id))
@@ -37,8 +41,9 @@ pub fn files(text: &str) -> impl Iterator<Item = NamedFile<'_>> {
     let belongs = |character: char| character.is_alphanumeric() || "_-./#:@~+%".contains(character);
     runs(text, belongs).filter_map(|(offset, run)| {
         let (path, anchor) = run.split_once('#').unwrap_or((run, ""));
-        // Drops a line number, and all of a URL but its scheme.
-        let path = path.split(':').next()?.trim_end_matches('.');
+        // Of a URL this leaves only the scheme.
+        let mut parts = path.split(':').map(|part| part.trim_end_matches('.'));
+        let (path, lines) = (parts.next()?, parts.next());
         // Chinese and Japanese put no space around a name.
         let is_unspaced = crate::document::meaning::words::is_unspaced;
         let path = path.trim_end_matches(is_unspaced);
@@ -50,7 +55,12 @@ pub fn files(text: &str) -> impl Iterator<Item = NamedFile<'_>> {
             && extension.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit());
         let is_clear = !is_in_prose || path.contains('/') || extension == "md";
         let anchor = Some(anchor.trim_end_matches(['.', ':'])).filter(|anchor| !anchor.is_empty());
-        (is_extension && is_clear && !stem.is_empty() && path.len() < 260).then_some(NamedFile { path, anchor, offset })
+        (is_extension && is_clear && !stem.is_empty() && path.len() < 260).then_some(NamedFile {
+            path,
+            anchor,
+            lines,
+            offset,
+        })
     })
 }
 

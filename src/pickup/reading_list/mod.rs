@@ -1,15 +1,21 @@
 //! The reading list: the sections that a next action points at, so that a successor need not read their files whole.
 
+mod ids;
+mod marks;
 mod pointers;
 pub(super) mod shelf;
+mod target;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use pointers::Target;
+use pointers::Pointers;
 use serde::Serialize;
 use shelf::Shelf;
+use target::Target;
 
 use crate::document::foreign::{Foreign, cut};
 use crate::error::Result;
@@ -30,6 +36,8 @@ pub struct ReadingList {
     pub sections: Vec<Reading>,
     /// Also named, but too long to read before starting.
     pub further: Vec<Reading>,
+    /// Each `FILE#ANCHOR` that the step names and that is no section. Redacted.
+    pub missing: Vec<String>,
     /// The one command that prints `sections`.
     pub command: Option<String>,
     pub estimated_tokens: usize,
@@ -65,16 +73,18 @@ pub fn of_file(context: &Context, path: &Path, anchor: Option<&str>) -> Result<R
 impl ReadingList {
     pub(super) fn of(context: &Context, home: &Rc<MarkdownFile>, foreign: &Foreign, redactor: &Redactor) -> Self {
         let Some(step) = foreign.step() else { return Self::default() };
-        let mut targets = pointers::targets(&mut Shelf::around(context, home.clone()), &step.first);
+        let Pointers { targets, missing } = Pointers::of(&mut Shelf::around(context, home.clone()), &step.first);
+        let mut targets: Vec<_> = targets.into_iter().map(|(_, target)| target).collect();
         // The step itself is in the pickup already.
         let own_line = step.first.lines().max_by_key(|line| line.len()).unwrap_or_default();
         targets.retain(|target| target.doc.path != home.path || !home.text[target.bytes()].contains(own_line));
         // A file that is named beside one of its sections only says where that section is.
         let narrowed: Vec<_> =
-            targets.iter().filter(|target| target.section.is_some()).map(|target| target.doc.path.clone()).collect();
-        targets.retain(|target| target.section.is_some() || !narrowed.contains(&target.doc.path));
+            targets.iter().filter(|target| !target.is_whole()).map(|target| target.doc.path.clone()).collect();
+        targets.retain(|target| !target.is_whole() || !narrowed.contains(&target.doc.path));
 
-        let mut list = Self::default();
+        let mut list =
+            Self { missing: missing.iter().map(|address| redactor.clean(address)).collect(), ..Self::default() };
         let mut whole_files = BTreeMap::from([(&home.path, &home.text)]);
         for (index, target) in targets.iter().enumerate() {
             let is_covered = |(other, by): (usize, &Target)| {
@@ -101,12 +111,18 @@ impl ReadingList {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.sections.is_empty() && self.further.is_empty()
+        self.sections.is_empty() && self.further.is_empty() && self.missing.is_empty()
     }
 
     /// The body of a pickup's `Reading list`.
     pub(super) fn markdown(&self) -> String {
-        let mut lines = Vec::new();
+        let gone = |address: &String| {
+            let address = prose::code(&cut(address, 200));
+            format!(
+                "The next action names {address}, which is **no section** of that file. At best, the file is listed whole."
+            )
+        };
+        let mut lines: Vec<_> = self.missing.iter().take(3).map(gone).collect();
         if let Some(command) = &self.command {
             lines.push(format!("What the next action points at, in estimated {} tokens:", tokens::TOKENIZER));
             lines.extend(self.sections.iter().map(|reading| {
@@ -154,15 +170,14 @@ impl Reading {
     fn of(target: &Target, redactor: &Redactor) -> Self {
         let doc = &target.doc;
         let name = redactor.clean(&doc.name);
-        let anchor = doc.addresses(target.section().into_iter(), redactor).pop();
+        let id = target.row().and_then(|row| row.id(&doc.text)).map(|id| redactor.clean(id));
+        let anchor = doc.addresses(target.section().into_iter(), redactor).pop().or(id.clone());
         Self {
             path: doc.path.clone(),
             file_name: name.clone(),
             address: anchor.map_or_else(|| name.clone(), |anchor| format!("{name}#{anchor}")),
-            title: target.section().map(|section| redactor.clean(&section.title)),
-            closed: target
-                .section()
-                .is_some_and(|section| State::of(&doc.text, &doc.outline, section) == Some(State::Closed)),
+            title: target.section().map(|section| redactor.clean(&section.title)).or(id),
+            closed: target.state() == Some(State::Closed),
             bytes: target.bytes(),
             estimated_tokens: tokens::estimate(&doc.text[target.bytes()]),
         }

@@ -12,7 +12,7 @@ use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::document::Heading;
 use crate::document::foreign::{Foreign, mention};
-use crate::markdown::{Outline, Section, State};
+use crate::markdown::{Outline, State};
 use crate::{paths, prose};
 
 pub const RULE: Rule = Rule { name: "stale-step", finds_stale_state: true, check };
@@ -41,24 +41,22 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
 }
 
 fn closed_entries(site: &Site, page: &Page, step: &str) -> Option<String> {
-    let is_closed = |(home, entry): &(&Page, &Section)| {
-        State::of(&home.source.text, &home.source.outline, entry) == Some(State::Closed)
-    };
+    let describe = |name: &str, home: &Page, line: usize| format!("{name} ({}:{line})", home.source.name);
     let named = mention::ids(step).filter(|(at, _)| is_task(&step[..*at])).filter_map(|(_, id)| {
-        let entries = site.entries_with_id(page, id);
-        entries.first().copied().filter(|_| entries.iter().all(is_closed))
+        let tickets = site.tickets(page, id);
+        let first = tickets.first().filter(|_| tickets.iter().all(|ticket| ticket.state == Some(State::Closed)))?;
+        Some(describe(id, &site.pages[first.home], first.line))
     });
     let links = Outline::of(step).links;
     let linked = links.iter().filter(|link| is_task(&step[..link.bytes.start])).filter_map(|link| {
         let local = link.local()?;
         let home = site.page_at(&paths::of_link(&site.root, &page.source.path, &local.path))?;
-        Some((home, home.source.outline.find(&local.anchor?).ok()?)).filter(is_closed)
-    });
-    let describe = |(home, entry): (&Page, &Section)| {
+        let entry = home.source.outline.find(&local.anchor?).ok()?;
         let name = entry.id().map_or_else(|| site.quote(&entry.title), str::to_owned);
-        format!("{name} ({}:{})", home.source.name, entry.own.lines.start())
-    };
-    let closed: BTreeSet<_> = named.chain(linked).map(describe).collect();
+        let is_closed = State::of(&home.source.text, &home.source.outline, entry) == Some(State::Closed);
+        is_closed.then(|| describe(&name, home, *entry.own.lines.start()))
+    });
+    let closed: BTreeSet<_> = named.chain(linked).collect();
     (!closed.is_empty())
         .then(|| format!("The next step points at work that is closed: {}.", Vec::from_iter(closed).join(", ")))
 }
