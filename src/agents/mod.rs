@@ -25,7 +25,7 @@ mod transcripts;
 pub use hooking::StatusLine;
 pub use launching::{Launcher, RunEnding, RunOutput, author_of_log, is_session_variable};
 pub use select::{calling_session, is_called_by_session, project_sessions, select, session_in_file, sessions};
-pub use startup::{Allowance, Cut, Loaded, Role, Startup, Unloaded, has_skill};
+pub use startup::{Allowance, Cut, Loaded, Role, Startup, Unloaded, has_skill, import_names};
 pub use transcripts::*;
 
 use crate::error::{Error, Result};

@@ -13,6 +13,7 @@ use std::path::PathBuf;
 pub use installed::has_skill;
 use serde::Serialize;
 pub(super) use survey::{Survey, files_below};
+pub use text::import_names;
 
 use super::Agent;
 use crate::settings::{Context, Environment};

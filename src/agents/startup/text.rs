@@ -47,30 +47,38 @@ pub fn leave_imports(survey: &mut Survey<'_>, path: &Path, text: &str) {
     }
 }
 
-/// The files that `text` names after an `@` that starts a word, outside code and comments. One that
-/// is missing counts only if it is plainly a file, unlike `@alice` or `@types/node`.
+/// The files that `text` imports. One that is missing counts only if it is plainly a file, unlike `@alice` or `@types/node`.
 fn imported(survey: &Survey<'_>, path: &Path, text: &str) -> Vec<PathBuf> {
     if !text.contains('@') {
         return Vec::new();
     }
-    let outline = Outline::of(text);
-    let comments = text.match_indices("<!--").filter_map(|(start, _)| Some(start..start + text[start..].find("-->")?));
-    let inert: Vec<_> = outline.code_blocks.into_iter().chain(outline.code_spans).chain(comments).collect();
-    let starts_word = |&(at, _): &(usize, &str)| {
-        text[..at].chars().next_back().is_none_or(char::is_whitespace) && !inert.iter().any(|range| range.contains(&at))
-    };
-    let target = |(at, _): (usize, &str)| {
-        let rest = &text[at + 1..];
-        let ends_word = |&(end, character): &(usize, char)| character.is_whitespace() && !rest[..end].ends_with('\\');
-        let word = rest[..rest.char_indices().find(ends_word).map_or(rest.len(), |(end, _)| end)].replace("\\ ", " ");
-        let name = word.split('#').next()?.trim_end_matches('.');
+    let target = |(_, name): (usize, String)| {
         let target = match name.strip_prefix("~/") {
             Some(in_home) => survey.env.home.join(in_home),
-            None => path.parent()?.join(name).components().collect(),
+            None => path.parent()?.join(&name).components().collect(),
         };
         (target.is_file() || (name.ends_with(".md") && !target.exists())).then_some(target)
     };
-    text.match_indices('@').filter(starts_word).filter_map(target).collect()
+    import_names(text, &Outline::of(text)).into_iter().filter_map(target).collect()
+}
+
+/// What `text` names after each `@` that starts a word, outside code and comments, with its offset.
+pub fn import_names(text: &str, outline: &Outline) -> Vec<(usize, String)> {
+    let (mut names, mut comment_end) = (Vec::new(), 0);
+    let last_closer = text.rfind("-->").unwrap_or(0);
+    for (at, sign) in text.match_indices(['@', '<']).filter(|(at, _)| !outline.in_code(*at)) {
+        let rest = &text[at + 1..];
+        if at < comment_end {
+            continue;
+        } else if sign == "<" && rest.starts_with("!--") && at < last_closer {
+            comment_end = at + rest.find("-->").unwrap_or(0);
+        } else if sign == "@" && text[..at].chars().next_back().is_none_or(char::is_whitespace) {
+            let ends = |&(end, character): &(usize, char)| character.is_whitespace() && !rest[..end].ends_with('\\');
+            let word = rest[..rest.char_indices().find(ends).map_or(rest.len(), |(end, _)| end)].replace("\\ ", " ");
+            names.push((at, word.split('#').next().unwrap_or_default().trim_end_matches('.').to_owned()));
+        }
+    }
+    names
 }
 
 /// The lines of `text` with their numbers, without front matter and without comments that open a line.

@@ -1,4 +1,5 @@
-//! **What:** a link to a file or an anchor that is not there, or the path of a doc that has moved.
+//! **What:** a link to a file or an anchor that is not there, or the path of a doc that has moved. An `@` import
+//! counts as a link, and so does `FILE#ANCHOR` in a next step.
 //! URLs are not checked, nor links that leave the project, nor archives.
 //!
 //! **Why:** the reader searches, or reads the whole file for want of the section.
@@ -9,12 +10,14 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::{Fault, Page, Rule, Site};
+use crate::agents;
 use crate::docs::entries;
 use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::docs::tree;
-use crate::markdown::{Link, LinkKind, State};
-use crate::markdown_file::Label;
+use crate::document::foreign::{Foreign, mention};
+use crate::markdown::{Link, LinkKind, Miss, Outline, State};
+use crate::markdown_file::{Label, MarkdownFile};
 use crate::{paths, prose};
 
 pub const RULE: Rule = Rule { name: "dead-link", finds_stale_state: false, check };
@@ -44,18 +47,61 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
             continue;
         };
         if let Some(anchor) = local.anchor.filter(|anchor| !target.has_anchor(anchor) && !is_built_in(anchor)) {
-            let meant = (faults.len() < SEARCHED_ANCHORS).then(|| suggest(site, target, &anchor)).flatten();
-            faults.push(Fault {
-                line,
-                message: format!("{} has no anchor {}.", target.source.name, prose::code(&format!("#{anchor}"))),
-                fix: meant
-                    .unwrap_or_else(|| format!("`handoff docs outline {}` lists the anchors.", target.argument())),
-                tokens: target.tokens(),
-            });
+            faults.push(missing_anchor(site, target, &anchor, line, faults.len()));
         }
+    }
+    match page.role {
+        Role::Instructions => faults.extend(missing_imports(site, page)),
+        Role::Thread => faults.extend(missing_in_step(site, page)),
+        _ => {}
     }
     faults.extend(page.place.date().is_none().then(|| moved_paths(site, page)).flatten());
     faults
+}
+
+/// `earlier` is how many faults the page has so far.
+fn missing_anchor(site: &Site, target: &Page, anchor: &str, line: usize, earlier: usize) -> Fault {
+    let meant = (earlier < SEARCHED_ANCHORS).then(|| suggest(site, target, anchor)).flatten();
+    Fault {
+        line,
+        message: format!("{} has no anchor {}.", target.source.name, prose::code(&format!("#{anchor}"))),
+        fix: meant.unwrap_or_else(|| format!("`handoff docs outline {}` lists the anchors.", target.argument())),
+        tokens: target.tokens(),
+    }
+}
+
+/// A `.local.md` file is each person's own, and need not exist.
+fn missing_imports(site: &Site, page: &Page) -> Vec<Fault> {
+    let source = &page.source;
+    let fault = |(at, name): (usize, String)| {
+        let is_due = name.ends_with(".md") && !name.ends_with(".local.md") && !site.root.join(&name).exists();
+        let fault =
+            is_due.then(|| missing_file(site, page, &name, &source.resolve(&name), source.outline.line_at(at)))??;
+        Some(Fault {
+            message: format!("The import {} loads nothing: there is no such file.", prose::code(&format!("@{name}"))),
+            ..fault
+        })
+    };
+    agents::import_names(&source.text, &source.outline).into_iter().filter_map(fault).collect()
+}
+
+/// A step is followed with `docs read`, so all that it takes counts as an anchor.
+fn missing_in_step(site: &Site, page: &Page) -> Vec<Fault> {
+    let text = &page.source.text;
+    let foreign = text.contains(".md#").then(|| Foreign::read(text));
+    let Some(step) = foreign.as_ref().and_then(Foreign::step) else { return Vec::new() };
+    let links = Outline::of(&step.first).links;
+    let fault = |(earlier, file): (usize, mention::NamedFile)| {
+        let anchor = file.anchor.filter(|anchor| !is_built_in(anchor))?;
+        let target =
+            [page.folder(), &site.root].iter().find_map(|from| site.page_at(&paths::normal(&from.join(file.path))))?;
+        let MarkdownFile { text: its_text, outline, .. } = &target.source;
+        let is_gone = matches!(outline.find(anchor), Err(Miss::Unknown(_))) && outline.row(its_text, anchor).is_none();
+        let at = (is_gone && !target.has_anchor(anchor)).then(|| text.find(&format!("{}#{anchor}", file.path)))??;
+        Some(missing_anchor(site, target, anchor, page.source.outline.line_at(at), earlier))
+    };
+    let named = mention::files(&step.first).filter(|file| !links.iter().any(|link| link.bytes.contains(&file.offset)));
+    named.enumerate().filter_map(fault).collect()
 }
 
 /// `#top` and `#L12` need no heading.
@@ -185,5 +231,18 @@ mod tests {
         let tracker = "## T-1: a\nStatus: closed\n\nSee `plans/x.md`.\n## T-2: b\nStatus: open\n";
         let files = [("a.md", tracker), ("plans/archive/x.md", ""), ("reports/2026-01-02-audit.md", "[a](#gone)\n")];
         assert_finds(&RULE, &files, &[]);
+    }
+
+    #[test]
+    fn an_import_counts_as_a_link() {
+        let text = "@a.md @gone.md\n`@b.md` <!-- @c.md --> @~/d.md @e.local.md @types/node\n";
+        assert_finds(&RULE, &[("CLAUDE.md", text), ("a.md", "")], &["CLAUDE.md:1: The import `@gone.md`"]);
+    }
+
+    #[test]
+    fn an_address_in_a_next_step_counts_as_a_link() {
+        let state = "# Status\n## Next action\nDo `plan.md#1`, then `plan.md#9-rollout`.\n";
+        let files = [("STATUS.md", state), ("plan.md", "## 1. Keys\n")];
+        assert_finds(&RULE, &files, &["STATUS.md:3: plan.md has no anchor `#9-rollout`"]);
     }
 }
