@@ -34,8 +34,18 @@ fn syntax(line: &str) -> Option<ast::Program> {
     // `brush-parser` 0.4 loops for ever if input ends before the body of a here-document with an empty delimiter.
     let line = format!("{line}\n\n\n\n");
     let tokens = brush_parser::uncached_tokenize_str(&line, &options.tokenizer_options()).ok()?;
-    (tokens.len() <= MOST_TOKENS && nesting(&tokens) <= DEEPEST_NESTING)
+    (tokens.len() <= MOST_TOKENS && nesting(&tokens) <= DEEPEST_NESTING && !has_huge_descriptor(&tokens))
         .then(|| brush_parser::parse_tokens(&tokens, &options).ok())?
+}
+
+/// `brush-parser` 0.4 takes any digits before `>` for a file descriptor, and panics if they overflow.
+fn has_huge_descriptor(tokens: &[Token]) -> bool {
+    tokens.windows(2).any(|pair| {
+        let (word, operator) = (pair[0].to_str(), pair[1].to_str());
+        operator.starts_with(['<', '>'])
+            && word.bytes().all(|byte| byte.is_ascii_digit())
+            && word.parse::<ast::IoFd>().is_err()
+    })
 }
 
 /// PowerShell often parses as POSIX shell, with another meaning.

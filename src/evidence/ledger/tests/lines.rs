@@ -208,6 +208,12 @@ fn only_the_check_is_kept_for_running_again() {
 }
 
 #[test]
+fn a_long_number_before_a_redirect_is_no_descriptor() {
+    let checks = Story::new().ran("echo 1700000000000>stamp && pytest", 1, RED).checks();
+    assert_eq!(checks[0].outcome, Outcome::Failed);
+}
+
+#[test]
 fn windows_lines_are_judged_too() {
     expect(&[
         (r"C:\Python312\python.exe -m pytest tests\unit", 1, "", &[Failed]),
