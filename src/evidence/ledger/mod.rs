@@ -232,9 +232,13 @@ impl<'l> Run<'l> {
 
     /// A run that never reached its tests says nothing of its platform: choosing another is the fix.
     fn speaks_for_platform_of(&self, earlier: &Run) -> bool {
-        let verdict = earlier.verdict();
-        let has_summary = matches!(verdict.basis, Basis::Summary { .. } | Basis::ExitCode { summary: Some(_), .. });
-        !self.check().platform.differs_from(&earlier.check().platform) || !(earlier.passed() || has_summary)
+        // The platforms come first: most are alike, and a verdict costs reading the run's output.
+        !self.check().platform.differs_from(&earlier.check().platform) || !earlier.reached_its_tests()
+    }
+
+    fn reached_its_tests(&self) -> bool {
+        self.passed()
+            || matches!(self.verdict().basis, Basis::Summary { .. } | Basis::ExitCode { summary: Some(_), .. })
     }
 
     /// Whether the commands that this task showed all leave some of `other` out.

@@ -242,3 +242,12 @@ fn a_claim_about_another_check_raises_no_alarm() {
     assert_eq!(hooks().edited("cart.py").doubt_about("Lint passes."), Some(DoubtKind::Unsupported));
     assert_eq!(Story::new().ran("make ci", 0, "").doubt_about("Tests and lint pass."), None);
 }
+
+#[test]
+fn the_output_of_a_superseded_run_is_never_read() {
+    let story = Story::new().ran("pytest", 1, RED).ran("pytest", 1, RED).ran("pytest", 0, GREEN);
+    let ledger = story.ledger();
+    assert_eq!(ledger.latest_checks()[0].outcome, Outcome::Passed);
+    let is_judged: Vec<_> = ledger.entries.iter().map(|entry| entry.judgement.get().is_some()).collect();
+    assert_eq!(is_judged, [false, false, true]);
+}
