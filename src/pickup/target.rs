@@ -6,9 +6,12 @@ use crate::document::Ref;
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::markdown::FrontMatter;
-use crate::markdown_file;
 use crate::settings::{Context, Project};
 use crate::store::{Entry, Store};
+use crate::{agents, markdown_file, prose};
+
+/// Only these are probed, so that a document may quote a transcript's records.
+const TRANSCRIPT_EXTENSIONS: [&str; 4] = ["jsonl", "json", "zst", "db"];
 
 pub enum Target {
     /// A handoff whose hash our records hold, named by its ref or by its file, and the checkout to judge it in.
@@ -52,6 +55,7 @@ impl Target {
     }
 
     fn file(context: &Context, path: PathBuf, anchor: Option<&str>) -> Result<Self> {
+        refuse_transcript(&path)?;
         let text = files::read_text(&path, Limit::MARKDOWN)?;
         let ours = Store::recognising(context, &text).filter(|_| anchor.is_none());
         Ok(match ours.and_then(|found| Some((checkout_of_file(context, &path, &found.1)?, found))) {
@@ -59,6 +63,15 @@ impl Target {
             None => Self::File { path, anchor: anchor.map(Into::into) },
         })
     }
+}
+
+/// A draft counts as ours and a file as a stranger's, so a file is never drafted unless it is named as a session.
+fn refuse_transcript(path: &Path) -> Result<()> {
+    let may_be_one = path.extension().is_some_and(|own| TRANSCRIPT_EXTENSIONS.iter().any(|known| own == *known));
+    let Some(Ok(located)) = may_be_one.then(|| agents::session_in_file(path)) else { return Ok(()) };
+    let shown = path.display().to_string();
+    Err(Error::new(format!("{shown} is a transcript of {}, not a handoff", located.agent.title))
+        .hint(format!("`handoff pickup --session {}` drafts its handoff", prose::shell_word(&shown))))
 }
 
 /// None for a copy in another repository, as in a clone: its words are ours, but the code that they would run is not.

@@ -156,3 +156,20 @@ fn the_reading_list_stays_in_the_project() {
     sealed.write("HANDOFF.md", format!("Next: read ../private.md, link.md, {} and TAX-12\n", private.display()));
     assert_eq!(pickup(&sealed, "HANDOFF.md").get("reading_list"), None);
 }
+
+#[test]
+fn a_transcript_is_not_taken_for_a_document() {
+    let sealed = Sealed::with_git();
+    let record = r#"{"type":"user","uuid":"a","sessionId":"s1","message":{"role":"user","content":"Round the tax"}}"#;
+    sealed.write("old.jsonl", record);
+    sealed.install_program("codex", "exit 1");
+    for command in [&["pickup"][..], &["verify"], &["launch", "codex"], &["run", "codex"]] {
+        let refusal = sealed.run(&[command, &["old.jsonl"]].concat()).refusal();
+        assert!(refusal.contains("old.jsonl is a transcript of Claude Code"), "{command:?}: {refusal}");
+        assert!(refusal.contains("handoff pickup --session "), "{command:?}: {refusal}");
+    }
+    assert!(sealed.run(&["pickup", "--session", "old.jsonl"]).ok().contains("Round the tax"));
+
+    sealed.write("HANDOFF.md", format!("{HANDOFF}\n```json\n{record}\n```\n"));
+    assert!(sealed.run(&["pickup", "HANDOFF.md"]).ok().contains("Round to cents"));
+}
