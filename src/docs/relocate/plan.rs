@@ -15,7 +15,7 @@ use crate::markdown::Outline;
 use crate::markdown_file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
-use crate::{files, paths, prose};
+use crate::{agents, files, paths, prose};
 
 #[derive(Debug, Serialize)]
 pub struct Plan {
@@ -134,15 +134,12 @@ fn lost_imports(root: &Path, layout: &Layout, redactor: &Redactor) -> Vec<String
     if !Place::of(Path::new(&paths::relative(root, &source.path))).is_instructions() {
         return Vec::new();
     }
-    let opens_word = |at: usize| at == 0 || text[..at].ends_with(char::is_whitespace);
-    let marks =
-        text.match_indices('@').filter(|(at, _)| opens_word(*at) && layout.is_moved(*at) && !outline.in_code(*at));
-    let words = marks
-        .filter_map(|(at, _)| text[at..].split_whitespace().next())
-        .map(|word| word.trim_end_matches(['.', ',', ')']));
-    let imports = words.filter(|word| word.starts_with("@~/") || source.folder().join(&word[1..]).is_file());
+    let moved = agents::import_names(text, outline).into_iter().filter(|(at, _)| layout.is_moved(*at));
+    // A client may load one that a comma follows, and a needless notice costs little.
+    let names = moved.map(|(_, name)| name.trim_end_matches([',', ')']).to_owned());
+    let imports = names.filter(|name| name.starts_with("~/") || source.folder().join(name).is_file());
     let notice = |import| {
-        let import = prose::code(&redactor.clean(import));
+        let import = prose::code(&redactor.clean(&format!("@{import}")));
         format!(
             "The import {import} moves too, so {name} no longer loads that file. Put the line back if every session needs it."
         )

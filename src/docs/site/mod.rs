@@ -7,7 +7,7 @@ mod page;
 mod ticket;
 
 use std::cell::OnceCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -26,7 +26,7 @@ use crate::markdown::{Section, Span};
 use crate::markdown_file::{Label, MarkdownFile};
 use crate::redact::Redactor;
 use crate::settings::{Context, DocsSettings};
-use crate::{paths, prose};
+use crate::{agents, paths, prose};
 
 pub struct Site<'a> {
     pub context: &'a Context,
@@ -197,8 +197,9 @@ impl<'a> Site<'a> {
         let instructions = self.pages.iter().filter(|page| page.role == Role::Instructions);
         let imported: Vec<_> = instructions
             .flat_map(|page| {
-                let MarkdownFile { text, outline, .. } = &page.source;
-                page.mentions.iter().filter(|(_, at)| text[..at.start].ends_with('@') && !outline.in_code(at.start))
+                let imports = agents::import_names(&page.source.text, &page.source.outline);
+                let starts: HashSet<_> = imports.into_iter().map(|(sign, _)| sign + 1).collect();
+                page.mentions.iter().filter(move |(_, at)| starts.contains(&at.start))
             })
             .map(|(index, _)| *index)
             .collect();

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::{Page, Site};
 use crate::docs::role::Role;
+use crate::document::foreign::mention;
 use crate::markdown::State;
 use crate::markdown_file::MarkdownFile;
 
@@ -29,9 +30,9 @@ impl Site<'_> {
         let is_near = |home: usize| home == page.index || page.mentions.iter().any(|(named, _)| *named == home);
         let distance =
             |ticket: &Ticket| (self.pages[ticket.home].role == Role::Archive, ticket.is_row, !is_near(ticket.home));
-        // `R-2` and `WP7` mean something else in every other file.
-        let may_be_meant =
-            |ticket: &&Ticket| (id.len() >= 5 || is_near(ticket.home)) && !(ticket.is_row && ticket.home == page.index);
+        let may_be_meant = |ticket: &&Ticket| {
+            (!mention::is_local_id(id) || is_near(ticket.home)) && !(ticket.is_row && ticket.home == page.index)
+        };
         let tickets = by_id.get(id).into_iter().flatten().filter(may_be_meant);
         let least = tickets.clone().map(distance).min();
         tickets.filter(|ticket| Some(distance(ticket)) == least).collect()

@@ -126,9 +126,7 @@ impl Merge<'_> {
             if step.is_bullet() && self.is_settled(Heading::NextAction, &step, &[]) {
                 self.notices.push(format!("Taken out of {}: {text}", section.title));
             } else if index == 0 && step.is_bullet() && State::of_box(&text).is_none() {
-                self.notices.push(format!(
-                    "The next action was \"{text}\". If that is still open, list it under Unresolved work."
-                ));
+                self.notices.push(replaced_step(&text));
             } else {
                 let is_done = State::of_box(&text) == Some(State::Closed);
                 let to = if is_done { Heading::Completed } else { Heading::Unresolved };
@@ -152,9 +150,7 @@ impl Merge<'_> {
                 && !line.contains("[ ]")
                 && !block::is_in_log(self.source, part.offset)
             {
-                self.notices.push(format!(
-                    "The next action was \"{value}\". If that is still open, list it under Unresolved work."
-                ));
+                self.notices.push(replaced_step(value));
                 let end = part.offset + line.len();
                 self.edits.push((end - value.len()..end, action.clone()));
                 return;
@@ -264,6 +260,10 @@ impl Merge<'_> {
         }
         Merged { text: updated.text, next_anchor, retired: self.retired, notices: self.notices }
     }
+}
+
+fn replaced_step(step: &str) -> String {
+    format!("The next action was \"{step}\". If that is still open, list it under Unresolved work.")
 }
 
 fn is_edited_line(item: &Item) -> bool {

@@ -19,6 +19,11 @@ fn runs(text: &str, belongs: impl Fn(char) -> bool) -> impl Iterator<Item = (usi
     runs.map(move |run| (run.as_ptr().addr() - text.as_ptr().addr(), run))
 }
 
+/// `R-2` and `WP7` mean something else in every other file.
+pub fn is_local_id(id: &str) -> bool {
+    id.len() < 5
+}
+
 /// Ids such as `BL-221`, `ADR-0007`, `WP7` and `task-42`, each with its offset.
 pub fn ids(text: &str) -> impl Iterator<Item = (usize, &str)> {
     const STANDARDS: [&str; 9] = ["UTF", "SHA", "ISO", "AES", "RSA", "GPT", "HTTP", "MD", "P"];

@@ -29,8 +29,7 @@ pub fn definitions(shelf: &mut Shelf, ids: Vec<(usize, &str)>, near: Vec<PathBuf
     let home = shelf.home.clone();
     let named = mention::paths(&home.text).into_iter().filter_map(|path| shelf.locate(&path));
     let nearby: Vec<_> = [home.path.clone()].into_iter().chain(near).chain(named).collect();
-    // `R-2` and `WP7` mean something else in every other file.
-    let (mut local, mut unique): (Vec<_>, Vec<_>) = ids.into_iter().partition(|(_, id)| id.len() < 5);
+    let (mut local, mut unique): (Vec<_>, Vec<_>) = ids.into_iter().partition(|(_, id)| mention::is_local_id(id));
     for paths in [&nearby[..1], &nearby[1..]] {
         search(shelf, &mut local, paths, Form::Heading);
         search(shelf, &mut local, paths, Form::Entry);

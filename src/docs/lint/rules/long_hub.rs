@@ -50,6 +50,9 @@ mod tests {
             &[("CLAUDE.md", "See @docs/style.md\n"), ("docs/style.md", &prose(201))],
             &["docs/style.md:1"],
         );
+        for no_import in ["<!-- @docs/style.md -->\n", "`@docs/style.md`\n"] {
+            assert_finds(&RULE, &[("CLAUDE.md", no_import), ("docs/style.md", &prose(201))], &[]);
+        }
     }
 
     #[test]
