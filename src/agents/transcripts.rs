@@ -6,9 +6,9 @@ use jiff::Timestamp;
 
 use super::Agent;
 use crate::error::{Error, Result};
-use crate::prose;
 use crate::session::{Session, Stop};
 use crate::settings::Environment;
+use crate::text::prose;
 
 pub trait Transcripts: Sync {
     /// The main sessions (no subagents) in `scope`, in any order. It lists names and times, and

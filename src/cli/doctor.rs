@@ -4,9 +4,9 @@ use super::console::{BAD, BOLD, GOOD, WARNING};
 use super::{Answer, Console, Format};
 use crate::error::Result;
 use crate::install::{self, Finding, Verdict};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::settings::{Context, Environment};
+use crate::text::prose;
 
 /// Check each agent's connection, try its hooks, and name the fix for what is broken
 #[derive(clap::Args)]

@@ -9,10 +9,10 @@ use super::{Answer, Console, Format, chart, summary};
 use crate::agents;
 use crate::error::Result;
 use crate::evidence::{CheckRun, Ledger, Outcome};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::session::{EventKind, Session, Stop, Todo, Zone};
 use crate::settings::Context;
+use crate::text::prose;
 
 /// How many files, checks or todos the text shows.
 const SHOWN: usize = 8;

@@ -8,9 +8,9 @@ use crate::agents::setup::Level;
 use crate::agents::{self, Agent};
 use crate::error::{Error, Result};
 use crate::install::{self, Action, Outcome, Report};
-use crate::prose;
 use crate::redact::{self, Redactor};
 use crate::settings::{Context, Environment, Project};
+use crate::text::prose;
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -7,9 +7,9 @@ use super::console::{BOLD, DIM};
 use super::{Answer, Console, Format};
 use crate::document::{Kind, Ref};
 use crate::error::Result;
-use crate::prose;
 use crate::settings::Context;
 use crate::store::{Entry, State, Store};
+use crate::text::prose;
 
 /// Every session leaves one, and they must not bury what was written on purpose.
 const MOST_DRAFTS: usize = 3;

@@ -5,9 +5,9 @@ use encoding_rs::{Encoding, UTF_8};
 use super::{Answer, Console};
 use crate::error::Result;
 use crate::files::{self, Limit};
-use crate::prose;
 use crate::redact::{self, Redactor};
 use crate::settings::Context;
+use crate::text::prose;
 
 /// Copy standard input to standard output with secrets and personal data hidden
 #[derive(clap::Args)]

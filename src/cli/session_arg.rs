@@ -5,9 +5,9 @@ use super::spinner::with_spinner;
 use crate::agents::{self, Located};
 use crate::draft::Transcript;
 use crate::error::Result;
-use crate::prose;
 use crate::session::Session;
 use crate::settings::Context;
+use crate::text::prose;
 
 #[derive(clap::Args, Clone, Default)]
 pub struct SessionArg {

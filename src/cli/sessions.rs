@@ -7,9 +7,9 @@ use crate::document::Ref;
 use crate::error::{Error, Result};
 use crate::pickup::listing::{Lister, Row};
 use crate::pickup::status::State;
-use crate::prose;
 use crate::session::Zone;
 use crate::settings::Context;
+use crate::text::prose;
 
 const REQUEST_COLUMNS: usize = 50;
 const NAME_COLUMNS: usize = 28;

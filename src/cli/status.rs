@@ -10,9 +10,9 @@ use crate::agents::{Ending, Located, StatusLine};
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::pickup::status::{Gauge, State, Status};
-use crate::prose;
 use crate::session::Zone;
 use crate::settings::Context;
+use crate::text::prose;
 
 /// From this share of a usage limit on, the limit is worth a warning.
 const USAGE_WARNING: f64 = 80.0;

@@ -3,8 +3,8 @@
 use anstyle::Style;
 
 use super::console::{BAD, DIM, GOOD, WARNING};
-use crate::prose;
 use crate::session::Zone;
+use crate::text::prose;
 
 /// Labelled rows. A value's further lines are indented under its first.
 pub fn table(rows: &[(&str, String)]) -> String {

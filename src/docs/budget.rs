@@ -7,10 +7,12 @@ use serde::Serialize;
 
 use crate::agents::{self, Agent, Allowance, Role};
 use crate::error::Result;
-use crate::prose::{self, grouped};
+use crate::files::paths;
+use crate::markdown::file as markdown_file;
 use crate::redact::Redactor;
 use crate::settings::Context;
-use crate::{markdown_file, paths, tokens};
+use crate::text::prose::{self, grouped};
+use crate::text::tokens;
 
 /// How many rows of one list the text shows.
 const ROWS: usize = 12;

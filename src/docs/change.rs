@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use crate::error::Result;
 use crate::files::Limit;
-use crate::markdown_file::MarkdownFile;
+use crate::files::text_file::{self, TextFile};
+use crate::markdown::file::MarkdownFile;
 use crate::redact::Redactor;
-use crate::text_file::{self, TextFile};
 
 #[derive(Debug, Serialize)]
 pub struct Change {

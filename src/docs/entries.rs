@@ -6,8 +6,8 @@ use std::ops::Range;
 use jiff::civil::Date;
 
 use super::date::{date_in, stamp};
+use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Section, State};
-use crate::markdown_file::MarkdownFile;
 
 #[derive(Debug, Clone)]
 pub struct Entry {

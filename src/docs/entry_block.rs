@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::document::Heading;
+use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Section, Span};
-use crate::markdown_file::MarkdownFile;
 
 /// Titles of a section that holds a whole entry block, beyond those that mean "status" or "resume here".
 const SUMMARIES: [&str; 7] =

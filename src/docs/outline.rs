@@ -7,11 +7,12 @@ use serde::Serialize;
 
 use super::tree;
 use crate::error::{Error, Result};
+use crate::files::paths;
 use crate::markdown::Section;
-use crate::markdown_file::{self, Label, MarkdownFile};
+use crate::markdown::file::{self as markdown_file, Label, MarkdownFile};
 use crate::redact::Redactor;
 use crate::settings::Context;
-use crate::{paths, prose, tokens};
+use crate::text::{prose, tokens};
 
 /// Room for the last line, which says what was folded.
 const FOOTER: usize = 200;

@@ -7,10 +7,10 @@ use std::path::Path;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::markdown_file::{self, MarkdownFile};
+use crate::markdown::file::{self as markdown_file, MarkdownFile};
 use crate::redact::Redactor;
 use crate::settings::Context;
-use crate::{prose, tokens};
+use crate::text::{prose, tokens};
 
 /// The most that one address gives unasked: more would crowd a session's context.
 pub const MOST_TOKENS: usize = 25_000;

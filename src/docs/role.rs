@@ -11,8 +11,8 @@ use super::entry_block::PARTS;
 use super::tree;
 use crate::document::Heading;
 use crate::document::foreign::Foreign;
+use crate::markdown::file::MarkdownFile;
 use crate::markdown::{FrontMatter, State};
-use crate::markdown_file::MarkdownFile;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]

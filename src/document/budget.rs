@@ -2,8 +2,8 @@
 
 use super::item;
 use super::{Body, Document, Heading, Item, Section, cues, marks};
-use crate::prose;
 use crate::search::{Query, Ranking};
+use crate::text::prose;
 
 /// Kept free for the line that counts what was left out.
 const FOOTER_BYTES: usize = 420;

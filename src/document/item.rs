@@ -1,7 +1,7 @@
 //! One block of a section: the unit that is kept, dropped, inherited or retired.
 
 use super::Pointer;
-use crate::prose;
+use crate::text::prose;
 
 /// A bullet, a fenced block, or a run of lines (a paragraph, a quote, a table). Its Markdown reads
 /// back as this one item wherever it stands.

@@ -1,7 +1,7 @@
 //! Words that a draft writes and that a pickup, or a later draft, looks for again.
 
 use super::{Kind, Ref};
-use crate::prose;
+use crate::text::prose;
 
 pub const FAILED: &str = "**failed**";
 pub const STALE: &str = "**stale**";

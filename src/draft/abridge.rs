@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::prose;
+use crate::text::prose;
 
 /// Up to this, a message is kept whole, whatever is in it.
 const ALWAYS_WHOLE: usize = 600;

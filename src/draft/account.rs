@@ -5,8 +5,8 @@ use super::material::Material;
 use super::person::Person;
 use crate::document::{Body, Heading, Item, marks};
 use crate::evidence::DoubtKind;
-use crate::prose;
 use crate::session::{Event, EventKind, EventNumber, Stop, Text};
+use crate::text::prose;
 
 const LAST_REPLY_BYTES: usize = 1_800;
 const EARLIER_REPLY_BYTES: usize = 700;

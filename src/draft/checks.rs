@@ -7,8 +7,9 @@ use super::person::Person;
 use crate::document::{Body, Heading, Item, marks};
 use crate::evidence::grade::{self, Grade};
 use crate::evidence::{Basis, CheckKind, CheckRun, Outcome};
+use crate::redact;
 use crate::session::{EventKind, EventNumber};
-use crate::{prose, redact};
+use crate::text::prose;
 
 const MOST_FAILING: usize = 4;
 const MOST_PASSING: usize = 4;

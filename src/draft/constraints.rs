@@ -6,8 +6,8 @@ use super::material::Material;
 use super::person::{Message, Person, Role};
 use super::{abridge, handoff_talk};
 use crate::document::{Item, cues, marks, words};
-use crate::prose;
 use crate::session::{EventKind, EventNumber, Occasion, recorded_path};
+use crate::text::prose;
 
 /// A longer "sentence" is a paste with no stops in it.
 const LONGEST_SENTENCE: usize = 700;

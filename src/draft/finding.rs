@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::evidence::grade::Mark;
-use crate::prose;
+use crate::text::prose;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]

@@ -8,9 +8,9 @@ use super::notes::{Notes, is_among, retires, unwrapped};
 use super::person::Person;
 use super::{Finding, Transcript};
 use crate::document::{Body, Heading, Item, Kind, Section};
-use crate::prose;
 use crate::session::{Event, EventKind, EventNumber, Session};
 use crate::store::{Entry, Store};
+use crate::text::prose;
 
 /// What an agent runs around writing a handoff, none of which is work.
 const OUR_CALLS: [&str; 7] = [

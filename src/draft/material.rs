@@ -7,10 +7,10 @@ use crate::document::{Body, Item};
 use crate::error::Result;
 use crate::evidence::Ledger;
 use crate::evidence::grade::Grounds;
-use crate::prose;
 use crate::redact::Redactor;
 use crate::session::{Session, Todo};
 use crate::settings::Context;
+use crate::text::prose;
 
 /// How far past a cut text is redacted, so that a secret across the cut is still seen whole.
 const REDACTION_MARGIN: usize = 4_096;

@@ -44,11 +44,11 @@ pub use transcript::Transcript;
 use crate::document::{Baseline, Body, Document, Heading, Item, Kind, Meta, Section};
 use crate::error::Result;
 use crate::evidence::drift::{self, Moment};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::session::{EventNumber, Session};
 use crate::settings::Context;
 use crate::store::{Origin, Saved, Saving, Source, Store};
+use crate::text::prose;
 
 const TITLE_CHARACTERS: usize = 70;
 

@@ -50,7 +50,7 @@ pub fn derive(material: &Material, person: &Person, checks: &Checks, focus: Opti
     .or_else(|| {
         handed.open_work.as_deref().map(|work| {
             (
-                format!("Take up this: {}", crate::prose::shorten(work, 300)),
+                format!("Take up this: {}", crate::text::prose::shorten(work, 300)),
                 "it is the first of the unresolved work".into(),
             )
         })

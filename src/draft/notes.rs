@@ -6,7 +6,7 @@ use crate::document::citation::Citation;
 use crate::document::{Body, Heading, Item, Section, marks, words};
 use crate::error::{Error, Result};
 use crate::markdown::{FrontMatter, Outline};
-use crate::prose;
+use crate::text::prose;
 
 /// Fewer letters than this would match too much.
 const SHORTEST_MATCH: usize = 6;

@@ -7,8 +7,8 @@ use super::constraints::Constraints;
 use super::material::Material;
 use super::person::{Message, Person, Role};
 use crate::document::{Item, words};
-use crate::prose;
 use crate::session::{EventNumber, Occasion};
+use crate::text::prose;
 
 pub const OPENING_LEAD: &str = "The work began with:";
 const CURRENT_BYTES: usize = 2_200;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::paths;
+use crate::files::paths;
 use crate::session::Session;
 use crate::session::recorded_path::{join, within};
 

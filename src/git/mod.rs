@@ -20,7 +20,7 @@ use std::sync::OnceLock;
 pub use history::{Commit, CommitId};
 pub use tree::{Difference, Status};
 
-use crate::paths;
+use crate::files::paths;
 use crate::settings::Environment;
 
 const SAFE_SETTINGS: &[(&str, &str)] = &[

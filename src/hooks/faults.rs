@@ -6,7 +6,8 @@ use std::io::Write;
 use crate::agents::hooking::FAULT_LOG;
 use crate::error::Error;
 use crate::settings::Environment;
-use crate::{platform, prose, redact};
+use crate::text::prose;
+use crate::{platform, redact};
 
 /// A fault that repeats on every tool call must not fill the disk.
 const MOST_BYTES: u64 = 64 << 10;

@@ -8,8 +8,8 @@ use crate::agents::hooking::HookCall;
 use crate::document::{Kind, SessionKey};
 use crate::error::Result;
 use crate::pickup::Reader;
-use crate::prose;
 use crate::store::{Entry, State, Store};
+use crate::text::prose;
 
 /// A `/clear` later than this after writing is more likely a fresh start.
 const JUST_WRITTEN: SignedDuration = SignedDuration::from_hours(1);

@@ -3,9 +3,9 @@
 use super::memory::Memory;
 use crate::agents::hooking::{HookCall, HookEvent, Start};
 use crate::error::Result;
-use crate::prose::grouped;
 use crate::session::Zone;
 use crate::settings::Context;
+use crate::text::prose::grouped;
 
 const CHOICES: &str = "compact to go on with one long thread, hand off for a clean start, or fork a side task";
 

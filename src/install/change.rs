@@ -12,11 +12,11 @@ use super::receipt::Receipt;
 use crate::agents::setup::{Feature, Level, Setup};
 use crate::agents::{self, Agent};
 use crate::error::{Error, Result};
+use crate::files::paths;
+use crate::files::text_file::{self, TextFile};
 use crate::files::{self, Limit};
-use crate::paths;
 use crate::redact::Redactor;
 use crate::settings::Environment;
-use crate::text_file::{self, TextFile};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Action {

@@ -15,9 +15,9 @@ use crate::agents::hooking::{FAULT_LOG, trial_payload};
 use crate::agents::setup::{Feature, Level};
 use crate::agents::{self, Agent};
 use crate::error::Error;
+use crate::files::text_file::TextFile;
 use crate::files::{self, Limit};
 use crate::settings::{Context, Environment, Project};
-use crate::text_file::TextFile;
 
 const RECENT_FAULTS: usize = 5;
 const TRIAL_LIMIT: Duration = Duration::from_secs(20);

@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::agents::setup::Syntax;
-use crate::text_file::newline_of;
+use crate::files::text_file::newline_of;
 
 /// The white space inside each object or list that was empty before we added to it, by its path.
 pub type Hollows = BTreeMap<String, String>;

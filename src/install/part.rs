@@ -12,8 +12,8 @@ use super::{program, skills};
 use crate::agents::Agent;
 use crate::agents::setup::{Entry, Feature, SettingsFile, Setup, Syntax};
 use crate::error::{Error, Result};
-use crate::paths;
-use crate::text_file::newline_of;
+use crate::files::paths;
+use crate::files::text_file::newline_of;
 
 pub struct Part {
     pub feature: Feature,

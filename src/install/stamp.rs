@@ -3,7 +3,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::prose;
+use crate::text::prose;
 
 const WORDS: &str = "Written by `handoff install`, which leaves it alone once edited. Checksum ";
 

@@ -6,7 +6,7 @@ use serde_json::Value;
 use toml_edit::{Document, Item};
 
 use super::json::Step;
-use crate::text_file::newline_of;
+use crate::files::text_file::newline_of;
 
 /// `text` with a table of `fields` at its end.
 pub fn append(text: &str, keys: &[&str], fields: &Value) -> Option<String> {

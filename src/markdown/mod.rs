@@ -6,6 +6,7 @@
 
 mod address;
 mod anchor;
+pub mod file;
 mod front_matter;
 mod lines;
 mod link;

@@ -10,10 +10,10 @@ use crate::document::{Kind, SessionKey};
 use crate::draft::{Transcript, lineage};
 use crate::error::{Error, Result};
 use crate::git::Git;
-use crate::prose;
 use crate::session::{EventKind, Session};
 use crate::settings::Context;
 use crate::store::{Entry, Store};
+use crate::text::prose;
 
 /// Older sessions than the newest few are not what anyone means to continue.
 const MOST_SESSIONS: usize = 12;

@@ -10,11 +10,11 @@ use super::status::State;
 use crate::agents::Located;
 use crate::document::{Ref, SessionKey};
 use crate::error::{Error, Result};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::session::Zone;
 use crate::settings::{Context, Project};
 use crate::store::Store;
+use crate::text::prose;
 
 const SHORTEST_ID: usize = 8;
 const REQUEST_CHARACTERS: usize = 200;

@@ -9,9 +9,10 @@ use crate::document::{Document, Heading, Item, Kind, Pointer, marks};
 use crate::error::Result;
 use crate::evidence::drift::{self, Drift};
 use crate::evidence::grade::{self, Mark};
+use crate::redact;
 use crate::settings::Context;
 use crate::store::{Entry, Saving, Store};
-use crate::{prose, redact};
+use crate::text::prose;
 
 pub fn stored(context: &Context, store: &Store, entry: &Entry, budget: usize) -> Result<Pickup> {
     let mut document = store.load(entry)?;

@@ -4,8 +4,8 @@ use super::{Pickup, Reader, present, recipients};
 use crate::agents;
 use crate::document::{BUDGET, Kind, SessionKey};
 use crate::error::Result;
-use crate::prose;
 use crate::store::{Entry, State, Store};
+use crate::text::prose;
 
 /// Kept free for the line that counts the returns that wait for the next call.
 const REMAINDER_BYTES: usize = 120;

@@ -14,11 +14,11 @@ use crate::error::Result;
 use crate::evidence::drift::{self, Drift, Moment};
 use crate::evidence::run_folder::{self, Claim, RunFolder, Verdict};
 use crate::evidence::{Checklist, Outcome};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::session::{EventKind, Stop};
 use crate::settings::{Context, Project};
 use crate::store::Store;
+use crate::text::prose;
 
 const LONG_SILENCE: SignedDuration = SignedDuration::from_mins(10);
 const LAST_WORDS_BYTES: usize = 1_800;

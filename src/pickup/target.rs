@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::agents;
 use crate::document::Ref;
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::markdown::FrontMatter;
+use crate::markdown::file as markdown_file;
 use crate::settings::{Context, Project};
 use crate::store::{Entry, Store};
-use crate::{agents, markdown_file, prose};
+use crate::text::prose;
 
 /// Only these are probed, so that a document may quote a transcript's records.
 const TRANSCRIPT_EXTENSIONS: [&str; 4] = ["jsonl", "json", "zst", "db"];

@@ -6,9 +6,9 @@ use crate::document::foreign::Foreign;
 use crate::document::{Body, Document, Heading, Item, marks};
 use crate::evidence::drift::{self, Change, Moment, Worktree};
 use crate::evidence::{Checklist, Inputs, Outcome, run_folder};
-use crate::prose;
 use crate::settings::Context;
 use crate::store::{Checked, Entry, Finding, Store, Subject, Verification};
+use crate::text::prose;
 
 /// With drift, it must fit in the part of a pickup that is never cut.
 const MOST_BYTES: usize = 1_300;

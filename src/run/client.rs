@@ -9,8 +9,8 @@ use serde::Serialize;
 use crate::agents::{self, Agent};
 use crate::error::{Error, Result};
 use crate::platform::process;
-use crate::prose;
 use crate::settings::Environment;
+use crate::text::prose;
 
 #[derive(Serialize)]
 pub struct Invocation {

@@ -9,9 +9,9 @@ use crate::evidence::run_folder::{self, Verdict};
 use crate::evidence::{Checklist, came_with_repository};
 use crate::pickup::run_folder::Run;
 use crate::pickup::{Target, foreign};
-use crate::prose;
 use crate::settings::Context;
 use crate::store::Subject;
+use crate::text::prose;
 
 pub struct Job {
     /// How messages name the target.

@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 use crate::evidence::run_folder;
 use crate::pickup::run_folder::Run;
 use crate::pickup::{Reader, Target, foreign};
-use crate::prose;
 use crate::settings::Context;
+use crate::text::prose;
 
 /// The call, and why its handoff was chosen. Without a `target`, it chooses as a bare `pickup` does.
 pub fn prepare(

@@ -14,10 +14,10 @@ use crate::error::{Error, OrError, Result};
 use crate::evidence::{Outcome, Rerun};
 use crate::pickup::{Target, verified};
 use crate::platform::process::Interrupts;
-use crate::prose;
 use crate::redact::{self, Redactor};
 use crate::settings::Context;
 use crate::store::{Checked, Event, Finding, Store, Verification};
+use crate::text::prose;
 
 /// Of a command's output, at least this much of the end is judged.
 const KEPT_BYTES: usize = 2 << 20;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::paths;
+use crate::files::paths;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Project {

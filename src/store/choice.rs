@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::shelves::listing;
-use crate::prose;
 use crate::settings::{Context, StoreSetting};
+use crate::text::prose;
 
 /// Folders whose Markdown files are all handoffs.
 const FOLDERS: [&str; 3] = ["docs/handoffs", "handoffs", ".handoffs"];

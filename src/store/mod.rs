@@ -206,5 +206,5 @@ impl Store {
 
 /// Git may change a committed copy's line endings, and an editor its last one; it is still the same document.
 fn hash(content: &str) -> String {
-    crate::prose::hex(&Sha256::digest(content.trim_end().replace("\r\n", "\n")))
+    crate::text::prose::hex(&Sha256::digest(content.trim_end().replace("\r\n", "\n")))
 }

@@ -13,9 +13,10 @@ use serde::{Deserialize, Serialize};
 use crate::agents::{self, Located, Scope};
 use crate::document::{Kind, Ref, SessionKey};
 use crate::error::{Error, OrError, Result};
+use crate::files::failpoint;
+use crate::platform;
 use crate::session::Session;
 use crate::settings::Environment;
-use crate::{failpoint, platform};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Record {

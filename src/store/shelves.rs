@@ -43,7 +43,7 @@ impl Shelves {
             .take(40)
             .collect();
         let digest = Sha256::digest(root.as_os_str().as_encoded_bytes());
-        Self::named(&context.env, &format!("{name}-{}", crate::prose::hex(&digest[..6])))
+        Self::named(&context.env, &format!("{name}-{}", crate::text::prose::hex(&digest[..6])))
     }
 
     pub fn of_every_project(env: &Environment) -> Vec<Self> {

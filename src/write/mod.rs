@@ -15,10 +15,10 @@ use crate::document::{Ref, marks};
 use crate::draft::{self, Brief, Draft, Finding, Transcript};
 use crate::error::Result;
 use crate::evidence::copies;
-use crate::prose;
 use crate::redact;
 use crate::settings::Context;
 use crate::store::Store;
+use crate::text::prose;
 
 /// What a writer is told.
 #[derive(Debug, Serialize)]

@@ -4,18 +4,21 @@ use std::fs;
 use std::path::Path;
 
 const LAYERS: &[&[&str]] = &[
-    &["main"],
+    &["main", "lib"],
     &["cli"],
     &["mcp", "hooks", "install"],
-    &["run", "docs"],
+    &["run", "docs", "history"],
     &["write", "pickup"],
     &["draft"],
-    &["store", "evidence"],
-    &["document", "agents", "markdown_file"],
-    &["session", "markdown", "search", "redact", "git", "tokens", "prose"],
-    &["settings", "text_file"],
+    &["select"],
+    &["store", "evidence", "timeline", "render", "foreign"],
+    &["document", "agents"],
+    &["markdown"],
+    &["session", "search", "redact", "git"],
+    &["text"],
+    &["settings"],
     &["files"],
-    &["platform", "paths", "error", "failpoint"],
+    &["platform", "error"],
 ];
 
 fn layer(module: &str) -> usize {

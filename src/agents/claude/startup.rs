@@ -8,8 +8,8 @@ use serde::Deserialize;
 use crate::agents::startup::skills::{self, Skill};
 use crate::agents::startup::text::{self, Imports, joined, units, visible_lines};
 use crate::agents::startup::{Allowance, Model, Role, Startup, Survey, files_below};
+use crate::files::paths;
 use crate::markdown::FrontMatter;
-use crate::paths;
 use crate::settings::Environment;
 
 const MEMORY_LINES: usize = 200;

@@ -10,8 +10,8 @@ use crate::agents::reading::json::Tape;
 use crate::agents::reading::{folders, lines};
 use crate::agents::{Located, Scope};
 use crate::files::{self, Limit};
-use crate::prose;
 use crate::settings::Environment;
+use crate::text::prose;
 
 const HEADER_BYTES: u64 = 512;
 

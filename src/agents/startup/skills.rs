@@ -8,8 +8,8 @@ use serde::Deserialize;
 use super::text::{units, without_front_matter};
 use super::{Allowance, Role, Survey};
 use crate::agents::reading::folders;
+use crate::files::paths;
 use crate::markdown::FrontMatter;
-use crate::paths;
 
 pub struct Skill {
     pub path: PathBuf,

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::{Allowance, Cut, Loaded, Loadout, Role, Unloaded};
 use crate::agents::reading::folders;
+use crate::files::paths;
 use crate::files::{self, Limit};
-use crate::paths;
 use crate::settings::{Context, Environment};
 
 /// What some client reads in a project's folders.

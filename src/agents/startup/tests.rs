@@ -3,7 +3,7 @@ use std::path::Path;
 
 use super::*;
 use crate::agents::named;
-use crate::paths;
+use crate::files::paths;
 
 /// A home with a checkout in `work/shop`. Paths are given from the checkout, or with `~/`.
 struct Home {

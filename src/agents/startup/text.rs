@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::de::DeserializeOwned;
 
 use super::{Role, Survey};
+use crate::files::paths;
 use crate::files::{self, Limit};
 use crate::markdown::{FrontMatter, Outline};
-use crate::paths;
 
 /// How a client expands `@path`.
 pub struct Imports<'a> {

@@ -16,5 +16,5 @@ const BAR_WIDTH: usize = 24;
 fn measured(tokens: usize, most: usize) -> String {
     let eighths = (tokens * BAR_WIDTH * 8).div_ceil(most.max(tokens).max(1));
     let bar = "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
-    format!("{:>9}  {bar:<BAR_WIDTH$}", crate::prose::grouped(tokens as u64))
+    format!("{:>9}  {bar:<BAR_WIDTH$}", crate::text::prose::grouped(tokens as u64))
 }

@@ -11,10 +11,10 @@ use crate::docs::role::Role;
 use crate::docs::site::{Page, Site};
 use crate::document::Heading;
 use crate::error::Result;
-use crate::markdown_file::{self, MarkdownFile};
+use crate::markdown::file::{self as markdown_file, MarkdownFile};
 use crate::pickup::{foreign, reading_list};
 use crate::settings::Context;
-use crate::{prose, tokens};
+use crate::text::{prose, tokens};
 
 #[derive(Debug, Serialize)]
 pub struct ResumeCost {

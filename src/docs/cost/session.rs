@@ -12,11 +12,11 @@ use crate::docs::tree;
 use crate::error::Result;
 use crate::evidence::Script;
 use crate::markdown::Outline;
-use crate::markdown_file::Label;
+use crate::markdown::file::Label;
 use crate::redact::Redactor;
 use crate::session::{Event, EventKind, EventNumber, Session};
 use crate::settings::Context;
-use crate::{prose, tokens};
+use crate::text::{prose, tokens};
 
 /// Below this a file is as cheap as its outline and a second call.
 const WORTH_SPLITTING: usize = 1000;

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::report::{Finding, Place};
 use super::rules::SWEPT;
 use crate::docs::role::Role;
-use crate::prose;
+use crate::text::prose;
 
 /// The commands that do a fix, unlike those that only look.
 const MENDERS: [&str; 3] = ["handoff write ", "handoff docs move ", "handoff docs rotate "];

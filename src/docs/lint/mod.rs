@@ -22,8 +22,8 @@ use super::role::Role;
 use super::site::{Page, Site};
 use crate::error::{Error, Result};
 use crate::markdown::FrontMatter;
-use crate::prose;
 use crate::settings::Context;
+use crate::text::prose;
 
 /// Past these many findings of one kind, the rest wait until the other kinds have been shown.
 const PER_RULE_IN_FILE: usize = 4;

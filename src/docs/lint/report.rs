@@ -6,7 +6,7 @@ use anstyle::Style;
 use serde::Serialize;
 
 use crate::docs::role::Role;
-use crate::{prose, tokens};
+use crate::text::{prose, tokens};
 
 #[derive(Debug, Serialize)]
 pub struct Report {

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use crate::markdown_file::MarkdownFile;
+use crate::markdown::file::MarkdownFile;
 
 const OPENER: &str = "<!-- handoff-lint: ignore";
 

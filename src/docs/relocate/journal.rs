@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::redirect::Redirects;
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
-use crate::prose;
+use crate::text::prose;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Journal {

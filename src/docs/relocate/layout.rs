@@ -7,8 +7,8 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
+use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Footnote, Link, LinkKind};
-use crate::markdown_file::MarkdownFile;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Side {

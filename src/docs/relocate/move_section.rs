@@ -7,10 +7,10 @@ use super::layout::{Layout, Piece};
 use super::plan::Plan;
 use crate::docs::tree;
 use crate::error::{Error, Result};
-use crate::markdown_file::{self, MarkdownFile};
-use crate::prose;
+use crate::markdown::file::{self as markdown_file, MarkdownFile};
 use crate::redact::Redactor;
 use crate::settings::Context;
+use crate::text::prose;
 
 const LEAD: &str = "Moved to";
 

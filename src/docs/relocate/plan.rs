@@ -7,15 +7,17 @@ use serde::Serialize;
 use super::journal::{self, Journal};
 use super::layout::{Layout, Side};
 use super::redirect::{Mender, Redirects};
+use crate::agents;
 use crate::docs::change::Change;
 use crate::docs::role::Place;
 use crate::docs::tree::{self, Walk};
 use crate::error::{OrError, Result};
+use crate::files::{self, paths};
 use crate::markdown::Outline;
-use crate::markdown_file::MarkdownFile;
+use crate::markdown::file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
-use crate::{agents, files, paths, prose};
+use crate::text::prose;
 
 #[derive(Debug, Serialize)]
 pub struct Plan {

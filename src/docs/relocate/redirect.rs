@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::layout::{self, Layout, Piece, Side};
 use crate::error::{Error, Result};
+use crate::files::paths;
+use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Link, Outline};
-use crate::markdown_file::MarkdownFile;
-use crate::paths;
 
 /// What would end a link's path, or be read as something else.
 const UNSAFE_IN_PATH: &AsciiSet = &CONTROLS

@@ -8,10 +8,10 @@ use super::plan::Plan;
 use super::redirect;
 use crate::docs::entries::{self, End, Entry};
 use crate::error::{Error, Result};
+use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Section, State};
-use crate::markdown_file::MarkdownFile;
-use crate::prose;
 use crate::settings::Context;
+use crate::text::prose;
 
 /// Which entries go. One whose status is open never does.
 #[derive(Debug, Clone, Copy)]

@@ -8,9 +8,9 @@ use proptest::test_runner::RngSeed;
 use super::*;
 use crate::docs::tree::Walk;
 use crate::error::Result;
+use crate::files::paths;
 use crate::markdown::LinkKind;
-use crate::markdown_file::MarkdownFile;
-use crate::paths;
+use crate::markdown::file::MarkdownFile;
 use crate::settings::{Context, Environment};
 
 struct Tree {

@@ -6,8 +6,8 @@ use std::path::Path;
 use super::{Page, Site};
 use crate::docs::role::Role;
 use crate::docs::tree;
+use crate::files::paths;
 use crate::git::Git;
-use crate::paths;
 
 /// How far back lint looks.
 const DEPTH: usize = 2000;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::markdown_file::MarkdownFile;
+use crate::markdown::file::MarkdownFile;
 
 const CURRENT: [&str; 8] = ["current", "currently", "now", "latest", "newest", "live", "active", "resume"];
 const PAST: [&str; 9] = ["superseded", "supersedes", "previous", "prior", "archived", "old", "older", "was", "earlier"];

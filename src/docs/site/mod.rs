@@ -17,16 +17,18 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 pub use page::Page;
 use ticket::Ticket;
 
+use crate::agents;
 use crate::docs::entry_block::EntryBlock;
 use crate::docs::role::{Place, Role};
 use crate::docs::tree::{self, Walk};
 use crate::document::Heading;
 use crate::error::{Error, OrError, Result};
+use crate::files::paths;
+use crate::markdown::file::{Label, MarkdownFile};
 use crate::markdown::{Section, Span};
-use crate::markdown_file::{Label, MarkdownFile};
 use crate::redact::Redactor;
 use crate::settings::{Context, DocsSettings};
-use crate::{agents, paths, prose};
+use crate::text::prose;
 
 pub struct Site<'a> {
     pub context: &'a Context,

@@ -7,8 +7,8 @@ use std::path::Path;
 
 use crate::docs::entry_block::{self, Part};
 use crate::docs::role::{self, Place, Role};
-use crate::markdown_file::MarkdownFile;
-use crate::{prose, tokens};
+use crate::markdown::file::MarkdownFile;
+use crate::text::{prose, tokens};
 
 pub struct Page {
     /// Its place in the site.

@@ -6,7 +6,7 @@ use super::{Page, Site};
 use crate::docs::role::Role;
 use crate::document::foreign::mention;
 use crate::markdown::State;
-use crate::markdown_file::MarkdownFile;
+use crate::markdown::file::MarkdownFile;
 
 pub struct Ticket {
     /// The page that it is on.

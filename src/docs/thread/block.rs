@@ -4,7 +4,7 @@ use crate::docs::date::date_in;
 use crate::docs::entries;
 use crate::document::Heading;
 use crate::markdown::Section;
-use crate::markdown_file::MarkdownFile;
+use crate::markdown::file::MarkdownFile;
 
 /// The title and a heading over the block may come before it.
 const SECTIONS_ABOVE: usize = 3;

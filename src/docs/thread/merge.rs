@@ -6,9 +6,9 @@ use super::block::{self, content};
 use super::passage;
 use crate::document::{self, Document, Heading, Item};
 use crate::draft::{self, Notes};
+use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Section, State};
-use crate::markdown_file::MarkdownFile;
-use crate::prose;
+use crate::text::prose;
 
 const MOST_LINES: usize = 100;
 /// How a draft opens its lines of edited files, which each update replaces.

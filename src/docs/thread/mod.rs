@@ -15,11 +15,11 @@ use super::change::Change;
 use crate::document::marks;
 use crate::draft::{self, Brief, Draft, Finding, Notes, Transcript};
 use crate::error::{Error, Result};
-use crate::markdown_file::MarkdownFile;
-use crate::prose;
+use crate::markdown::file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
 use crate::store::Store;
+use crate::text::prose;
 use crate::write::{self, Receipt};
 
 /// An update that is worked out and not yet made.
@@ -44,7 +44,7 @@ impl Update {
     pub fn plan(context: &Context, transcript: Option<&Transcript>, brief: Brief, thread: &Path) -> Result<Self> {
         // The resume prompt names a section, and may come back as it is.
         let address = thread.to_string_lossy();
-        let (thread, _) = crate::markdown_file::split(context, &address);
+        let (thread, _) = crate::markdown::file::split(context, &address);
         if !super::tree::is_markdown(thread) {
             return Err(Error::new(format!("cannot write into {}: it is not a Markdown file", thread.display())));
         }

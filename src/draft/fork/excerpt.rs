@@ -15,8 +15,8 @@ use crate::draft::material::Material;
 use crate::draft::person::{Person, Role};
 use crate::draft::requests::{self, Goal};
 use crate::evidence::CheckRun;
-use crate::prose;
 use crate::session::{Command, EventKind, EventNumber, Exit, recorded_path};
+use crate::text::prose;
 
 const MOST_ANSWERS: usize = 4;
 const ANSWER_BYTES: usize = 900;

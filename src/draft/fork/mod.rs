@@ -25,10 +25,10 @@ use super::person::Person;
 use super::{Brief, Draft, Finding, Notes, TITLE_CHARACTERS, Transcript, facts, front_matter, notes, skills};
 use crate::document::{Body, Document, Heading, Item, Kind, Meta};
 use crate::error::{Error, Result};
-use crate::prose;
 use crate::session::Session;
 use crate::settings::Context;
 use crate::store::{Origin, Saving, Source, Store};
+use crate::text::prose;
 
 #[derive(Debug, Default)]
 pub struct Options {

@@ -15,8 +15,8 @@ use crate::draft::person::{Person, Role};
 use crate::draft::requests::{self, Goal};
 use crate::evidence::DoubtKind;
 use crate::git::{CommitId, Git};
-use crate::prose;
 use crate::session::{EventKind, EventNumber};
+use crate::text::prose;
 
 /// How a review's title opens.
 pub const TITLE: &str = "Review: ";

@@ -1,6 +1,7 @@
 //! The things that can have changed, and the line that tells of each.
 
-use crate::{prose, redact};
+use crate::redact;
+use crate::text::prose;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Change {

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use super::{Change, Drift};
 use crate::document::Baseline;
 use crate::git::{Commit, CommitId, Difference, Git, Status};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::settings::Context;
+use crate::text::prose;
 
 /// How many of the newest commits are looked into, to leave out those that hold only handoffs.
 const MOST_OPENED: usize = 20;

@@ -10,8 +10,8 @@ use sha2::{Digest, Sha256};
 use super::is_markdown;
 use crate::document::Content;
 use crate::evidence::run_folder;
-use crate::prose;
 use crate::settings::Context;
+use crate::text::prose;
 
 /// Past these, a file's size and time stand in for its content.
 const LARGEST_HASHED: u64 = 16 << 20;

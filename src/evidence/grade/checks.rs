@@ -3,8 +3,8 @@
 use super::{Grade, Grounds, Mark};
 use crate::evidence::drift::{self, Worktree};
 use crate::evidence::outcome::{CheckRun, Outcome};
-use crate::prose;
 use crate::session::{EventKind, EventNumber};
+use crate::text::prose;
 
 pub(super) fn grade(command: &str, claimed: Outcome, grounds: &Grounds) -> Grade {
     let shown = prose::code(command);

@@ -8,8 +8,8 @@ use crate::evidence::drift::{Worktree, is_markdown};
 use crate::files::{self, Limit};
 use crate::git::{CommitId, Git};
 use crate::markdown::Outline;
-use crate::prose;
 use crate::settings::Context;
+use crate::text::prose;
 
 pub(super) fn grade_place(place: &Place, grounds: &Grounds) -> Grade {
     let Some(tree) = Worktree::open(grounds.context, grounds.root) else {

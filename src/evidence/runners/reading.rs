@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::{Runner, Signal, tasks};
-use crate::prose;
+use crate::text::prose;
 
 /// No summary is this long, and minified code or JSON on one line can be megabytes.
 const LONGEST_LINE: usize = 1000;

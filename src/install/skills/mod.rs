@@ -31,7 +31,7 @@ mod tests {
             listing +=
                 &format!("- {name}: {} (file: /home/someone/.agents/skills/{name}/SKILL.md)\n", front.description);
         }
-        let tokens = crate::tokens::count(&listing);
+        let tokens = crate::text::tokens::count(&listing);
         // Claude's tokenizer is estimated at 1.55 times this one.
         assert!(tokens * 155 / 100 < 200, "{tokens} o200k tokens");
     }

@@ -22,7 +22,7 @@ use crate::document::foreign::{Foreign, Step};
 use crate::error::{Error, Result};
 use crate::evidence::drift;
 use crate::markdown::Section;
-use crate::markdown_file::MarkdownFile;
+use crate::markdown::file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
 use crate::store::Store;

@@ -6,7 +6,7 @@ use crate::document::foreign::{Next, Part, Standing, cut};
 use crate::document::{BUDGET, Heading};
 use crate::pickup::reading_list::{ReadingList, about};
 use crate::redact::Redactor;
-use crate::{prose, tokens};
+use crate::text::{prose, tokens};
 
 /// The most bytes for drift, for the reading list, and for the account of what was left out.
 const MOST_DRIFT: usize = 1_300;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::document::Heading;
 use crate::document::foreign::{Foreign, Part, Standing, cut};
-use crate::prose;
+use crate::text::prose;
 
 /// When room is short, the earlier ones are kept. `None` stands for sections of no known meaning.
 const PRIORITY: [Option<Heading>; 12] = [

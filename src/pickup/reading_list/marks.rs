@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::target::Target;
 use crate::markdown::Section;
-use crate::markdown_file::MarkdownFile;
+use crate::markdown::file::MarkdownFile;
 
 /// Words for "section" lack their first letter, which may be a capital.
 const SIGNS: [&str; 14] = [

@@ -20,10 +20,10 @@ use target::Target;
 use crate::document::foreign::{Foreign, cut};
 use crate::error::Result;
 use crate::markdown::State;
-use crate::markdown_file::MarkdownFile;
+use crate::markdown::file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
-use crate::{prose, tokens};
+use crate::text::{prose, tokens};
 
 /// The most tokens that the list asks for. With the pickup, resuming stays under 15,000.
 const MOST_TOKENS: usize = 11_500;

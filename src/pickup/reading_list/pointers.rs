@@ -8,8 +8,8 @@ use super::marks::{self, Mark, Name};
 use super::shelf::Shelf;
 use super::target::Target;
 use crate::document::foreign::mention;
+use crate::markdown::file::MarkdownFile;
 use crate::markdown::{LinkKind, Outline};
-use crate::markdown_file::MarkdownFile;
 
 /// A file, with where the step names it.
 type Named = (Range<usize>, Rc<MarkdownFile>);

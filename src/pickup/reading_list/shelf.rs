@@ -6,9 +6,10 @@ use std::rc::Rc;
 
 use crate::error::Result;
 use crate::evidence::drift::{Worktree, is_markdown};
-use crate::markdown_file::MarkdownFile;
+use crate::files::paths;
+use crate::markdown::file::MarkdownFile;
+use crate::redact;
 use crate::settings::{Context, Project};
-use crate::{paths, redact};
 
 /// The file that `path` leads to through symbolic links, named from the current folder if it lies below that.
 pub fn open(context: &Context, path: &Path) -> Result<Rc<MarkdownFile>> {

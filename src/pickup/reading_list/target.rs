@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Row, Section, State};
-use crate::markdown_file::MarkdownFile;
 
 pub struct Target {
     pub doc: Rc<MarkdownFile>,

@@ -11,10 +11,10 @@ use crate::agents;
 use crate::document::{BUDGET, Pointer, Ref};
 use crate::draft::{self, Transcript, lineage};
 use crate::error::{Error, Result};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::session::EventNumber;
 use crate::store::{Entry, Store};
+use crate::text::prose;
 
 /// Kept free for the line above the text and the mark of a cut.
 const FRAME_BYTES: usize = 500;

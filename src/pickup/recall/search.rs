@@ -8,12 +8,12 @@ use super::event_text;
 use crate::document::{BUDGET, Pointer, Ref, SessionKey, marks};
 use crate::draft::{Transcript, lineage};
 use crate::error::{Error, Result};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::search::{Query, Ranking};
 use crate::session::{Event, EventKind, EventNumber};
 use crate::settings::Context;
 use crate::store::{Entry, Store};
+use crate::text::prose;
 
 /// This many of the best events are opened again for their passages.
 const CANDIDATES: usize = 60;

@@ -4,12 +4,12 @@ use crate::document::marks;
 use crate::error::Result;
 use crate::pickup::run_folder::Run;
 use crate::pickup::{Reader, Target, foreign};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::run::job::Job;
 use crate::run::verify;
 use crate::settings::Context;
 use crate::store::{Entry, Store};
+use crate::text::prose;
 
 pub struct Assignment {
     /// Read before the agent starts, so that it cannot change what it is held to.

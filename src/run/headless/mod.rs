@@ -27,10 +27,10 @@ use crate::evidence::run_folder::{self, Claim, RunFolder, Verdict};
 use crate::pickup::run_folder::Run;
 use crate::pickup::verified::Verified;
 use crate::platform::process::Interrupts;
-use crate::prose;
 use crate::redact::Redactor;
 use crate::settings::Context;
 use crate::store::{Checked, Event, Store, Subject};
+use crate::text::prose;
 
 pub struct Order<'a> {
     pub agent: &'static Agent,

@@ -7,7 +7,8 @@ use crate::error::{Error, Result};
 use crate::evidence::run_folder::Verdict;
 use crate::pickup::run_folder::Run;
 use crate::store::{Entry, Store};
-use crate::{prose, write};
+use crate::text::prose;
+use crate::write;
 
 pub fn write(run: &Run, given: Option<&Entry>) -> Result<Ref> {
     let (project, transcript) = (&run.project, run.transcript.as_ref());

@@ -6,9 +6,9 @@ use super::{Finding, Page, Rule};
 use crate::document::citation::{self, Citation};
 use crate::document::{Heading, Pointer};
 use crate::evidence::copies;
-use crate::prose;
 use crate::redact::{self, Redactor};
 use crate::settings::Context;
+use crate::text::prose;
 
 pub(super) fn facts_without_evidence(page: &Page) -> Vec<Finding> {
     // A fact is a list item with all that it holds, or a paragraph.

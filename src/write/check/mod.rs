@@ -15,10 +15,10 @@ use crate::document::{Heading, Ref};
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::markdown::{FrontMatter, Outline, Section};
-use crate::prose;
 use crate::redact::Redactor;
 use crate::settings::{Context, Project};
 use crate::store::Store;
+use crate::text::prose;
 
 /// The text shows no more of one rule's findings; JSON has them all.
 const MOST_SHOWN: usize = 20;

@@ -65,7 +65,7 @@ pub(super) fn dead(context: &Context, root: &Path, folder: &Path, page: &Page) -
         let anchor = target.anchor.map_or(String::new(), |anchor| format!("#{anchor}"));
         let why = match target.path.as_str() {
             "" => (!page.outline.anchors().any(|(known, _)| Some(known) == anchor.get(1..)))
-                .then(|| format!("This document has no section {}.", crate::prose::code(&anchor))),
+                .then(|| format!("This document has no section {}.", crate::text::prose::code(&anchor))),
             path => is_inside(path).then(|| fault(&Place::parse(&format!("{path}{anchor}")))).flatten(),
         };
         faults.extend(why.map(|why| (link.bytes.start, why)));

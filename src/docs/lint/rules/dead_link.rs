@@ -16,9 +16,10 @@ use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::docs::tree;
 use crate::document::foreign::{Foreign, mention};
+use crate::files::paths;
+use crate::markdown::file::{Label, MarkdownFile};
 use crate::markdown::{Link, LinkKind, Miss, Outline, State};
-use crate::markdown_file::{Label, MarkdownFile};
-use crate::{paths, prose};
+use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "dead-link", finds_stale_state: false, check };
 

@@ -12,7 +12,7 @@ use regex::Regex;
 
 use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
-use crate::markdown_file::MarkdownFile;
+use crate::markdown::file::MarkdownFile;
 
 pub const RULE: Rule = Rule { name: "incident-history", finds_stale_state: false, check };
 

@@ -6,7 +6,7 @@
 
 use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
-use crate::prose;
+use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "long-hub", finds_stale_state: false, check };
 

@@ -8,7 +8,7 @@ use super::{Fault, Page, Rule, Site};
 use crate::docs::entries;
 use crate::docs::role::Role;
 use crate::markdown::State;
-use crate::prose;
+use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "long-log", finds_stale_state: false, check };
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
-use crate::prose;
+use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "memory-entry", finds_stale_state: false, check };
 

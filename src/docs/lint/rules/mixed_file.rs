@@ -13,7 +13,7 @@ use crate::docs::entries;
 use crate::docs::role::Role;
 use crate::document::Heading;
 use crate::markdown::{Section, State};
-use crate::prose;
+use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "mixed-file", finds_stale_state: false, check };
 

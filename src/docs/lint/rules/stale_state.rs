@@ -12,7 +12,8 @@ use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::docs::tree;
-use crate::{paths, prose};
+use crate::files::paths;
+use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "stale-state", finds_stale_state: true, check };
 

@@ -12,8 +12,9 @@ use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::document::Heading;
 use crate::document::foreign::{Foreign, mention};
+use crate::files::paths;
 use crate::markdown::{Outline, State};
-use crate::{paths, prose};
+use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "stale-step", finds_stale_state: true, check };
 

@@ -6,7 +6,7 @@
 
 use super::{Fault, Page, Rule, Site};
 use crate::docs::role;
-use crate::paths;
+use crate::files::paths;
 
 pub const RULE: Rule = Rule { name: "superseded", finds_stale_state: true, check };
 

@@ -8,8 +8,8 @@
 use super::{Fault, Page, Rule, Site};
 use crate::docs::entries;
 use crate::docs::role::Role;
+use crate::files::paths;
 use crate::markdown::State;
-use crate::paths;
 
 pub const RULE: Rule = Rule { name: "unreached-thread", finds_stale_state: false, check };
 

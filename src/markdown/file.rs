@@ -4,11 +4,12 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::files::paths;
 use crate::files::{self, Limit};
 use crate::markdown::{self, Miss, Outline, Section};
 use crate::redact::{self, Redactor};
 use crate::settings::Context;
-use crate::{paths, prose};
+use crate::text::prose;
 
 /// How many sections an error lists.
 const CHOICES: usize = 12;

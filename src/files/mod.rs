@@ -1,5 +1,9 @@
 //! Reading the text that users bring, and writing files so that only the old or the new state can remain.
 
+pub mod failpoint;
+pub mod paths;
+pub mod text_file;
+
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
@@ -7,7 +11,7 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, OrError, Result};
-use crate::{failpoint, platform};
+use crate::platform;
 
 const STAGED_PREFIX: &str = ".handoff-";
 const STAGED_SUFFIX: &str = ".tmp";
