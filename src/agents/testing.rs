@@ -43,7 +43,12 @@ pub fn outline(session: &Session) -> Vec<String> {
     let name = |path: &str| path.rsplit('/').next().unwrap().to_owned();
     let lines = session.events.iter().map(|event| {
         let line = match &event.kind {
+            EventKind::Said { text, occasion: Occasion::Answer { question, meaning } } => {
+                let meaning = meaning.as_ref().map(|meaning| format!(" ({meaning})")).unwrap_or_default();
+                format!("Answer {{ question: {question:?} }}: {text}{meaning}")
+            }
             EventKind::Said { text, occasion } => format!("{occasion:?}: {text}"),
+            EventKind::Relayed { text, origin } => format!("{origin:?}: {}", text.load()),
             EventKind::Reply(text) => format!("Reply: {}", text.load()),
             EventKind::Plan(text) => format!("Plan: {}", text.load()),
             EventKind::Command(command) => {

@@ -84,6 +84,11 @@ impl View<'_> {
                 stale: judged.stale,
             })
         });
+        let clean_todo = |todo: &Todo| Todo {
+            text: self.redactor.clean(&todo.text),
+            detail: todo.detail.as_ref().map(|detail| self.redactor.clean(detail)),
+            ..*todo
+        };
         Report {
             agent: session.agent,
             session: &session.id,
@@ -91,7 +96,7 @@ impl View<'_> {
             context_history: session.context_history.iter().map(|sample| sample.tokens).collect(),
             compactions: self.count(|kind| matches!(kind, EventKind::Compaction { .. })),
             edited: self.edited().into_iter().map(|path| self.redactor.clean(path)).collect(),
-            todos: session.todos.iter().map(|todo| Todo { text: self.redactor.clean(&todo.text), ..*todo }).collect(),
+            todos: session.todos.iter().map(clean_todo).collect(),
             commands: commands.collect(),
             skipped_records: session.skipped_records,
         }

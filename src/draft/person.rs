@@ -110,7 +110,7 @@ impl Message<'_> {
     }
 
     pub fn question(&self, material: &Material) -> Option<String> {
-        if let Occasion::Answer { question } = self.occasion {
+        if let Occasion::Answer { question, .. } = self.occasion {
             return Some(material.excerpt(question, QUESTION_CHARACTERS));
         }
         // A message of several lines that opens with "1." is a list of its own.
@@ -162,7 +162,7 @@ fn chosen_option(text: &str) -> Option<&str> {
 
 fn role(text: &str, occasion: &Occasion) -> Role {
     match occasion {
-        Occasion::Rejection => return Role::Rejection,
+        Occasion::Rejection | Occasion::PlanFeedback => return Role::Rejection,
         Occasion::Answer { .. } => return Role::Response,
         _ if text.len() > 240 => return Role::Request,
         _ => {}

@@ -19,7 +19,7 @@ fn secret_answer<'a>(before: &Event, event: &'a Event) -> Option<&'a str> {
     let EventKind::Said { text, occasion } = &event.kind else { return None };
     let text = text.trim();
     let is_asked_for = || match (occasion, &before.kind) {
-        (Occasion::Answer { question }, _) => names_a_secret(question),
+        (Occasion::Answer { question, .. }, _) => names_a_secret(question),
         (_, EventKind::Reply(reply)) => {
             let reply = reply.load();
             let mut lines = reply.lines().rev().filter(|line| !line.trim().is_empty()).take(LAST_LINES).enumerate();

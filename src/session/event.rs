@@ -23,6 +23,11 @@ pub enum EventKind {
         text: String,
         occasion: Occasion,
     },
+    /// Text that reached the agent in the person's role, and that they did not type.
+    Relayed {
+        text: Text,
+        origin: Relay,
+    },
     /// What the agent told the person, without its reasoning.
     Reply(Text),
     /// A plan that the agent proposed.
@@ -52,6 +57,17 @@ pub enum EventKind {
     Stop(Stop),
 }
 
+/// Where text in the person's role came from, if not from their keyboard.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Relay {
+    /// The client marked it as pasted. It follows the words that were typed around it, if there were any.
+    Paste,
+    /// The body of a slash command, a preset or a custom prompt. It follows the person's own line, or opens a turn alone.
+    Template,
+    /// A background task's result, a monitor's event, another agent's message or a stock answer.
+    Notice,
+}
+
 /// How the person came to say something.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Occasion {
@@ -64,8 +80,14 @@ pub enum Occasion {
     MidTurn,
     /// The reason given for rejecting a tool call.
     Rejection,
+    /// The words given when refusing a plan.
+    PlanFeedback,
     /// The answer to a question that the agent asked through a tool.
-    Answer { question: Box<str> },
+    Answer {
+        question: Box<str>,
+        /// How the agent described the option that was chosen. These are not the person's words.
+        meaning: Option<Box<str>>,
+    },
 }
 
 #[derive(Debug, Clone)]
@@ -90,7 +112,9 @@ pub enum Exit {
     Killed,
     /// Denied or rejected before it started.
     NeverRan,
-    /// Still running, in the background, or the client keeps no code.
+    /// It went into the background, and had not ended by the transcript's end.
+    Running,
+    /// The call has no result yet, or the client keeps no code.
     Unrecorded,
 }
 
@@ -108,6 +132,36 @@ pub struct ToolCall {
     pub input: Text,
     pub output: Text,
     pub failed: bool,
+    pub role: ToolRole,
+}
+
+impl ToolCall {
+    /// A call that has no result yet.
+    pub fn new(name: impl Into<String>, input: Text) -> Self {
+        Self { name: name.into(), input, output: Text::default(), failed: false, role: ToolRole::Other }
+    }
+}
+
+/// What a call means for the work, whatever the client names the tool.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum ToolRole {
+    #[default]
+    Other,
+    /// It set a subagent to work. The call's output is that agent's final report, even if it came later.
+    Subagent {
+        description: String,
+        /// Whether it had not ended by the transcript's end.
+        running: bool,
+    },
+    /// It asked the person, who did not answer.
+    Question(Vec<Question>),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Question {
+    pub text: String,
+    /// The labels of the answers that were offered.
+    pub options: Vec<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

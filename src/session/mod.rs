@@ -24,6 +24,16 @@ pub struct Session {
     pub id: String,
     /// The folder that the client was started in. It may be gone, or on another machine.
     pub cwd: Option<PathBuf>,
+    /// The worktree or folder that the session moved into and ended in, when that is not `cwd`.
+    pub workdir: Option<PathBuf>,
+    /// The client's name for it: one that the person gave, else one that a model made up.
+    pub title: Option<String>,
+    /// The address of the last pull request that the client linked to it.
+    pub pull_request: Option<String>,
+    /// Whether it was still in plan mode at the end.
+    pub plan_mode: bool,
+    /// The file in which the client keeps the plan, as recorded.
+    pub plan_file: Option<String>,
     /// The last branch that the client recorded.
     pub branch: Option<String>,
     /// The commit that the session started on.
@@ -34,6 +44,8 @@ pub struct Session {
     pub events: Vec<Event>,
     /// The agent's todo list as it last stood.
     pub todos: Vec<Todo>,
+    /// About where that list last changed.
+    pub todos_changed: Option<EventNumber>,
     /// The main thread's context size after each reply.
     pub context_history: Vec<ContextSample>,
     /// The main thread's last prompt plus reply. After a compaction: an estimate, or unknown.
@@ -87,6 +99,9 @@ pub struct Todo {
     pub text: String,
     pub done: bool,
     pub in_progress: bool,
+    /// The longer description, where the client keeps one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

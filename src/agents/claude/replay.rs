@@ -78,8 +78,7 @@ impl Replay {
             Fact::Reply(reply) => {
                 if !self.open.contains_key(&id) {
                     // The call's own record was torn, but the person's words may stand in this one.
-                    let (name, input, output) = ("unknown".into(), Text::default(), Text::default());
-                    let kind = EventKind::Tool(Box::new(ToolCall { name, input, output, failed: false }));
+                    let kind = EventKind::Tool(Box::new(ToolCall::new("unknown", Text::default())));
                     let slot = self.timeline.push(event(id.clone(), kind));
                     self.timeline.remove(slot);
                     self.open.insert(id.clone(), (slot, Intent::None));
@@ -152,7 +151,7 @@ impl Replay {
             (intent, _) if failed => self.keep_if_delegation(id, slot, intent),
             (_, Some(Detail::Answers(answers))) => {
                 for (question, answer) in answers {
-                    say(answer, Occasion::Answer { question: question.into() });
+                    say(answer, Occasion::Answer { question: question.into(), meaning: None });
                 }
             }
             (_, Some(Detail::Plan(plan))) if !in_subagent => self.timeline[slot].kind = EventKind::Plan(plan),

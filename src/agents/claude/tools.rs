@@ -128,7 +128,7 @@ pub fn call(record: &Record<'_>, block: Json<'_>, cwd: impl FnOnce() -> Option<A
         }),
         _ => None,
     };
-    let tool = ToolCall { name: name.into(), input: record.verbatim(input), output: Text::default(), failed: false };
+    let tool = ToolCall::new(name, record.verbatim(input));
     Call { kind: EventKind::Tool(Box::new(tool)), intent: intent.unwrap_or(Intent::None) }
 }
 

@@ -9,7 +9,7 @@ use crate::agents::reading::failure::api_failure;
 use crate::agents::reading::json::{self, Json};
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup::{self, element};
-use crate::session::{Change, Command, EventKind, Exit, Occasion, Stop, ToolCall};
+use crate::session::{Change, Command, EventKind, Exit, Occasion, Stop, ToolCall, ToolRole};
 
 pub enum Fact {
     /// An event that is complete in itself, and recorded once.
@@ -170,6 +170,7 @@ impl Reader<'_, '_> {
                     input: self.record.verbatim(item.get("arguments")),
                     output: self.record.text(output),
                     failed: item.get("status").tag() == "failed",
+                    role: ToolRole::Other,
                 })));
             }
             "SubAgentActivity" if item.get("kind").tag() != "completed" => {

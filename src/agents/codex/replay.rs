@@ -224,7 +224,7 @@ impl Replay {
             let (cwd, output) = (folder.clone(), Text::default());
             EventKind::Command(Box::new(Command { line, cwd, exit: Exit::Unrecorded, output, by_person: false }))
         };
-        let tool = |name| EventKind::Tool(Box::new(ToolCall { name, input, output: Text::default(), failed: false }));
+        let tool = |name: String| EventKind::Tool(Box::new(ToolCall::new(name, input)));
         let kind = match &mut intent {
             Intent::Run { line, .. } => command(std::mem::take(line)),
             Intent::Patch(_) => tool("apply_patch".into()),
@@ -291,8 +291,10 @@ impl Replay {
                 for (id, question) in questions {
                     let (text, question) = (answers.get(&id).get("answers").text(), question.into());
                     if !text.is_empty() {
-                        self.timeline
-                            .push_after(slot, EventKind::Said { text, occasion: Occasion::Answer { question } });
+                        self.timeline.push_after(
+                            slot,
+                            EventKind::Said { text, occasion: Occasion::Answer { question, meaning: None } },
+                        );
                     }
                 }
             }

@@ -3,7 +3,7 @@
 use crate::session::Todo;
 
 pub fn with_status(text: String, status: &str) -> Todo {
-    Todo { text, done: matches!(status, "completed" | "done"), in_progress: status == "in_progress" }
+    Todo { text, done: matches!(status, "completed" | "done"), in_progress: status == "in_progress", detail: None }
 }
 
 /// For the clients that keep a cancelled todo in the list.

@@ -40,7 +40,7 @@ pub fn line_succeeded(exit: Exit) -> Option<bool> {
     match exit {
         Exit::Code(code) => (!witness::means_killed(code)).then_some(code == 0),
         Exit::Failure => Some(false),
-        Exit::Killed | Exit::NeverRan | Exit::Unrecorded => None,
+        Exit::Killed | Exit::NeverRan | Exit::Running | Exit::Unrecorded => None,
     }
 }
 
@@ -169,7 +169,7 @@ fn own_code(step: &Step, exit: Exit) -> Option<i32> {
 
 fn hidden_by(step: &Step, exit: Exit) -> Hidden {
     match (exit, step.hidden_by) {
-        (Exit::Unrecorded, hidden_by) => {
+        (Exit::Running | Exit::Unrecorded, hidden_by) => {
             hidden_by.filter(|&why| why == Hidden::Background).unwrap_or(Hidden::Unrecorded)
         }
         _ if line_succeeded(exit).is_none() => Hidden::Killed,

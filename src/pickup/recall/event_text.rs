@@ -1,6 +1,6 @@
 //! An event as text for a reader.
 
-use crate::session::{Change, Event, EventKind, Exit, Occasion, Stop};
+use crate::session::{Change, Event, EventKind, Exit, Occasion, Relay, Stop};
 
 /// What the event is, and all that it holds. Neither is redacted.
 pub fn describe(event: &Event) -> (String, String) {
@@ -11,10 +11,19 @@ pub fn describe(event: &Event) -> (String, String) {
             Occasion::ApprovedPlan => ("The person approved the agent's plan".into(), text.clone()),
             Occasion::MidTurn => ("The person said, while the agent worked".into(), text.clone()),
             Occasion::Rejection => ("The person rejected a tool call, saying".into(), text.clone()),
-            Occasion::Answer { question } => {
+            Occasion::PlanFeedback => ("The person refused a plan, saying".into(), text.clone()),
+            Occasion::Answer { question, .. } => {
                 ("The agent asked, and the person answered".into(), format!("{question}\n\n{text}"))
             }
         },
+        EventKind::Relayed { text, origin } => {
+            let what = match origin {
+                Relay::Paste => "The person pasted",
+                Relay::Template => "A command or preset sent",
+                Relay::Notice => "The client told the agent",
+            };
+            (what.into(), text.load().into())
+        }
         EventKind::Reply(text) => ("The agent said".into(), text.load().into()),
         EventKind::Plan(text) => ("The agent planned".into(), text.load().into()),
         EventKind::Command(command) => {
@@ -23,6 +32,7 @@ pub fn describe(event: &Event) -> (String, String) {
                 Exit::Failure => "the line failed".into(),
                 Exit::Killed => "it was interrupted".into(),
                 Exit::NeverRan => "it was not allowed to start".into(),
+                Exit::Running => "it was still running when the transcript ends".into(),
                 Exit::Unrecorded => "no exit code was recorded".into(),
             };
             let actor = if command.by_person { "The person" } else { actor };

@@ -111,7 +111,8 @@ impl Call {
         let succeeded = result.as_ref().is_some_and(|result| !result.failed);
         let CallResult { output, failed, exit, edits, answers, rejection } =
             result.unwrap_or_else(|| CallResult::new(Text::default(), false, Exit::Unrecorded));
-        let tool = |output| EventKind::Tool(Box::new(ToolCall { name: self.tool, input: self.input, output, failed }));
+        let tool =
+            |output| EventKind::Tool(Box::new(ToolCall { output, failed, ..ToolCall::new(self.tool, self.input) }));
         let edited = |files: Vec<_>| files.into_iter().map(|(path, change)| EventKind::Edit { path, change }).collect();
         let mut events = match self.purpose {
             Purpose::Shell { line, cwd, by_person } => {
@@ -130,7 +131,7 @@ impl Call {
                 let answered = questions.into_iter().zip(answers).filter(|(_, answer)| !answer.is_empty());
                 let said = answered.map(|(question, text)| EventKind::Said {
                     text,
-                    occasion: Occasion::Answer { question: question.into() },
+                    occasion: Occasion::Answer { question: question.into(), meaning: None },
                 });
                 std::iter::once(tool(output)).chain(said).collect()
             }
