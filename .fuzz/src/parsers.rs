@@ -2,17 +2,8 @@
 
 use std::sync::LazyLock;
 
+use handoff_cli::internals::*;
 use tempfile::TempDir;
-
-use crate::agents;
-use crate::document::foreign::Foreign;
-use crate::document::{BUDGET, Document};
-use crate::draft::{self, Brief, Transcript};
-use crate::evidence::Ledger;
-use crate::redact::{self, Redactor};
-use crate::session::{Command, Event, EventKind, EventNumber, Exit, Session};
-use crate::settings::{Context, Environment};
-use crate::store::Store;
 
 static HOME: LazyLock<TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 static CONTEXT: LazyLock<Context> =
@@ -22,7 +13,7 @@ static CONTEXT: LazyLock<Context> =
 pub fn transcript(bytes: &[u8]) {
     let path = HOME.path().join("session.jsonl");
     std::fs::write(&path, bytes).unwrap();
-    let Ok(located) = agents::session_in_file(&path) else { return };
+    let Ok(located) = session_in_file(&path) else { return };
     let _ = (located.head(), located.tail());
     if let Ok(transcript) = Transcript::read(&CONTEXT, located) {
         draft(Some(&transcript), Brief::default());
@@ -41,7 +32,7 @@ pub fn stored(bytes: &[u8]) {
 }
 
 pub fn foreign(bytes: &[u8]) {
-    Foreign::read(&redact::printable(&String::from_utf8_lossy(bytes))).entry_block();
+    Foreign::read(&printable(&String::from_utf8_lossy(bytes))).entry_block();
 }
 
 /// A shell line, a NUL, and what is both its output and the agent's reply.
@@ -66,11 +57,11 @@ pub fn redaction(bytes: &[u8]) {
 }
 
 fn draft(transcript: Option<&Transcript>, brief: Brief) {
-    let Ok(draft) = draft::compose(&CONTEXT, &Store::open(&CONTEXT), transcript, brief) else { return };
+    let Ok(draft) = compose(&CONTEXT, &Store::open(&CONTEXT), transcript, brief) else { return };
     let document = draft.saving.document;
     let pickup = document.render("", "handoff show", BUDGET);
     assert!(pickup.len() <= BUDGET);
-    assert_eq!(redact::printable(&pickup), pickup, "an escape code got through");
+    assert_eq!(printable(&pickup), pickup, "an escape code got through");
     let titles = |document: &Document| document.body.sections().map(|(section, _)| section.title()).collect::<Vec<_>>();
     let read_back = Document::parse(&document.to_markdown().unwrap()).unwrap();
     assert_eq!(titles(&read_back), titles(&document), "text added or swallowed a heading");

@@ -4,6 +4,9 @@
 
 mod docs;
 mod drift;
+#[path = "../../tests/cli/scripted.rs"]
+#[expect(dead_code, reason = "the tests use the rest of it")]
+mod scripted;
 #[path = "../../tests/cli/sealed.rs"]
 #[expect(dead_code, reason = "the tests use the rest of it")]
 mod sealed;
@@ -12,6 +15,7 @@ mod draft;
 mod forks;
 mod hook;
 mod sessions;
+mod slices;
 mod transcript;
 
 use std::process::{Command, Stdio};
@@ -22,6 +26,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("drift", drift::run),
     ("draft", draft::run),
     ("forks", forks::run),
+    ("slices", slices::run),
     ("sessions", sessions::run),
     ("hook", hook::run),
 ];

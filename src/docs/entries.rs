@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use jiff::civil::Date;
 
-use super::date::{date_in, stamp};
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Section, State};
+use crate::text::dates::{date_in, stamp};
 
 #[derive(Debug, Clone)]
 pub struct Entry {

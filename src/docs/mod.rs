@@ -6,7 +6,6 @@
 pub mod budget;
 mod change;
 pub mod cost;
-mod date;
 mod entries;
 mod entry_block;
 pub mod lint;

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::date::date_in;
 use super::entries;
 use super::entry_block::PARTS;
 use super::tree;
 use crate::document::Heading;
-use crate::document::foreign::Foreign;
+use crate::foreign::Foreign;
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{FrontMatter, State};
+use crate::text::dates::date_in;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]

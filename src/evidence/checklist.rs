@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::is_check;
 use super::shell::{self, is_assignment};
-use crate::document::foreign::{Foreign, Offer};
 use crate::document::{Document, Heading, Item, words};
+use crate::foreign::{Foreign, Offer};
 use crate::settings::Settings;
 
 /// Beside the known runners, these open a list item that is a command without backticks.

@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use crate::document::foreign::Foreign;
 use crate::document::{Body, Document, Heading, Item, marks};
 use crate::evidence::drift::{self, Change, Moment, Worktree};
 use crate::evidence::{Checklist, Inputs, Outcome, run_folder};
+use crate::foreign::Foreign;
 use crate::settings::Context;
 use crate::store::{Checked, Entry, Finding, Store, Subject, Verification};
 use crate::text::prose;

@@ -1,11 +1,8 @@
 //! The terms of a query, and where they occur in a text.
 
-use std::collections::HashMap;
-
 use regex::bytes::Regex;
 
-use super::words::{self, Script};
-use super::{forms, function_words};
+use crate::text::words::{self, TermKind};
 
 /// Terms past this many are ignored: a query is a few words, not a document.
 const MOST_TERMS: usize = 200;
@@ -14,14 +11,13 @@ const STEM_LETTERS: usize = 6;
 
 pub struct Query {
     pub(super) terms: Vec<Term>,
-    /// Every form of every term, with the term's index.
-    forms: HashMap<String, usize>,
     /// Finds the places where a term may stand. `None` when there are no terms.
     stems: Option<Regex>,
 }
 
 pub(super) struct Term {
     word: String,
+    stem: String,
     /// For a whole identifier, the terms that are its parts.
     pub parts: Vec<usize>,
 }
@@ -40,24 +36,27 @@ impl Query {
 
     /// Leaves out each word or part of an identifier that `is_ignored`, which gets it folded.
     pub fn without(text: &str, is_ignored: fn(&str) -> bool) -> Self {
-        let mut builder = Builder::default();
-        let mut previous_end = None;
-        for run in words::runs(text) {
-            match run.script {
-                Script::Spaced => builder.add_identifier(run.text, is_ignored),
-                Script::Han => run.text.split(function_words::HAN_PARTICLES).for_each(|run| builder.add_bigrams(run)),
-                // Straight after another word, these spell its ending and particles.
-                Script::Hiragana if previous_end == Some(run.start) => {}
-                Script::Hangul if previous_end == Some(run.start) && run.text.chars().count() <= 2 => {}
-                Script::Hangul => builder.add_bigrams(function_words::without_hangul_ending(run.text)),
-                Script::Hiragana | Script::Katakana => builder.add_bigrams(run.text),
+        let (mut terms, mut patterns) = (Vec::<Term>::new(), Vec::new());
+        // Each term so far, with its offset, which the parts of an identifier share.
+        let mut places = Vec::new();
+        words::each_term(text, |found| {
+            let is_identifier = found.kind == TermKind::Identifier;
+            if found.kind == TermKind::Fragment || terms.len() == MOST_TERMS || !is_identifier && is_ignored(found.word)
+            {
+                return;
             }
-            previous_end = Some(run.start + run.text.len());
-        }
-        let Builder { terms, forms, patterns } = builder;
+            let index = terms.iter().position(|term| term.stem == found.stem).unwrap_or_else(|| {
+                let parts = places.iter().rev().take_while(|&&(_, offset)| is_identifier && offset == found.offset);
+                let parts = parts.map(|&(part, _)| part).collect();
+                terms.push(Term { word: found.word.into(), stem: found.stem.into(), parts });
+                patterns.push(pattern(found.stem, if is_identifier { "[_-]*" } else { "" }));
+                terms.len() - 1
+            });
+            places.push((index, found.offset));
+        });
         let stems = (!terms.is_empty())
             .then(|| Regex::new(&patterns.join("|")).expect("a bounded number of short patterns of letters"));
-        Self { terms, forms, stems }
+        Self { terms, stems }
     }
 
     /// Whether nothing can match, as when the query holds function words alone.
@@ -75,91 +74,20 @@ impl Query {
         let Some(stems) = &self.stems else { return };
         let bytes = text.as_bytes();
         let is_break = |byte: &u8| byte.is_ascii() && !byte.is_ascii_alphanumeric() && !b"_-+#".contains(byte);
-        let mut folded = String::new();
         let mut done = 0;
         while let Some(inside) = stems.shortest_match_at(bytes, done) {
             let start = bytes[done..inside].iter().rposition(is_break).map_or(done, |at| done + at + 1);
             done = bytes[inside..].iter().position(is_break).map_or(bytes.len(), |at| inside + at);
-            for run in words::runs(&text[start..done]) {
-                let mut look_up = |at: usize, word: &str| {
-                    if let Some(&term) = self.forms.get(word) {
-                        let is_exact = self.terms[term].word == word;
-                        report(Occurrence { term, offset: start + run.start + at, is_exact });
-                    }
-                };
-                if run.script == Script::Spaced {
-                    let parts = words::parts(run.text).take_while(|part| part.len() < run.text.len());
-                    let mut part_count = 0;
-                    for part in parts {
-                        words::fold_into(&mut folded, part);
-                        look_up(0, &folded);
-                        part_count += 1;
-                    }
-                    // `--force` has one part, which is all of it.
-                    if part_count != 1 {
-                        words::fold_into(&mut folded, run.text);
-                        look_up(0, &folded);
-                    }
-                } else {
-                    let mut bigrams = words::bigrams(run.text);
-                    for (at, character) in run.text.char_indices() {
-                        look_up(at, &run.text[at..at + character.len_utf8()]);
-                        bigrams.next().into_iter().for_each(|(at, bigram)| look_up(at, bigram));
-                    }
+            words::each_term(&text[start..done], |found| {
+                if let Some(term) = self.terms.iter().position(|term| term.stem == found.stem) {
+                    report(Occurrence {
+                        term,
+                        offset: start + found.offset,
+                        is_exact: self.terms[term].word == found.word,
+                    });
                 }
-            }
+            });
         }
-    }
-}
-
-#[derive(Default)]
-struct Builder {
-    terms: Vec<Term>,
-    forms: HashMap<String, usize>,
-    patterns: Vec<String>,
-}
-
-impl Builder {
-    fn add_identifier(&mut self, identifier: &str, is_ignored: fn(&str) -> bool) {
-        let parts: Vec<_> = words::parts(identifier).map(words::fold).collect();
-        let says_something =
-            |part: &&String| part.chars().nth(1).is_some() && !function_words::contains(part) && !is_ignored(part);
-        let terms: Vec<_> = parts.iter().filter(says_something).filter_map(|part| self.add_word(part)).collect();
-        if parts.len() > 1 {
-            self.add(&parts.concat(), terms, Vec::new(), pattern(&parts.concat(), "[_-]*"));
-        }
-    }
-
-    fn add_word(&mut self, word: &str) -> Option<usize> {
-        let forms = forms::of(word);
-        self.add(word, Vec::new(), forms.words, pattern(&forms.stem, ""))
-    }
-
-    fn add_bigrams(&mut self, run: &str) {
-        if function_words::contains(run) {
-            return;
-        }
-        let single = (run.chars().count() == 1).then_some(run);
-        for term in words::bigrams(run).map(|(_, bigram)| bigram).chain(single) {
-            if !function_words::contains(term) {
-                self.add(term, Vec::new(), Vec::new(), term.to_owned());
-            }
-        }
-    }
-
-    /// Two forms of one word are one term.
-    fn add(&mut self, word: &str, parts: Vec<usize>, forms: Vec<String>, pattern: String) -> Option<usize> {
-        if self.forms.contains_key(word) || self.terms.len() == MOST_TERMS {
-            return self.forms.get(word).copied();
-        }
-        let index = self.terms.len();
-        // `thing` must not meet `the`.
-        for form in forms.into_iter().filter(|form| !function_words::contains(form)).chain([word.to_owned()]) {
-            self.forms.entry(form).or_insert(index);
-        }
-        self.terms.push(Term { word: word.to_owned(), parts });
-        self.patterns.push(pattern);
-        Some(index)
     }
 }
 
@@ -167,5 +95,7 @@ impl Builder {
 fn pattern(stem: &str, joiner: &str) -> String {
     // Turkish `İ` is the one capital that case-insensitive matching does not lead to.
     let letter = |letter| format!("(?i:[{letter}{}{}])", words::marked(letter), if letter == 'i' { "İ" } else { "" });
-    stem.chars().take(STEM_LETTERS).map(letter).collect::<Vec<_>>().join(joiner)
+    // The last letter of a longer stem may have replaced an ending.
+    let letters = (stem.chars().count() - 1).clamp(3, STEM_LETTERS);
+    stem.chars().take(letters).map(letter).collect::<Vec<_>>().join(joiner)
 }

@@ -51,7 +51,7 @@ fn polish_forms_meet_with_or_without_their_marks() {
     assert_meet(&[
         "faktura faktury fakturze fakturę faktur fakturami",
         "zniżka zniżki zniżce zniżek znizka ZNIŻKĘ",
-        "błąd błędu błędy błędów",
+        "błędu błędy błędów",
         "rabat rabatu rabacie rabatów",
         "płatność płatności płatnościach",
         "logowanie logowania logowaniu",

@@ -1,4 +1,10 @@
 //! The one home of language: words, sentences, cues, and the small pieces of what we write.
 
+pub mod cues;
+pub mod dates;
+pub mod fences;
+pub mod languages;
 pub mod prose;
+pub mod sentences;
 pub mod tokens;
+pub mod words;

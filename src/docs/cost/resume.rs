@@ -12,7 +12,7 @@ use crate::docs::site::{Page, Site};
 use crate::document::Heading;
 use crate::error::Result;
 use crate::markdown::file::{self as markdown_file, MarkdownFile};
-use crate::pickup::{foreign, reading_list};
+use crate::pickup::foreign;
 use crate::settings::Context;
 use crate::text::{prose, tokens};
 
@@ -71,7 +71,7 @@ pub fn resume_cost(context: &Context, address: &str) -> Result<ResumeCost> {
         None => (StepKind::Pickup, tokens::count(&foreign::pick_up(context, &source.path, None)?.text)),
     };
     steps.push(Step { kind, address: target.clone(), tokens });
-    let list = reading_list::of_file(context, &source.path, anchor)?;
+    let list = foreign::reading_list(context, &source.path, anchor)?;
     let is_read = |path: &Path, bytes: &Range<usize>| {
         path == source.path
             && entry.as_ref().is_some_and(|(_, read)| read.start <= bytes.start && bytes.end <= read.end)

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::{Page, Site};
 use crate::docs::role::Role;
-use crate::document::foreign::mention;
+use crate::foreign::mention;
 use crate::markdown::State;
 use crate::markdown::file::MarkdownFile;
 

@@ -1,10 +1,10 @@
 //! Where a thread's entry block stands, or is to stand. The entries of a log are never part of it.
 
-use crate::docs::date::date_in;
 use crate::docs::entries;
 use crate::document::Heading;
 use crate::markdown::Section;
 use crate::markdown::file::MarkdownFile;
+use crate::text::dates::date_in;
 
 /// The title and a heading over the block may come before it.
 const SECTIONS_ABOVE: usize = 3;

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use crate::draft::abridge;
-use crate::search::{self, Query};
+use crate::search::Query;
+use crate::text::words;
 
 /// These say what to do with a subject, and would match any other task as well.
 const TASK_WORDS: &str = "add bug build change check debug do explore figure find fix fork get implement investigate \
@@ -61,7 +62,7 @@ impl Focus {
         let matched = self.query.matched_in(text);
         let mut stems = HashSet::new();
         if matched > 0 {
-            search::each_stem(&subject(text), |stem| stems.extend([stem.to_owned()]));
+            words::each_stem(&subject(text), |stem| stems.extend([stem.to_owned()]));
         }
         let is_most_of_focus = matched * 2 > self.query.len() && matched * 5 >= stems.len();
         self.is_touched_by(text) && (is_most_of_focus || matched * 3 >= stems.len() * 2)

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use crate::search;
+use crate::text::words;
 
 /// A turn is compared with this many on either side, so that the cost grows with the session and not with its square.
 const REACH: usize = 48;
@@ -35,7 +35,7 @@ impl Traits {
         let hash = |text: &str| BuildHasherDefault::<DefaultHasher>::default().hash_one(text);
         let mut traits = Self { words: HashMap::new(), files: HashMap::new(), follows_on };
         for (text, weight) in work.iter().map(|text| (&**text, 1.0)).chain([(request, 2.0)]) {
-            search::each_stem(text, |stem| *traits.words.entry(hash(stem)).or_default() += weight);
+            words::each_stem(text, |stem| *traits.words.entry(hash(stem)).or_default() += weight);
         }
         for (path, is_changed) in files {
             *traits.files.entry(hash(path)).or_default() += if *is_changed { 3.0 } else { 1.0 };

@@ -4,8 +4,6 @@
 //! else a brief for a `review`. `returning` drafts the answer, and `sent` is what the parent's own
 //! later handoffs say of both.
 
-#[cfg(test)]
-mod benchmark;
 mod excerpt;
 mod focus;
 mod kinship;

@@ -18,9 +18,9 @@ use super::Pickup;
 use super::reading_list::{ReadingList, shelf};
 use super::verified::Verified;
 use crate::document::Heading;
-use crate::document::foreign::{Foreign, Step};
 use crate::error::{Error, Result};
 use crate::evidence::drift;
+use crate::foreign::{Foreign, Step};
 use crate::markdown::Section;
 use crate::markdown::file::MarkdownFile;
 use crate::redact::Redactor;
@@ -76,6 +76,13 @@ impl Opened {
 /// The file at `path` as redacted, typed parts.
 pub fn read(context: &Context, path: &Path, anchor: Option<&str>) -> Result<Foreign> {
     Ok(Opened::at(context, path, anchor, &Redactor::new(&context.settings)?)?.foreign)
+}
+
+/// The reading list of the next action in the file at `path`, or in its section `anchor`.
+pub fn reading_list(context: &Context, path: &Path, anchor: Option<&str>) -> Result<ReadingList> {
+    let redactor = Redactor::new(&context.settings)?;
+    let opened = Opened::at(context, path, anchor, &redactor)?;
+    Ok(ReadingList::of(context, &opened.doc, &opened.foreign, &redactor))
 }
 
 /// The file or its section, unredacted: a task goes to an agent as the person wrote it.

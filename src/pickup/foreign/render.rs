@@ -2,8 +2,8 @@
 
 use super::Opened;
 use super::room::{self, Shown};
-use crate::document::foreign::{Next, Part, Standing, cut};
 use crate::document::{BUDGET, Heading};
+use crate::foreign::{Next, Part, Standing, cut};
 use crate::pickup::reading_list::{ReadingList, about};
 use crate::redact::Redactor;
 use crate::text::{prose, tokens};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::document::Heading;
-use crate::document::foreign::{Foreign, Part, Standing, cut};
+use crate::foreign::{Foreign, Part, Standing, cut};
 use crate::text::prose;
 
 /// When room is short, the earlier ones are kept. `None` stands for sections of no known meaning.

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::shelf::Shelf;
 use super::target::Target;
-use crate::document::foreign::mention;
 use crate::files::{self, Limit};
+use crate::foreign::mention;
 
 /// Where each id is defined. A heading wins over a row or an item, which may only report on it; the document
 /// itself and the files that it names win over the project's other docs.

@@ -9,7 +9,7 @@ mod target;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use pointers::Pointers;
@@ -17,8 +17,7 @@ use serde::Serialize;
 use shelf::Shelf;
 use target::Target;
 
-use crate::document::foreign::{Foreign, cut};
-use crate::error::Result;
+use crate::foreign::{Foreign, cut};
 use crate::markdown::State;
 use crate::markdown::file::MarkdownFile;
 use crate::redact::Redactor;
@@ -61,13 +60,6 @@ pub struct Reading {
     #[serde(skip)]
     pub bytes: std::ops::Range<usize>,
     pub estimated_tokens: usize,
-}
-
-/// The reading list of the next action in the file at `path`, or in its section `anchor`.
-pub fn of_file(context: &Context, path: &Path, anchor: Option<&str>) -> Result<ReadingList> {
-    let redactor = Redactor::new(&context.settings)?;
-    let opened = super::foreign::Opened::at(context, path, anchor, &redactor)?;
-    Ok(ReadingList::of(context, &opened.doc, &opened.foreign, &redactor))
 }
 
 impl ReadingList {

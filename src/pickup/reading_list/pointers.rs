@@ -7,7 +7,7 @@ use super::ids;
 use super::marks::{self, Mark, Name};
 use super::shelf::Shelf;
 use super::target::Target;
-use crate::document::foreign::mention;
+use crate::foreign::mention;
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{LinkKind, Outline};
 

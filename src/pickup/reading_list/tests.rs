@@ -21,7 +21,12 @@ fn list(step: &str) -> ReadingList {
         fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
         fs::write(root.join(name), text).unwrap();
     }
-    of_file(&Context::load(Environment::bare(&root, &root)).unwrap(), &root.join("work.md"), None).unwrap()
+    crate::pickup::foreign::reading_list(
+        &Context::load(Environment::bare(&root, &root)).unwrap(),
+        &root.join("work.md"),
+        None,
+    )
+    .unwrap()
 }
 
 #[test]

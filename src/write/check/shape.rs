@@ -2,7 +2,7 @@
 
 use super::{Finding, Page, Rule};
 use crate::document::Heading;
-use crate::document::foreign::{Foreign, Next};
+use crate::foreign::{Foreign, Next};
 use crate::markdown::Section;
 
 const LONGEST_ENTRY_BLOCK: usize = 100;

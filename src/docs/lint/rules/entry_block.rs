@@ -11,7 +11,7 @@ use crate::docs::entry_block::PARTS;
 use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::document::Heading;
-use crate::document::foreign::{Foreign, Next};
+use crate::foreign::{Foreign, Next};
 use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "entry-block", finds_stale_state: false, check };

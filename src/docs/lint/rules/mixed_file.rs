@@ -8,11 +8,11 @@
 use std::ops::Range;
 
 use super::{Fault, Page, Rule, Site};
-use crate::docs::date::date_in;
 use crate::docs::entries;
 use crate::docs::role::Role;
 use crate::document::Heading;
 use crate::markdown::{Section, State};
+use crate::text::dates::date_in;
 use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "mixed-file", finds_stale_state: false, check };

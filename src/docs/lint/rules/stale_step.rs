@@ -11,8 +11,8 @@ use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::document::Heading;
-use crate::document::foreign::{Foreign, mention};
 use crate::files::paths;
+use crate::foreign::{Foreign, mention};
 use crate::markdown::{Outline, State};
 use crate::text::prose;
 

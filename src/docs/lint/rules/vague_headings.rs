@@ -8,9 +8,9 @@
 use std::collections::BTreeMap;
 
 use super::{Fault, Page, Rule, Site};
-use crate::docs::date::date_in;
 use crate::docs::role::Role;
 use crate::markdown::Section;
+use crate::text::dates::date_in;
 
 pub const RULE: Rule = Rule { name: "vague-headings", finds_stale_state: false, check };
 

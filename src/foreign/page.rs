@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::markdown::{FrontMatter, Outline};
+use crate::text::fences::unwrapped;
 
 /// A text as plain Markdown: without a fence around it all or comments, and with headings for tags.
 pub struct Plain<'a> {
@@ -23,17 +24,6 @@ impl<'a> Plain<'a> {
         let text = without_markup(written, &outline);
         Self { front_matter, outline: Outline::of(&text), text }
     }
-}
-
-/// A model's answer, saved with the fence that it came in.
-fn unwrapped(text: &str) -> &str {
-    let inside = || {
-        let (opening, rest) = text.trim().split_once('\n')?;
-        let (inside, closing) = rest.rsplit_once('\n')?;
-        let is_markdown = matches!(opening.strip_prefix("```")?.trim_start_matches('`').trim(), "markdown" | "md");
-        (is_markdown && closing.starts_with("```")).then_some(inside)
-    };
-    inside().unwrap_or(text)
 }
 
 fn without_markup(text: &str, outline: &Outline) -> String {

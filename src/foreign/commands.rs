@@ -2,10 +2,12 @@
 //!
 //! Only sections about verifying or testing count. "Commands" and "How to run" also list servers, deployments and resets.
 
-use super::cue::{Cue, Cues, clauses};
 use super::page::{Line, Page};
 use super::standing::{self, Standing};
 use crate::document::Heading;
+use crate::text::cues::{Cue, Cues};
+use crate::text::fences::{Fence, fences};
+use crate::text::sentences::clauses;
 
 const SHELLS: [&str; 9] = ["", "sh", "bash", "zsh", "shell", "console", "shell-session", "shellscript", "terminal"];
 
@@ -62,7 +64,7 @@ pub fn for_verifying(page: &Page, standings: &[Standing]) -> Vec<Offer> {
 }
 
 fn hints_at_verifying(name: &Cues) -> bool {
-    name.has(Cue::Verifying) && !name.has(Cue::TestMaterial) && name.words.split(' ').count() <= 5
+    name.has(Cue::Verifying) && !name.has(Cue::TestMaterial) && name.word_count() <= 5
 }
 
 /// A line such as `**Verify**` or `Verify:` serves as a heading, up to the next such line.
@@ -132,30 +134,20 @@ fn is_output(text: &str) -> bool {
 
 /// "Expected output:" does; "Expected: 3 passed" stands before the next command.
 fn announces_output(lead: &str) -> bool {
-    let is_brief = |cues: &Cues| cues.words.split(' ').count() <= 2 && clauses(lead).count() == 1;
+    let is_brief = |cues: &Cues| cues.word_count() <= 2 && clauses(lead).count() == 1;
     let mut clauses = clauses(lead).flat_map(|clause| clause.split(", ")).map(Cues::of);
     clauses.any(|cues| cues.opens_with(Cue::Output) && (introduces(lead) || is_brief(&cues) && !lead.contains(':')))
 }
 
-fn in_code(mut lines: &[Line], lead: &str) -> Vec<Offer> {
-    let mut blocks = Vec::new();
-    while let Some((first, rest)) = lines.split_first() {
-        let opening = first.item_or_line();
-        let language = opening.trim_start_matches(['`', '~']);
-        let fence = &opening[..opening.len() - language.len()];
-        if fence.len() < 3 {
-            blocks.push(block(lines));
-            break;
-        }
-        let closes =
-            |line: &Line| line.text.trim().starts_with(fence) && line.text.trim_matches(['`', '~', ' ']).is_empty();
-        let end = rest.iter().position(closes).unwrap_or(rest.len());
-        let language = language.split_whitespace().next().unwrap_or_default().to_lowercase();
-        blocks.push(match SHELLS.contains(&language.as_str()) {
-            true => block(&rest[..end]),
-            false => Offer::Line(format!("A block of {language}")),
-        });
-        lines = rest.get(end + 1..).unwrap_or_default();
+fn in_code(lines: &[Line], lead: &str) -> Vec<Offer> {
+    let code = unindented(lines);
+    let offer = |fence: Fence| match SHELLS.contains(&fence.language.as_str()) {
+        true => Offer::Block(fence.code.trim_end().to_owned()),
+        false => Offer::Line(format!("A block of {}", fence.language)),
+    };
+    let mut blocks: Vec<_> = fences(&code).into_iter().map(offer).collect();
+    if blocks.is_empty() {
+        blocks.push(Offer::Block(code));
     }
     // A prompt marks a command, also among output.
     if let Some(Offer::Block(first)) = blocks.first().filter(|_| announces_output(lead))
@@ -167,15 +159,8 @@ fn in_code(mut lines: &[Line], lead: &str) -> Vec<Offer> {
 }
 
 /// Only the indentation that all lines share goes: a here-document may need the rest.
-fn block(lines: &[Line]) -> Offer {
+fn unindented(lines: &[Line]) -> String {
     let shared = lines.iter().filter(|line| !line.is_blank()).map(Line::indent).min().unwrap_or(0);
     let lines: Vec<_> = lines.iter().map(|line| line.text.get(shared..).unwrap_or(line.text).trim_end()).collect();
-    Offer::Block(lines.join("\n"))
-}
-
-impl<'a> Line<'a> {
-    /// A fence may open on the line of a bullet.
-    fn item_or_line(&self) -> &'a str {
-        Line { is_code: false, ..*self }.item().unwrap_or(self.text.trim())
-    }
+    lines.join("\n")
 }

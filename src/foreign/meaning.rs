@@ -1,25 +1,31 @@
 //! Which [`Heading`] a title means, in twelve languages.
 //!
-//! `headings.txt` lists the titles. One matches as a whole, once its numbering, decoration, qualifiers and trailing
+//! `text/languages` lists the titles. One matches as a whole, once its numbering, decoration, qualifiers and trailing
 //! remark are gone: "Next steps" is a next action, while "Next.js upgrade" and "Previous next steps" are not.
-
-pub(super) mod words;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use super::Heading;
-use words::{is_boundary, phrases, words};
-
-const VOCABULARY: &str = include_str!("headings.txt");
+use crate::document::Heading;
+use crate::text::languages::{FILES, phrases, sections};
+use crate::text::words::{is_boundary, normalised};
 
 /// Keyed without spaces, which writers of "to do" and "다음 할 일" place as they like.
-static TITLES: LazyLock<HashMap<String, Heading>> = LazyLock::new(|| {
-    let titles = |heading: Heading| phrases(VOCABULARY, heading.title()).map(move |title| (key(title), heading));
-    Heading::all().flat_map(titles).collect()
-});
+static TITLES: LazyLock<HashMap<String, Heading>> =
+    LazyLock::new(|| titles().map(|(title, heading)| (key(title), heading)).collect());
 
-static QUALIFIERS: LazyLock<Vec<String>> = LazyLock::new(|| phrases(VOCABULARY, "qualifiers").map(words).collect());
+fn titles() -> impl Iterator<Item = (&'static str, Heading)> {
+    FILES
+        .iter()
+        .flat_map(|(_, file)| sections(file))
+        .filter_map(|(name, titles)| {
+            let heading = Heading::titled(name.strip_prefix("title: ")?)?;
+            Some(titles.map(move |title| (title, heading)))
+        })
+        .flatten()
+}
+
+static QUALIFIERS: LazyLock<Vec<String>> = LazyLock::new(|| phrases("title qualifiers").map(normalised).collect());
 
 const REMARK_OPENERS: [&str; 13] = ["(", "（", "[", "【", ":", "：", "—", "–", " - ", " -- ", ", ", " · ", "→"];
 const CONJUNCTIONS: [&str; 18] = [
@@ -68,12 +74,12 @@ fn before_any<'a>(text: &'a str, marks: &[&str]) -> &'a str {
 }
 
 fn key(title: &str) -> String {
-    words(title).replace(' ', "")
+    normalised(title).replace(' ', "")
 }
 
 fn whole(title: &str) -> Option<Heading> {
     const MOST_QUALIFIERS: usize = 3;
-    (title.len() <= LONGEST).then(|| qualified(&words(title), MOST_QUALIFIERS))?
+    (title.len() <= LONGEST).then(|| qualified(&normalised(title), MOST_QUALIFIERS))?
 }
 
 fn qualified(title: &str, qualifiers: usize) -> Option<Heading> {
@@ -92,7 +98,7 @@ fn qualified(title: &str, qualifiers: usize) -> Option<Heading> {
 fn first_of_pair(title: &str) -> Option<Heading> {
     let first = first_half(title);
     let second = CONJUNCTIONS.iter().find_map(|conjunction| title[first.len()..].strip_prefix(conjunction))?;
-    let is_a_name = words(second).split(' ').count() <= 2 || whole(second).is_some();
+    let is_a_name = normalised(second).split(' ').count() <= 2 || whole(second).is_some();
     whole(first).filter(|_| is_a_name)
 }
 
@@ -109,18 +115,16 @@ mod tests {
 
     #[test]
     fn no_title_has_two_meanings() {
-        for heading in Heading::all() {
-            for title in phrases(VOCABULARY, heading.title()) {
-                assert_eq!(Heading::by_meaning(title), Some(heading), "{title}");
-            }
+        for (title, heading) in titles() {
+            assert_eq!(Heading::by_meaning(title), Some(heading), "{title}");
         }
     }
 
     #[test]
     fn every_heading_has_titles_in_every_language() {
-        for block in VOCABULARY.split("\n[").skip(1) {
-            let languages: Vec<_> = block.lines().filter_map(|line| Some(line.split_once(": ")?.0)).collect();
-            assert_eq!(languages.join(" "), "en pl uk ru zh ja ko es pt de it fr", "{block}");
+        for (language, file) in FILES {
+            let listed = sections(file).filter_map(|(name, _)| Heading::titled(name.strip_prefix("title: ")?));
+            assert!(listed.eq(Heading::all()), "{language}");
         }
     }
 

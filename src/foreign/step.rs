@@ -1,10 +1,11 @@
 //! From the lines under "Next steps" to the first open step and those that follow it.
 
-use super::cue::{Cue, Cues, clauses};
 use super::page::Line;
 use super::rank::{rank_of_title, rules_out};
 use crate::document::Heading;
-use crate::document::meaning::words::is_unspaced;
+use crate::text::cues::{Cue, Cues};
+use crate::text::sentences::clauses;
+use crate::text::words::is_unspaced;
 
 /// The most bytes of a next action: it is a step, not the rest of the file.
 pub(super) const LONGEST: usize = 1_500;

@@ -2,12 +2,16 @@
 
 use std::collections::HashMap;
 
-use super::cue::{Cue, Cues, clauses};
+use jiff::civil::Date;
+
 use super::page::Page;
 use super::rank::{Rank, rank_of_name};
 use super::step::cut;
 use crate::document::Heading;
 use crate::markdown::{FrontMatter, Outline, Section};
+use crate::text::cues::{Cue, Cues};
+use crate::text::dates::date_in;
+use crate::text::sentences::clauses;
 
 /// The words at the top that call the whole document superseded or historical.
 pub fn banner(page: &Page, front_matter: Option<FrontMatter>) -> Option<String> {
@@ -71,7 +75,7 @@ pub fn of_sections(outline: &Outline) -> Vec<Standing> {
     let mut standings: Vec<Standing> = Vec::with_capacity(outline.sections.len());
     for section in &outline.sections {
         let name = Cues::of(clauses(&section.title).next().unwrap_or_default());
-        let is_short = name.words.split(' ').count() <= 4;
+        let is_short = name.word_count() <= 4;
         let own = match newer.get(&section.index) {
             Some(&age @ 1..) => Standing::Past(age),
             _ if is_title(outline, section) => Standing::Current,
@@ -86,9 +90,7 @@ pub fn of_sections(outline: &Outline) -> Vec<Standing> {
 
 /// "Template" and "Scenario B" do; "E-mail template editor" does not.
 fn names_a_pattern(section: &Section) -> bool {
-    clauses(&section.title)
-        .map(Cues::of)
-        .any(|cues| cues.opens_with(Cue::Pattern) && cues.words.split(' ').count() <= 2)
+    clauses(&section.title).map(Cues::of).any(|cues| cues.opens_with(Cue::Pattern) && cues.word_count() <= 2)
 }
 
 /// Whether `section` is the title of the whole text.
@@ -147,7 +149,7 @@ fn extend_to_flat_parts(outline: &Outline, newer: &mut HashMap<usize, usize>) {
 /// The date or the session's number in a title.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment {
-    date: Option<[u32; 3]>,
+    date: Option<Date>,
     number: Option<u32>,
     time: Option<[u32; 2]>,
 }
@@ -157,17 +159,10 @@ impl Moment {
         let digits = |text: &str| -> Vec<u32> {
             text.split(|character: char| !character.is_ascii_digit()).filter_map(|run| run.parse().ok()).collect()
         };
-        let numbers = Some(digits(title)).filter(|numbers| !numbers.is_empty())?;
-        let cues = Cues::of(title);
-        let month = cues.words.split(' ').find_map(month_number);
-        let date = numbers.windows(3).find_map(|run| match *run {
-            [year @ 2000..2100, month @ 1..=12, day @ 1..=31] => Some([year, month, day]),
-            [day @ 1..=31, month @ 1..=12, year @ 2000..2100] if title.contains('.') => Some([year, month, day]),
-            _ => None,
-        });
-        let in_words =
-            || numbers.windows(2).find_map(|run| (2000..2100).contains(&run[1]).then_some([run[1], month?, run[0]]));
-        let date = date.or_else(in_words);
+        if !title.contains(|character: char| character.is_ascii_digit()) {
+            return None;
+        }
+        let (cues, date) = (Cues::of(title), date_in(title));
         let number = cues
             .after(Cue::Entry)
             .and_then(|rest| rest.split(' ').next()?.parse().ok())
@@ -185,9 +180,4 @@ impl Moment {
         let number = cues.after(Cue::Stage).filter(|_| cues.opens_with(Cue::Stage))?.split(' ').next()?.parse().ok()?;
         Some(Self { date: None, number: Some(number), time: None })
     }
-}
-
-fn month_number(word: &str) -> Option<u32> {
-    const MONTHS: &str = "january february march april may june july august september october november december";
-    (1..).zip(MONTHS.split(' ')).find(|(_, month)| word.len() >= 3 && month.starts_with(word)).map(|(number, _)| number)
 }

@@ -2,10 +2,10 @@
 //!
 //! `page` makes plain lines under titles of it, `standing` tells the present from the past, `next` gathers the
 //! places that offer a next step, `rank` orders them, and `step` takes the first open one.
-//! The words that they go by are in `cues.txt`.
+//! The words that they go by are in `text/languages`.
 
 mod commands;
-mod cue;
+mod meaning;
 pub mod mention;
 mod next;
 mod page;
@@ -23,7 +23,8 @@ use page::{Page, Plain};
 pub use standing::Standing;
 pub use step::{Step, cut};
 
-use super::Heading;
+use crate::document::Heading;
+use crate::text::sentences::clauses;
 
 #[derive(Debug, Clone)]
 pub struct Foreign {
@@ -144,11 +145,10 @@ fn parts(plain: &Plain, page: &Page, standings: &[Standing], next: &Next) -> Vec
 fn meaning(title: &str) -> Option<Heading> {
     use Heading::{Constraints, Decisions, DurableContext, FailedAttempts, Files, OpenDecisions, SessionState};
     let by_words = || {
-        let words: Vec<_> = super::meaning::unnumbered(cue::clauses(title).next()?).split_whitespace().collect();
+        let words: Vec<_> = meaning::unnumbered(clauses(title).next()?).split_whitespace().collect();
         let ends = [2, 1].into_iter().filter(|&count| (count + 1..=6).contains(&words.len()));
         let ends = ends.flat_map(|count| [words[..count].join(" "), words[words.len() - count..].join(" ")]);
-        let mut headings =
-            cue::clauses(title).map(str::to_owned).chain(ends).filter_map(|name| Heading::by_meaning(&name));
+        let mut headings = clauses(title).map(str::to_owned).chain(ends).filter_map(|name| Heading::by_meaning(&name));
         headings.find(|heading| {
             matches!(
                 heading,

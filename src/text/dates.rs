@@ -8,12 +8,13 @@ use regex::Regex;
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 /// Each form names its parts `y`, `m` and `d`. `03/04/2026` is left out: it reads two ways.
-static FORMS: LazyLock<[Regex; 4]> = LazyLock::new(|| {
+static FORMS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     let (year, month) = ("(?<y>20[0-9]{2})", format!("(?<m>(?i-u:{}))[a-z]*\\.?", MONTHS.join("|")));
     let day = "(?<d>[0-9]{1,2})(?:st|nd|rd|th)?";
     [
         format!("{year}[-/._年년] ?(?<m>[0-9]{{1,2}})[-/._月월] ?(?<d>[0-9]{{1,2}})"),
         format!("(?:^|[^0-9]){year}(?<m>[01][0-9])(?<d>[0-3][0-9])"),
+        format!("(?:^|[^0-9.])(?<d>[0-9]{{1,2}})\\.(?<m>[0-9]{{1,2}})\\.{year}"),
         format!("{month} {day},? {year}"),
         format!("{day} {month},? {year}"),
     ]
@@ -53,7 +54,9 @@ mod tests {
 
     #[test]
     fn dates_take_many_forms() {
-        for text in ["x 2026-03-04: y", "HANDOFF_20260304.md", "March 4th, 2026", "4 Mar 2026", "2026年3月4日"] {
+        for text in
+            ["x 2026-03-04: y", "HANDOFF_20260304.md", "March 4th, 2026", "4 Mar 2026", "4.03.2026", "2026年3月4日"]
+        {
             assert_eq!(date_in(text), Some(jiff::civil::date(2026, 3, 4)), "{text}");
         }
         assert_eq!([date_in("2026-13-01"), date_in("port 2020")], [None, None]);

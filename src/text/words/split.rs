@@ -1,35 +1,7 @@
-//! Splits text into folded words, the parts of identifiers, and runs of scripts that need no spaces.
+//! Splits text into words, the parts of identifiers, and runs of scripts that need no spaces.
 
 /// A longer identifier is encoded data.
 const LONGEST_IDENTIFIER: usize = 160;
-
-/// Letters that compare equal to a plain one: people often leave their marks out.
-const MARKED: &[(char, &str)] = &[
-    ('a', "àáâãäåāăą"),
-    ('c', "çćč"),
-    ('d', "ďđ"),
-    ('e', "èéêëēėęě"),
-    ('g', "ğ"),
-    ('i', "ìíîïīıį"),
-    ('l', "łľ"),
-    ('n', "ñńň"),
-    ('o', "òóôõöøő"),
-    ('r', "ř"),
-    ('s', "śşšș"),
-    ('t', "ťțţ"),
-    ('u', "ùúûüūůűų"),
-    ('y', "ýÿ"),
-    ('z', "źżž"),
-    ('е', "ё"),
-    ('α', "ά"),
-    ('ε', "έ"),
-    ('η', "ή"),
-    ('ι', "ίϊ"),
-    ('ο', "ό"),
-    ('σ', "ς"),
-    ('υ', "ύϋ"),
-    ('ω', "ώ"),
-];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Script {
@@ -42,9 +14,14 @@ pub enum Script {
 }
 
 impl Script {
+    #[inline]
     fn of(character: char) -> Option<Self> {
         match character {
-            '_' | '-' => Some(Self::Spaced),
+            'a'..='z' | 'A'..='Z' | '0'..='9' | '_' | '-' => Some(Self::Spaced),
+            // `ℹ` is the one emoji that Unicode counts as a letter.
+            '\0'..='\x7F' | 'ℹ' => None,
+            // Accents that are written apart from their letters.
+            '\u{300}'..='\u{36F}' => Some(Self::Spaced),
             '\u{3041}'..='\u{309F}' => Some(Self::Hiragana),
             '\u{30A1}'..='\u{30FA}' | 'ー' => Some(Self::Katakana),
             '々' | '\u{3400}'..='\u{9FFF}' | '\u{F900}'..='\u{FAFF}' | '\u{20000}'..='\u{323AF}' => Some(Self::Han),
@@ -52,6 +29,18 @@ impl Script {
             _ => character.is_alphanumeric().then_some(Self::Spaced),
         }
     }
+}
+
+/// Whether `character` is of a script that writes no spaces between words or, as Korean, before particles.
+#[inline]
+pub fn is_unspaced(character: char) -> bool {
+    character >= '々' && Script::of(character).is_some_and(|script| script != Script::Spaced)
+}
+
+/// Whether a word may end with normalised `before`, and another start with `after`.
+pub fn is_boundary(before: &str, after: &str) -> bool {
+    let parts = |side: Option<char>| side.is_none_or(|character| character == ' ' || is_unspaced(character));
+    parts(after.chars().next()) || parts(before.chars().next_back())
 }
 
 /// A stretch of one script: a word or an identifier if that is [`Script::Spaced`].
@@ -99,40 +88,4 @@ pub fn parts(identifier: &str) -> impl Iterator<Item = &str> {
         rest = after;
         Some(part)
     })
-}
-
-/// Each pair of neighbouring characters, with its offset.
-pub fn bigrams(run: &str) -> impl Iterator<Item = (usize, &str)> {
-    let seconds = run.char_indices().skip(1);
-    run.char_indices().zip(seconds).map(|((start, _), (at, second))| (start, &run[start..at + second.len_utf8()]))
-}
-
-/// Writes `word` to `folded` in lower case, without marks or joiners.
-pub fn fold_into(folded: &mut String, word: &str) {
-    folded.clear();
-    for character in word.chars().filter(|character| !matches!(character, '_' | '-')) {
-        if character.is_ascii() {
-            folded.push(character.to_ascii_lowercase());
-        } else {
-            folded.extend(character.to_lowercase().take(1).map(unmarked));
-        }
-    }
-}
-
-pub fn fold(word: &str) -> String {
-    let mut folded = String::new();
-    fold_into(&mut folded, word);
-    folded
-}
-
-fn unmarked(letter: char) -> char {
-    if matches!(letter, 'а'..='я') {
-        return letter;
-    }
-    MARKED.iter().find(|(_, marked)| marked.contains(letter)).map_or(letter, |&(plain, _)| plain)
-}
-
-/// The marked letters that fold to `plain`.
-pub fn marked(plain: char) -> &'static str {
-    MARKED.iter().find(|&&(letter, _)| letter == plain).map_or("", |(_, marked)| marked)
 }

@@ -1,10 +1,11 @@
 //! How plainly a title or a label announces the next step.
 
-use super::cue::{Cue, Cues, clauses};
+use super::meaning::{first_half, unnumbered};
 use super::page::Line;
 use crate::document::Heading;
-use crate::document::meaning::words::is_unspaced;
-use crate::document::meaning::{first_half, unnumbered};
+use crate::text::cues::{Cue, Cues};
+use crate::text::sentences::clauses;
+use crate::text::words::is_unspaced;
 
 /// How plainly a place says "this is next". Earlier variants win.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,7 +87,7 @@ fn is_for_some_day(name: &str) -> bool {
 /// The rank of a title or a label without its remarks.
 pub fn rank_of_name(name: &str) -> Option<Rank> {
     let cues = Cues::of(unnumbered(name));
-    let is_a_name = cues.words.split(' ').count() <= 9 && cues.words.chars().count() <= 70;
+    let is_a_name = cues.word_count() <= 9 && cues.words.chars().count() <= 70;
     // In Spanish and Portuguese, "todo" is "all".
     let is_todo = name.contains("TODO")
         || (cues.words.contains("todo") && Heading::by_meaning(name) == Some(Heading::Unresolved));
@@ -107,7 +108,7 @@ pub fn rank_of_name(name: &str) -> Option<Rank> {
         () if cues.has(Cue::StartingPoint) => Some(Rank::StartingPoint),
         () if (cues.has(Cue::Remaining) || is_todo || is_open) && !cues.opens_with(Cue::Done) => Some(Rank::Remaining),
         // "Recommended next milestone".
-        () if cues.words.split(' ').take(3).any(|word| word == "next") && cues.words.split(' ').count() <= 5 => {
+        () if cues.words.split(' ').take(3).any(|word| word == "next") && cues.word_count() <= 5 => {
             Some(Rank::StartingPoint)
         }
         // Without its accents, the French for a summary reads "resume".

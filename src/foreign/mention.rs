@@ -50,7 +50,7 @@ pub fn files(text: &str) -> impl Iterator<Item = NamedFile<'_>> {
         let mut parts = path.split(':').map(|part| part.trim_end_matches('.'));
         let (path, lines) = (parts.next()?, parts.next());
         // Chinese and Japanese put no space around a name.
-        let is_unspaced = crate::document::meaning::words::is_unspaced;
+        let is_unspaced = crate::text::words::is_unspaced;
         let path = path.trim_end_matches(is_unspaced);
         let is_in_prose = !text[..offset].ends_with(['`', '(', '<']);
         let path = if is_in_prose { path.trim_start_matches(is_unspaced) } else { path };

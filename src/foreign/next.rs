@@ -2,15 +2,17 @@
 
 use std::collections::HashSet;
 
-use super::cue::{Cue, Cues, clauses};
 use super::mention;
 use super::page::{Line, Page};
 use super::rank::{Rank, extent, label, rank_of_name, rank_of_title, rules_out};
 use super::standing::{self, Moment, Standing};
 use super::step::{self, ALSO, Reading, Step};
 use crate::document::Heading;
-use crate::document::meaning::words::words;
 use crate::markdown::{FrontMatter, Section};
+use crate::text::cues::{Cue, Cues};
+use crate::text::fences::fences;
+use crate::text::sentences::clauses;
+use crate::text::words::normalised;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Next {
@@ -92,12 +94,12 @@ pub fn find(page: &Page, standings: &[Standing], front_matter: Option<FrontMatte
 fn with_rival(step: Step, best: &Offer, others: &[Offer], struck: &HashSet<&str>) -> Step {
     const MOST_TRIED: usize = 8;
     let room = step::LONGEST.saturating_sub(step.first.len() + ALSO.len()).min(450);
-    let said = words(&step.text());
+    let said = normalised(&step.text());
     let rival = others.iter().filter(|other| room >= 200 && other.rivals(best)).take(MOST_TRIED).find_map(|other| {
         let Reading::Step(rival) = other.read(0, struck) else { return None };
         let named = format!("{}\n{}", step::cut(other.name, 80), rival.gist);
         let is_named = rival.gist.starts_with('#') && rival.gist.contains(other.name);
-        (!said.contains(&words(&rival.gist)))
+        (!said.contains(&normalised(&rival.gist)))
             .then(|| step::cut(if is_named { &rival.gist } else { named.trim_start() }, room))
     });
     let Some(elsewhere) = rival else { return step };
@@ -153,7 +155,7 @@ fn in_order(mut offers: Vec<Offer>) -> Vec<Offer> {
 
 fn is_setup(step: &Step, title: &str) -> bool {
     let is_item = |text| Line { number: 0, text, is_code: false }.item().is_some();
-    step.first.contains("```") && !step.first.lines().any(is_item) && !Cues::of(title).has(Cue::Prompt)
+    !fences(&step.first).is_empty() && !step.first.lines().any(is_item) && !Cues::of(title).has(Cue::Prompt)
 }
 
 /// The ids of the items that are struck through.

@@ -1,0 +1,99 @@
+//! The kinds of cue. To add one, name it here and give it a section of that name in each file of `../languages`.
+
+macro_rules! kinds {
+    ($($(#[$doc:meta])* $kind:ident,)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        pub enum Cue {
+            $($(#[$doc])* $kind,)*
+        }
+
+        pub(super) const SECTIONS: &[(Cue, &str)] = &[$((Cue::$kind, stringify!($kind)),)*];
+    };
+}
+
+kinds! {
+    // In what a person says.
+    /// "Never", "do not"; but not in a report such as "I don't see it".
+    Prohibition,
+    /// "Always", "must", "keep".
+    Obligation,
+    /// "No, …", "instead".
+    Correction,
+    /// Reaches past the present task: "from now on", "this project".
+    Sweeping,
+    /// What any task involves: commits, tests, dependencies.
+    Practice,
+    /// Ties a clause to what was being done when it was said: "it", "here".
+    Pointing,
+    Negation,
+    Only,
+    /// May stand before the real opening of a sentence: "also", "please".
+    Filler,
+    /// A message made of these alone asks for nothing new: "ok, go on".
+    Nudge,
+    /// Says what to do with a subject, and would fit any other task as well.
+    TaskVerb,
+    /// Narrows a subject, but any two tasks may share it: "page", "test".
+    Generic,
+    /// Asks for earlier work: "continue", "yesterday".
+    EarlierWork,
+    /// A reason follows: "because".
+    Reason,
+    /// Names a password or a token.
+    Secret,
+
+    // In the titles, labels and items of a document.
+    /// "Next steps".
+    Next,
+    /// As the first word of a title: "Next milestone".
+    NextAdjective,
+    /// "Next" or "resume" as part of a name.
+    NotNext,
+    /// Work under such a title is not to be done.
+    RuledOut,
+    /// "Next session".
+    Successor,
+    /// Beside a successor, makes a title about the work.
+    Doing,
+    /// Beside a successor, makes a title about the work's background.
+    Background,
+    StartingPoint,
+    Resuming,
+    Remaining,
+    UnderWay,
+    /// As the whole of a title.
+    Plan,
+    SomeDay,
+    Past,
+    /// What stands under such a title is a pattern or one of several cases, not this work.
+    Pattern,
+    /// Unticked boxes under such a title are conditions, not steps.
+    Conditions,
+    Done,
+    /// As the whole of a short answer.
+    None,
+    /// As the opening of a sentence.
+    NothingLeft,
+    ToBeFilled,
+    /// As the opening of a banner: "Superseded".
+    Retired,
+    ThisDocument,
+    /// Before a number, an entry of a log.
+    Entry,
+    Verifying,
+    /// With this, a title about tests is over what they need, not over how to run them.
+    TestMaterial,
+    /// Forbids the command beside it, or the block after it.
+    Forbidding,
+    /// As the first words before a block: it shows what a command prints.
+    Output,
+    /// As the whole of a title over work that is still to do.
+    Open,
+    OrderOfWork,
+    /// Words to paste into a new session.
+    Prompt,
+    /// Before a number, a part of the work that follows the one before it.
+    Stage,
+    /// After "archived" or "superseded", shows that a line is about other texts.
+    OtherTexts,
+}

@@ -1,0 +1,98 @@
+//! Phrases that hint at what a text is, in every language of `../languages`, all found in one pass.
+
+mod kinds;
+#[cfg(test)]
+mod tests;
+mod vocabulary;
+
+use std::ops::Range;
+
+pub use kinds::Cue;
+
+use super::words::{is_unspaced, normalised};
+
+/// The cues of a text.
+#[derive(Debug, Clone)]
+pub struct Cues {
+    /// The text, normalised.
+    pub words: String,
+    /// Each with its place in `words`, in order.
+    found: Vec<(Cue, Range<usize>)>,
+}
+
+impl Cues {
+    pub fn of(text: &str) -> Self {
+        let words = normalised(text);
+        let (mut found, mut exceptions) = (Vec::new(), Vec::new());
+        let (mut opening, mut after_break) = (0, true);
+        for (at, character) in words.char_indices() {
+            let starts_word = character != ' ' && (after_break || is_unspaced(character));
+            after_break = character == ' ' || is_unspaced(character);
+            if !starts_word {
+                opening += usize::from(at == opening && character == ' ');
+                continue;
+            }
+            let vocabulary = if character < 'Ѐ' { &vocabulary::LATIN } else { &vocabulary::OTHER_SCRIPTS };
+            let opens = at == opening;
+            for phrase in vocabulary.starting(&words[at..]).filter(|phrase| opens || !phrase.must_open) {
+                let place = at..at + phrase.words.len();
+                if opens && phrase.cue == Cue::Filler {
+                    opening = opening.max(place.end);
+                }
+                if phrase.is_exception { &mut exceptions } else { &mut found }.push((phrase.cue, place));
+            }
+            // The number of a list's item is a filler too.
+            if opens && character.is_ascii_digit() {
+                opening = words[at..].find(' ').map_or(at, |length| at + length);
+            }
+        }
+        found.retain(|(cue, place)| {
+            !exceptions
+                .iter()
+                .any(|(kind, around)| kind == cue && around.start <= place.start && place.end <= around.end)
+        });
+        Self { words, found }
+    }
+
+    pub fn has(&self, cue: Cue) -> bool {
+        self.places(cue).next().is_some()
+    }
+
+    pub fn opens_with(&self, cue: Cue) -> bool {
+        self.places(cue).any(|place| place.start == 0)
+    }
+
+    pub fn ends_with(&self, cue: Cue) -> bool {
+        self.places(cue).any(|place| place.end == self.words.len())
+    }
+
+    /// Whether the text is one such phrase, and perhaps a date or a number after it.
+    pub fn is_only(&self, cue: Cue) -> bool {
+        self.places(cue).any(|place| place.start == 0 && !self.words[place.end..].contains(char::is_alphabetic))
+    }
+
+    /// The words after the first `cue`.
+    pub fn after(&self, cue: Cue) -> Option<&str> {
+        let first = self.places(cue).min_by_key(|place| (place.start, std::cmp::Reverse(place.end)))?;
+        Some(self.words[first.end..].trim_start())
+    }
+
+    /// The words that are no part of any `cue`. Nothing is left of a message that is all [`Cue::Nudge`].
+    pub fn without(&self, cue: Cue) -> String {
+        let (mut kept, mut from) = (String::new(), 0);
+        for place in self.places(cue) {
+            kept.extend([&self.words[from..place.start.max(from)], " "]);
+            from = from.max(place.end);
+        }
+        normalised(&(kept + &self.words[from..]))
+    }
+
+    pub fn word_count(&self) -> usize {
+        self.words.split(' ').count()
+    }
+
+    /// Where each `cue` stands in `words`.
+    pub fn places(&self, cue: Cue) -> impl Iterator<Item = Range<usize>> {
+        self.found.iter().filter(move |(kind, _)| *kind == cue).map(|(_, place)| place.clone())
+    }
+}

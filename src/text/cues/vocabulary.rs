@@ -1,0 +1,74 @@
+//! The phrases of every kind of cue, filed by their first bytes. That takes a tenth of an automaton's time to build.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use foldhash::fast::FixedState;
+
+use super::kinds::{Cue, SECTIONS};
+use crate::text::languages::{self, FILES, LATIN_FILES};
+use crate::text::words::{is_boundary, push_normalised};
+
+pub static LATIN: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::of(&FILES[..LATIN_FILES]));
+pub static OTHER_SCRIPTS: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::of(&FILES[LATIN_FILES..]));
+
+/// No stem is shorter.
+pub const KEY_BYTES: usize = 3;
+
+pub struct Phrase {
+    pub cue: Cue,
+    pub must_open: bool,
+    pub is_exception: bool,
+    is_stem: bool,
+    key: u32,
+    /// Its place in `Vocabulary::words`.
+    pub words: Range<usize>,
+}
+
+pub struct Vocabulary {
+    words: String,
+    /// By key.
+    phrases: Vec<Phrase>,
+    by_key: HashMap<u32, Range<usize>, FixedState>,
+}
+
+impl Vocabulary {
+    fn of(files: &[(&str, &'static str)]) -> Self {
+        let (mut words, mut phrases) = (String::new(), Vec::new());
+        for (name, listed) in files.iter().flat_map(|(_, file)| languages::sections(file)) {
+            let Some(&(cue, _)) = SECTIONS.iter().find(|(_, section)| *section == name) else { continue };
+            for written in listed {
+                let start = words.len();
+                push_normalised(&mut words, written);
+                phrases.push(Phrase {
+                    cue,
+                    must_open: written.starts_with('^'),
+                    is_exception: written.starts_with('!'),
+                    is_stem: written.ends_with('*'),
+                    key: key(&words[start..]),
+                    words: start..words.len(),
+                });
+            }
+        }
+        phrases.sort_unstable_by_key(|phrase| phrase.key);
+        let mut by_key = HashMap::default();
+        for (index, phrase) in phrases.iter().enumerate() {
+            by_key.entry(phrase.key).or_insert(index..index).end = index + 1;
+        }
+        Self { words, phrases, by_key }
+    }
+
+    /// The phrases that normalised `text` starts with.
+    pub fn starting<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a Phrase> {
+        let candidates = self.by_key.get(&key(text)).map_or(&[][..], |range| &self.phrases[range.clone()]);
+        candidates.iter().filter(move |phrase| {
+            let words = &self.words[phrase.words.clone()];
+            text.strip_prefix(words).is_some_and(|rest| phrase.is_stem || is_boundary(words, rest))
+        })
+    }
+}
+
+fn key(text: &str) -> u32 {
+    text.bytes().take(KEY_BYTES).take_while(|&byte| byte != b' ').fold(0, |key, byte| key << 8 | u32::from(byte))
+}
