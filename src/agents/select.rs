@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
+use super::agent::{Caller, Located, Scope};
+use super::ends::Ending;
 use super::reading::lines;
-use super::{ALL, Caller, Ending, Located, Scope};
+use super::registry::ALL;
 use crate::error::{Error, Result};
 use crate::settings::{Context, Environment};
 

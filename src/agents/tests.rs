@@ -5,8 +5,11 @@ use std::path::Path;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::setup::Level;
 use super::testing::{fixture, open_todos, outline, read};
-use super::{Located, Scope, session_in_file, sessions};
+use super::{Agent, Ending, Located, Scope, Transcripts, session_in_file, sessions};
+use crate::error::Result;
+use crate::session::Session;
 use crate::settings::Environment;
 
 fn environment() -> Environment {
@@ -37,6 +40,45 @@ fn recorded_sessions() {
         )
     };
     insta::assert_snapshot!(recorded().into_iter().map(describe).collect::<Vec<_>>().join("\n"));
+}
+
+/// Claude Code's reader, cut down to what every reader must have.
+struct Minimal;
+
+impl Transcripts for Minimal {
+    fn find(&self, _env: &Environment, _scope: Scope<'_>) -> Vec<Located> {
+        Vec::new()
+    }
+
+    fn recognise(&self, _path: &Path, _head: &[u8]) -> Option<Located> {
+        None
+    }
+
+    fn read(&self, env: &Environment, located: &Located) -> Result<Session> {
+        located.agent.transcripts.read(env, located)
+    }
+}
+
+#[test]
+fn the_default_head_and_tail_agree_with_a_readers_own() {
+    for located in recorded() {
+        let (own, default) = (located.tail().unwrap(), Minimal.tail(&located).unwrap());
+        assert_eq!(own.context_tokens, default.context_tokens, "{located}");
+        assert_eq!(own.ending == Ending::Answered, default.ending == Ending::Answered, "{located}");
+        assert_eq!(located.head().unwrap().first_request, Minimal.head(&located).unwrap().first_request);
+    }
+}
+
+#[test]
+fn a_part_that_an_agent_lacks_is_an_error_that_names_it() {
+    static AGENT: Agent = Agent::reader("plain", "Plain", &Minimal);
+    let errors = [
+        AGENT.require_launcher().err(),
+        AGENT.require_startup().err(),
+        AGENT.require_setup(&environment(), Level::User).err(),
+        AGENT.hook_call(&environment(), "{}").err(),
+    ];
+    assert!(errors.into_iter().all(|error| error.unwrap().cause().contains("Plain")));
 }
 
 /// The ids of the main thread's events. One that only stands in for a later record is left out.

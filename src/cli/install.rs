@@ -1,6 +1,6 @@
 use super::installing::{Options, change, named};
 use super::{Answer, Console};
-use crate::agents;
+use crate::agents::setup::Level;
 use crate::error::{Error, Result};
 use crate::install::{self, Action};
 use crate::settings::Environment;
@@ -18,7 +18,7 @@ pub struct Args {
 pub fn run(args: Args, env: &Environment, console: &Console) -> Result<Answer> {
     let chosen = if args.agents.is_empty() { install::found(env) } else { named(&args.agents)? };
     if chosen.is_empty() {
-        let names: Vec<_> = agents::ALL.iter().map(|agent| agent.name).collect();
+        let names: Vec<_> = install::connectable(env, Level::User).iter().map(|(agent, _)| agent.name).collect();
         return Err(Error::new("found no agent on this machine")
             .hint(format!("name one, as in `handoff install claude`; the agents are {}", names.join(", "))));
     }

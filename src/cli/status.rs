@@ -6,7 +6,7 @@ use super::console::WARNING;
 use super::session_arg::SessionArg;
 use super::summary::{context_size, table, zone_style};
 use super::{Answer, Console, Format};
-use crate::agents::{Ending, Located, StatusLine};
+use crate::agents::{self, Ending, Located, StatusLine};
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::pickup::status::{Gauge, State, Status};
@@ -52,7 +52,7 @@ fn status_line(context: &Context) -> Result<String> {
         return Err(unusable());
     }
     let payload = files::read_stream(std::io::stdin(), "standard input", Limit::NOTES)?;
-    let StatusLine { project, tail } = StatusLine::parse(&payload).ok_or_else(unusable)?;
+    let StatusLine { project, tail } = agents::status_line(&payload).ok_or_else(unusable)?;
     let of_project = project.and_then(|folder| context.in_folder(&folder).ok());
     let gauge = Gauge::of(&tail, of_project.as_ref().unwrap_or(context));
     let thousands = |tokens: u64| format!("{}k", tokens / 1000);

@@ -1,8 +1,8 @@
 use super::installing::{Options, change, named};
 use super::{Answer, Console};
-use crate::agents;
+use crate::agents::setup::Level;
 use crate::error::Result;
-use crate::install::Action;
+use crate::install::{self, Action};
 use crate::settings::Environment;
 
 /// Take out of agents' settings what `install` put in, and nothing else
@@ -16,6 +16,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, env: &Environment, console: &Console) -> Result<Answer> {
-    let chosen = if args.agents.is_empty() { agents::ALL.to_vec() } else { named(&args.agents)? };
+    let all = || install::connectable(env, Level::User).into_iter().map(|(agent, _)| agent).collect();
+    let chosen = if args.agents.is_empty() { all() } else { named(&args.agents)? };
     change(Action::Uninstall, &chosen, &args.options, env, console)
 }

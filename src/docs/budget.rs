@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use crate::agents::{self, Agent, Allowance, Role};
+use crate::agents::{self, Agent, Allowance, Role, Startup};
 use crate::error::Result;
 use crate::files::paths;
 use crate::markdown::file as markdown_file;
@@ -70,12 +70,18 @@ pub struct NotLoaded {
 /// The budgets of the agents called `names`; with none, of those in use on this machine, or else of all.
 pub fn budgets(context: &Context, names: &[String]) -> Result<Budgets> {
     let mut chosen = names.iter().map(|name| agents::named(name)).collect::<Result<Vec<_>>>()?;
+    let known = || agents::ALL.iter().filter(|agent| agent.startup.is_some());
     if chosen.is_empty() {
-        chosen.extend(agents::ALL.iter().filter(|agent| agent.startup.folder(&context.env).is_dir()));
+        chosen.extend(known().filter(|agent| agent.startup.is_some_and(|rules| rules.folder(&context.env).is_dir())));
     }
-    let chosen = if chosen.is_empty() { agents::ALL } else { &chosen };
+    if chosen.is_empty() {
+        chosen.extend(known());
+    }
     let redactor = Redactor::new(&context.settings)?;
-    let agents = chosen.iter().map(|agent| Budget::of(agent, context, &redactor)).collect();
+    let agents = chosen
+        .iter()
+        .map(|agent| Ok(Budget::of(agent, agent.require_startup()?, context, &redactor)))
+        .collect::<Result<_>>()?;
     Ok(Budgets { tokenizer: tokens::TOKENIZER, smart_zone: context.settings.smart_zone, agents })
 }
 
@@ -91,8 +97,8 @@ impl Budgets {
 }
 
 impl Budget {
-    fn of(agent: &Agent, context: &Context, redactor: &Redactor) -> Self {
-        let loadout = agent.loadout(context);
+    fn of(agent: &Agent, rules: &'static dyn Startup, context: &Context, redactor: &Redactor) -> Self {
+        let loadout = rules.loadout(agent.title, context);
         let name = |path: &Path| name(context, path);
         let count = |file: &agents::Loaded| Loaded {
             path: name(&file.path),

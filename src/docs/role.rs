@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::entries;
 use super::entry_block::PARTS;
 use super::tree;
+use crate::agents::project_files;
 use crate::document::Heading;
 use crate::foreign::Foreign;
 use crate::markdown::file::MarkdownFile;
@@ -41,8 +42,6 @@ const NAMES: [(Role, &str); 7] = [
     (Role::Archive, "archive"),
 ];
 
-const INSTRUCTION_FILES: &str =
-    "claude.md claude.local.md agents.md agents.override.md gemini.md copilot-instructions.md";
 const ARCHIVE_WORDS: &str = "archive archives archived old attic deprecated obsolete superseded completed done closed legacy \
     backup backups history";
 const UNMAINTAINED_WORDS: &str =
@@ -232,9 +231,9 @@ impl Place {
     }
 
     pub fn is_instructions(&self) -> bool {
-        let in_rules = self.folders.windows(2).any(|pair| is_one_of(&pair[0], ".claude .cursor") && pair[1] == "rules");
+        let in_rules = self.folders.windows(2).any(|pair| project_files::is_rules_folder(&pair[0], &pair[1]));
         // Elsewhere `agents.md` is a page about agents.
-        (is_one_of(&self.file, INSTRUCTION_FILES) && !self.in_folder("docs doc")) || in_rules
+        (project_files::is_instruction_file(&self.file) && !self.in_folder("docs doc")) || in_rules
     }
 
     fn in_folder(&self, names: &str) -> bool {

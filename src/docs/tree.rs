@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::agents::project_files;
 use crate::error::Error;
 use crate::settings::{Context, Project};
 
@@ -49,8 +50,8 @@ pub fn root_around(context: &Context, path: &Path) -> PathBuf {
     let project = Project::around(folder);
     let is_marked = |root: &Path, marks: &[&str]| marks.iter().any(|mark| root.join(mark).exists());
     let here = &context.project.root;
-    let is_in_here =
-        folder.starts_with(here) && (!path.is_dir() || is_marked(here, &["README.md", "AGENTS.md", "CLAUDE.md"]));
+    let is_in_here = folder.starts_with(here)
+        && (!path.is_dir() || is_marked(here, &["README.md"]) || is_marked(here, project_files::MAIN_INSTRUCTIONS));
     if is_in_here && !project.in_git && !is_marked(&project.root, &[".handoff.toml"]) {
         here.clone()
     } else {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::agents::project_files;
 use crate::files::paths;
 use crate::session::Session;
 use crate::session::recorded_path::{join, within};
@@ -9,11 +10,6 @@ use crate::session::recorded_path::{join, within};
 /// Folders that tools fill and that no check depends on being unchanged.
 const GENERATED: &[&str] = &[
     ".git",
-    ".claude",
-    ".codex",
-    ".gemini",
-    ".opencode",
-    ".pi",
     "node_modules",
     "__pycache__",
     ".pytest_cache",
@@ -87,7 +83,9 @@ impl Places {
     pub fn is_scratch(&self, path: &str) -> bool {
         const TEMPORARY: &[&str] =
             &["/dev", "/proc", "/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var"];
-        let is_generated = |path: &str| path.split('/').any(|part| GENERATED.contains(&part));
+        let is_generated = |path: &str| {
+            path.split('/').any(|part| GENERATED.contains(&part) || project_files::CLIENT_FOLDERS.contains(&part))
+        };
         match within(&self.project, path) {
             Some(inside) => {
                 let top = inside.split('/').next().unwrap_or_default();

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::agents_here::connectable;
 use super::part::{self, Part, State};
 use super::program;
 use super::receipt::Receipt;
+use crate::agents::Agent;
 use crate::agents::setup::{Feature, Level, Setup};
-use crate::agents::{self, Agent};
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::files::text_file::{self, TextFile};
@@ -81,17 +82,17 @@ struct Editor<'a> {
 }
 
 pub fn change(env: &Environment, action: Action, chosen: &[&Agent], level: Level<'_>, dry_run: bool) -> Result<Report> {
+    let setups = chosen.iter().map(|agent| agent.require_setup(env, level)).collect::<Result<Vec<_>>>()?;
     let program = match action {
         Action::Install => program::for_level(env, level)?,
         Action::Uninstall => program::NAME.into(),
     };
     let mut editor = Editor { env, level, dry_run, program, receipt: Receipt::load(env), report: Report::default() };
     // Before any change, since agents share the skills that show an earlier install.
-    for agent in chosen {
-        editor.note_hand_made(agent, &(agent.setup)(env, level));
+    for (agent, setup) in chosen.iter().zip(&setups) {
+        editor.note_hand_made(agent, setup);
     }
-    for agent in chosen {
-        let setup = (agent.setup)(env, level);
+    for (agent, setup) in chosen.iter().zip(setups) {
         let report = match action {
             Action::Install => editor.install(agent, &setup)?,
             Action::Uninstall => editor.uninstall(agent, &setup, chosen),
@@ -153,11 +154,11 @@ impl Editor<'_> {
 
     fn uninstall(&mut self, agent: &Agent, setup: &Setup, leaving: &[&Agent]) -> AgentReport {
         let skills = paths::real(&setup.skills);
-        let uses_skills = |user: &&Agent| {
-            let theirs = (user.setup)(self.env, self.level);
-            paths::real(&theirs.skills) == skills && is_installed(user, &theirs, &self.receipt)
+        let uses_skills = |(user, theirs): &(&Agent, Setup)| {
+            paths::real(&theirs.skills) == skills && is_installed(user, theirs, &self.receipt)
         };
-        let users: Vec<_> = agents::ALL.iter().copied().filter(uses_skills).collect();
+        let users: Vec<_> =
+            connectable(self.env, self.level).into_iter().filter(uses_skills).map(|(user, _)| user).collect();
         let among = |agents: &[&Agent], one: &Agent| agents.iter().any(|other| other.name == one.name);
         let staying = users.iter().find(|user| !among(leaving, user)).map(|user| user.title);
         let owns_skills = users.is_empty() || among(&users, agent);

@@ -7,12 +7,13 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+use super::agents_here::found;
 use super::change::is_installed;
 use super::part::{self, Part, State};
 use super::receipt::Receipt;
-use super::{feature_name, found, program, shown};
+use super::{feature_name, program, shown};
 use crate::agents::hooking::{FAULT_LOG, trial_payload};
-use crate::agents::setup::{Feature, Level};
+use crate::agents::setup::{Feature, Level, Setup};
 use crate::agents::{self, Agent};
 use crate::error::Error;
 use crate::files::text_file::TextFile;
@@ -57,7 +58,8 @@ pub fn examine(env: &Environment) -> Vec<Finding> {
         findings.extend(judgements.into_iter().map(finding));
     };
     let installed_at = |agent: &Agent| -> Vec<_> {
-        levels.iter().copied().filter(|&level| is_installed(agent, &(agent.setup)(env, level), &receipt)).collect()
+        let setups = levels.iter().filter_map(|&level| Some((level, agent.setup?(env, level))));
+        setups.filter(|(_, setup)| is_installed(agent, setup, &receipt)).collect()
     };
     let installed: Vec<_> = agents::ALL.iter().map(|agent| (agent, installed_at(agent))).collect();
 
@@ -72,9 +74,9 @@ pub fn examine(env: &Environment) -> Vec<Finding> {
             add(agent.title, vec![(Verdict::Note, "found, but not connected".into(), Some(fix))]);
             add(agent.title, in_the_way(env, agent));
         }
-        for level in levels {
+        for (level, setup) in levels {
             let suffix = if level == Level::User { "" } else { ", in this project" };
-            add(&format!("{}{suffix}", agent.title), agent_health(env, agent, level));
+            add(&format!("{}{suffix}", agent.title), agent_health(env, agent, &setup, level));
         }
     }
     findings
@@ -105,20 +107,20 @@ fn own_health(env: &Environment) -> Vec<Judgement> {
 fn in_the_way(env: &Environment, agent: &Agent) -> Vec<Judgement> {
     let attempt =
         |part: &Part| part.added_to(TextFile::of_settings(&part.path)?.text.as_deref(), &mut Default::default());
-    let parts = part::all(agent, &(agent.setup)(env, Level::User), program::NAME, &Receipt::default());
+    let Some(describe) = agent.setup else { return Vec::new() };
+    let parts = part::all(agent, &describe(env, Level::User), program::NAME, &Receipt::default());
     let errors = parts.iter().filter_map(|part| attempt(part).err());
     errors.map(|error| (Verdict::Note, error.cause().trim_end().into(), error.hints().first().cloned())).collect()
 }
 
-fn agent_health(env: &Environment, agent: &Agent, level: Level<'_>) -> Vec<Judgement> {
-    let setup = (agent.setup)(env, level);
+fn agent_health(env: &Environment, agent: &Agent, setup: &Setup, level: Level<'_>) -> Vec<Judgement> {
     let program = program::for_level(env, level).unwrap_or_else(|_| program::NAME.into());
     let flag = if level == Level::User { "" } else { " --project" };
     let reinstall = format!("run `handoff install {}{flag}`", agent.name);
     let judge =
         |part: &Part| part_health(env, part, level, &reinstall).unwrap_or_else(|error| from_error(&error, &reinstall));
     let obstacles = setup.obstacles.iter().map(|obstacle| problem(obstacle.problem.clone(), obstacle.fix.clone()));
-    part::all(agent, &setup, &program, &Receipt::load(env)).iter().map(judge).chain(obstacles).collect()
+    part::all(agent, setup, &program, &Receipt::load(env)).iter().map(judge).chain(obstacles).collect()
 }
 
 fn part_health(env: &Environment, part: &Part, level: Level<'_>, reinstall: &str) -> Result<Judgement, Error> {

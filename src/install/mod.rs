@@ -6,6 +6,7 @@
 //! inverse of an insertion, so every other byte stays. The little that the text cannot tell
 //! afterwards, such as which folders were ours, is in the [`receipt`].
 
+mod agents_here;
 mod change;
 mod doctor;
 mod entry;
@@ -17,21 +18,13 @@ mod skills;
 mod stamp;
 mod toml;
 
+pub use agents_here::{connectable, found};
 pub use change::{Action, Outcome, Report, change};
 pub use doctor::{Finding, Verdict, examine};
 pub use program::path_problem;
 
-use crate::agents::setup::{Feature, Level};
-use crate::agents::{self, Agent};
+use crate::agents::setup::Feature;
 use crate::settings::Environment;
-
-/// The agents that are in use here: their folder exists, or their program is on the path.
-pub fn found(env: &Environment) -> Vec<&'static Agent> {
-    let in_use = |agent: &&Agent| {
-        (agent.setup)(env, Level::User).client_folder.is_dir() || program::locate(env, agent.name).is_some()
-    };
-    agents::ALL.iter().copied().filter(in_use).collect()
-}
 
 pub fn feature_name(feature: Feature) -> &'static str {
     match feature {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use rmcp::model::{CallToolResult, ContentBlock, RequestMetaObject};
 
-use crate::agents::{self, Caller, Located, Scope, hooking};
+use crate::agents::{self, Caller, Located, Scope};
 use crate::document::SessionKey;
 use crate::draft::{Brief, Transcript};
 use crate::error::{Error, Result};
@@ -113,7 +113,7 @@ pub fn with_notices(notices: &[String], text: String) -> String {
 /// its shell shows nothing here: the one before a `/clear` did.
 fn caller(context: &Context, meta: &RequestMetaObject) -> Option<SessionKey> {
     let env = &context.env;
-    if let Some((agent, id)) = hooking::mcp_caller(env, &meta.0.0) {
+    if let Some((agent, id)) = agents::mcp_caller(env, &meta.0.0) {
         return Some(SessionKey::new(agent.name, &id));
     }
     let allowed = agents::ALL.iter().map(|agent| agent.transcripts).flat_map(|client| match client.caller(env) {

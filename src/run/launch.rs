@@ -21,7 +21,7 @@ pub fn prepare(
     target: Option<&str>,
     extra: &[OsString],
 ) -> Result<(Invocation, Vec<String>)> {
-    let context = reader.context;
+    let (context, launcher) = (reader.context, agent.require_launcher()?);
     let chosen = target.is_none().then(|| reader.pick_up(None)).transpose()?.unwrap_or_default();
     let chosen_file = chosen.file.as_ref().map(|path| path.to_string_lossy().into_owned());
     let target = target.map(String::from).or(chosen.reference.as_ref().map(ToString::to_string)).or(chosen_file);
@@ -41,8 +41,8 @@ pub fn prepare(
         return Err(Error::new(format!("the work belongs in {}, which is not here", folder.display()))
             .hint("start the agent where the project is now, and give it what `handoff pickup` prints"));
     }
-    let arguments = agent.launcher.interactive(&prompt, extra);
-    Ok((Invocation::new(&context.env, agent, arguments, &folder), chosen.notices))
+    let arguments = launcher.interactive(&prompt, extra);
+    Ok((Invocation::new(&context.env, launcher, arguments, &folder), chosen.notices))
 }
 
 /// The prompt's first line, and the folder to start in.

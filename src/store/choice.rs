@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::shelves::listing;
+use crate::agents::project_files;
 use crate::settings::{Context, StoreSetting};
 use crate::text::prose;
 
@@ -158,14 +159,12 @@ fn is_safe_in(root: &Path, folder: &Path) -> bool {
         .find(|ancestor| ancestor.symlink_metadata().is_ok())
         .and_then(|existing| Some(fs::canonicalize(existing).ok()?.join(folder.strip_prefix(existing).ok()?)));
     let harmless = |part: Component<'_>| match part {
-        Component::Normal(name) => name.to_str().is_some_and(|name| !name.starts_with('.') || !is_tool_folder(name)),
+        Component::Normal(name) => name.to_str().is_some_and(|name| !is_tool_folder(name)),
         _ => false,
     };
     resolved.is_some_and(|path| path.strip_prefix(root).is_ok_and(|inside| inside.components().all(harmless)))
 }
 
 fn is_tool_folder(name: &str) -> bool {
-    let name = name[1..].to_lowercase();
-    let other_tools = ["git", "github", "agents", "cursor", "windsurf", "clinerules", "roo", "kiro", "continue"];
-    other_tools.contains(&name.as_str()) || crate::agents::ALL.iter().any(|agent| agent.name == name)
+    name.eq_ignore_ascii_case(".git") || project_files::is_agents_folder(name)
 }

@@ -32,10 +32,10 @@ pub static AGENT: Agent = Agent {
     name: "claude",
     title: "Claude Code",
     transcripts: &transcripts::Reader,
-    launcher: &launch::Launch,
-    startup: &startup::Rules,
+    launcher: Some(&launch::Launch),
+    startup: Some(&startup::Rules),
     hooking: Some(&hooks::Hooks),
-    setup: setup::describe,
+    setup: Some(setup::describe),
 };
 
 /// The folder that holds the client's settings and transcripts.

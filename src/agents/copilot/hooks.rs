@@ -4,8 +4,8 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach, StatusLine};
-use crate::agents::{Agent, Located};
+use crate::agents::Located;
+use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach, StatusLine, Whereabouts};
 use crate::settings::Environment;
 
 pub struct Hooks;
@@ -25,9 +25,9 @@ impl Hooking for Hooks {
     }
 
     /// Most payloads name no transcript.
-    fn transcript(&self, agent: &'static Agent, env: &Environment, payload: &Payload) -> Option<Located> {
+    fn transcript(&self, env: &Environment, payload: &Payload) -> Option<Whereabouts> {
         let session = super::config_folder(env).join("session-state").join(&payload.session_id);
-        Located::in_file(agent, &payload.session_id, &session.join("events.jsonl"))
+        Some(Whereabouts::File(session.join("events.jsonl")))
     }
 
     /// Its `transcript_path` is the session's folder. Its own token counts are totals or estimates.

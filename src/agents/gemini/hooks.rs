@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach};
-use crate::agents::{Agent, Located};
+use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach, Whereabouts};
 use crate::settings::Environment;
 
 pub struct Hooks;
@@ -47,12 +46,10 @@ impl Hooking for Hooks {
     }
 
     /// On resuming, the payload names a new stub that is later deleted.
-    fn transcript(&self, agent: &'static Agent, env: &Environment, payload: &Payload) -> Option<Located> {
-        if payload.source.as_deref() == Some("resume") {
-            return payload
-                .search(agent, env)
-                .max_by_key(|found| fs::metadata(&found.path).map_or(0, |file| file.len()));
+    fn transcript(&self, _env: &Environment, payload: &Payload) -> Option<Whereabouts> {
+        match payload.source.as_deref() {
+            Some("resume") => Some(Whereabouts::ById),
+            _ => payload.transcript_path.clone().map(Whereabouts::File),
         }
-        Located::in_file(agent, &payload.session_id, payload.transcript_path.as_deref()?)
     }
 }

@@ -4,112 +4,19 @@
 //! told something at that moment, and [`HookCall::render`] gives the stdout that tells them. What
 //! cannot be delivered now has to wait for a later call.
 
+pub(super) mod protocol;
+
 use std::path::{Path, PathBuf};
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
+pub use protocol::*;
 use serde_json::{Map, Value, json};
 
-use super::{ALL, Agent, Located, Scope, Tail};
+use super::agent::{Agent, Located, Scope};
 use crate::error::{Error, OrError, Result};
 use crate::settings::Environment;
 
 /// The file in the state folder where hooks record their faults, one a line, for `doctor`.
 pub const FAULT_LOG: &str = "hook-faults.log";
-
-/// How one client talks to a hook.
-pub trait Hooking: Sync {
-    /// `None` for a call that means nothing to us.
-    fn event(&self, env: &Environment, payload: &Payload) -> Option<HookEvent>;
-
-    fn reach(&self, event: &HookEvent) -> Reach;
-
-    /// Whether [`Start::Compacted`] follows each compaction. If not, only a shrunken context shows one.
-    fn announces_compaction(&self) -> bool;
-
-    /// The client's process, where one process serves one terminal.
-    fn terminal(&self, env: &Environment) -> Option<u32> {
-        env.parent_process
-    }
-
-    fn transcript(&self, agent: &'static Agent, _env: &Environment, payload: &Payload) -> Option<Located> {
-        Located::in_file(agent, &payload.session_id, payload.transcript_path.as_deref()?)
-    }
-
-    fn in_subagent(&self, payload: &Payload) -> bool {
-        payload.agent_id.is_some()
-    }
-
-    /// The keys of the output that carry `text` to the model.
-    fn context(&self, event_name: &str, text: &str) -> (&'static str, Value) {
-        ("hookSpecificOutput", json!({ "hookEventName": event_name, "additionalContext": text }))
-    }
-
-    /// What a status line's `payload` says, if it is this client's.
-    fn status_line(&self, _payload: &str) -> Option<StatusLine> {
-        None
-    }
-
-    /// The session that makes an MCP call with this `_meta`, if the call is this client's and tells.
-    fn mcp_session(&self, _env: &Environment, _meta: &Map<String, Value>) -> Option<String> {
-        None
-    }
-}
-
-/// The fields that we read of a payload. Every client offers this dialect, with its own event names.
-#[derive(Deserialize)]
-pub struct Payload {
-    pub(super) hook_event_name: String,
-    pub(super) session_id: String,
-    pub(super) cwd: Option<PathBuf>,
-    pub(super) transcript_path: Option<PathBuf>,
-    pub(super) agent_id: Option<String>,
-    pub(super) source: Option<String>,
-    pub(super) reason: Option<String>,
-    pub(super) trigger: Option<String>,
-    pub(super) timestamp: Option<serde::de::IgnoredAny>,
-    /// Raw, because a paste can hold a lone surrogate, which must not cost the whole call.
-    prompt: Option<Box<RawValue>>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum HookEvent {
-    SessionStart(Start),
-    /// The person sent this text.
-    Prompt(String),
-    AfterTool,
-    BeforeCompaction,
-    TurnEnd,
-    /// The turn ended on an error of the API, such as a usage limit.
-    TurnFailed,
-    /// Some clients send it more than once.
-    SessionEnd(End),
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Start {
-    /// Also after `/clear` in a client that does not tell the two apart: its terminal is the same.
-    New,
-    Resumed,
-    Cleared,
-    Compacted,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum End {
-    Cleared,
-    /// The client exits, or gives no reason.
-    Other,
-}
-
-/// Who can be told something at one event.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Reach {
-    pub model: bool,
-    pub person: bool,
-    /// The most bytes that reach the model whole.
-    pub cap: usize,
-}
 
 pub struct HookCall {
     pub agent: &'static Agent,
@@ -136,18 +43,6 @@ pub struct Reply {
     pub person: Option<String>,
 }
 
-/// The session that a client's status line is about.
-pub struct StatusLine {
-    pub project: Option<PathBuf>,
-    pub tail: Tail,
-}
-
-impl StatusLine {
-    pub fn parse(payload: &str) -> Option<Self> {
-        ALL.iter().find_map(|agent| agent.hooking?.status_line(payload))
-    }
-}
-
 impl Agent {
     /// Reads a hook's standard input. `None` when there is nothing to do.
     pub fn hook_call(&'static self, env: &Environment, payload: &str) -> Result<Option<HookCall>> {
@@ -163,7 +58,9 @@ impl Agent {
         }
         Ok(Some(HookCall {
             agent: self,
-            transcript: hooking.transcript(self, env, &payload),
+            transcript: hooking
+                .transcript(env, &payload)
+                .and_then(|place| self.locate(env, &payload.session_id, place)),
             in_subagent: hooking.in_subagent(&payload),
             terminal: hooking.terminal(env),
             reach: hooking.reach(&event),
@@ -174,6 +71,16 @@ impl Agent {
             event_name: payload.hook_event_name,
             hooking,
         }))
+    }
+
+    fn locate(&'static self, env: &Environment, id: &str, whereabouts: Whereabouts) -> Option<Located> {
+        match whereabouts {
+            Whereabouts::File(path) => Located::in_file(self, id, &path),
+            Whereabouts::ById => {
+                let found = self.transcripts.find(env, Scope::Id(id)).into_iter().filter(|located| located.id == id);
+                found.max_by_key(|located| located.path.metadata().map_or(0, |file| file.len()))
+            }
+        }
     }
 }
 
@@ -194,54 +101,9 @@ impl HookCall {
     }
 }
 
-/// The agent and session behind an MCP call, where the call tells. This beats the server's own
-/// variables, which go stale after `/clear`.
-pub fn mcp_caller(env: &Environment, meta: &Map<String, Value>) -> Option<(&'static Agent, String)> {
-    ALL.iter().find_map(|&agent| Some((agent, agent.hooking?.mcp_session(env, meta)?)))
-}
-
 /// A payload about no real session, with which `doctor` tries a hook.
 pub fn trial_payload(event_name: &str, cwd: &Path) -> String {
     json!({ "hook_event_name": event_name, "session_id": "handoff-doctor", "cwd": cwd.to_string_lossy() }).to_string()
-}
-
-impl Payload {
-    /// The event under the names that Claude Code gave them and others adopted.
-    pub(super) fn common_event(&self) -> Option<HookEvent> {
-        Some(match self.hook_event_name.as_str() {
-            "SessionStart" => HookEvent::SessionStart(match self.source.as_deref() {
-                Some("resume" | "fork") => Start::Resumed,
-                Some("clear") => Start::Cleared,
-                Some("compact") => Start::Compacted,
-                _ => Start::New,
-            }),
-            "UserPromptSubmit" => self.prompt_event(),
-            "PostToolUse" | "PostToolUseFailure" => HookEvent::AfterTool,
-            "PreCompact" => HookEvent::BeforeCompaction,
-            "Stop" => HookEvent::TurnEnd,
-            "StopFailure" => HookEvent::TurnFailed,
-            "SessionEnd" if self.reason.as_deref() == Some("clear") => HookEvent::SessionEnd(End::Cleared),
-            "SessionEnd" => HookEvent::SessionEnd(End::Other),
-            _ => return None,
-        })
-    }
-
-    pub(super) fn prompt_event(&self) -> HookEvent {
-        HookEvent::Prompt(self.prompt.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default())
-    }
-
-    /// Every transcript of this session, for a client whose payload does not name the right one.
-    pub(super) fn search(&self, agent: &'static Agent, env: &Environment) -> impl Iterator<Item = Located> {
-        let found = agent.transcripts.find(env, Scope::Id(&self.session_id));
-        found.into_iter().filter(|located| located.id == self.session_id)
-    }
-}
-
-impl HookEvent {
-    /// Whether a request to the model is about to follow, which added text could join.
-    pub(super) fn precedes_request(&self) -> bool {
-        matches!(self, Self::SessionStart(_) | Self::Prompt(_) | Self::AfterTool)
-    }
 }
 
 #[cfg(test)]

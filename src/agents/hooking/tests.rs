@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::*;
-use crate::agents::named;
+use crate::agents::{mcp_caller, named};
 
 fn env() -> Environment {
     Environment::bare(Path::new("/no/home"), Path::new("/no/project"))

@@ -7,7 +7,6 @@ use std::ffi::OsString;
 use serde::de::IgnoredAny;
 
 use super::reading::json::{Json, Tape};
-use super::{ALL, Agent};
 use crate::session::Stop;
 
 pub trait Launcher: Sync {
@@ -96,12 +95,12 @@ impl From<Stop> for RunEnding {
     }
 }
 
-impl Agent {
+impl dyn Launcher {
     /// Reads the output of a headless run. Standard error may be mixed in, and one client reports there.
     pub fn read_run(&self, log: &str) -> RunOutput {
         let mut run = RunOutput::default();
         let mut streaming = false;
-        for signal in documents(log).filter_map(|document| self.signals(document)).flatten() {
+        for signal in documents(log).filter_map(|document| self.signals_in(document)).flatten() {
             let continues = std::mem::replace(&mut streaming, matches!(signal, Signal::MessagePiece(_)));
             match signal {
                 Signal::Session(id) => run.session_id = Some(id),
@@ -121,30 +120,19 @@ impl Agent {
 
     /// What one line of a headless run's output shows the agent doing. Redact it, then shorten it.
     pub fn progress(&self, line: &str) -> Option<String> {
-        self.signals(line)?.into_iter().rev().find_map(|signal| match signal {
+        self.signals_in(line)?.into_iter().rev().find_map(|signal| match signal {
             Signal::Activity(text) | Signal::Message(text) => Some(text).filter(|text| !text.trim().is_empty()),
             _ => None,
         })
     }
 
     /// The signals of a record, or of an array of them.
-    fn signals(&self, document: &str) -> Option<Vec<Signal>> {
+    pub(super) fn signals_in(&self, document: &str) -> Option<Vec<Signal>> {
         let mut tape = Tape::default();
         let json = tape.parse(document.as_bytes())?;
-        let mut understood = json.items().chain([json]).filter_map(|record| self.launcher.signals(record)).peekable();
+        let mut understood = json.items().chain([json]).filter_map(|record| self.signals(record)).peekable();
         understood.peek().is_some().then(|| understood.flatten().collect())
     }
-}
-
-/// The client whose headless output `log` is, if it is any client's.
-pub fn author_of_log(log: &str) -> Option<&'static Agent> {
-    documents(log).find_map(|document| ALL.iter().copied().find(|agent| agent.signals(document).is_some()))
-}
-
-/// Whether a variable ties a process to the client session that started it. A client that inherits
-/// one takes itself for a part of that session, and so would the `handoff` calls in it.
-pub fn is_session_variable(name: &std::ffi::OsStr) -> bool {
-    ALL.iter().flat_map(|agent| agent.launcher.session_variables()).any(|variable| name == *variable)
 }
 
 /// `ours`, then the person's: in that order no list flag of theirs can swallow the prompt.
@@ -171,7 +159,7 @@ impl Signal {
 }
 
 /// The lines of a log, where an indented object that opens with a lone `{` counts as one.
-fn documents(mut rest: &str) -> impl Iterator<Item = &str> {
+pub(super) fn documents(mut rest: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         let line = rest.split_inclusive('\n').next()?;
         let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();

@@ -1,8 +1,8 @@
 use std::fs;
 
 use super::*;
-use crate::agents::named;
 use crate::agents::testing::fixture;
+use crate::agents::{author_of_log, is_session_variable, launchable, named};
 
 fn log(name: &str) -> String {
     fs::read_to_string(fixture("headless").join(name)).unwrap()
@@ -14,9 +14,9 @@ fn recorded_runs_name_their_client_session_and_ending() {
     for entry in fs::read_dir(fixture("headless")).unwrap() {
         let name = entry.unwrap().file_name().into_string().unwrap();
         let noisy = format!("warning: slow network\n{{\n{}\n    at main.js:1\n{{\"torn\":", log(&name));
-        let agent = author_of_log(&noisy).unwrap();
+        let (agent, launcher) = author_of_log(&noisy).unwrap();
         assert!(name.starts_with(agent.name), "{name} is not by {}", agent.name);
-        let run = agent.read_run(&noisy);
+        let run = launcher.read_run(&noisy);
         assert!(run.session_id.is_some(), "{name}");
         match run.ending {
             RunEnding::Finished => assert!(name.contains("finished") && run.final_message.is_some(), "{name}"),
@@ -31,13 +31,13 @@ fn a_run_that_was_cut_off_is_unfinished() {
     for name in ["claude", "codex", "copilot", "gemini", "opencode"] {
         let whole = log(&format!("{name}-finished.log"));
         let (cut, _last) = whole.trim_end().rsplit_once('\n').unwrap();
-        assert_eq!(named(name).unwrap().read_run(cut).ending, RunEnding::Unfinished, "{name}");
+        assert_eq!(named(name).unwrap().launcher.unwrap().read_run(cut).ending, RunEnding::Unfinished, "{name}");
     }
 }
 
 #[test]
 fn an_api_error_is_not_the_agents_message() {
-    assert_eq!(named("claude").unwrap().read_run(&log("claude-limit.log")).final_message, None);
+    assert_eq!(named("claude").unwrap().launcher.unwrap().read_run(&log("claude-limit.log")).final_message, None);
 }
 
 #[test]
@@ -45,14 +45,14 @@ fn streamed_pieces_join_until_a_tool_call() {
     let piece = |text: &str| format!(r#"{{"type":"message","role":"assistant","content":"{text}","delta":true}}"#);
     let call = r#"{"type":"tool_use","tool_name":"read_file","parameters":{}}"#.to_owned();
     let log = [piece("Looking."), call, piece("RESU"), piece("LT: ok")].join("\n");
-    assert_eq!(named("gemini").unwrap().read_run(&log).final_message.unwrap(), "RESULT: ok");
+    assert_eq!(named("gemini").unwrap().launcher.unwrap().read_run(&log).final_message.unwrap(), "RESULT: ok");
 }
 
 #[test]
 fn a_retry_that_succeeds_ends_well() {
     let log = r#"{"type":"session","version":3,"id":"s1","cwd":"/w"}
 {"type":"message_end","message":{"role":"assistant","content":[],"stopReason":"error","errorMessage":"529 Overloaded"}}"#;
-    let pi = author_of_log(log).unwrap();
+    let (_, pi) = author_of_log(log).unwrap();
     assert_eq!(pi.read_run(log).ending, RunEnding::ApiError { message: "529 Overloaded".into() });
     let retry =
         r#"{"type":"message_end","message":{"role":"assistant","content":[{"text":"Done."}],"stopReason":"stop"}}"#;
@@ -64,7 +64,7 @@ fn a_retry_that_succeeds_ends_well() {
 fn a_turn_limit_and_refusals_are_reported() {
     let log = r#"[{"type":"result","subtype":"error_max_turns","is_error":true,"session_id":"s",
         "errors":["Reached the turn limit"],"permission_denials":[{"tool_name":"Bash"}]}]"#;
-    let run = named("claude").unwrap().read_run(&log.replace('\n', ""));
+    let run = named("claude").unwrap().launcher.unwrap().read_run(&log.replace('\n', ""));
     assert_eq!((run.ending, run.denied_calls), (RunEnding::Failed { message: "Reached the turn limit".into() }, 1));
 }
 
@@ -72,7 +72,8 @@ fn a_turn_limit_and_refusals_are_reported() {
 fn progress_shows_the_shell_line_without_its_wrapper() {
     for name in ["codex", "copilot", "gemini", "opencode"] {
         let log = log(&format!("{name}-finished.log"));
-        let shown: Vec<_> = log.lines().filter_map(|line| named(name).unwrap().progress(line)).collect();
+        let shown: Vec<_> =
+            log.lines().filter_map(|line| named(name).unwrap().launcher.unwrap().progress(line)).collect();
         assert!(shown.iter().any(|line| line.starts_with("$ python3 ")), "{name}: {shown:?}");
     }
 }
@@ -85,7 +86,7 @@ fn other_logs_have_no_author() {
 #[test]
 fn the_persons_arguments_come_last_and_no_prompt_is_a_flag() {
     let extra = ["--allowedTools", "Bash"].map(OsString::from);
-    for launcher in ALL.iter().map(|agent| agent.launcher) {
+    for launcher in launchable().map(|(_, launcher)| launcher) {
         let Headless { arguments, stdin } = launcher.headless("--yolo", &extra);
         assert!(stdin == "--yolo" || arguments.contains(&" --yolo".into()));
         for arguments in [arguments, launcher.interactive("--yolo", &extra)] {

@@ -1,7 +1,6 @@
 //! OpenCode has plugins in place of hooks. Ours, `plugin.ts`, turns its calls into hook payloads.
 
-use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach};
-use crate::agents::{Agent, Located};
+use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach, Whereabouts};
 use crate::settings::Environment;
 
 pub struct Hooks;
@@ -20,7 +19,7 @@ impl Hooking for Hooks {
         true
     }
 
-    fn transcript(&self, agent: &'static Agent, env: &Environment, payload: &Payload) -> Option<Located> {
-        payload.search(agent, env).next()
+    fn transcript(&self, _env: &Environment, _payload: &Payload) -> Option<Whereabouts> {
+        Some(Whereabouts::ById)
     }
 }

@@ -18,10 +18,10 @@ pub static AGENT: Agent = Agent {
     name: "opencode",
     title: "OpenCode",
     transcripts: &transcripts::Reader,
-    launcher: &launch::Launch,
-    startup: &startup::Rules,
+    launcher: Some(&launch::Launch),
+    startup: Some(&startup::Rules),
     hooking: Some(&hooks::Hooks),
-    setup: setup::describe,
+    setup: Some(setup::describe),
 };
 
 /// OpenCode tells commands no session id, but a plugin can.

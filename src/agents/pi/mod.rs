@@ -17,10 +17,10 @@ pub static AGENT: Agent = Agent {
     name: "pi",
     title: "pi",
     transcripts: &transcripts::Reader,
-    launcher: &launch::Launch,
-    startup: &startup::Rules,
+    launcher: Some(&launch::Launch),
+    startup: Some(&startup::Rules),
     hooking: None,
-    setup: setup::describe,
+    setup: Some(setup::describe),
 };
 
 /// The folder that holds the client's settings and transcripts.

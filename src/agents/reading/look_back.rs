@@ -5,13 +5,28 @@ use std::ops::ControlFlow;
 use jiff::Timestamp;
 
 use super::lines::Record;
-use crate::agents::{Ending, Tail};
-use crate::session::{EventKind, Occasion};
+use crate::agents::ends::{Ending, Tail};
+use crate::session::{EventKind, Occasion, Session};
 
 const TURNS: usize = 6;
 const COMMANDS: usize = 8;
 /// How many bytes to go on for more turns once the context size is known.
 const PATIENCE: usize = 512 << 10;
+
+/// The tail of a session that has been read whole.
+pub fn over_session(session: &Session) -> Tail {
+    let mut back = LookBack::default();
+    let mut samples = session.context_history.iter().rev().peekable();
+    for (index, event) in session.events.iter().enumerate().rev() {
+        while let Some(sample) = samples.next_if(|sample| sample.events_before > index) {
+            back.context(sample.tokens);
+        }
+        back.time(event.time);
+        back.event(&event.kind, event.in_subagent);
+    }
+    back.tail.turn_sizes.truncate(TURNS);
+    Tail { branch: session.branch.clone(), context_tokens: session.context_tokens, ..back.finish() }
+}
 
 /// For each of its facts, the first that it is told counts.
 #[derive(Default)]

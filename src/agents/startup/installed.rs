@@ -1,15 +1,14 @@
-//! Whether any agent on this machine could offer a skill.
+//! Whether a skill is on this machine.
 
 use std::path::{Path, PathBuf};
 
-use crate::agents::ALL;
 use crate::agents::reading::folders;
 use crate::settings::Context;
 
 /// `name` may be a plugin's, as in `kit:review`. A client's built-in skills are on no disk, so they are not found.
-pub fn has_skill(context: &Context, name: &str) -> bool {
+pub fn is_skill_installed(context: &Context, client_folders: impl Iterator<Item = PathBuf>, name: &str) -> bool {
     let env = &context.env;
-    let personal = ALL.iter().map(|agent| agent.startup.folder(env)).chain([env.home.join(".agents")]);
+    let personal = client_folders.chain([env.home.join(".agents")]);
     let in_project = [&env.cwd, &context.project.root].into_iter().flat_map(|folder| folders::entries(folder));
     let roots: Vec<PathBuf> =
         personal.chain(in_project.filter(|entry| folders::name(entry).starts_with('.'))).collect();

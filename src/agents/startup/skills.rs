@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::loadout::{Allowance, Role};
+use super::survey::Survey;
 use super::text::{units, without_front_matter};
-use super::{Allowance, Role, Survey};
 use crate::agents::reading::folders;
 use crate::files::paths;
 use crate::markdown::FrontMatter;

@@ -3,31 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{Allowance, Cut, Loaded, Loadout, Role, Unloaded};
+use super::loadout::{Allowance, Cut, Loaded, Loadout, Role, Unloaded};
+use crate::agents::project_files;
 use crate::agents::reading::folders;
 use crate::files::paths;
 use crate::files::{self, Limit};
 use crate::settings::{Context, Environment};
 
-/// What some client reads in a project's folders.
-const LOOKALIKES: &[&str] = &[
-    "AGENTS.md",
-    "AGENTS.override.md",
-    "AGENTS.local.md",
-    "CLAUDE.md",
-    "CLAUDE.local.md",
-    "GEMINI.md",
-    ".claude/AGENTS.md",
-    ".claude/CLAUDE.md",
-    ".claude/rules",
-    ".codex/AGENTS.md",
-    ".cursor/rules",
-    ".cursorrules",
-    ".gemini/GEMINI.md",
-    ".github/copilot-instructions.md",
-    ".github/instructions",
-];
-const SKILL_LOOKALIKES: &[&str] = &[".agents", ".claude", ".codex", ".gemini", ".github", ".opencode", ".pi"];
 /// How deep to look below a folder. It also ends a loop of links.
 const MAX_DEPTH: usize = 6;
 
@@ -164,8 +146,11 @@ impl<'a> Survey<'a> {
     /// Adds what other clients would read here, and drops what was loaded after all.
     pub(super) fn finish(mut self, client: &str) -> Loadout {
         for folder in self.chain() {
-            let skills = SKILL_LOOKALIKES.iter().map(|vendor| folder.join(vendor).join("skills"));
-            for path in LOOKALIKES.iter().map(|name| folder.join(name)).chain(skills) {
+            let skills = project_files::CLIENT_FOLDERS
+                .iter()
+                .chain(project_files::SHARED_FOLDERS)
+                .map(|vendor| folder.join(vendor).join("skills"));
+            for path in project_files::INSTRUCTIONS.iter().map(|name| folder.join(name)).chain(skills) {
                 let inside = if path.is_dir() { files_below(&path) } else { vec![path.clone()] };
                 let is_known = |file: &PathBuf| {
                     self.loaded.contains(&paths::real(file)) || self.explained.contains(&paths::real(file))

@@ -30,7 +30,11 @@ impl Home {
     }
 
     fn loadout(&self, agent: &str, folder: &str) -> Loadout {
-        named(agent).unwrap().loadout(&Context::load(Environment::bare(&self.path, &self.resolve(folder))).unwrap())
+        named(agent)
+            .unwrap()
+            .startup
+            .unwrap()
+            .loadout(agent, &Context::load(Environment::bare(&self.path, &self.resolve(folder))).unwrap())
     }
 
     fn unloaded(&self, loadout: &Loadout) -> Vec<String> {

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use super::{Role, Survey};
+use super::loadout::Role;
+use super::survey::Survey;
 use crate::files::paths;
 use crate::files::{self, Limit};
 use crate::markdown::{FrontMatter, Outline};

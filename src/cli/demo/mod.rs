@@ -3,10 +3,11 @@
 mod stage;
 
 use clap::Parser;
-use stage::{CLAUDE_SESSION, CODEX_SESSION, Stage};
+use stage::Stage;
 
 use super::console::{BOLD, DIM};
 use super::{Answer, Cli, Console};
+use crate::agents::demo;
 use crate::error::{Error, OrError, Result};
 use crate::settings::{Context, Environment};
 use crate::store::Store;
@@ -28,8 +29,8 @@ pub struct Args {}
 pub fn run(_args: Args, outside: &Environment, console: &Console) -> Result<Answer> {
     let stage = Stage::set(outside)?;
     let person = stage.env.clone();
-    let claude = person.clone().with("CLAUDE_CODE_SESSION_ID", CLAUDE_SESSION);
-    let codex = person.clone().with("CODEX_THREAD_ID", CODEX_SESSION);
+    let claude = demo::CLAUDE.inside(&person);
+    let codex = demo::CODEX.inside(&person);
     let step = |story: &str, env: &Environment, arguments: &[&str]| {
         let line = shlex::try_join(arguments.iter().copied()).unwrap_or_default();
         console.print(&format!("{DIM}# {story}{DIM:#}\n{BOLD}$ handoff {line}{BOLD:#}"))?;

@@ -7,12 +7,10 @@ use std::process::{Command, Stdio};
 use jiff::{SignedDuration, Timestamp};
 use tempfile::TempDir;
 
+use crate::agents::demo::{self, DemoSession};
 use crate::error::{OrError, Result};
 use crate::files;
 use crate::settings::Environment;
-
-pub const CLAUDE_SESSION: &str = "5d1e7c42-0000-4000-8000-000000000001";
-pub const CODEX_SESSION: &str = "01a2b3c4-0000-7000-8000-000000000002";
 
 const FILES: [(&str, &str); 2] = [
     ("cart.py", "def total(prices, discount):\n    return sum(prices) - discount\n"),
@@ -43,9 +41,7 @@ impl Stage {
             stage.git(arguments, ago(180));
         }
         stage.write("cart.py", "def total(prices, discount):\n    return sum(prices) * discount // 100\n", ago(125))?;
-        let folder = stage.env.cwd.to_string_lossy().replace(|letter: char| !letter.is_ascii_alphanumeric(), "-");
-        let path = home.join(format!(".claude/projects/{folder}/{CLAUDE_SESSION}.jsonl"));
-        stage.record(&path, include_str!("claude.jsonl"), CLAUDE_SESSION, ago(121))?;
+        stage.record(&demo::CLAUDE, ago(121))?;
         stage.write("vat.py", &format!("RATES = {{\"PL\": 23}}\n\n{}", FILES[1].1), ago(30))?;
         Ok(stage)
     }
@@ -54,9 +50,7 @@ impl Stage {
     pub fn let_codex_work(&self) -> Result<()> {
         let now = self.env.now();
         self.write("test_vat.py", "import unittest\n", now - SignedDuration::from_mins(1))?;
-        let path =
-            self.env.home.join(format!(".codex/sessions/2026/01/01/rollout-2026-01-01T00-00-00-{CODEX_SESSION}.jsonl"));
-        self.record(&path, include_str!("codex.jsonl"), CODEX_SESSION, now)
+        self.record(&demo::CODEX, now)
     }
 
     pub fn write(&self, path: impl AsRef<Path>, content: &str, time: Timestamp) -> Result<PathBuf> {
@@ -71,12 +65,8 @@ impl Stage {
         Ok(path)
     }
 
-    fn record(&self, path: &Path, template: &str, id: &str, time: Timestamp) -> Result<()> {
-        let project = serde_json::Value::from(self.env.cwd.to_string_lossy()).to_string();
-        let text = template
-            .replace("@PROJECT@", project.trim_matches('"'))
-            .replace("@SESSION@", id)
-            .replace("@TIME@", &time.to_string());
+    fn record(&self, session: &DemoSession, time: Timestamp) -> Result<()> {
+        let (path, text) = session.transcript(&self.env, time);
         self.write(path, &text, time).map(drop)
     }
 

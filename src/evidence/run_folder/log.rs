@@ -53,8 +53,8 @@ impl Log {
     }
 
     fn of(end: &str, task: &str, exit_code: Option<i32>) -> Self {
-        let agent = agents::author_of_log(end);
-        let output = agent.map(|agent| agent.read_run(end)).unwrap_or_default();
+        let (agent, launcher) = agents::author_of_log(end).unzip();
+        let output = launcher.map(|launcher| launcher.read_run(end)).unwrap_or_default();
         let is_plain = |line: &&str| agent.is_none() || !line.trim_start().starts_with(['{', '}', '[', ']', '"']);
         let plain = end.lines().filter(is_plain).collect::<Vec<_>>().join("\n");
         let plain_end = redact::printable(whole_end(&plain, PLAIN_BYTES)).trim().to_owned();

@@ -3,16 +3,13 @@
 use std::fs;
 use std::path::PathBuf;
 
+use crate::agents::project_files;
 use crate::settings::Context;
 
 /// Folders, each with the names that are a handoff in it. Case does not count, and `*` ends a prefix.
-const PLACES: [(&str, &[&str]); 10] = [
+const PLACES: [(&str, &[&str]); 6] = [
     ("", &NAMES),
     ("docs", &NAMES),
-    (".agent", &NAMES),
-    (".agents", &NAMES),
-    (".claude", &NAMES),
-    (".codex", &NAMES),
     (".handoff", &["handoff", "progress"]),
     (".planning", &[".continue-here", "handoff", "state"]),
     ("memory-bank", &["activecontext"]),
@@ -40,7 +37,8 @@ const NAMES: [&str; 14] = [
 /// A symbolic link is none: a cloned repository could aim it at any file.
 pub fn candidates(context: &Context) -> Vec<PathBuf> {
     let mut found = Vec::new();
-    for (folder, names) in PLACES {
+    for (folder, names) in PLACES.into_iter().chain(project_files::handoff_folders().map(|folder| (folder, &NAMES[..])))
+    {
         let folder = context.project.root.join(folder);
         let entries = fs::read_dir(&folder).ok().filter(|_| !folder.is_symlink());
         for entry in entries.into_iter().flatten().flatten() {

@@ -138,8 +138,9 @@ fn work(
     progress: Progress,
 ) -> Result<i32> {
     let (agent, env) = (order.agent, &project.env);
-    let headless = agent.launcher.headless(&assignment.prompt, order.extra);
-    let command = Invocation::new(env, agent, headless.arguments, &assignment.job.folder).command(env, program);
+    let launcher = agent.require_launcher()?;
+    let headless = launcher.headless(&assignment.prompt, order.extra);
+    let command = Invocation::new(env, launcher, headless.arguments, &assignment.job.folder).command(env, program);
     let redactor = Redactor::new(&project.settings)?;
     let running = Running::start(command, Streams::Apart { input: headless.stdin }).map_err(|error| {
         let is_too_long = error.kind() == std::io::ErrorKind::ArgumentListTooLong;
@@ -153,7 +154,7 @@ fn work(
     let (mut cleaner, mut shown) = (Cleaner::new(&redactor), String::new());
     let end = running.watch(order.timeout, interrupts, |line| {
         if record.session_id.is_none()
-            && let Some(id) = agent.read_run(line).session_id
+            && let Some(id) = launcher.read_run(line).session_id
         {
             if let Some(entry) = &assignment.given {
                 let by = Some(SessionKey::new(agent.name, &id));
@@ -164,8 +165,11 @@ fn work(
         }
         let clean = cleaner.clean(line);
         record.log(&clean);
-        let doing =
-            if line.starts_with('{') { agent.progress(line).map(|doing| redactor.clean(&doing)) } else { Some(clean) };
+        let doing = if line.starts_with('{') {
+            launcher.progress(line).map(|doing| redactor.clean(&doing))
+        } else {
+            Some(clean)
+        };
         let doing = prose::shorten(&prose::one_line(&doing.unwrap_or_default()), 160);
         if !doing.is_empty() && doing != shown {
             progress(&format!("  {doing}"));
@@ -183,7 +187,7 @@ fn work(
 fn permission_hint(order: &Order, run: &Run) -> Option<String> {
     let may_have_lacked = order.extra.is_empty() && run.verdict() == Verdict::Failed && run.folder.exit_code == Some(0);
     let arguments =
-        order.agent.launcher.permission_arguments().filter(|_| run.folder.log.denied_calls > 0 || may_have_lacked)?;
+        order.agent.launcher?.permission_arguments().filter(|_| run.folder.log.denied_calls > 0 || may_have_lacked)?;
     Some(format!(
         "Headless, {} may only do what its settings allow. To allow more, add `-- {arguments}`.",
         order.agent.title

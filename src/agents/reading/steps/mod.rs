@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use super::lines::{JsonLines, Record};
 use super::look_back::LookBack;
 use super::timeline::Timeline;
-use crate::agents::{Ending, Tail};
+use crate::agents::ends::{Ending, Tail};
 use crate::error::Result;
 use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
 

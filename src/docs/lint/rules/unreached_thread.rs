@@ -6,6 +6,7 @@
 //! **Example:** `docs/threads/cache.md` was started last week, and `docs/INDEX.md` does not list it.
 
 use super::{Fault, Page, Rule, Site};
+use crate::agents::project_files;
 use crate::docs::entries;
 use crate::docs::role::Role;
 use crate::files::paths;
@@ -22,7 +23,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     if !is_live || site.is_reached(page) {
         return Vec::new();
     }
-    let names = ["INDEX.md", "index.md", "README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "MEMORY.md"];
+    let names = &[&["INDEX.md", "index.md", "README.md"], project_files::MAIN_INSTRUCTIONS, &["MEMORY.md"]].concat();
     let above = page
         .folder()
         .ancestors()

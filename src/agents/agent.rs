@@ -1,15 +1,68 @@
-//! What each agent provides so that its sessions can be found and read.
+//! An agent: the reader of its sessions, and whatever else we can do with its client.
 
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::Agent;
+use super::ends::{Head, Tail};
+use super::hooking::protocol::Hooking;
+use super::launching::Launcher;
+use super::reading::look_back;
+use super::setup::{Level, Setup};
+use super::startup::Startup;
 use crate::error::{Error, Result};
-use crate::session::{Session, Stop};
+use crate::session::Session;
 use crate::settings::Environment;
 use crate::text::prose;
 
+/// One client and what we can do with it. Only the reader is required: see [`Agent::reader`].
+pub struct Agent {
+    /// Its name on the command line.
+    pub name: &'static str,
+    /// Its name in prose.
+    pub title: &'static str,
+    pub transcripts: &'static dyn Transcripts,
+    /// For `launch` and `run`.
+    pub launcher: Option<&'static dyn Launcher>,
+    /// For `docs budget`.
+    pub startup: Option<&'static dyn Startup>,
+    /// For `hook`.
+    pub hooking: Option<&'static dyn Hooking>,
+    /// For `install`.
+    pub setup: Option<fn(&Environment, Level<'_>) -> Setup>,
+}
+
+impl Agent {
+    /// An agent whose sessions can be read, and no more. To add a part, write
+    /// `Agent { launcher: Some(&Launch), ..Agent::reader(…) }`.
+    pub const fn reader(name: &'static str, title: &'static str, transcripts: &'static dyn Transcripts) -> Self {
+        Self { name, title, transcripts, launcher: None, startup: None, hooking: None, setup: None }
+    }
+
+    pub fn require_launcher(&self) -> Result<&'static dyn Launcher> {
+        self.launcher.ok_or_else(|| {
+            Error::new(format!("handoff reads {}'s sessions, but cannot start it", self.title))
+                .hint("open it yourself, and give it what `handoff pickup` prints")
+        })
+    }
+
+    pub fn require_startup(&self) -> Result<&'static dyn Startup> {
+        self.startup.ok_or_else(|| {
+            Error::new(format!("handoff does not know which files {} loads at the start", self.title))
+                .hint("name no agent, to see those that it knows")
+        })
+    }
+
+    pub fn require_setup(&self, env: &Environment, level: Level<'_>) -> Result<Setup> {
+        self.setup.map(|describe| describe(env, level)).ok_or_else(|| {
+            Error::new(format!("handoff adds nothing to {}'s settings", self.title))
+                .hint("its sessions are read as they are; to continue in it, give it what `handoff pickup` prints")
+        })
+    }
+}
+
+/// A reader needs `find`, `recognise` and `read`. The default `head` and `tail` read the whole session, in an
+/// empty environment: give a format its own where sessions grow large, or a hook asks on every prompt.
 pub trait Transcripts: Sync {
     /// The main sessions (no subagents) in `scope`, in any order. It lists names and times, and
     /// opens a file only where nothing else tells its project.
@@ -19,20 +72,30 @@ pub trait Transcripts: Sync {
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located>;
 
     /// What this client's variables say about who is calling.
-    fn caller(&self, env: &Environment) -> Caller;
+    fn caller(&self, _env: &Environment) -> Caller {
+        Caller::NotThisClient
+    }
 
     fn read(&self, env: &Environment, located: &Located) -> Result<Session>;
 
-    /// The session's latest state, from its end alone: the cost does not grow with its size.
-    fn tail(&self, located: &Located) -> Result<Tail>;
+    /// The session's latest state.
+    fn tail(&self, located: &Located) -> Result<Tail> {
+        Ok(look_back::over_session(&self.read(&empty_environment(), located)?))
+    }
 
     /// [`Tail::context_tokens`] alone, which a hook asks for on every prompt and a reader may get with less work.
     fn context_tokens(&self, located: &Located) -> Result<Option<u64>> {
         Ok(self.tail(located)?.context_tokens)
     }
 
-    /// How the session began, from its start alone.
-    fn head(&self, located: &Located) -> Result<Head>;
+    /// How the session began.
+    fn head(&self, located: &Located) -> Result<Head> {
+        self.read(&empty_environment(), located).map(Head::of)
+    }
+}
+
+fn empty_environment() -> Environment {
+    Environment::bare(Path::new("/nonexistent"), Path::new("/nonexistent"))
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -103,63 +166,4 @@ pub enum Caller {
     Session(String),
     /// This client is calling, but does not say from which session.
     Unnamed,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Head {
-    pub cwd: Option<PathBuf>,
-    pub branch: Option<String>,
-    pub headless: bool,
-    pub first_request: Option<String>,
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Tail {
-    pub last_time: Option<Timestamp>,
-    pub branch: Option<String>,
-    /// As [`Session::context_tokens`].
-    pub context_tokens: Option<u64>,
-    pub context_window: Option<u64>,
-    /// The context size at the end of the last few turns since a compaction, oldest first.
-    pub turn_sizes: Vec<u64>,
-    pub usage: Option<UsageWindow>,
-    pub ending: Ending,
-    /// The shell lines of the last few calls, oldest first, so that a command can find the session that runs it.
-    pub recent_commands: Vec<String>,
-}
-
-impl Tail {
-    /// By how many tokens the context grew in an average recent turn.
-    pub fn growth_per_turn(&self) -> Option<u64> {
-        let [first, .., last] = self.turn_sizes[..] else { return None };
-        Some(last.checked_sub(first)? / (self.turn_sizes.len() as u64 - 1))
-    }
-}
-
-/// How much of a vendor's usage limit is spent.
-#[derive(Debug, Clone, Copy, PartialEq, serde::Serialize)]
-pub struct UsageWindow {
-    pub used_percent: f64,
-    pub resets_at: Option<Timestamp>,
-}
-
-impl UsageWindow {
-    /// Of several windows, given as a share and a Unix time, the one that is nearest its limit.
-    pub(super) fn fullest(windows: impl IntoIterator<Item = (Option<f64>, Option<i64>)>) -> Option<Self> {
-        let window = |(used, resets_at): (Option<f64>, Option<i64>)| {
-            Some(Self { used_percent: used?, resets_at: resets_at.and_then(|time| Timestamp::from_second(time).ok()) })
-        };
-        windows.into_iter().filter_map(window).max_by(|a, b| a.used_percent.total_cmp(&b.used_percent))
-    }
-}
-
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub enum Ending {
-    /// The agent answered and waits for the person.
-    Answered,
-    /// In the middle of a turn: at work, or killed.
-    #[default]
-    MidTurn,
-    Compacted,
-    Stopped(Stop),
 }

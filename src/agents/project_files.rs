@@ -1,0 +1,50 @@
+//! The names of what agents keep in a project.
+
+/// A client's own folder, which holds its settings and scratch files, and none of the project's work.
+pub const CLIENT_FOLDERS: &[&str] = &[".claude", ".codex", ".gemini", ".opencode", ".pi"];
+/// Several clients read skills from these.
+pub(super) const SHARED_FOLDERS: &[&str] = &[".agents", ".github"];
+/// Further folders from which some agent takes instructions.
+const OTHER_FOLDERS: &[&str] = &[".clinerules", ".continue", ".copilot", ".cursor", ".kiro", ".roo", ".windsurf"];
+
+/// The files, and the folders of rules, that some client puts before its model.
+pub(super) const INSTRUCTIONS: &[&str] = &[
+    "AGENTS.md",
+    "AGENTS.override.md",
+    "AGENTS.local.md",
+    "CLAUDE.md",
+    "CLAUDE.local.md",
+    "GEMINI.md",
+    ".claude/AGENTS.md",
+    ".claude/CLAUDE.md",
+    ".claude/rules",
+    ".codex/AGENTS.md",
+    ".cursor/rules",
+    ".cursorrules",
+    ".gemini/GEMINI.md",
+    ".github/copilot-instructions.md",
+    ".github/instructions",
+];
+/// The instruction files that most projects start from.
+pub const MAIN_INSTRUCTIONS: &[&str] = &["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+
+/// The folders in which a session may have left a handoff.
+pub fn handoff_folders() -> impl Iterator<Item = &'static str> {
+    CLIENT_FOLDERS.iter().copied().chain([".agent", ".agents"])
+}
+
+/// Whether an agent would take files in a folder called `name` for instructions or settings. Case does not count.
+pub fn is_agents_folder(name: &str) -> bool {
+    [CLIENT_FOLDERS, SHARED_FOLDERS, OTHER_FOLDERS].concat().iter().any(|folder| folder.eq_ignore_ascii_case(name))
+}
+
+/// Whether `name` is that of a Markdown file of instructions. Case does not count.
+pub fn is_instruction_file(name: &str) -> bool {
+    let mut names = INSTRUCTIONS.iter().filter_map(|path| path.rsplit('/').next());
+    names.any(|known| known.ends_with(".md") && known.eq_ignore_ascii_case(name))
+}
+
+/// Whether `parent/folder` holds a client's rules.
+pub fn is_rules_folder(parent: &str, folder: &str) -> bool {
+    folder == "rules" && INSTRUCTIONS.iter().any(|path| path.split_once('/') == Some((parent, folder)))
+}
