@@ -1,12 +1,13 @@
 //! An agent: the reader of its sessions, and whatever else we can do with its client.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use super::ends::{Head, Tail};
 use super::hooking::protocol::Hooking;
-use super::launching::Launcher;
+use super::launching::{Headless, Launcher};
 use super::reading::look_back;
 use super::setup::{Level, Setup};
 use super::startup::Startup;
@@ -43,6 +44,13 @@ impl Agent {
         self.launcher.ok_or_else(|| {
             Error::new(format!("handoff reads {}'s sessions, but cannot start it", self.title))
                 .hint("open it yourself, and give it what `handoff pickup` prints")
+        })
+    }
+
+    pub fn require_headless(&self, prompt: &str, extra: &[OsString]) -> Result<Headless> {
+        self.require_launcher()?.headless(prompt, extra).ok_or_else(|| {
+            Error::new(format!("handoff can open {}, but not run it headless", self.title))
+                .hint(format!("handoff launch {}", self.name))
         })
     }
 
@@ -109,6 +117,19 @@ pub enum Scope<'a> {
 impl Scope<'_> {
     /// Every id starts with nothing.
     pub const EVERYWHERE: Self = Self::Id("");
+
+    /// Whether a session with this `id` can be in it.
+    pub(super) fn allows_id(self, id: &str) -> bool {
+        !matches!(self, Self::Id(prefix) if !id.starts_with(prefix))
+    }
+
+    /// Whether it has the session `id`, whose folder is asked for only if that matters.
+    pub(super) fn holds(self, id: &str, folder: impl FnOnce() -> Option<PathBuf>) -> bool {
+        match self {
+            Self::Under(wanted) => folder().is_some_and(|folder| folder.starts_with(wanted)),
+            Self::Id(prefix) => id.starts_with(prefix),
+        }
+    }
 }
 
 /// A session that was found and not yet read.
@@ -126,6 +147,12 @@ impl Located {
         let metadata = path.metadata().ok().filter(|metadata| metadata.is_file() && metadata.len() > 0)?;
         let modified = metadata.modified().ok()?.try_into().ok()?;
         Some(Self { agent, id: id.to_owned(), path: path.to_owned(), modified })
+    }
+
+    /// What stands in for the sessions of a database that cannot be listed, so that reading it can say what is wrong.
+    pub(super) fn unreadable(agent: &'static Agent, path: &Path, scope: Scope<'_>) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        Self::in_file(agent, name, path).filter(|_| scope.allows_id(name))
     }
 
     /// The whole session. One without events is an error, never an empty handoff.

@@ -37,6 +37,8 @@ pub struct Tail {
     pub ending: Ending,
     /// The shell lines of the last few calls, oldest first, so that a command can find the session that runs it.
     pub recent_commands: Vec<String>,
+    /// Why the session may be misread, as a sentence for a listing.
+    pub notice: Option<String>,
 }
 
 impl Tail {

@@ -4,17 +4,23 @@
 //!
 //! - `select` chooses a session, and `registry` lists the agents and asks all of them at once.
 //! - Each client's folder fills in an [`Agent`].
-//! - `agent` defines that: a reader, and four optional parts.
+//! - `agent` defines that: a reader, and four optional parts. `stepwise` makes a reader from one function.
 //! - `launching`, `startup`, `hooking` and `setup` define those parts, and `reading` holds what readers share.
 
 mod agent;
+mod antigravity;
 mod claude;
 mod codex;
 mod copilot;
+mod cursor;
 pub mod demo;
+mod droid;
 mod ends;
 mod gemini;
+mod goose;
 pub mod hooking;
+mod kimi;
+mod kiro;
 mod launching;
 mod opencode;
 mod pi;
@@ -24,10 +30,13 @@ mod registry;
 mod select;
 pub mod setup;
 mod startup;
+mod stepwise;
 #[cfg(test)]
 mod testing;
 #[cfg(test)]
 mod tests;
+mod vibe;
+mod vscode;
 
 pub use agent::*;
 pub use ends::*;

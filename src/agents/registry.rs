@@ -1,6 +1,7 @@
 //! The list of agents, and the questions that are put to all of them.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 
 use serde_json::{Map, Value};
 
@@ -18,6 +19,14 @@ pub static ALL: &[&Agent] = &[
     &super::gemini::AGENT,
     &super::opencode::AGENT,
     &super::pi::AGENT,
+    &super::cursor::AGENT,
+    &super::vscode::AGENT,
+    &super::goose::AGENT,
+    &super::droid::AGENT,
+    &super::kimi::AGENT,
+    &super::vibe::AGENT,
+    &super::antigravity::AGENT,
+    &super::kiro::AGENT,
 ];
 
 pub fn named(name: &str) -> Result<&'static Agent> {
@@ -53,6 +62,11 @@ pub fn status_line(payload: &str) -> Option<StatusLine> {
 /// variables, which go stale after `/clear`.
 pub fn mcp_caller(env: &Environment, meta: &Map<String, Value>) -> Option<(&'static Agent, String)> {
     ALL.iter().find_map(|&agent| Some((agent, agent.hooking?.mcp_session(env, meta)?)))
+}
+
+/// The project of an MCP server whose client starts it somewhere else.
+pub fn mcp_folder(env: &Environment) -> Option<PathBuf> {
+    ALL.iter().find_map(|agent| agent.hooking?.mcp_folder(env)).filter(|folder| folder.is_dir())
 }
 
 /// Whether any agent on this machine could offer the skill called `name`.

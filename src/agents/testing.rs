@@ -84,3 +84,37 @@ pub fn outputs(session: &Session) -> Vec<String> {
 pub fn open_todos(session: &Session) -> Vec<&str> {
     session.todos.iter().filter(|todo| !todo.done).map(|todo| todo.text.as_str()).collect()
 }
+
+/// An environment whose home is `home`.
+pub fn at_home(home: &Path) -> Environment {
+    Environment::bare(home, home)
+}
+
+/// Writes `records`, one a line, and makes the folders on the way.
+pub fn put(path: &Path, records: &[serde_json::Value]) {
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::write(path, records.iter().map(|record| format!("{record}\n")).collect::<String>()).unwrap();
+}
+
+/// The ids of the sessions in `folder` or below it.
+pub fn ids_under(agent: &Agent, env: &Environment, folder: impl AsRef<Path>) -> Vec<String> {
+    agent.transcripts.find(env, Scope::Under(folder.as_ref())).into_iter().map(|located| located.id).collect()
+}
+
+/// Checks the story that the recorded sessions share: two requests, a test that fails twice, and two edits.
+pub fn assert_cart_story(session: &Session) {
+    let kept = ["Prompt", "$ python3", "Modified"];
+    let lines: Vec<_> =
+        outline(session).into_iter().filter(|line| kept.iter().any(|it| line.starts_with(it))).collect();
+    let expected = [
+        "Prompt: Fix the cart total. Never edit test_cart.py.",
+        "$ python3 -m unittest -q => Code(1)",
+        "Modified cart.py",
+        "$ python3 -m unittest -q 2>&1 | tail -3 => Code(0)",
+        "Prompt: Now add a changelog entry, and do not commit.",
+        "Modified CHANGELOG.md",
+    ];
+    assert_eq!(lines[..expected.len()], expected);
+    assert!(outputs(session).last().unwrap().trim_end().ends_with("FAILED (failures=1)"));
+    assert_eq!((session.cwd.as_deref(), session.skipped_records), (Some(Path::new("/tmp/w/work/my_shop.v2")), 0));
+}

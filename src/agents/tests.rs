@@ -76,7 +76,7 @@ fn a_part_that_an_agent_lacks_is_an_error_that_names_it() {
         AGENT.require_launcher().err(),
         AGENT.require_startup().err(),
         AGENT.require_setup(&environment(), Level::User).err(),
-        AGENT.hook_call(&environment(), "{}").err(),
+        AGENT.hook_call(&environment(), r#"{"hook_event_name": "Stop"}"#, &[]).err(),
     ];
     assert!(errors.into_iter().all(|error| error.unwrap().cause().contains("Plain")));
 }

@@ -7,7 +7,7 @@ use crate::settings::Environment;
 /// `handoff install` registers it. It always exits 0; `handoff doctor` shows its faults.
 #[derive(clap::Args)]
 pub struct Args {
-    /// The calling agent: claude, codex, copilot, gemini or opencode
+    /// The agent whose settings hold the hook, such as claude or cursor
     #[arg(default_value = "", hide_default_value = true, allow_hyphen_values = true)]
     agent: String,
     /// A usage error would exit with 2, which blocks the client's prompt.

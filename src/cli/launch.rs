@@ -13,7 +13,7 @@ use crate::settings::Context;
 /// With no target it chooses as `pickup` does, so after a usage limit `handoff launch codex` is enough.
 #[derive(clap::Args)]
 pub struct Args {
-    /// claude, codex, copilot, gemini, opencode or pi
+    /// The agent, such as claude or codex
     agent: String,
     /// A handoff's ref, anyone's handoff as FILE or FILE#ANCHOR, or a run folder
     target: Option<String>,

@@ -38,6 +38,7 @@ impl SessionArg {
             let records = prose::count(session.skipped_records, "record");
             console.notice(&format!("Skipped {records}: torn, over 64 MB or of an unknown kind."));
         }
+        session.caveats.iter().for_each(|caveat| console.notice(caveat));
         Ok(Transcript { located, session })
     }
 }

@@ -56,6 +56,7 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
             Err(error) => console.notice(&format!("Left out: {}", error.cause())),
         }
     }
+    rows.iter().filter_map(|row| row.notice.as_deref()).take(1).for_each(|notice| console.notice(notice));
     rows.sort_by_key(|row| std::cmp::Reverse(row.time));
     console.report(args.format, &rows, || table(&rows, context, !in_project))?;
     match unread.len() {

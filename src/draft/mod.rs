@@ -120,6 +120,7 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
         notes_end.into_iter().flat_map(|end| later::what_happened(&material, &person, &edits, end)),
     );
 
+    body.extend(Heading::Limitations, material.session.caveats.iter().map(|caveat| Item::sentence(caveat)));
     let (mut meta, uncommitted) = front_matter(&material, &named, is_present);
     let is_handed = |path: &String| {
         inheritance.as_ref().is_some_and(|parent| parent.names(path)) && edits.0.iter().all(|edit| edit.path != *path)

@@ -43,7 +43,8 @@ pub fn answer(env: &Environment, agent: &str, stdin: impl std::io::Read) -> Stri
 }
 
 fn respond(env: &Environment, agent: &str, payload: &str) -> Result<String> {
-    let Some(call) = agents::named(agent)?.hook_call(env, payload)?.filter(|call| !call.in_subagent) else {
+    let Some(call) = agents::named(agent)?.hook_call(env, payload, agents::ALL)?.filter(|call| !call.in_subagent)
+    else {
         return Ok(String::new());
     };
     if matches!(call.event, HookEvent::BeforeCompaction | HookEvent::TurnFailed | HookEvent::SessionEnd(_)) {

@@ -13,6 +13,10 @@ use crate::settings::Environment;
 
 /// Serves on stdin and stdout until the client hangs up.
 pub fn serve(env: Environment) -> Result<()> {
+    // Another client that runs in an editor's terminal may inherit its variables, and starts us in the right place.
+    let env = crate::agents::mcp_folder(&env)
+        .filter(|_| env.cwd == env.home)
+        .map_or(env.clone(), |folder| env.in_folder(&folder));
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_time()
         .build()

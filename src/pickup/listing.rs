@@ -38,6 +38,9 @@ pub struct Row {
     pub first_request: Option<String>,
     /// The newest handoff written from it.
     pub handoff: Option<Ref>,
+    /// Why the row may be wrong.
+    #[serde(skip)]
+    pub notice: Option<String>,
 }
 
 pub struct Lister<'a> {
@@ -88,6 +91,7 @@ impl<'a> Lister<'a> {
             state: State::of(&tail.ending),
             first_request: head.first_request.map(|text| prose::shorten(&clean(&text), REQUEST_CHARACTERS)),
             handoff,
+            notice: tail.notice,
         }))
     }
 

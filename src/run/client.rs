@@ -61,7 +61,7 @@ pub fn program_of(env: &Environment, agent: &Agent) -> Result<PathBuf> {
         let installed: Vec<_> =
             agents::launchable().filter(|(_, other)| is_installed(*other)).map(|(other, _)| other.name).collect();
         let error = Error::new(format!("{} is not installed: no `{}` is on PATH", agent.title, launcher.program()))
-            .hint(format!("npm install --global {}", launcher.package()));
+            .hint(launcher.installation());
         if installed.is_empty() { error } else { error.hint(format!("installed here: {}", installed.join(", "))) }
     })
 }

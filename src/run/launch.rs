@@ -42,7 +42,11 @@ pub fn prepare(
             .hint("start the agent where the project is now, and give it what `handoff pickup` prints"));
     }
     let arguments = launcher.interactive(&prompt, extra);
-    Ok((Invocation::new(&context.env, launcher, arguments, &folder), chosen.notices))
+    let mut notices = chosen.notices;
+    if !launcher.opens_on_prompt() {
+        notices.push(format!("{} cannot be opened on a prompt. Once it is open, give it this:\n{prompt}", agent.title));
+    }
+    Ok((Invocation::new(&context.env, launcher, arguments, &folder), notices))
 }
 
 /// The prompt's first line, and the folder to start in.

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 pub use event::*;
-pub use text::Text;
+pub use text::{Fetch, Text};
 pub use zone::Zone;
 
 #[derive(Debug, Clone, Default)]
@@ -52,6 +52,8 @@ pub struct Session {
     pub context_tokens: Option<u64>,
     /// Records that were torn, too long or not understood.
     pub skipped_records: usize,
+    /// Why this reading may lack something that matters, as sentences for whoever picks it up.
+    pub caveats: Vec<String>,
 }
 
 impl Session {

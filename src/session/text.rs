@@ -20,11 +20,27 @@ pub enum Text {
         /// Turns the recorded bytes into text. The reader supplies it, since only it knows their shape.
         decode: fn(&[u8]) -> String,
     },
+    /// A part of a record that lies in a database, or in one of too many files to keep open.
+    Fetched {
+        record: Arc<Fetch>,
+        offset: u32,
+        length: u32,
+        decode: fn(&[u8]) -> String,
+    },
     /// A whole file into which a client spilled a long output.
     Spilled {
         path: Box<Path>,
         length: u32,
     },
+}
+
+/// Gets a record's bytes again.
+pub struct Fetch(pub Box<dyn Fn() -> Option<Vec<u8>> + Send + Sync>);
+
+impl std::fmt::Debug for Fetch {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Fetch")
+    }
 }
 
 impl Text {
@@ -40,6 +56,10 @@ impl Text {
         match self {
             Self::Held(text) => Cow::Borrowed(text),
             Self::Spilled { path, .. } => files::read_text(path, Limit::MARKDOWN).unwrap_or_default().into(),
+            Self::Fetched { record, offset, length, decode } => {
+                let bytes = record.0().unwrap_or_default();
+                bytes.get(*offset as usize..(offset + length) as usize).map(decode).unwrap_or_default().into()
+            }
             Self::InFile { file, offset, length, decode } => {
                 let mut bytes = vec![0; *length as usize];
                 let mut filled = 0;
@@ -58,7 +78,9 @@ impl Text {
     pub fn size(&self) -> usize {
         match self {
             Self::Held(text) => text.len(),
-            Self::InFile { length, .. } | Self::Spilled { length, .. } => *length as usize,
+            Self::InFile { length, .. } | Self::Fetched { length, .. } | Self::Spilled { length, .. } => {
+                *length as usize
+            }
         }
     }
 }

@@ -333,5 +333,5 @@ fn the_clients_variables_move_their_folders() {
 fn with_no_agent_in_sight_it_asks_for_a_name() {
     let sealed = machine();
     assert!(sealed.run(&["install"]).refusal().contains("found no agent"));
-    assert!(sealed.run(&["install", "cursor"]).refusal().contains("no agent is called `cursor`"));
+    assert!(sealed.run(&["install", "clippy"]).refusal().contains("no agent is called `clippy`"));
 }

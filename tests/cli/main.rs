@@ -9,6 +9,7 @@ mod docs_budget;
 mod doctor;
 mod drafting;
 mod drift;
+mod editors;
 mod faults;
 mod foreign;
 mod fork_slices;

@@ -13,7 +13,8 @@ impl Hooking for Hooks {
     fn event(&self, env: &Environment, payload: &Payload) -> Option<HookEvent> {
         // Copilot CLI runs a project's Claude Code hooks too. The variable alone does not show that,
         // since a Claude Code that Copilot started inherits it; only Copilot stamps its payloads.
-        if env.var("COPILOT_CLI").is_some() && payload.timestamp.is_some() {
+        // VS Code stamps them too, and names no transcript until it has one.
+        if payload.timestamp.is_some() && (env.var("COPILOT_CLI").is_some() || payload.transcript_path.is_none()) {
             return None;
         }
         match payload.hook_event_name.as_str() {

@@ -13,17 +13,17 @@ impl Launcher for Launch {
         "claude"
     }
 
-    fn package(&self) -> &'static str {
-        "@anthropic-ai/claude-code"
+    fn installation(&self) -> &'static str {
+        "npm install --global @anthropic-ai/claude-code"
     }
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
         arguments(&[&as_argument(prompt)], extra)
     }
 
-    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless {
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {
         let ours = ["-p", "--output-format", "stream-json", "--verbose"];
-        Headless { arguments: arguments(&ours, extra), stdin: prompt.to_owned() }
+        Some(Headless { arguments: arguments(&ours, extra), stdin: prompt.to_owned() })
     }
 
     fn permission_arguments(&self) -> Option<&'static str> {

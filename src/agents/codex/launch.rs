@@ -13,17 +13,17 @@ impl Launcher for Launch {
         "codex"
     }
 
-    fn package(&self) -> &'static str {
-        "@openai/codex"
+    fn installation(&self) -> &'static str {
+        "npm install --global @openai/codex"
     }
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
         arguments(&[&as_argument(prompt)], extra)
     }
 
-    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless {
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {
         // Given no prompt as an argument, `exec` takes standard input for it.
-        Headless { arguments: arguments(&["exec", "--json"], extra), stdin: prompt.to_owned() }
+        Some(Headless { arguments: arguments(&["exec", "--json"], extra), stdin: prompt.to_owned() })
     }
 
     fn permission_arguments(&self) -> Option<&'static str> {

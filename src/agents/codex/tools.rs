@@ -4,6 +4,7 @@ use super::script;
 use crate::agents::reading::json::{self, Json, Tape};
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup::number_after;
+use crate::agents::reading::patch::changes as patch_changes;
 use crate::agents::reading::todo;
 use crate::session::{Change, Exit, Text, Todo};
 
@@ -107,24 +108,6 @@ fn run(line: String) -> Intent {
     } else {
         Intent::Run { line, patch }
     }
-}
-
-fn patch_changes(patch: &str) -> Vec<(String, Change)> {
-    let mut changes: Vec<(String, Change)> = Vec::new();
-    for (action, path) in patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": ")) {
-        let change = match (action, changes.last_mut()) {
-            ("Add File", _) => Change::Created,
-            ("Update File", _) => Change::Modified,
-            ("Delete File", _) => Change::Deleted,
-            ("Move to", Some((_, of_source))) => {
-                *of_source = Change::Deleted;
-                Change::Created
-            }
-            _ => continue,
-        };
-        changes.push((path.trim().into(), change));
-    }
-    changes
 }
 
 /// The changes that an item or an event reports.

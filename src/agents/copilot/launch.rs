@@ -13,17 +13,17 @@ impl Launcher for Launch {
         "copilot"
     }
 
-    fn package(&self) -> &'static str {
-        "@github/copilot"
+    fn installation(&self) -> &'static str {
+        "npm install --global @github/copilot"
     }
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
         arguments(&["-i", &as_argument(prompt)], extra)
     }
 
-    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless {
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {
         let ours = ["-p", &as_argument(prompt), "--output-format", "json"];
-        Headless { arguments: arguments(&ours, extra), stdin: "".into() }
+        Some(Headless { arguments: arguments(&ours, extra), stdin: "".into() })
     }
 
     fn permission_arguments(&self) -> Option<&'static str> {

@@ -13,16 +13,19 @@ impl Launcher for Launch {
         "gemini"
     }
 
-    fn package(&self) -> &'static str {
-        "@google/gemini-cli"
+    fn installation(&self) -> &'static str {
+        "npm install --global @google/gemini-cli"
     }
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
         arguments(&["-i", &as_argument(prompt)], extra)
     }
 
-    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless {
-        Headless { arguments: arguments(&["-o", "stream-json", "-p", &as_argument(prompt)], extra), stdin: "".into() }
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {
+        Some(Headless {
+            arguments: arguments(&["-o", "stream-json", "-p", &as_argument(prompt)], extra),
+            stdin: "".into(),
+        })
     }
 
     fn permission_arguments(&self) -> Option<&'static str> {

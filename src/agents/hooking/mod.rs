@@ -45,10 +45,23 @@ pub struct Reply {
 
 impl Agent {
     /// Reads a hook's standard input. `None` when there is nothing to do.
-    pub fn hook_call(&'static self, env: &Environment, payload: &str) -> Result<Option<HookCall>> {
+    ///
+    /// One of `all` the agents may have run this one's hook, and then the call is its own. Whichever settings led to a
+    /// call, it is remembered for the same session, so nothing is said twice.
+    pub fn hook_call(
+        &'static self,
+        env: &Environment,
+        payload: &str,
+        all: &[&'static Self],
+    ) -> Result<Option<HookCall>> {
+        let payload =
+            Payload::parse(payload).or_error(|| format!("cannot read the payload of {}'s hook", self.title))?;
+        let sender = all.iter().find(|agent| agent.hooking.is_some_and(|hooking| hooking.has_sent(&payload)));
+        sender.unwrap_or(&self).own_hook_call(env, payload)
+    }
+
+    fn own_hook_call(&'static self, env: &Environment, payload: Payload) -> Result<Option<HookCall>> {
         let hooking = self.hooking.ok_or_else(|| Error::new(format!("{} has no hooks", self.title)))?;
-        let payload: Payload =
-            serde_json::from_str(payload).or_error(|| format!("cannot read the payload of {}'s hook", self.title))?;
         let Some(event) = hooking.event(env, &payload) else {
             return Ok(None);
         };
@@ -66,7 +79,7 @@ impl Agent {
             reach: hooking.reach(&event),
             announces_compaction: hooking.announces_compaction(),
             event,
-            cwd: payload.cwd.unwrap_or_else(|| env.cwd.clone()),
+            cwd: hooking.folder(&payload).unwrap_or_else(|| env.cwd.clone()),
             session_id: payload.session_id,
             event_name: payload.hook_event_name,
             hooking,

@@ -11,6 +11,11 @@ use crate::settings::Environment;
 
 /// How one client talks to a hook.
 pub trait Hooking: Sync {
+    /// Whether `payload` is surely from this client, which also runs the hooks in other clients' settings.
+    fn has_sent(&self, _payload: &Payload) -> bool {
+        false
+    }
+
     /// `None` for a call that means nothing to us.
     fn event(&self, env: &Environment, payload: &Payload) -> Option<HookEvent>;
 
@@ -26,6 +31,11 @@ pub trait Hooking: Sync {
 
     fn transcript(&self, _env: &Environment, payload: &Payload) -> Option<Whereabouts> {
         payload.transcript_path.clone().map(Whereabouts::File)
+    }
+
+    /// Where the session works.
+    fn folder(&self, payload: &Payload) -> Option<PathBuf> {
+        payload.cwd.clone()
     }
 
     fn in_subagent(&self, payload: &Payload) -> bool {
@@ -46,6 +56,11 @@ pub trait Hooking: Sync {
     fn mcp_session(&self, _env: &Environment, _meta: &Map<String, Value>) -> Option<String> {
         None
     }
+
+    /// The project of an MCP server, if this client started it somewhere else and tells.
+    fn mcp_folder(&self, _env: &Environment) -> Option<PathBuf> {
+        None
+    }
 }
 
 /// Where the transcript of a hook's session is.
@@ -58,7 +73,9 @@ pub enum Whereabouts {
 /// The fields that we read of a payload. Every client offers this dialect, with its own event names.
 #[derive(Deserialize)]
 pub struct Payload {
+    #[serde(default)]
     pub(in crate::agents) hook_event_name: String,
+    #[serde(default)]
     pub(in crate::agents) session_id: String,
     pub(in crate::agents) cwd: Option<PathBuf>,
     pub(in crate::agents) transcript_path: Option<PathBuf>,
@@ -69,6 +86,17 @@ pub struct Payload {
     pub(in crate::agents) timestamp: Option<serde::de::IgnoredAny>,
     /// Raw, because a paste can hold a lone surrogate, which must not cost the whole call.
     prompt: Option<Box<RawValue>>,
+    /// The editors' own names. They are no aliases, since a payload can have a field under both.
+    #[serde(rename = "hookEventName")]
+    camel_case_event: Option<String>,
+    #[serde(rename = "sessionId")]
+    camel_case_session: Option<String>,
+    pub(in crate::agents) conversation_id: Option<String>,
+    pub(in crate::agents) cursor_version: Option<serde::de::IgnoredAny>,
+    pub(in crate::agents) workspace_roots: Option<Vec<String>>,
+    /// Whether it named its event only as `hookEventName`.
+    #[serde(skip)]
+    pub(in crate::agents) is_camel_case: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -117,6 +145,20 @@ pub struct StatusLine {
 }
 
 impl Payload {
+    pub(super) fn parse(text: &str) -> serde_json::Result<Self> {
+        let mut payload: Self = serde_json::from_str(text)?;
+        if payload.hook_event_name.is_empty() {
+            let name = payload.camel_case_event.take();
+            payload.hook_event_name = name.ok_or_else(|| serde::de::Error::missing_field("hook_event_name"))?;
+            payload.is_camel_case = true;
+        }
+        if payload.session_id.is_empty() {
+            payload.session_id =
+                payload.camel_case_session.take().or(payload.conversation_id.clone()).unwrap_or_default();
+        }
+        Ok(payload)
+    }
+
     /// The event under the names that Claude Code gave them and others adopted.
     pub(in crate::agents) fn common_event(&self) -> Option<HookEvent> {
         Some(match self.hook_event_name.as_str() {

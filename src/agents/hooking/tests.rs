@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::*;
-use crate::agents::{mcp_caller, named};
+use crate::agents::{ALL, mcp_caller, named};
 
 fn env() -> Environment {
     Environment::bare(Path::new("/no/home"), Path::new("/no/project"))
@@ -15,7 +15,7 @@ fn recorded(agent: &str, name: &str) -> String {
 }
 
 fn call(agent: &str, name: &str) -> Option<HookCall> {
-    named(agent).unwrap().hook_call(&env(), &recorded(agent, name)).unwrap()
+    named(agent).unwrap().hook_call(&env(), &recorded(agent, name), ALL).unwrap()
 }
 
 fn both() -> Reply {
@@ -93,7 +93,8 @@ fn a_gemini_subagent_shows_in_whose_transcript_is_newer() {
         path
     };
     let payload = json!({ "hook_event_name": "AfterTool", "session_id": "s", "transcript_path": write_at("main", 1) });
-    let in_subagent = || named("gemini").unwrap().hook_call(&env(), &payload.to_string()).unwrap().unwrap().in_subagent;
+    let in_subagent =
+        || named("gemini").unwrap().hook_call(&env(), &payload.to_string(), ALL).unwrap().unwrap().in_subagent;
     assert!(!in_subagent());
     write_at("s/child", 2);
     assert!(in_subagent());
@@ -104,8 +105,8 @@ fn a_gemini_subagent_shows_in_whose_transcript_is_newer() {
 #[test]
 fn claude_codes_hook_is_silent_when_copilot_runs_it() {
     let (claude, env) = (named("claude").unwrap(), env().with("COPILOT_CLI", "1").with("CLAUDE_PID", "77"));
-    assert!(claude.hook_call(&env, &recorded("copilot", "UserPromptSubmit")).unwrap().is_none());
-    let started_by_copilot = claude.hook_call(&env, &recorded("claude", "PostToolBatch")).unwrap();
+    assert!(claude.hook_call(&env, &recorded("copilot", "UserPromptSubmit"), ALL).unwrap().is_none());
+    let started_by_copilot = claude.hook_call(&env, &recorded("claude", "PostToolBatch"), ALL).unwrap();
     assert_eq!(started_by_copilot.unwrap().terminal, Some(77));
 }
 
@@ -114,7 +115,7 @@ fn a_transcript_is_located_once_it_exists() {
     let home = tempfile::tempdir().unwrap();
     let env = Environment::bare(home.path(), home.path());
     let payload = r#"{"hook_event_name": "UserPromptSubmit", "session_id": "a-1", "prompt": "half a pair: \ud83d"}"#;
-    let transcript = || named("copilot").unwrap().hook_call(&env, payload).unwrap().unwrap().transcript;
+    let transcript = || named("copilot").unwrap().hook_call(&env, payload, ALL).unwrap().unwrap().transcript;
     assert!(transcript().is_none());
     let path = home.path().join(".copilot/session-state/a-1/events.jsonl");
     crate::files::create(&path, b"{}\n").unwrap();
@@ -124,7 +125,7 @@ fn a_transcript_is_located_once_it_exists() {
 #[test]
 fn a_session_id_cannot_be_a_path() {
     let payload = r#"{"hook_event_name": "Stop", "session_id": "../elsewhere"}"#;
-    let error = named("copilot").unwrap().hook_call(&env(), payload).err().unwrap();
+    let error = named("copilot").unwrap().hook_call(&env(), payload, ALL).err().unwrap();
     assert!(error.cause().ends_with("has no usable session id"), "{error}");
 }
 

@@ -13,24 +13,38 @@ pub trait Launcher: Sync {
     /// The name that the client has on `PATH`.
     fn program(&self) -> &'static str;
 
-    /// The npm package that installs it.
-    fn package(&self) -> &'static str;
+    /// How to install it, as a hint.
+    fn installation(&self) -> &'static str;
+
+    /// Whether it can be opened on a first prompt. If not, the person has to paste that.
+    fn opens_on_prompt(&self) -> bool {
+        true
+    }
 
     /// The arguments that open the client on a first prompt. `extra` are the person's own.
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString>;
 
-    /// The call that works on `prompt` with no terminal and prints one JSON record a line.
-    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless;
+    /// The call that works on `prompt` with no terminal and prints one JSON record a line. `None` for a client
+    /// that we can only open.
+    fn headless(&self, _prompt: &str, _extra: &[OsString]) -> Option<Headless> {
+        None
+    }
 
     /// The arguments that let a headless run edit files and run commands, where it may not by default.
     /// They are for a hint: passing them is the person's decision.
-    fn permission_arguments(&self) -> Option<&'static str>;
+    fn permission_arguments(&self) -> Option<&'static str> {
+        None
+    }
 
     /// The variables by which this client tells its commands which session they run in.
-    fn session_variables(&self) -> &'static [&'static str];
+    fn session_variables(&self) -> &'static [&'static str] {
+        &[]
+    }
 
     /// What one JSON record of a headless run says. `None` unless it is in this client's format.
-    fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>>;
+    fn signals(&self, _record: Json<'_>) -> Option<Vec<Signal>> {
+        None
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

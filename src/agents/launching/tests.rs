@@ -87,9 +87,11 @@ fn other_logs_have_no_author() {
 fn the_persons_arguments_come_last_and_no_prompt_is_a_flag() {
     let extra = ["--allowedTools", "Bash"].map(OsString::from);
     for launcher in launchable().map(|(_, launcher)| launcher) {
-        let Headless { arguments, stdin } = launcher.headless("--yolo", &extra);
-        assert!(stdin == "--yolo" || arguments.contains(&" --yolo".into()));
-        for arguments in [arguments, launcher.interactive("--yolo", &extra)] {
+        let headless = launcher.headless("--yolo", &extra).map(|Headless { arguments, stdin }| {
+            assert!(stdin == "--yolo" || arguments.contains(&" --yolo".into()));
+            arguments
+        });
+        for arguments in headless.into_iter().chain([launcher.interactive("--yolo", &extra)]) {
             assert!(arguments.ends_with(&extra) && !arguments.contains(&"--yolo".into()), "{arguments:?}");
         }
     }

@@ -13,17 +13,17 @@ impl Launcher for Launch {
         "opencode"
     }
 
-    fn package(&self) -> &'static str {
-        "opencode-ai"
+    fn installation(&self) -> &'static str {
+        "npm install --global opencode-ai"
     }
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
         arguments(&["--prompt", &as_argument(prompt)], extra)
     }
 
-    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless {
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {
         // As an argument, the prompt would reach the model inside quotation marks.
-        Headless { arguments: arguments(&["run", "--format", "json"], extra), stdin: prompt.to_owned() }
+        Some(Headless { arguments: arguments(&["run", "--format", "json"], extra), stdin: prompt.to_owned() })
     }
 
     fn permission_arguments(&self) -> Option<&'static str> {

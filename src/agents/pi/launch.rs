@@ -13,16 +13,19 @@ impl Launcher for Launch {
         "pi"
     }
 
-    fn package(&self) -> &'static str {
-        "@mariozechner/pi-coding-agent"
+    fn installation(&self) -> &'static str {
+        "npm install --global @mariozechner/pi-coding-agent"
     }
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
         arguments(&[&as_argument(prompt)], extra)
     }
 
-    fn headless(&self, prompt: &str, extra: &[OsString]) -> Headless {
-        Headless { arguments: arguments(&["--mode", "json", "-p", &as_argument(prompt)], extra), stdin: "".into() }
+    fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {
+        Some(Headless {
+            arguments: arguments(&["--mode", "json", "-p", &as_argument(prompt)], extra),
+            stdin: "".into(),
+        })
     }
 
     fn permission_arguments(&self) -> Option<&'static str> {

@@ -19,3 +19,14 @@ pub fn name(path: &Path) -> &str {
 pub fn named_entries(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
     entries(folder).into_iter().map(|path| (name(&path).to_owned(), path))
 }
+
+/// [`name`] without its extension.
+pub fn stem(path: &Path) -> &str {
+    path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default()
+}
+
+/// The runs of letters and digits in `path`, joined by `-`. A path and a folder that a client named after it have the same.
+pub fn slug(path: &str) -> String {
+    let words = path.split(|character: char| !character.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
+}

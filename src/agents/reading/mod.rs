@@ -1,15 +1,20 @@
 //! What the agents' readers share. Nothing here knows one client from another.
 //!
-//! `folders` finds transcripts, `lines` and `sqlite` open them, and `json` and `markup` take a record
-//! apart. `timeline` orders the events of a whole session and `look_back` gathers its tail; `steps`
+//! `folders` and `editor` find transcripts, `lines`, `span`, `sqlite` and `database` open them, and `json`, `markup`
+//! and `patch` take a record apart.
+//! `timeline` orders the events of a whole session and `look_back` gathers its tail; `steps`
 //! drives both for the clients whose records can be read one by one.
 
+pub mod database;
+pub mod editor;
 pub mod failure;
 pub mod folders;
 pub mod json;
 pub mod lines;
 pub mod look_back;
 pub mod markup;
+pub mod patch;
+pub mod span;
 pub mod sqlite;
 pub mod steps;
 pub mod timeline;

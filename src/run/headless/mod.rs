@@ -74,6 +74,7 @@ impl Report {
 }
 
 pub fn run(context: &Context, order: &Order, progress: Progress) -> Result<Report> {
+    order.agent.require_headless("", &[])?;
     let program = client::program_of(&context.env, order.agent)?;
     let mut assignment = Assignment::of(context, order.target, order.trusted)?;
     let project = context.in_folder(assignment.job.existing_folder()?)?;
@@ -139,7 +140,7 @@ fn work(
 ) -> Result<i32> {
     let (agent, env) = (order.agent, &project.env);
     let launcher = agent.require_launcher()?;
-    let headless = launcher.headless(&assignment.prompt, order.extra);
+    let headless = agent.require_headless(&assignment.prompt, order.extra)?;
     let command = Invocation::new(env, launcher, headless.arguments, &assignment.job.folder).command(env, program);
     let redactor = Redactor::new(&project.settings)?;
     let running = Running::start(command, Streams::Apart { input: headless.stdin }).map_err(|error| {

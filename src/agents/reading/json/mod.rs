@@ -7,8 +7,11 @@
 //! field, not its record.
 
 use std::borrow::Cow;
+use std::path::Path;
 
 use jiff::Timestamp;
+
+use crate::files::{self, Limit};
 
 const MAX_DEPTH: usize = 256;
 /// Bounds the tape's memory at 48 MB, whatever a line holds.
@@ -262,6 +265,24 @@ impl<'a> Json<'a> {
     /// An RFC 3339 time.
     pub fn time(self) -> Option<Timestamp> {
         jiff::fmt::temporal::DateTimeParser::new().parse_timestamp(self.undecoded()).ok()
+    }
+
+    /// A time in milliseconds since 1970.
+    pub fn unix_millis(self) -> Option<Timestamp> {
+        Timestamp::from_millisecond(self.number()?).ok()
+    }
+}
+
+/// What `read` makes of the document in a small file, unless that is missing or broken.
+pub fn of_file<T>(path: &Path, read: impl FnOnce(Json<'_>) -> T) -> Option<T> {
+    Tape::default().parse(files::read_text(path, Limit::SETTINGS).ok()?.as_bytes()).map(read)
+}
+
+/// What `read` makes of the document inside the string `value`, or of `value` itself if it is no string.
+pub fn embedded<T>(value: Json<'_>, read: impl FnOnce(Json<'_>) -> T) -> T {
+    match value.str() {
+        Some(document) => read(Tape::default().parse(document.as_bytes()).unwrap_or_default()),
+        None => read(value),
     }
 }
 

@@ -14,7 +14,7 @@ use super::json::{self, Json, Tape};
 use crate::error::{OrError, Result};
 use crate::files::{self, Limit};
 use crate::platform;
-use crate::session::Text;
+use crate::session::{Fetch, Text};
 
 const MAX_LINE: usize = 64 << 20;
 /// Small enough to stay in a core's cache between being read and being parsed.
@@ -26,6 +26,8 @@ const REACH: u64 = 16 << 20;
 /// The share of a file that one thread takes at a time.
 const PART: u64 = 2 << 20;
 const MAX_THREADS: usize = 8;
+/// A shorter text takes less room than the means to fetch it again.
+const WORTH_FETCHING: u32 = 200;
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
 const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";
 
@@ -40,7 +42,23 @@ pub struct JsonLines {
 pub struct Record<'a> {
     pub json: Json<'a>,
     pub offset: u64,
-    file: &'a Arc<File>,
+    origin: Origin<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Origin<'a> {
+    File(&'a Arc<File>),
+    Fetched(&'a Arc<Fetch>),
+}
+
+/// What `read` makes of a record that is no line of a file, unless it is broken. Its texts call `fetch` again.
+pub fn fetched_record<T>(
+    fetch: impl Fn() -> Result<Vec<u8>> + Send + Sync + 'static,
+    read: impl FnOnce(Record<'_>) -> T,
+) -> Result<Option<T>> {
+    let bytes = fetch()?;
+    let fetch = Arc::new(Fetch(Box::new(move || fetch().ok())));
+    Ok(Tape::default().parse(&bytes).map(|json| read(Record { json, offset: 0, origin: Origin::Fetched(&fetch) })))
 }
 
 impl Record<'_> {
@@ -60,7 +78,13 @@ impl Record<'_> {
             return Text::default();
         }
         let (offset, length) = (self.offset + value.position(), value.raw().len() as u32);
-        Text::InFile { file: Arc::clone(self.file), offset, length, decode }
+        match self.origin {
+            Origin::File(file) => Text::InFile { file: Arc::clone(file), offset, length, decode },
+            Origin::Fetched(_) if length < WORTH_FETCHING => decode(value.raw()).into(),
+            Origin::Fetched(record) => {
+                Text::Fetched { record: Arc::clone(record), offset: offset as u32, length, decode }
+            }
+        }
     }
 }
 
@@ -83,6 +107,11 @@ impl JsonLines {
         let length = file.metadata().or_error(cannot_read)?.len();
         Limit::TRANSCRIPT.check(&path.display().to_string(), length)?;
         Ok(Self { path: path.into(), file: Arc::new(file), length })
+    }
+
+    /// The file as UTF-8, and its length.
+    pub fn into_file(self) -> (Arc<File>, u64) {
+        (self.file, self.length)
     }
 
     /// The same transcript, ending after `length` bytes.
@@ -222,7 +251,7 @@ impl JsonLines {
     fn record<'a>(&'a self, line: &'a [u8], offset: u64, tape: &'a mut Tape) -> Option<Record<'a>> {
         let content = line.strip_prefix(BYTE_ORDER_MARK).unwrap_or(line);
         let json = tape.parse(content).filter(|json| json.is_object())?;
-        Some(Record { json, offset: offset + (line.len() - content.len()) as u64, file: &self.file })
+        Some(Record { json, offset: offset + (line.len() - content.len()) as u64, origin: Origin::File(&self.file) })
     }
 
     /// Fills `buffer` from `offset`, short only at the transcript's end.

@@ -3,11 +3,14 @@
 //! A reader turns each record into [`Step`]s. Here calls meet their results and become
 //! events. The same steps, taken from either end of a transcript, give its head and its tail.
 
+mod list;
+
 use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+pub use list::StepList;
 
 use super::lines::{JsonLines, Record};
 use super::look_back::LookBack;
@@ -36,6 +39,8 @@ pub enum StepKind {
     Size(u64),
     /// The client's guess at the context size after a compaction.
     Estimate(u64),
+    /// The whole todo list, from elsewhere than a call's arguments.
+    Todos(Vec<Todo>),
 }
 
 pub struct Call {
@@ -154,6 +159,7 @@ pub fn session_of(steps: Vec<Step>) -> Session {
             StepKind::Event(kind) => kinds.push(kind),
             StepKind::Size(tokens) => timeline.sample(tokens, false),
             StepKind::Estimate(tokens) => estimate = Some(tokens),
+            StepKind::Todos(list) => todos = Some(list),
             StepKind::Result(_) => {}
         }
         for kind in kinds {
@@ -205,7 +211,7 @@ pub fn tail_of(steps: Vec<Step>) -> Tail {
             StepKind::Event(kind) => back.event(&kind, false),
             StepKind::Size(tokens) => back.context(tokens),
             StepKind::Estimate(tokens) if !back.knows_context() => back.tail.context_tokens = Some(tokens),
-            StepKind::Estimate(_) | StepKind::Result(_) => {}
+            StepKind::Estimate(_) | StepKind::Todos(_) | StepKind::Result(_) => {}
         }
     }
     back.finish()

@@ -1,0 +1,47 @@
+//! The folder of a conversation, which its log does not state.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::agents::reading::database::Database;
+use crate::agents::reading::lines::{JsonLines, Record};
+use crate::agents::reading::{editor, steps};
+
+/// The conversations of one of the client's data folders.
+pub struct Workspaces<'a> {
+    data: &'a Path,
+    /// What the CLI's history of prompts says, once it has been needed.
+    prompted: Option<HashMap<String, PathBuf>>,
+}
+
+impl<'a> Workspaces<'a> {
+    pub fn new(data: &'a Path) -> Self {
+        Self { data, prompted: None }
+    }
+
+    pub fn folder_of(&mut self, id: &str) -> Option<PathBuf> {
+        self.stored(id)
+            .or_else(|| self.prompted.get_or_insert_with(|| history(self.data).unwrap_or_default()).get(id).cloned())
+    }
+
+    fn stored(&self, id: &str) -> Option<PathBuf> {
+        let path = Some(self.data.join(format!("conversations/{id}.db"))).filter(|path| path.is_file())?;
+        let sql = "SELECT data FROM trajectory_metadata_blob LIMIT 1";
+        let metadata: Vec<u8> = Database::open(&path).ok()?.query(sql, [], |row| row.get(0)).ok()?.pop()?;
+        editor::path_of_uri(str::from_utf8(first_field(first_field(&metadata)?)?).ok()?).map(Into::into)
+    }
+}
+
+/// Field 1 of a protobuf message, if it leads and holds bytes: the workspace in the metadata, and the URI in that.
+fn first_field(message: &[u8]) -> Option<&[u8]> {
+    let rest = message.strip_prefix(b"\x0a")?;
+    let (digits, content) = rest.split_at(rest.iter().take(4).position(|&byte| byte < 0x80)? + 1);
+    content.get(..digits.iter().rev().fold(0, |length, digit| length << 7 | usize::from(digit & 0x7f)))
+}
+
+fn history(data: &Path) -> Option<HashMap<String, PathBuf>> {
+    let prompt = |line: Record<'_>| {
+        Some((line.json.get("conversationId").string()?, line.json.get("workspace").string()?.into()))
+    };
+    Some(steps::all_records(&JsonLines::open(&data.join("history.jsonl")).ok()?, prompt).ok()?.0.into_iter().collect())
+}

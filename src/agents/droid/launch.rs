@@ -1,0 +1,21 @@
+//! Opening Droid.
+
+use std::ffi::OsString;
+
+use crate::agents::launching::{Launcher, arguments, as_argument};
+
+pub struct Launch;
+
+impl Launcher for Launch {
+    fn program(&self) -> &'static str {
+        "droid"
+    }
+
+    fn installation(&self) -> &'static str {
+        "npm install --global @factory/cli"
+    }
+
+    fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
+        arguments(&[&as_argument(prompt)], extra)
+    }
+}

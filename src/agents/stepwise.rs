@@ -1,0 +1,210 @@
+//! A whole reader from one function: the steps of a session, or of one of its ends.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::agent::{Caller, Located, Scope, Transcripts};
+use super::ends::{Ending, Head, Tail};
+use super::reading::lines::{JsonLines, Record};
+use super::reading::steps::{self, Step, StepKind};
+use crate::error::{Error, Result};
+use crate::session::{EventKind, Session};
+use crate::settings::Environment;
+
+/// How many messages tell a session's start or its end.
+pub const FEW_MESSAGES: usize = 48;
+
+/// As [`Transcripts`], which it implements.
+pub trait Stepwise: Sync {
+    fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located>;
+
+    fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located>;
+
+    fn caller(&self, _env: &Environment) -> Caller {
+        Caller::NotThisClient
+    }
+
+    /// At least the steps of `extent`.
+    fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading>;
+}
+
+#[derive(Clone, Copy)]
+pub enum Extent<'a> {
+    Whole(&'a Environment),
+    /// Up to the first request.
+    Start,
+    /// The last few turns.
+    End,
+}
+
+#[derive(Default)]
+pub struct Reading {
+    pub steps: Vec<Step>,
+    pub skipped_records: usize,
+    pub cwd: Option<PathBuf>,
+    pub branch: Option<String>,
+    pub title: Option<String>,
+    pub context_window: Option<u64>,
+    /// Whether the client says that the last turn has not ended.
+    pub in_flight: bool,
+    /// The format's version, if it is not one that the reader was written for.
+    pub unknown_version: Option<String>,
+    /// As [`Session::caveats`].
+    pub caveats: Vec<String>,
+}
+
+impl Extent<'_> {
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::Whole(_))
+    }
+
+    /// This part of a session's `messages`.
+    pub fn of<T>(self, mut messages: Vec<T>) -> Vec<T> {
+        match self {
+            Self::Whole(_) => {}
+            Self::Start => messages.truncate(FEW_MESSAGES),
+            Self::End => drop(messages.drain(..messages.len().saturating_sub(FEW_MESSAGES))),
+        }
+        messages
+    }
+
+    /// What `parse` makes of this part of a JSON Lines file, and the count of lines that were no records.
+    pub fn of_lines<T: Send + AsRef<[Step]>>(
+        self,
+        path: &Path,
+        parse: impl Fn(Record<'_>) -> Option<T> + Sync,
+    ) -> Result<(Vec<T>, usize)> {
+        let lines = JsonLines::open(path)?;
+        let has_request = |parsed: &T| parsed.as_ref().iter().any(|step| step.request().is_some());
+        match self {
+            Self::Whole(_) => steps::all_records(&lines, parse),
+            Self::Start => {
+                let mut found = Vec::new();
+                lines.read_start(|record| {
+                    found.extend(parse(record));
+                    if found.last().is_some_and(has_request) {
+                        ControlFlow::Break(())
+                    } else {
+                        ControlFlow::Continue(())
+                    }
+                })?;
+                Ok((found, 0))
+            }
+            Self::End => {
+                let suffices = |parsed: &T| has_request(parsed) || parsed.as_ref().iter().any(Step::settles_size);
+                Ok((steps::last_records(&lines, parse, suffices)?, 0))
+            }
+        }
+    }
+}
+
+impl Reading {
+    /// The steps of a JSON Lines file whose records stand alone.
+    pub fn of_lines(path: &Path, extent: Extent<'_>, parse: impl Fn(Record<'_>) -> Vec<Step> + Sync) -> Result<Self> {
+        let (records, skipped_records) =
+            extent.of_lines(path, |record| Some(parse(record)).filter(|steps| !steps.is_empty()))?;
+        Ok(Self { steps: records.into_iter().flatten().collect(), skipped_records, ..Self::default() })
+    }
+
+    /// Adds the context size from a client that keeps only the latest. A compaction since the last reply outdates it.
+    pub fn end_with_size(&mut self, tokens: Option<u64>) {
+        let is_compacted = self.steps.iter().rev().find_map(|step| match step.kind {
+            StepKind::Event(EventKind::Compaction { .. }) => Some(true),
+            StepKind::Event(EventKind::Reply(_)) | StepKind::Call(_) => Some(false),
+            _ => None,
+        });
+        if let Some(tokens) = tokens.filter(|&tokens| tokens > 0 && is_compacted == Some(false)) {
+            self.steps.push(Step::new("", None, StepKind::Size(tokens)));
+        }
+    }
+
+    /// Dates the last thing that happened, for a client that dates only prompts and the session itself.
+    pub fn end_at(&mut self, time: Option<Timestamp>) {
+        let happened = |step: &&mut Step| matches!(step.kind, StepKind::Event(_) | StepKind::Call(_));
+        if let Some(last) = self.steps.iter_mut().rfind(happened) {
+            last.time = last.time.or(time);
+        }
+    }
+
+    /// Puts the steps of subagents among the session's own, by their times.
+    pub fn interleave(&mut self, mut delegated: Vec<Step>) {
+        delegated.retain(|step| matches!(step.kind, StepKind::Call(_) | StepKind::Result(_)));
+        if delegated.is_empty() {
+            return;
+        }
+        delegated.sort_by_key(|step| step.time);
+        let mut delegated = delegated.into_iter().map(|step| Step { in_subagent: true, ..step }).peekable();
+        for own in std::mem::take(&mut self.steps) {
+            self.steps.extend(std::iter::from_fn(|| delegated.next_if(|step| step.time < own.time)));
+            self.steps.push(own);
+        }
+        self.steps.extend(delegated);
+    }
+
+    fn version_notice(&self, located: &Located) -> Option<String> {
+        let version = self.unknown_version.as_ref()?;
+        Some(format!("{located} is in an unknown version of its format ({version}), so parts of it may be missing."))
+    }
+}
+
+impl<Reader: Stepwise> Transcripts for Reader {
+    fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located> {
+        Stepwise::find(self, env, scope)
+    }
+
+    fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
+        Stepwise::recognise(self, path, head)
+    }
+
+    fn caller(&self, env: &Environment) -> Caller {
+        Stepwise::caller(self, env)
+    }
+
+    fn read(&self, env: &Environment, located: &Located) -> Result<Session> {
+        let reading = self.reading(located, Extent::Whole(env))?;
+        if let Some(version) = reading.unknown_version.as_ref().filter(|_| reading.steps.is_empty()) {
+            return Err(unknown_version(located, version));
+        }
+        Ok(Session {
+            agent: located.agent.name,
+            id: located.id.clone(),
+            caveats: reading.version_notice(located).into_iter().chain(reading.caveats).collect(),
+            cwd: reading.cwd,
+            branch: reading.branch,
+            title: reading.title,
+            skipped_records: reading.skipped_records,
+            ..steps::session_of(reading.steps)
+        })
+    }
+
+    fn tail(&self, located: &Located) -> Result<Tail> {
+        let reading = self.reading(located, Extent::End)?;
+        let notice = reading.version_notice(located);
+        let Reading { steps, branch, context_window, in_flight, .. } = reading;
+        let tail = steps::tail_of(steps);
+        Ok(Tail {
+            branch,
+            context_window,
+            notice,
+            ending: if in_flight { Ending::MidTurn } else { tail.ending },
+            ..tail
+        })
+    }
+
+    fn head(&self, located: &Located) -> Result<Head> {
+        let reading = self.reading(located, Extent::Start)?;
+        Ok(Head {
+            first_request: reading.steps.iter().find_map(Step::request).map(str::to_owned),
+            cwd: reading.cwd,
+            branch: reading.branch,
+            ..Head::default()
+        })
+    }
+}
+
+fn unknown_version(located: &Located, version: &str) -> Error {
+    Error::new(format!("{} is in an unknown version of its format ({version})", located.path.display()))
+        .hint("a newer release of handoff may read it")
+}
