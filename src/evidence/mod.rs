@@ -9,6 +9,7 @@ mod inputs;
 mod ledger;
 mod outcome;
 mod places;
+mod products;
 mod rerun;
 pub mod run_folder;
 mod runners;

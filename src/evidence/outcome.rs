@@ -54,6 +54,8 @@ pub struct CheckRun {
     pub markdown_edited_since: bool,
     /// For a failed or unknown run: a later pass of a check that evidently covers it.
     pub settled_by: Option<EventNumber>,
+    /// For a failure that is not settled: a later run of it or of a wider check, whose outcome is unknown.
+    pub inconclusive_rerun: Option<EventNumber>,
 }
 
 /// What an [`Outcome`] rests on.

@@ -1,30 +1,15 @@
 //! The folders of a session, and which of the paths that it recorded are the project's work.
 
+use std::collections::HashSet;
 use std::path::Path;
 
-use crate::agents::project_files;
+use super::products;
 use crate::files::paths;
-use crate::session::Session;
 use crate::session::recorded_path::{join, within};
+use crate::session::{EventKind, Session};
 
-/// Folders that tools fill and that no check depends on being unchanged.
-const GENERATED: &[&str] = &[
-    ".git",
-    "node_modules",
-    "__pycache__",
-    ".pytest_cache",
-    ".mypy_cache",
-    ".ruff_cache",
-    ".venv",
-    ".next",
-    ".turbo",
-    ".cache",
-    ".gradle",
-    ".coverage",
-    ".DS_Store",
-];
-/// The same, but only at the top of the project: `src/build/` is source.
-const GENERATED_AT_TOP: &[&str] = &["target", "dist", "coverage", "htmlcov", "venv", "tmp"];
+/// No session works in more checkouts than this.
+const MOST_TREES: usize = 64;
 
 pub fn is_markdown(path: &str) -> bool {
     let extension = path.rsplit_once('.').map_or("", |(_, extension)| extension);
@@ -36,33 +21,100 @@ pub struct Places {
     cwd: String,
     /// The repository around `cwd` if it is still there, else `cwd`.
     project: String,
+    /// The project's other name, behind a symbolic link.
+    real_project: Option<String>,
     home: Option<String>,
+    other_trees: Vec<Tree<String>>,
+}
+
+/// A checkout, or what stands for one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Tree<Root> {
+    root: Root,
+    /// Whether it is the project or one of its worktrees.
+    is_own: bool,
 }
 
 impl Places {
     pub fn of(session: &Session) -> Self {
-        let text = |path: &Path| join("", &path.to_string_lossy());
         let cwd = session.cwd.as_deref().map(text).unwrap_or_default();
-        let mut ancestors = session.cwd.iter().filter(|cwd| cwd.is_absolute()).flat_map(|cwd| cwd.ancestors());
-        let project = ancestors.find(|folder| paths::is_checkout(folder)).map_or_else(|| cwd.clone(), text);
+        let project = checkout_around(&cwd).unwrap_or_else(|| cwd.clone());
+        let real_project = Path::new(&project).canonicalize().ok().map(|real| text(&real));
         let home = match cwd.split('/').collect::<Vec<_>>()[..] {
             [root, parent @ ("home" | "Users"), user, ..] => Some(format!("{root}/{parent}/{user}")),
             ["", "root", ..] => Some("/root".into()),
             _ => None,
         };
-        Self { cwd, project, home }
+        let mut places = Self { cwd, project, real_project, home, other_trees: Vec::new() };
+        let (mut seen, mut last) = (HashSet::new(), None);
+        for event in &session.events {
+            if let EventKind::Command(command) = &event.kind
+                && let Some(start) = command.cwd.as_deref()
+                && last.replace(start) != Some(start)
+                && seen.len() < MOST_TREES
+                && seen.insert(start)
+            {
+                places.note_start(start);
+            }
+        }
+        places
+    }
+
+    /// A folder that commands started in is a tree, unless it lies in one or is temporary.
+    fn note_start(&mut self, start: &str) {
+        let start = self.resolve(None, start);
+        let checkout = checkout_around(&start);
+        let is_linked = |root: &String| {
+            std::fs::read_to_string(Path::new(root).join(".git")).is_ok_and(|link| link.contains("/worktrees/"))
+        };
+        if let Some(root) = checkout.clone().filter(is_linked) {
+            self.add_worktree(root);
+        } else if self.tree_of(&start).is_none() && (checkout.is_some() || !self.is_scratch(&start)) {
+            let root = checkout.unwrap_or(start);
+            if within(&root, &self.project).is_none() {
+                self.other_trees.push(Tree { root, is_own: false });
+            }
+        }
+    }
+
+    /// `root` is resolved.
+    pub fn add_worktree(&mut self, root: String) {
+        if root != self.project && self.other_trees.len() < MOST_TREES {
+            self.other_trees.retain(|tree| within(&root, &tree.root).is_none());
+            self.other_trees.push(Tree { root, is_own: true });
+        }
     }
 
     /// `path` in full, for a command that started in `start` (by default the session's folder).
     pub fn resolve(&self, start: Option<&str>, path: &str) -> String {
         let behind = |marks: &[&str]| marks.iter().find_map(|mark| within(mark, path));
-        if let (Some(home), Some(rest)) = (&self.home, behind(&["~", "$HOME", "${HOME}"])) {
-            return join(home, rest);
+        let whole = if let (Some(home), Some(rest)) = (&self.home, behind(&["~", "$HOME", "${HOME}"])) {
+            join(home, rest)
+        } else if let Some(rest) = behind(&["$(git rev-parse --show-toplevel)"]) {
+            join(&self.project, rest)
+        } else {
+            join(start.unwrap_or(&self.cwd), behind(&["$PWD", "$(pwd)"]).unwrap_or(path))
+        };
+        self.respelt(&whole).unwrap_or(whole)
+    }
+
+    /// `folder` is relative to the project's root.
+    pub fn resolve_in_project(&self, folder: &str) -> String {
+        self.resolve(Some(&self.project), folder)
+    }
+
+    /// A path of the project under its other names: in another letter case, behind a link, or as Git Bash writes a drive.
+    fn respelt(&self, path: &str) -> Option<String> {
+        if self.project.is_empty() || path.starts_with(&self.project) {
+            return None;
         }
-        if let Some(rest) = behind(&["$(git rev-parse --show-toplevel)"]) {
-            return join(&self.project, rest);
-        }
-        join(start.unwrap_or(&self.cwd), behind(&["$PWD", "$(pwd)"]).unwrap_or(path))
+        let by_drive = self.project.split_once(':').map(|(drive, rest)| format!("/{drive}{rest}"));
+        let mut names = [&self.project].into_iter().chain(&self.real_project).chain(&by_drive);
+        names.find_map(|name| {
+            let (start, rest) = path.split_at_checked(name.len())?;
+            let is_same = start.to_lowercase() == name.to_lowercase() && (rest.is_empty() || rest.starts_with('/'));
+            is_same.then(|| format!("{}{rest}", self.project))
+        })
     }
 
     /// A resolved folder as [`CheckRun::folder`](super::CheckRun::folder) gives it.
@@ -74,31 +126,58 @@ impl Places {
         Some(relative.unwrap_or_else(|| folder.into())).filter(|folder| !folder.is_empty())
     }
 
-    /// Without a recorded folder, any path may be the project's.
+    /// Whether `path` is in the project or a worktree of it. Without a recorded folder, any path may be.
     pub fn is_in_project(&self, path: &str) -> bool {
-        self.project.is_empty() || within(&self.project, path).is_some()
+        self.project.is_empty() || self.tree_of(path).is_some_and(|tree| tree.is_own)
     }
 
-    /// Whether a resolved path is a device, a temporary or generated file, or one of an agent's own.
-    pub fn is_scratch(&self, path: &str) -> bool {
-        const TEMPORARY: &[&str] =
-            &["/dev", "/proc", "/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var"];
-        let is_generated = |path: &str| {
-            path.split('/').any(|part| GENERATED.contains(&part) || project_files::CLIENT_FOLDERS.contains(&part))
-        };
-        match within(&self.project, path) {
-            Some(inside) => {
-                let top = inside.split('/').next().unwrap_or_default();
-                is_generated(inside) || GENERATED_AT_TOP.contains(&top) || inside.eq_ignore_ascii_case("nul")
-            }
-            None => {
-                let in_home = self.home.iter().map(String::as_str).chain(["~"]).find_map(|home| within(home, path));
-                TEMPORARY.iter().any(|folder| within(folder, path).is_some())
-                    || path.starts_with('$')
-                    || path.contains("/AppData/Local/Temp/")
-                    || in_home.is_some_and(|rest| rest.starts_with('.'))
-                    || is_generated(path)
-            }
+    /// Whether a change to `path` bears on a check in `folder`. What runs in no tree may use the project.
+    pub fn bears_on(&self, path: &str, folder: &str) -> bool {
+        match (self.tree_of(path), self.tree_of(folder)) {
+            (Some(changed), Some(checked)) => changed.root == checked.root,
+            (changed, _) => changed.is_some_and(|tree| tree.is_own) || within(folder, path).is_some(),
         }
     }
+
+    /// The innermost tree that holds `path`. Agents keep worktrees in a hidden folder, as `.worktrees/fix`.
+    fn tree_of<'a>(&'a self, path: &'a str) -> Option<Tree<&'a str>> {
+        let by_name = path.rmatch_indices("worktrees/").find_map(|(at, mark)| {
+            let holder = path[..at].trim_end_matches('/').rsplit('/').next()?;
+            let end = path[at + mark.len()..].find('/').map_or(path.len(), |slash| at + mark.len() + slash);
+            (holder.starts_with('.') && holder != ".git").then_some(Tree { root: &path[..end], is_own: true })
+        });
+        let others = self.other_trees.iter().map(|tree| Tree { root: tree.root.as_str(), is_own: tree.is_own });
+        let known = others.chain([Tree { root: self.project.as_str(), is_own: true }]);
+        let holding = known.filter(|tree| within(tree.root, path).is_some());
+        let holds_project = |tree: &Tree<&str>| within(tree.root, &self.project).is_some();
+        holding.chain(by_name.filter(|tree| !holds_project(tree))).max_by_key(|tree| tree.root.len())
+    }
+
+    /// Whether a resolved path is a build's product, a cache or one of an agent's own files.
+    pub fn is_generated(&self, path: &str) -> bool {
+        match self.tree_of(path).and_then(|tree| within(tree.root, path)) {
+            Some(inside) => products::is_product_in_checkout(inside),
+            None => products::is_product(path) || path.starts_with('$') || within("/dev", path).is_some(),
+        }
+    }
+
+    /// The same, or a temporary file.
+    pub fn is_scratch(&self, path: &str) -> bool {
+        const TEMPORARY: &[&str] = &["/proc", "/tmp", "/var/tmp", "/var/folders", "/private/tmp", "/private/var"];
+        let in_home = || self.home.iter().map(String::as_str).chain(["~"]).find_map(|home| within(home, path));
+        self.is_generated(path)
+            || self.tree_of(path).is_none()
+                && (TEMPORARY.iter().any(|folder| within(folder, path).is_some())
+                    || path.contains("/AppData/Local/Temp/")
+                    || in_home().is_some_and(|rest| rest.starts_with('.')))
+    }
+}
+
+fn text(path: &Path) -> String {
+    join("", &path.to_string_lossy())
+}
+
+fn checkout_around(folder: &str) -> Option<String> {
+    let folder = Some(Path::new(folder)).filter(|folder| folder.is_absolute())?;
+    folder.ancestors().find(|folder| paths::is_checkout(folder)).map(text)
 }

@@ -2,13 +2,13 @@
 
 use super::{Grade, Grounds, Mark};
 use crate::evidence::drift::{self, Worktree};
-use crate::evidence::outcome::{CheckRun, Outcome};
+use crate::evidence::outcome::Outcome;
 use crate::session::{EventKind, EventNumber};
 use crate::text::prose;
 
 pub(super) fn grade(command: &str, claimed: Outcome, grounds: &Grounds) -> Grade {
     let shown = prose::code(command);
-    let Some(run) = latest_word_on(command, grounds) else {
+    let Some(run) = grounds.ledger.latest_run_of(command) else {
         let elsewhere = grounds.ledger.latest_checks().into_iter().rfind(|run| run.command == command);
         let why = match elsewhere.and_then(|run| run.folder) {
             Some(folder) => format!("{shown} ran only outside the project, in {}.", prose::code(&folder)),
@@ -31,14 +31,6 @@ pub(super) fn grade(command: &str, claimed: Outcome, grounds: &Grounds) -> Grade
     let folder = run.folder.as_deref().map(prose::shell_word);
     let settle = folder.map_or_else(|| run.command.clone(), |folder| format!("cd {folder} && {}", run.command));
     Grade::Demoted { mark, why, settle: Some(settle) }
-}
-
-/// The command's latest run, or the later and wider check that settled it.
-fn latest_word_on(command: &str, grounds: &Grounds) -> Option<CheckRun> {
-    let run = grounds.ledger.latest_run_of(command)?;
-    let is_settling = |later: &CheckRun| Some(later.event) == run.settled_by && later.outcome == Outcome::Passed;
-    let settling = run.settled_by.and_then(|_| grounds.ledger.latest_checks().into_iter().find(is_settling));
-    Some(settling.unwrap_or(run))
 }
 
 /// An edit that the transcript does not show: the person's, a formatter's, another agent's.

@@ -1,82 +1,54 @@
 //! The changes to files in a session, by editing tools and by shell lines. They make checks stale.
 
+use std::collections::HashSet;
+use std::ops::Range;
+
+use super::detours::{self, Change, How};
+use super::entry::Entry;
+use super::moment::{Clock, Moment};
 use super::writes::Write;
-use super::{Entry, judge, witness};
+use super::{judge, witness};
+use crate::evidence::outcome::CheckKind;
 use crate::evidence::places::{self, Places};
-use crate::session::{EventKind, EventNumber, Exit, Session, recorded_path};
+use crate::evidence::products;
+use crate::session::{self, EventKind, EventNumber, Exit, Session};
 
-/// A step of an event: in `cargo test && cargo fmt`, the change comes after the check.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Moment {
-    pub event: EventNumber,
-    pub step: usize,
-}
-
-struct Change {
-    moment: Moment,
-    /// The file, or the folder in which a command changed files that it does not name.
-    path: String,
-    in_project: bool,
-}
-
-/// Each list is in order.
-#[derive(Default)]
 pub struct Changes {
+    pub places: Places,
+    /// These two are in order.
     sources: Vec<Change>,
     markdown: Vec<Change>,
     by_shell: Vec<(EventNumber, String)>,
+    undone: Vec<Range<Moment>>,
 }
 
 impl Changes {
-    pub fn of(session: &Session, entries: &[Entry], places: &Places) -> Self {
-        let (mut changes, mut entries) = (Self::default(), entries.iter().peekable());
-        for (event, happened) in session.numbered() {
-            if let EventKind::Edit { path, .. } = &happened.kind {
-                changes.add(Moment { event, step: 0 }, places.resolve(None, path), places);
-            } else if let Some(entry) = entries.next_if(|entry| entry.event == event).filter(|entry| entry.started()) {
-                changes.add_writes(entry, places);
+    pub fn of(session: &Session, clock: &Clock, entries: &[Entry], places: Places) -> Self {
+        let mut finder = Finder {
+            session,
+            places: &places,
+            changes: Vec::new(),
+            by_shell: Vec::new(),
+            outputs: HashSet::new(),
+            has_built: false,
+        };
+        for (number, event) in session.numbered() {
+            if let EventKind::Edit { path, change, .. } = &event.kind {
+                let how = match change {
+                    session::Change::Created => How::Created,
+                    session::Change::Modified => How::Written,
+                    session::Change::Deleted => How::Removed,
+                };
+                finder.add(clock.moment(session, number), places.resolve(None, path), how);
             }
         }
-        changes
-    }
-
-    fn add_writes(&mut self, entry: &Entry, places: &Places) {
-        let Entry { line, command, event, .. } = entry;
-        for (number, write) in &line.writes {
-            let (step, moment) = (line.step(*number), Moment { event: *event, step: *number });
-            let folder = places.resolve(command.cwd.as_deref(), &step.folder);
-            let succeeded = judge::line_succeeded(command.exit);
-            let fates = || line.script.flow.fates(*number, &witness::assumptions(&line.script), succeeded);
-            match write {
-                Write::File(name) => {
-                    let (path, is_redirect) = (places.resolve(Some(&folder), name), step.redirects.contains(name));
-                    let is_output = (is_redirect || step.program() == "tee") && line.logs_check(*number);
-                    let happened = || command.exit == Exit::Code(0) || fates().passed || is_redirect && fates().failed;
-                    if places.is_scratch(&path) || path.ends_with(".log") || is_output || !happened() {
-                        continue;
-                    }
-                    let edit = (*event, path.clone());
-                    if !name.contains(['*', '?', '$', '{', '`'])
-                        && path != folder
-                        && self.by_shell.last() != Some(&edit)
-                    {
-                        self.by_shell.push(edit);
-                    }
-                    self.add(moment, path, places);
-                }
-                Write::UnnamedUnless(idle) if idle.iter().any(|phrase| command.output.load().contains(phrase)) => {}
-                // A fixer or a merge that fails has changed files all the same.
-                _ if succeeded == Some(false) && !(fates().passed || fates().failed) => {}
-                Write::Unnamed | Write::UnnamedUnless(_) => self.add(moment, folder, places),
-            }
-        }
-    }
-
-    fn add(&mut self, moment: Moment, path: String, places: &Places) {
-        if !places.is_scratch(&path) {
-            let list = if places::is_markdown(&path) { &mut self.markdown } else { &mut self.sources };
-            list.push(Change { moment, in_project: places.is_in_project(&path), path });
-        }
+        entries.iter().filter(|entry| entry.command.exit != Exit::NeverRan).for_each(|entry| finder.add_line(entry));
+        let Finder { mut changes, by_shell, .. } = finder;
+        changes.sort_by_key(|change| change.moment);
+        let undone = detours::find(&mut changes);
+        changes.retain(|change| !places.is_generated(&change.path));
+        let (markdown, sources) = changes.into_iter().partition(|change| places::is_markdown(&change.path));
+        Self { places, sources, markdown, by_shell, undone }
     }
 
     pub fn shell_edits(&self) -> Vec<(EventNumber, String)> {
@@ -85,18 +57,100 @@ impl Changes {
 
     /// The first change, Markdown aside, that bears on a check which ran at `moment` in `folder`.
     pub fn first_after(&self, moment: Moment, folder: &str) -> Option<Moment> {
-        first_after(&self.sources, moment, folder)
+        self.first_among(&self.sources, moment, folder)
     }
 
     pub fn markdown_after(&self, moment: Moment, folder: &str) -> bool {
-        first_after(&self.markdown, moment, folder).is_some()
+        self.first_among(&self.markdown, moment, folder).is_some()
+    }
+
+    /// Whether the files at `moment` held only an experiment, or lacked work that came back later.
+    pub fn were_undone_after(&self, moment: Moment) -> bool {
+        let next = self.undone.partition_point(|span| span.end <= moment);
+        self.undone.get(next).is_some_and(|span| span.contains(&moment))
+    }
+
+    fn first_among(&self, changes: &[Change], moment: Moment, folder: &str) -> Option<Moment> {
+        let later = changes[changes.partition_point(|change| change.moment <= moment)..].iter();
+        let mut lasting = later.filter(|change| change.detour_start.is_none_or(|start| start <= moment));
+        lasting.find(|change| self.places.bears_on(&change.path, folder)).map(|change| change.moment)
     }
 }
 
-fn first_after(changes: &[Change], moment: Moment, folder: &str) -> Option<Moment> {
-    let later = &changes[changes.partition_point(|change| change.moment <= moment)..];
-    later
-        .iter()
-        .find(|change| change.in_project || recorded_path::within(folder, &change.path).is_some())
-        .map(|change| change.moment)
+struct Finder<'a> {
+    session: &'a Session,
+    places: &'a Places,
+    changes: Vec<Change>,
+    by_shell: Vec<(EventNumber, String)>,
+    /// The files that checks wrote so far: their logs, and what `-o` named.
+    outputs: HashSet<String>,
+    has_built: bool,
+}
+
+impl Finder<'_> {
+    fn add(&mut self, moment: Moment, path: String, how: How) {
+        let in_subagent = self.session.event(moment.event).is_some_and(|event| event.in_subagent);
+        self.changes.push(Change { moment, path, how, in_subagent, detour_start: None });
+    }
+
+    fn add_line(&mut self, entry: &Entry) {
+        let Entry { line, command, .. } = entry;
+        self.has_built |= line.checks.iter().any(|(_, check)| check.kind == CheckKind::Build);
+        let succeeded = judge::line_succeeded(command.exit);
+        for (number, write) in &line.writes {
+            let (step, moment) = (line.step(*number), entry.moment.at_step(*number));
+            let folder = self.places.resolve(command.cwd.as_deref(), &step.working_folder());
+            let resolve = |name: &str| self.places.resolve(Some(&folder), name);
+            let fates = || line.script.flow.fates(*number, &witness::assumptions(&line.script), succeeded);
+            let says = |phrases: &[&str]| {
+                let output = command.output.load();
+                phrases.iter().any(|phrase| output.contains(phrase))
+            };
+            let (name, how) = match write {
+                Write::Product(name) => {
+                    self.outputs.insert(resolve(name));
+                    continue;
+                }
+                Write::Removal { path, is_recursive } => {
+                    let whole = resolve(path);
+                    let may_be_program = self.has_built && !is_recursive && products::may_be_program(&whole);
+                    if may_be_program || self.outputs.contains(&whole) || products::is_build_folder(path) {
+                        continue;
+                    }
+                    (path, How::Removed)
+                }
+                Write::File(name) => (name, How::Written),
+                Write::Copy { from, to } => (to, How::CopiedFrom(resolve(from))),
+                Write::Restore(name) => (name, How::Restored),
+                // A fixer or a merge that fails has changed files all the same.
+                _ if succeeded == Some(false) && !(fates().passed || fates().failed) => continue,
+                Write::Unstash if succeeded == Some(false) && fates().skipped && !says(&["Dropped ", "CONFLICT"]) => {
+                    continue;
+                }
+                _ if !write.idle_phrases().is_empty() && says(write.idle_phrases()) => continue,
+                _ => {
+                    let how = match write {
+                        Write::Stash => How::Stashed,
+                        Write::Unstash => How::Unstashed,
+                        Write::Switch(to) => {
+                            How::Switched { is_back: to == "-" || self.session.branch.as_ref() == Some(to) }
+                        }
+                        _ => How::Unnamed,
+                    };
+                    self.add(moment, folder, how);
+                    continue;
+                }
+            };
+            let (path, is_redirect) = (resolve(name), step.redirects.contains(name));
+            if !(command.exit == Exit::Code(0) || fates().passed || is_redirect && fates().failed) {
+                continue;
+            }
+            let is_named = !name.contains(['*', '?', '$', '{', '`']) && path != folder;
+            let edit = (moment.event, path.clone());
+            if is_named && !self.places.is_scratch(&path) && self.by_shell.last() != Some(&edit) {
+                self.by_shell.push(edit);
+            }
+            self.add(moment, path, how);
+        }
+    }
 }

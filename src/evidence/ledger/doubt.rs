@@ -1,10 +1,12 @@
 //! Holding a reply's "all tests pass" against the runs before it.
 
-use super::changes::Moment;
+use super::entry::Run;
 use super::line::Line;
-use super::{Ledger, Run, commands_of};
+use super::moment::Moment;
+use super::standing::{Index, Standing};
+use super::{Ledger, commands_of};
 use crate::evidence::claims::{self, Claim, Subject};
-use crate::evidence::outcome::{Basis, CheckKind, Outcome};
+use crate::evidence::outcome::{Basis, CheckKind};
 use crate::session::{EventKind, EventNumber, Exit};
 
 /// A claim that checks pass, which the commands before it do not bear out.
@@ -29,20 +31,25 @@ impl Ledger<'_> {
     /// The gravest doubt about the claims in this reply.
     pub fn doubt(&self, reply: EventNumber) -> Option<Doubt> {
         let EventKind::Reply(text) = &self.session.event(reply)?.kind else { return None };
-        self.doubt_at(&text.load(), reply)
+        let (text, reply) = (text.load(), Moment::of_main_thread(reply));
+        let claims = claims::find(&text);
+        // In the middle of a detour, the agent speaks of other code.
+        if claims.is_empty() || self.changes.were_undone_after(reply) {
+            return None;
+        }
+        let index = Index::of(&self.entries, &self.changes, Some(reply));
+        self.gravest_doubt(&claims, reply, Standing { entries: &self.entries, index: &index })
     }
 
     /// The same for words that were written after the session's last event, as notes are.
     pub fn doubt_about(&self, text: &str) -> Option<Doubt> {
-        self.doubt_at(text, EventNumber::at(self.session.events.len()))
+        let claims = Some(claims::find(text)).filter(|claims| !claims.is_empty())?;
+        let end = Moment::of_main_thread(EventNumber::at(self.session.events.len()));
+        self.gravest_doubt(&claims, end, self.standing())
     }
 
-    fn doubt_at(&self, text: &str, reply: EventNumber) -> Option<Doubt> {
-        let claims = claims::find(text);
-        if claims.is_empty() {
-            return None;
-        }
-        let hearing = Hearing { ledger: self, reply, runs: self.latest_runs(Some(reply)) };
+    fn gravest_doubt<'l>(&'l self, claims: &[Claim], reply: Moment, standing: Standing<'l>) -> Option<Doubt> {
+        let hearing = Hearing { ledger: self, reply, standing, runs: standing.speakers() };
         let is_open = |claim: &&Claim| claim.subject == Subject::Kind(CheckKind::Test) || !hearing.hooks_passed();
         let doubts = claims.iter().filter(is_open).filter_map(|claim| Some((claim.sentence, hearing.weigh(claim)?)));
         let (sentence, kind) = doubts.min_by_key(|(_, kind)| match kind {
@@ -56,7 +63,8 @@ impl Ledger<'_> {
 
 struct Hearing<'l> {
     ledger: &'l Ledger<'l>,
-    reply: EventNumber,
+    reply: Moment,
+    standing: Standing<'l>,
     /// The latest run of each check before the reply.
     runs: Vec<Run<'l>>,
 }
@@ -66,9 +74,9 @@ impl Hearing<'_> {
         let kind = match claim.subject {
             Subject::Command(command) => {
                 let cited = Line::parse(command, self.ledger.settings);
-                let run = self.ledger.cited_check(&cited, cited.checks.first()?.0, &self.runs);
+                let run = self.ledger.cited_check(&cited, cited.checks.first()?.0, self.standing);
                 // A command is often quoted shorter than it was run.
-                return run.and_then(|run| self.doubt_from(run));
+                return run.and_then(|run| self.doubt_from(&self.standing.settling(run).unwrap_or(run)));
             }
             Subject::Kind(kind) => Some(kind),
             Subject::AnyCheck => None,
@@ -76,14 +84,14 @@ impl Hearing<'_> {
         let is_about =
             |run: &&Run| kind.is_none_or(|kind| run.check().kind == kind || run.ran_tests() && kind == CheckKind::Test);
         let own: Vec<&Run> = self.runs.iter().filter(is_about).collect();
-        let open_failures = || own.iter().rev().filter(|run| run.failed() && run.settled_among(&self.runs).is_none());
+        let open_failures = || own.iter().rev().filter(|run| run.failed() && self.standing.settling(***run).is_none());
         let is_supported = own.iter().any(|run| self.doubt_from(run).is_none());
         let latest = own.last();
 
         // "The new tests pass" can be true of a run in which others fail.
         let may_mean_others = !claim.is_sweeping && (is_supported || claim.admits_failures);
         if let Some(run) = open_failures().find(|run| self.is_fresh(run)) {
-            return (!may_mean_others).then_some(DoubtKind::Contradicted(run.entry.event));
+            return (!may_mean_others).then_some(DoubtKind::Contradicted(run.moment().event));
         }
         if is_supported {
             let passed_only_in_part =
@@ -100,11 +108,14 @@ impl Hearing<'_> {
 
     /// Whether git's hooks have just passed. They commonly lint and build, without a command of the agent's.
     fn hooks_passed(&self) -> bool {
-        let last_run = self.runs.last().map(|run| run.entry.event);
-        let earlier = commands_of(self.ledger.session).rev().filter(|(event, _)| *event < self.reply);
+        let last_run = self.runs.last().map(|run| run.moment().event);
+        let earlier = commands_of(self.ledger.session).rev().filter(|(event, _)| *event < self.reply.event);
         let is_unchanged = |event| {
-            let change = self.ledger.changes.first_after(Moment { event, step: usize::MAX }, "");
-            change.is_none_or(|change| change.event > self.reply)
+            let change = self.ledger.changes.first_after(
+                Moment::of_main_thread(event).at_step(usize::MAX),
+                &self.ledger.places().resolve(None, ""),
+            );
+            change.is_none_or(|change| change > self.reply)
         };
         earlier.take_while(|(event, _)| Some(*event) > last_run && is_unchanged(*event)).any(|(_, command)| {
             let reports_hooks =
@@ -119,14 +130,14 @@ impl Hearing<'_> {
         let looks_clean = run.passed() || matches!(run.verdict().basis, Basis::Silent(_));
         match self.is_fresh(run) {
             true if looks_clean => None,
-            true if run.failed() => Some(DoubtKind::Contradicted(run.entry.event)),
-            false if run.passed() => Some(DoubtKind::Stale(run.entry.event)),
+            true if run.failed() => Some(DoubtKind::Contradicted(run.moment().event)),
+            false if run.passed() => Some(DoubtKind::Stale(run.moment().event)),
             _ => Some(DoubtKind::Unsupported),
         }
     }
 
     fn is_fresh(&self, run: &Run) -> bool {
-        self.ledger.changes.first_after(run.moment(), &run.folder).is_none_or(|change| change.event > self.reply)
+        self.ledger.changes.first_after(run.moment(), run.folder()).is_none_or(|change| change > self.reply)
     }
 }
 
@@ -139,10 +150,6 @@ fn may_include(ran: CheckKind, claimed: CheckKind) -> bool {
 }
 
 impl Run<'_> {
-    fn failed(&self) -> bool {
-        self.verdict().outcome == Outcome::Failed
-    }
-
     fn ran_tests(&self) -> bool {
         self.verdict().names_failing_tests
     }

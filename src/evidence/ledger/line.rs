@@ -3,6 +3,7 @@
 use super::check::{self, Check};
 use super::writes::{self, Write};
 use crate::evidence::shell::{self, Call, Script, Step};
+use crate::session::recorded_path;
 use crate::settings::Settings;
 
 #[derive(Debug)]
@@ -12,19 +13,33 @@ pub struct Line {
     pub checks: Vec<(usize, Check)>,
     pub writes: Vec<(usize, Write)>,
     pub commits: bool,
+    /// The folders that it makes worktrees in.
+    pub worktrees: Vec<String>,
 }
 
 impl Line {
     pub fn parse(text: &str, settings: &Settings) -> Self {
         let script = Script::parse(text);
-        let (mut checks, mut writes) = (Vec::new(), Vec::new());
+        let (mut checks, mut writes, mut worktrees) = (Vec::new(), Vec::new(), Vec::new());
+        let mut pipes_check = false;
         for (number, step) in script.steps.iter().enumerate() {
-            checks.extend(Check::of(step, settings).map(|check| (number, check)));
-            writes.extend(writes::of(&step.texts(), &step.input).into_iter().map(|write| (number, write)));
-            writes.extend(step.redirects.iter().map(|path| (number, Write::File(path.clone()))));
+            let (words, check) = (step.texts(), Check::of(step, settings));
+            pipes_check = check.is_some() || pipes_check && step.piped_into;
+            let mut written = writes::of(&words, &step.input);
+            written.extend(step.redirects.iter().cloned().map(Write::File));
+            writes.extend(written.into_iter().map(|write| match write {
+                Write::File(log) if pipes_check && (step.program() == "tee" || step.redirects.contains(&log)) => {
+                    (number, Write::Product(log))
+                }
+                write => (number, write),
+            }));
+            let products = words.windows(2).filter(|pair| pair[0] == "-o" && check.is_some());
+            writes.extend(products.map(|pair| (number, Write::Product(pair[1].into()))));
+            checks.extend(check.map(|check| (number, check)));
+            worktrees.extend(added_worktree(&words).map(|path| recorded_path::join(&step.working_folder(), path)));
         }
         let commits = script.steps.iter().any(|step| commits(&step.texts()));
-        Self { script, checks, writes, commits }
+        Self { script, checks, writes, commits, worktrees }
     }
 
     /// The line, if it may check or write anything. Most lines only look around, and parsing is the costly part.
@@ -35,6 +50,7 @@ impl Line {
             let Some(call) = Call::of(&words) else { return !segment.redirects.is_empty() };
             only_commits |= commits(&words);
             segment.redirects.iter().any(|path| *path != "/dev/null")
+                || added_worktree(&words).is_some()
                 || call.inline_script().is_some()
                 || call.path.contains("=\"$(")
                 || !writes::of(&words, if call.is_interpreter() { text } else { "" }).is_empty()
@@ -52,13 +68,19 @@ impl Line {
     }
 
     pub fn is_check(&self, step: usize) -> bool {
-        self.checks.iter().any(|(number, _)| *number == step)
+        self.check_at(step).is_some()
     }
 
-    /// Whether this step's redirect or `tee` only keeps the output of a check.
-    pub fn logs_check(&self, step: usize) -> bool {
-        let head = (0..=step).rfind(|&earlier| !self.step(earlier).piped_into).unwrap_or(step);
-        self.is_check(head)
+    pub fn check_at(&self, step: usize) -> Option<&Check> {
+        self.checks.iter().find(|(number, _)| *number == step).map(|(_, check)| check)
+    }
+}
+
+fn added_worktree<'a>(words: &'a [&'a str]) -> Option<&'a str> {
+    let call = Call::of(words).filter(|call| call.program == "git" && call.subcommand() == "worktree")?;
+    match call.operands(&["-C", "-c", "-b", "-B", "--reason"])[..] {
+        [_, "add", path, ..] => Some(path),
+        _ => None,
     }
 }
 

@@ -6,10 +6,39 @@ use crate::evidence::shell::Call;
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Write {
     File(String),
-    /// Files that the command line does not name: a formatter, a checkout, a glob.
+    Copy {
+        from: String,
+        to: String,
+    },
+    Removal {
+        path: String,
+        is_recursive: bool,
+    },
+    /// A file or folder that git puts back as it holds it.
+    Restore(String),
+    /// What a check leaves behind: its log, or the program that it built.
+    Product(String),
+    Stash,
+    Unstash,
+    /// To a branch or commit.
+    Switch(String),
+    /// A pull, merge or rebase.
+    Integration,
+    /// Files that the command line does not name: a formatter, a generator.
     Unnamed,
-    /// The same, unless the output says that there was nothing to do.
-    UnnamedUnless(&'static [&'static str]),
+}
+
+impl Write {
+    /// What git says when there was nothing to do.
+    pub fn idle_phrases(&self) -> &'static [&'static str] {
+        match self {
+            Self::Stash => &["No local changes to save"],
+            Self::Unstash => &["No stash entries", "No local changes to save"],
+            Self::Switch(_) => &["Already on '"],
+            Self::Integration => &["Already up", "is up to date."],
+            _ => &[],
+        }
+    }
 }
 
 /// What the command with these words and this here-document writes, redirects aside.
@@ -29,9 +58,14 @@ pub fn of(words: &[&str], input: &str) -> Vec<Write> {
             let mut operands = call.operands(&script_flags);
             // BSD sed takes an empty backup suffix as a word of its own.
             operands.retain(|operand| !operand.is_empty());
-            edited(operands.get(usize::from(!call.has(&script_flags))..).unwrap_or_default())
+            let paths = operands.get(usize::from(!call.has(&script_flags))..).unwrap_or_default();
+            let suffix = call.args.iter().find(|arg| arg.starts_with("-i.")).map(|flag| &flag[2..]);
+            let backup = |path: &&str| Some(Write::Copy { from: (*path).into(), to: format!("{path}{}", suffix?) });
+            paths.iter().filter_map(backup).chain(edited(paths)).collect()
         }
-        "rm" | "unlink" | "tee" | "touch" | "truncate" | "mv" => files(&call.operands(&["-s", "-d", "-t"])),
+        "rm" | "unlink" => removed(&call),
+        "tee" | "touch" | "truncate" => files(&call.operands(&["-s", "-d", "-t", "-r"])),
+        "mv" => moved(&call.operands(&[])),
         "cp" | "ln" | "rsync" => copied(&call.operands(&[])),
         "Set-Content" | "Add-Content" | "Out-File" | "Remove-Item" => {
             files(call.operands(&["-Value", "-Encoding"]).get(..1).unwrap_or_default())
@@ -57,14 +91,27 @@ fn edited(paths: &[&str]) -> Vec<Write> {
     if !paths.is_empty() && paths.iter().all(is_named) { files(paths) } else { vec![Write::Unnamed] }
 }
 
+fn removed(call: &Call) -> Vec<Write> {
+    let is_recursive = call.args.iter().any(|arg| arg.starts_with('-') && arg.contains(['r', 'R']));
+    call.operands(&[]).into_iter().map(|path| Write::Removal { path: path.into(), is_recursive }).collect()
+}
+
+fn moved(operands: &[&str]) -> Vec<Write> {
+    let sources = &operands[..operands.len().saturating_sub(1)];
+    let removals = sources.iter().map(|&path| Write::Removal { path: path.into(), is_recursive: true });
+    copied(operands).into_iter().chain(removals).collect()
+}
+
 fn copied(operands: &[&str]) -> Vec<Write> {
     match operands {
         [sources @ .., folder] if folder.ends_with(['/', '.']) || sources.len() > 1 => {
-            let name =
-                |source: &&str| Write::File(format!("{folder}/{}", source.rsplit('/').next().unwrap_or_default()));
-            sources.iter().map(name).collect()
+            let copy = |from: &&str| Write::Copy {
+                from: (*from).into(),
+                to: format!("{folder}/{}", from.rsplit('/').next().unwrap_or_default()),
+            };
+            sources.iter().map(copy).collect()
         }
-        [_, target] => files(&[target]),
+        [from, to] => vec![Write::Copy { from: (*from).into(), to: (*to).into() }],
         _ => Vec::new(),
     }
 }
@@ -75,25 +122,52 @@ fn patched(diff: &str) -> Vec<Write> {
 }
 
 fn git(call: &Call, input: &str) -> Vec<Write> {
-    const NOTHING_TO_DO: &[&str] = &["Already up", "is up to date.", "No local changes to save", "Already on '"];
     let Some((&verb, args)) = call.after_flags(&["-C", "-c"]).split_first() else { return Vec::new() };
     let call = Call { args, ..*call };
-    let changes_tree = match verb {
-        "rm" | "mv" if !call.has(&["--cached"]) => return files(&call.operands(&[])),
-        "apply" if !call.has(&["--check", "--stat", "--cached"]) => return patched(input),
-        "restore" if !call.has(&["--staged", "-S"]) || call.has(&["--worktree", "-W"]) => {
-            return edited(&call.operands(&["--source", "-s"]));
-        }
-        "checkout" if call.has(&["--"]) => return edited(args.rsplit(|arg| *arg == "--").next().unwrap_or_default()),
-        // A new branch changes nothing, unless it starts somewhere else.
-        "checkout" | "switch" => !call.operands(&["-b", "-B", "-c", "-C"]).is_empty() || call.has(&["-"]),
-        "stash" => !matches!(call.subcommand(), "list" | "show" | "drop" | "clear"),
-        "reset" => call.has(&["--hard", "--merge", "--keep"]),
-        "clean" => !call.has(&["-n", "-nd", "--dry-run"]),
-        "pull" | "merge" | "rebase" | "cherry-pick" | "revert" | "am" => true,
-        _ => false,
+    // With a source other than `HEAD`, the files get another commit's content.
+    let restored = |source: Option<&str>, paths: &[&str]| match source {
+        _ if paths.iter().any(|path| path.starts_with(['$', '{'])) => vec![Write::Unnamed],
+        None | Some("HEAD") => paths.iter().map(|&path| Write::Restore(path.into())).collect(),
+        Some(_) => edited(paths),
     };
-    if changes_tree { vec![Write::UnnamedUnless(NOTHING_TO_DO)] } else { Vec::new() }
+    let write = match verb {
+        "rm" if !call.has(&["--cached"]) => return removed(&call),
+        "mv" => return moved(&call.operands(&[])),
+        "apply" if !call.has(&["--check", "--stat", "--numstat", "--cached"]) => return patched(input),
+        "restore" if !call.has(&["--staged", "-S"]) || call.has(&["--worktree", "-W"]) => {
+            return restored(call.has(&["--source", "-s"]).then_some(""), &call.operands(&["--source", "-s"]));
+        }
+        "checkout" if let Some(dashes) = args.iter().position(|arg| *arg == "--") => {
+            return restored(args[..dashes].iter().copied().find(|arg| !arg.starts_with("-q")), &args[dashes + 1..]);
+        }
+        "checkout" | "switch" => match call.operands(&["-b", "-B", "-c", "-C"])[..] {
+            [] if call.has(&["-"]) => Write::Switch("-".into()),
+            // A new branch changes nothing, unless it starts somewhere else.
+            [] => return Vec::new(),
+            ref paths if paths.iter().all(|path| is_file_name(path)) => return restored(None, paths),
+            [target] => Write::Switch(target.into()),
+            [source, ref paths @ ..] => return restored(Some(source), paths),
+        },
+        "stash" => match call.after_flags(&["-m", "--message"]).first().copied() {
+            Some("list" | "show" | "drop" | "clear" | "create" | "store") => return Vec::new(),
+            Some("pop" | "apply" | "branch") => Write::Unstash,
+            _ => Write::Stash,
+        },
+        "reset" if call.has(&["--hard"]) && matches!(call.operands(&[])[..], [] | ["HEAD"]) => {
+            Write::Restore(".".into())
+        }
+        "reset" if call.has(&["--hard", "--merge", "--keep"]) => Write::Unnamed,
+        "clean" if !args.iter().any(|arg| arg.starts_with('-') && arg.contains(['n', 'X'])) => Write::Unnamed,
+        "pull" | "merge" | "rebase" | "cherry-pick" | "revert" | "am" => Write::Integration,
+        "submodule" if call.subcommand() == "update" => Write::Unnamed,
+        _ => return Vec::new(),
+    };
+    vec![write]
+}
+
+/// As against a branch or a tag, where a dot is followed by a number.
+fn is_file_name(name: &str) -> bool {
+    name == "." || name.rsplit_once('.').is_some_and(|(_, end)| end.len() <= 5 && end.starts_with(char::is_alphabetic))
 }
 
 /// Whether a script given on the command line writes a file, other than a temporary one.

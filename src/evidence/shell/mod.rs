@@ -18,6 +18,7 @@ pub use rough::{Segment, segments};
 pub use view::View;
 
 use super::outcome::Hidden;
+use crate::session::recorded_path;
 
 #[derive(Debug)]
 pub struct Script {
@@ -67,6 +68,14 @@ impl Step {
 
     pub fn program(&self) -> &str {
         self.words.first().map_or("", |word| call::program_name(&word.text))
+    }
+
+    /// Its folder, or the one that `git -C` names.
+    pub fn working_folder(&self) -> String {
+        match self.texts()[..] {
+            ["git", "-C", folder, ..] => recorded_path::join(&self.folder, folder),
+            _ => self.folder.clone(),
+        }
     }
 
     /// The command as someone would run it again: without timers, redirects or neighbours.

@@ -80,8 +80,8 @@ fn shell_edits_are_joined_to_their_folder() {
         "e1 src/b.py",
         "e1 NOTES.txt",
         "e2 my file",
-        "e3 old.py",
         "e3 new.py",
+        "e3 old.py",
         "e3 lib/c.py",
         "e4 d.py",
     ];
@@ -108,7 +108,9 @@ fn each_check_appears_once_with_its_latest_telling_run() {
     assert_eq!(events(red().ran("cd api && pytest", 0, "")), [e(1), e(2)]);
     assert_eq!(events(red().ended("pytest", Exit::NeverRan, "")), [e(1)]);
     assert_eq!(events(red().ran("pytest | grep total", 0, "")), [e(1)]);
-    assert_eq!(events(red().edited("cart.py").ran("pytest | grep total", 0, "")), [e(3)]);
+    assert_eq!(events(green().edited("cart.py").ran("pytest | grep total", 0, "")), [e(3)]);
+    let run = red().edited("cart.py").ran("pytest | grep total", 0, "").checks().remove(0);
+    assert_eq!((run.event, run.inconclusive_rerun), (e(1), Some(e(3))));
 }
 
 #[test]
@@ -248,6 +250,6 @@ fn the_output_of_a_superseded_run_is_never_read() {
     let story = Story::new().ran("pytest", 1, RED).ran("pytest", 1, RED).ran("pytest", 0, GREEN);
     let ledger = story.ledger();
     assert_eq!(ledger.latest_checks()[0].outcome, Outcome::Passed);
-    let is_judged: Vec<_> = ledger.entries.iter().map(|entry| entry.judgement.get().is_some()).collect();
+    let is_judged: Vec<_> = ledger.entries.iter().map(|entry| entry.is_judged()).collect();
     assert_eq!(is_judged, [false, false, true]);
 }

@@ -1,7 +1,6 @@
 //! One shell line at a time.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use Outcome::{Failed, Passed, Unknown};
@@ -249,7 +248,7 @@ fn any_line() -> impl Strategy<Value = String> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(2000))]
 
     #[test]
     fn any_line_gets_an_outcome(line in any_line(), code in 0..2) {

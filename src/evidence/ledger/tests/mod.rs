@@ -2,11 +2,13 @@
 
 mod history;
 mod lines;
+mod settling;
 
 use std::sync::LazyLock;
 
 use super::*;
-use crate::session::{Change, Event};
+use crate::evidence::Basis;
+use crate::session::{Change, Event, Exit};
 use crate::settings::{Context, Environment};
 
 pub struct Story {
@@ -64,3 +66,8 @@ fn e(number: usize) -> EventNumber {
 
 const GREEN: &str = "2 passed in 0.01s";
 const RED: &str = "FAILED test_cart.py::test_total - assert 90 == 81\n1 failed, 1 passed in 0.03s";
+
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
