@@ -19,6 +19,9 @@ pub struct Baseline {
     /// One fingerprint for all the uncommitted files that there was no room to list.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unlisted: Option<String>,
+    /// The stashes that the session made and left.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub stashes: Vec<String>,
     /// What could not be told about that moment, and why.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unknown: Option<String>,

@@ -156,6 +156,8 @@ fn front_matter(material: &Material, named: &[String], is_present: bool) -> (Met
     let captured = drift::capture(material.context, &material.paths.root, named, moment);
     let mut meta = Meta::new(Kind::Continue, time);
     meta.baseline = captured.baseline;
+    meta.baseline.stashes =
+        drift::stashes_made_at(material.context, &material.paths.root, &material.ledger.stash_times());
     meta.baseline.branch = meta.baseline.branch.or(session.branch.clone());
     hide_names(&mut meta.baseline, |name| material.clean(name));
     (meta, captured.uncommitted)
@@ -165,7 +167,9 @@ fn front_matter(material: &Material, named: &[String], is_present: bool) -> (Met
 pub fn rebase_on_present(context: &Context, saving: &mut Saving) -> Result<()> {
     let (baseline, redactor) = (&mut saving.document.meta.baseline, Redactor::new(&context.settings)?);
     let named: Vec<_> = baseline.named.iter().map(|file| file.path.clone()).collect();
+    let stashes = std::mem::take(&mut baseline.stashes);
     *baseline = drift::capture(context, &saving.root, &named, Moment::Now).baseline;
+    baseline.stashes = stashes;
     hide_names(baseline, |name| redactor.clean(name));
     Ok(())
 }

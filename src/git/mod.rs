@@ -2,8 +2,8 @@
 //!
 //! A repository that came as an archive brings its own `.git/config`, which can name programs for
 //! git to start. [`Git::output`] switches each of those off, and never writes to the repository.
-//! `history` and `tree` hold the questions that we ask. Having no answer is never an error: git
-//! may be missing, the repository damaged, or the commit unknown.
+//! `history`, `tree` and `unfinished` hold the questions that we ask. Having no answer is never an
+//! error: git may be missing, the repository damaged, or the commit unknown.
 
 mod history;
 #[cfg(test)]
@@ -11,6 +11,7 @@ pub mod scratch;
 #[cfg(all(test, unix))]
 mod tests;
 mod tree;
+mod unfinished;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
@@ -19,6 +20,7 @@ use std::sync::OnceLock;
 
 pub use history::{Commit, CommitId};
 pub use tree::{Difference, Status};
+pub use unfinished::{Operation, Stash};
 
 use crate::files::paths;
 use crate::settings::Environment;
@@ -76,7 +78,7 @@ impl<'a> Git<'a> {
         if !UNFILTERED.contains(&subcommand) {
             switch_off(&mut command, self.filters.get_or_init(|| self.list_filters()).as_ref()?);
         }
-        // A submodule has settings of its own, so git must not look into its working tree.
+        // A submodule has settings of its own, so its working tree is looked into by a `Git` of its own.
         let precautions: &[&str] = match subcommand {
             "diff" | "diff-files" | "diff-index" => &["--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty"],
             "diff-tree" | "log" | "show" => &["--no-ext-diff", "--no-textconv"],

@@ -56,15 +56,19 @@ impl Scratch {
 
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) -> String {
+        let output = self.try_git(arguments);
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    }
+
+    pub fn try_git(&self, arguments: &[&str]) -> std::process::Output {
         let mut command = Command::new("git");
         command.env_clear().env("PATH", PATH).env("GIT_CONFIG_NOSYSTEM", "1").current_dir(&self.root);
         for role in ["AUTHOR", "COMMITTER"] {
             command.env(format!("GIT_{role}_NAME"), "Test").env(format!("GIT_{role}_EMAIL"), "test@example.com");
             command.env(format!("GIT_{role}_DATE"), self.clock.to_string());
         }
-        let output = command.args(arguments).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        String::from_utf8(output.stdout).unwrap().trim().to_owned()
+        command.args(arguments).output().unwrap()
     }
 
     /// Commits everything and gives the commit's short hash.

@@ -13,6 +13,9 @@ pub struct Status {
     pub head: Option<CommitId>,
     /// Changed, deleted and untracked files, against `head`.
     pub uncommitted: BTreeMap<String, Difference>,
+    /// The files with conflicts that are not marked as resolved.
+    pub conflicts: Vec<String>,
+    pub has_stashes: bool,
 }
 
 /// How a file differs from a commit.
@@ -26,7 +29,7 @@ pub struct Difference {
 
 impl Git<'_> {
     pub fn status(&self) -> Option<Status> {
-        let options = ["--branch", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
+        let options = ["--branch", "--show-stash", "--no-ahead-behind", "--no-renames", "--untracked-files=all"];
         let output = self.output(&[&["status", "--porcelain=v2", "-z"], &options[..], &["--", "."]].concat())?;
         let inner = self.folder.strip_prefix(&self.top).ok()?;
         let prefix: String = inner.iter().map(|part| format!("{}/", part.to_string_lossy())).collect();
@@ -36,14 +39,35 @@ impl Git<'_> {
                 status.head = CommitId::parse(id);
             } else if let Some(name) = record.strip_prefix("# branch.head ") {
                 status.branch = (name != "(detached)").then(|| name.into());
+            } else if record.starts_with("# stash ") {
+                status.has_stashes = true;
             } else if let Some((path, difference)) = status_entry(record) {
                 let path = path.strip_prefix(&prefix).unwrap_or(path).trim_end_matches('/');
+                status.conflicts.extend(record.starts_with("u ").then(|| path.to_owned()));
                 // After `git rm --cached`, a file is listed as deleted and again as untracked.
                 let entry = status.uncommitted.entry(path.into());
                 entry.and_modify(|first| first.may_be_undone = true).or_insert(difference);
             }
         }
+        for (folder, inner) in self.submodules() {
+            let files = inner.status().unwrap_or_default().uncommitted.into_iter();
+            status.uncommitted.extend(files.map(|(path, difference)| (format!("{folder}/{path}"), difference)));
+        }
         Some(status)
+    }
+
+    /// The submodules that are checked out below this folder, by their paths.
+    fn submodules(&self) -> Vec<(String, Self)> {
+        let declared = self.top.join(".gitmodules");
+        let ask = |file| self.fields(&["config", "-z", "--file", file, "--get-regexp", r"^submodule\..*\.path$"]);
+        let settings = declared.to_str().filter(|_| declared.is_file()).and_then(ask).unwrap_or_default();
+        let open = |setting: &String| {
+            let folder = self.top.join(setting.split_once('\n')?.1);
+            let inner =
+                Self::open(self.env, &folder).filter(|inner| inner.top == folder && inner.top != self.folder)?;
+            Some((inner.top.strip_prefix(&self.folder).ok()?.to_str()?.replace('\\', "/"), inner))
+        };
+        settings.iter().filter_map(open).collect()
     }
 
     /// The files whose content differs between `base` and `HEAD`. No `base` is an empty tree.

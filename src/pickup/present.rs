@@ -86,8 +86,9 @@ fn render(
         0 => {}
         hidden => preamble += &format!(" {} hidden.", prose::count(hidden, "sensitive value")),
     }
+    preamble.extend(drift.state.iter().map(|state| format!(" {}", redactor.clean(&state.describe()))));
     if lines.is_empty() {
-        preamble += " Nothing has changed since.";
+        preamble += &format!(" {}", drift.unchanged());
     } else {
         preamble += "\n\n## Changed since this was written\n";
         preamble.extend(lines.iter().map(|line| format!("- {line}\n")));

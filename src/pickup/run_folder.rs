@@ -195,7 +195,7 @@ impl Run {
 
     fn drift(&self, context: &Context, document: &Document) -> Drift {
         let (folder, root) = (&self.folder, &self.project.project.root);
-        let cannot_tell = |why: &str| Drift { changes: Vec::new(), unknown: Some(why.into()) };
+        let cannot_tell = Drift::untold;
         if folder.exit_code.is_none() {
             return cannot_tell("The run has not ended, so any file may still change.");
         }
@@ -242,8 +242,9 @@ impl Run {
         let drift = self.drift(context, &document);
         let changes: Vec<_> = drift.changes.iter().map(|change| self.redactor.clean(&change.describe())).collect();
         let mut preamble = self.provenance(context);
+        preamble.extend(drift.state.iter().map(|state| format!(" {}", self.redactor.clean(&state.describe()))));
         if changes.is_empty() && drift.unknown.is_none() {
-            preamble += " Nothing has changed since.\n";
+            preamble += &format!(" {}\n", drift.unchanged());
         } else {
             preamble += "\n\n## Changed since this was written\n";
             let more = changes.len().checked_sub(MOST_DRIFT_LINES + 1).map(|more| format!("And {} more.", more + 1));

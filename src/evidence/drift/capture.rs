@@ -1,18 +1,17 @@
 //! Recording the state of a project.
 
-use std::collections::BTreeSet;
 use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::{Worktree, past};
-use crate::document::{Baseline, FileState};
-use crate::git::{CommitId, Git};
+use super::past;
+use super::record::{Captured, named_paths, record};
+use super::report::FOLDER_GONE;
+use super::worktree::Worktree;
+use crate::document::FileState;
+use crate::git::Git;
 use crate::redact::Redactor;
 use crate::settings::Context;
-
-const MOST_NAMED: usize = 100;
-const MOST_UNCOMMITTED: usize = 30;
 
 #[derive(Debug, Clone, Copy)]
 pub enum Moment<'a> {
@@ -23,13 +22,6 @@ pub enum Moment<'a> {
         branch: Option<&'a str>,
         commit: Option<&'a str>,
     },
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Captured {
-    pub baseline: Baseline,
-    /// The files that differed from the commit at that moment, handoffs left out.
-    pub uncommitted: Vec<String>,
 }
 
 /// `named` holds paths relative to `root`, the most important first. `root` may be gone.
@@ -55,40 +47,9 @@ pub fn capture(context: &Context, root: &Path, named: &[String], moment: Moment)
     captured
 }
 
-pub(super) const FOLDER_GONE: &str = "The project's folder is not here, so what changed since cannot be told.";
-
 fn present(tree: &Worktree, git: Option<&Git>, named: &[String]) -> Captured {
     let status = git.and_then(Git::status).unwrap_or_default();
     let uncommitted = status.uncommitted.into_keys().filter(|path| !tree.is_left_out(path)).collect();
     let named = named.iter().map(|path| FileState { path: path.clone(), content: tree.content(path) }).collect();
     record(tree, status.branch, status.head.as_ref(), named, uncommitted)
-}
-
-/// `uncommitted` is sorted, and each of its files still has the content that it had at that moment.
-pub(super) fn record(
-    tree: &Worktree,
-    branch: Option<String>,
-    commit: Option<&CommitId>,
-    named: Vec<FileState>,
-    uncommitted: Vec<String>,
-) -> Captured {
-    let is_named = |path: &&str| named.iter().any(|file| file.path == *path);
-    let others: Vec<_> = uncommitted.iter().map(String::as_str).filter(|path| !is_named(path)).collect();
-    let (listed, unlisted) = others.split_at(others.len().min(MOST_UNCOMMITTED));
-    let baseline = Baseline {
-        branch,
-        commit: commit.map(|commit| commit.as_str().chars().take(12).collect()),
-        named,
-        uncommitted: listed.iter().map(|&path| FileState { path: path.into(), content: tree.content(path) }).collect(),
-        unlisted: (!unlisted.is_empty()).then(|| tree.fingerprint_all(unlisted)),
-        unknown: None,
-    };
-    Captured { baseline, uncommitted }
-}
-
-/// Each path once, without handoffs and without those that lead out of the project.
-pub(super) fn named_paths(tree: &Worktree, named: &[String]) -> Vec<String> {
-    let mut seen = BTreeSet::new();
-    let inside = named.iter().filter_map(|path| tree.relative(path));
-    inside.filter(|path| seen.insert(path.clone()) && !tree.is_left_out(path)).take(MOST_NAMED).collect()
 }

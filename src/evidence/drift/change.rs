@@ -134,7 +134,7 @@ pub(super) fn some_paths(paths: &[String]) -> String {
 }
 
 /// A path or a branch. A long one loses whole folders, since half a secret would match no rule.
-fn name(text: &str) -> String {
+pub(super) fn name(text: &str) -> String {
     const LONGEST: usize = 120;
     let text = redact::printable(text);
     if text.len() <= LONGEST {

@@ -5,12 +5,14 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::capture::FOLDER_GONE;
 use super::change::{Change, Fate};
+use super::differing::{Differing, differing};
 use super::position::History;
-use super::{Drift, Worktree, moves, position};
+use super::report::{Compared, Drift, FOLDER_GONE};
+use super::worktree::Worktree;
+use super::{moves, position, state};
 use crate::document::{Baseline, Content};
-use crate::git::{CommitId, Difference, Git, Status};
+use crate::git::{CommitId, Git, Status};
 use crate::redact;
 use crate::settings::Context;
 
@@ -21,7 +23,7 @@ const MOST_LINES: usize = 10;
 pub fn since(context: &Context, root: &Path, baseline: &Baseline, written: Timestamp) -> Drift {
     match Worktree::open(context, root) {
         Some(tree) => compare(context, &tree, Git::open(&context.env, root).as_ref(), baseline, written, None),
-        None => Drift { changes: Vec::new(), unknown: Some(FOLDER_GONE.into()) },
+        None => Drift::untold(FOLDER_GONE),
     }
 }
 
@@ -34,7 +36,8 @@ pub(super) fn compare(
     written: Timestamp,
     own: Option<&str>,
 ) -> Drift {
-    let mut drift = Drift { changes: Vec::new(), unknown: baseline.unknown.clone() };
+    let compared = if baseline.named.is_empty() { Compared::Nothing } else { Compared::NamedFiles };
+    let mut drift = Drift { unknown: baseline.unknown.clone(), compared, ..Drift::default() };
     let base = baseline.commit.as_deref().and_then(CommitId::parse);
     let had_git = baseline.commit.is_some() || baseline.branch.is_some();
     let git = git.filter(|_| had_git);
@@ -43,6 +46,7 @@ pub(super) fn compare(
         Some((git, (status, history))) => {
             let is_left_out = |path: &str| own == Some(path) || tree.is_left_out(path);
             position::compare(context, git, baseline, &status, history.as_ref(), &is_left_out, &mut drift);
+            (drift.compared, drift.state) = (Compared::Checkout, state::of(git, &status, baseline, written));
             differs = history.map(|history| differing(tree, git, history.files, &status));
         }
         None if had_git => {
@@ -86,38 +90,6 @@ fn survey(git: &Git, baseline: &Baseline, base: Option<&CommitId>) -> Option<(St
         _ => history,
     };
     Some((status, history))
-}
-
-/// A file whose content is not what the baseline's commit holds.
-pub(super) struct Differing {
-    was_there: bool,
-    is_uncommitted: bool,
-}
-
-/// Adds what is uncommitted to what was committed, and takes out handoffs and changes that cancel:
-/// after `git reset HEAD~`, the files are what they were.
-pub(super) fn differing(
-    tree: &Worktree,
-    git: &Git,
-    mut files: BTreeMap<String, Difference>,
-    status: &Status,
-) -> BTreeMap<String, Differing> {
-    for (path, difference) in &status.uncommitted {
-        files.entry(path.clone()).and_modify(|first| first.may_be_undone = true).or_insert_with(|| difference.clone());
-    }
-    files.retain(|path, file| {
-        !tree.is_left_out(path) && (!file.may_be_undone || file.blob.is_some() || tree.exists(path))
-    });
-    let doubtful = files.iter().filter(|(path, file)| file.may_be_undone && file.blob.is_some() && tree.is_file(path));
-    let doubtful: Vec<_> = doubtful.map(|(path, _)| path.as_str()).collect();
-    let blobs: BTreeMap<_, _> = doubtful.iter().copied().zip(git.blobs(&doubtful).unwrap_or_default()).collect();
-    let real =
-        files.iter().filter(|(path, file)| file.blob.is_none() || blobs.get(path.as_str()) != file.blob.as_ref());
-    real.map(|(path, file)| {
-        let is_uncommitted = status.uncommitted.contains_key(path);
-        (path.clone(), Differing { was_there: file.blob.is_some(), is_uncommitted })
-    })
-    .collect()
 }
 
 /// What became of each file that changed. A fingerprint decides where there is one, else git does.

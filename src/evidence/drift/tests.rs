@@ -1,6 +1,6 @@
 use jiff::Timestamp;
 
-use super::capture::Captured;
+use super::record::Captured;
 use super::*;
 use crate::document::Baseline;
 use crate::git::scratch::Scratch;
@@ -321,4 +321,62 @@ fn a_foreign_file_names_paths_from_its_own_folder_too() {
             false => assert_eq!(lines(&drift), edited),
         }
     }
+}
+
+fn state(drift: &Drift) -> Vec<String> {
+    drift.state.iter().map(state::State::describe).collect()
+}
+
+#[test]
+fn an_operation_under_way_is_told_with_its_conflicts() {
+    for (operation, named) in [("rebase", "A rebase"), ("merge", "A merge"), ("cherry-pick", "A cherry-pick")] {
+        let scratch = project();
+        scratch.git(&["branch", "fix"]);
+        scratch.write("tax.py", "RATE = 2\n");
+        scratch.commit("On main");
+        scratch.git(&["checkout", "--quiet", "fix"]);
+        scratch.write("tax.py", "RATE = 3\n");
+        scratch.commit("On fix");
+        scratch.try_git(&[operation, "main"]);
+        let drift = drift(&scratch, &now(&scratch));
+        let under_way = format!("**{named} is under way**, until `git {operation} --continue`.");
+        assert_eq!(state(&drift), [&under_way, "**Conflicts** are unresolved in `tax.py`."]);
+        assert_eq!(drift.unchanged(), "No file has changed since.");
+    }
+}
+
+#[test]
+fn only_the_sessions_stashes_and_later_ones_are_told() {
+    let mut scratch = project();
+    let mut stash = || {
+        scratch.wait();
+        scratch.write("tax.py", &scratch.clock.to_string());
+        scratch.git(&["stash", "--quiet"]);
+        scratch.clock
+    };
+    let [_old, own, _later] = [stash(), stash(), stash()];
+    let stashes = stashes_made_at(&scratch.context(), &scratch.root, &[own]);
+    let drift = since(&scratch.context(), &scratch.root, &Baseline { stashes, ..now(&scratch) }, own);
+    assert_eq!(state(&drift), ["The session left work in `stash@{1}`.", "Work was stashed since, in `stash@{0}`."]);
+}
+
+#[test]
+fn an_edit_in_a_submodule_is_a_change() {
+    let (scratch, library) = (project(), project());
+    let url = library.root.to_str().unwrap();
+    scratch.git(&["-c", "protocol.file.allow=always", "submodule", "--quiet", "add", url, "vendor/lib"]);
+    scratch.commit("Add the library");
+    let before = now(&scratch);
+    assert_eq!(lines(&drift(&scratch, &before)), NOTHING);
+    scratch.write("vendor/lib/tax.py", "RATE = 2\n");
+    assert_eq!(lines(&drift(&scratch, &before)), ["1 file changed: `vendor/lib/tax.py`."]);
+    assert_eq!(lines(&drift(&scratch, &now(&scratch))), NOTHING);
+}
+
+#[test]
+fn without_git_no_more_is_claimed_than_was_compared() {
+    let scratch = Scratch::without_git();
+    scratch.write("cart.py", CART);
+    assert!(drift(&scratch, &now(&scratch)).unchanged().starts_with("The files that it names are unchanged"));
+    assert!(drift(&scratch, &Baseline::default()).unchanged().ends_with("cannot be told."));
 }

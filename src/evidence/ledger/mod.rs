@@ -25,6 +25,8 @@ use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use jiff::Timestamp;
+
 pub use check::is_check;
 pub use doubt::DoubtKind;
 
@@ -34,6 +36,7 @@ use self::judge::Verdict;
 use self::line::Line;
 use self::moment::{Clock, Moment};
 use self::standing::{Index, Standing};
+use self::writes::Write;
 use super::outcome::{CheckKind, CheckRun, Outcome};
 use super::places::Places;
 use super::runners;
@@ -107,6 +110,12 @@ impl<'s> Ledger<'s> {
     /// The files that shell lines evidently wrote, each joined to the folder that the line ran in.
     pub fn shell_edits(&self) -> Vec<(EventNumber, String)> {
         self.changes.shell_edits()
+    }
+
+    /// When the session stashed changes.
+    pub fn stash_times(&self) -> Vec<Timestamp> {
+        let stashing = self.entries.iter().filter(|entry| entry.line.writes.iter().any(|(_, it)| *it == Write::Stash));
+        stashing.filter_map(|entry| self.session.event(entry.moment.event)?.time).collect()
     }
 
     /// The commits that git reported making.

@@ -96,7 +96,7 @@ pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>) -> Result<P
     let mut opened = Opened::at(context, path, anchor, &redactor)?;
     let drift = drift::since_file(context, path, &opened.foreign.paths);
     let changes: Vec<_> = drift.changes.iter().map(|change| redactor.clean(&change.describe())).collect();
-    let unknown = drift.unknown.map(|reason| redactor.clean(&reason));
+    let remarks = drift.remarks().map(|remarks| redactor.clean(&remarks));
     let reading_list = ReadingList::of(context, &opened.doc, &opened.foreign, &redactor);
     opened.pass_over(&reading_list);
     let step = opened.foreign.step().map(Step::text);
@@ -113,7 +113,7 @@ pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>) -> Result<P
         text: render::pickup(
             &opened,
             &changes,
-            unknown.as_deref(),
+            remarks.as_deref(),
             &verified.unwrap_or_default(),
             &reading_list,
             &redactor,
