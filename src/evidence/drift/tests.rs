@@ -332,10 +332,10 @@ fn an_operation_under_way_is_told_with_its_conflicts() {
     for (operation, named) in [("rebase", "A rebase"), ("merge", "A merge"), ("cherry-pick", "A cherry-pick")] {
         let scratch = project();
         scratch.git(&["branch", "fix"]);
-        scratch.write("tax.py", "RATE = 2\n");
+        scratch.write("tax.py", "RATE = 20\n");
         scratch.commit("On main");
         scratch.git(&["checkout", "--quiet", "fix"]);
-        scratch.write("tax.py", "RATE = 3\n");
+        scratch.write("tax.py", "RATE = 300\n");
         scratch.commit("On fix");
         scratch.try_git(&[operation, "main"]);
         let drift = drift(&scratch, &now(&scratch));
@@ -368,7 +368,7 @@ fn an_edit_in_a_submodule_is_a_change() {
     scratch.commit("Add the library");
     let before = now(&scratch);
     assert_eq!(lines(&drift(&scratch, &before)), NOTHING);
-    scratch.write("vendor/lib/tax.py", "RATE = 2\n");
+    scratch.write("vendor/lib/tax.py", "RATE = 20\n");
     assert_eq!(lines(&drift(&scratch, &before)), ["1 file changed: `vendor/lib/tax.py`."]);
     assert_eq!(lines(&drift(&scratch, &now(&scratch))), NOTHING);
 }

@@ -64,9 +64,12 @@ pub fn find(changes: &mut [Change]) -> Vec<Range<Moment>> {
                 away.map(|away| detour(vec![away], same_line(away), true))
             }
             How::CopiedFrom(source) => {
-                backups.insert((source.as_str(), change.path.as_str()), at);
-                backups.remove(&(change.path.as_str(), source.as_str())).map(|backup| {
-                    let since = earlier().take_while(|&other| other > backup);
+                let backup = backups.get(&(&change.path, source)).copied();
+                if backup.is_none() {
+                    backups.insert((source, &change.path), at);
+                }
+                backup.map(|backup| {
+                    let since = earlier().take_while(|&other| other > backup && changes[other].how != change.how);
                     detour(since.filter(|&other| changes[other].path == change.path).collect(), true, true)
                 })
             }
