@@ -10,10 +10,11 @@ use super::entry_block::PARTS;
 use super::tree;
 use crate::agents::project_files;
 use crate::document::Heading;
-use crate::foreign::Foreign;
+use crate::foreign;
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{FrontMatter, State};
 use crate::text::dates::date_in;
+use crate::text::words::normalised;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -92,14 +93,6 @@ impl Role {
 
     /// The role that a file's place in its project, its name and its content suggest.
     pub fn infer(place: &Place, source: &MarkdownFile) -> Self {
-        match Self::at_first_sight(place, source) {
-            // A pickup reads a banner in more languages, at a cost that only threads are worth.
-            Self::Thread if Foreign::read(opening(source)).banner.is_some() => Self::Archive,
-            role => role,
-        }
-    }
-
-    fn at_first_sight(place: &Place, source: &MarkdownFile) -> Self {
         if place.is_retired() || place.is_unmaintained() {
             Self::Archive
         } else if place.is_instructions() {
@@ -259,22 +252,7 @@ pub fn opening(source: &MarkdownFile) -> &str {
 
 /// Whether it opens with "Archived", "Superseded by …" or a closed status.
 pub fn says_it_is_over(source: &MarkdownFile) -> bool {
-    let is_banner = |line: &str| {
-        let is_title = line.starts_with('#');
-        let line = line.trim_start_matches(|character: char| !character.is_alphabetic()).to_lowercase();
-        let line = ["this document is ", "this file is ", "this handoff is ", "note: "]
-            .iter()
-            .fold(line.as_str(), |line, lead| line.strip_prefix(lead).unwrap_or(line));
-        // "Archived entries are in …" tells of other texts.
-        let is_of_others = |rest: &str| {
-            let word = rest.strip_prefix(' ').and_then(|rest| rest.split([' ', ':']).next());
-            !is_title && word.is_some_and(|word| word.ends_with('s') && !is_one_of(word, "as this"))
-        };
-        let mut rests = ["archived", "superseded", "deprecated", "obsolete", "historical"]
-            .iter()
-            .filter_map(|word| line.strip_prefix(word));
-        rests.any(|rest| !is_of_others(rest)) || line.starts_with("moved to")
-    };
+    let is_banner = |line: &str| foreign::retires(line) || normalised(line).starts_with("moved to");
     let opening = opening(source);
     let mut paragraph_starts = [""].into_iter().chain(opening.lines()).zip(opening.lines());
     paragraph_starts

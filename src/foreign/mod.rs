@@ -20,7 +20,7 @@ use std::collections::{HashMap, HashSet};
 pub use commands::Offer;
 pub use next::Next;
 use page::{Page, Plain};
-pub use standing::Standing;
+pub use standing::{Standing, retires};
 pub use step::{Step, cut};
 
 use crate::document::Heading;

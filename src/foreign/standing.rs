@@ -31,7 +31,8 @@ pub fn banner(page: &Page, front_matter: Option<FrontMatter>) -> Option<String> 
     Some(cut(lines.collect::<Vec<_>>().join("\n").trim(), 1_200))
 }
 
-fn retires(line: &str) -> bool {
+/// Whether `line` calls its document, or the entry that it opens, superseded or historical.
+pub fn retires(line: &str) -> bool {
     let is_title = line.starts_with('#');
     // "This file is obsolete", but not "this file lists the obsolete flags".
     let of_itself = |cues: &Cues| {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Outline, Section, anchor};
+use crate::text::words::names;
 
 /// Why an address names no one section.
 #[derive(Debug, PartialEq, Eq)]
@@ -30,18 +31,18 @@ impl Section {
 
     /// The id that the title opens with, such as `BL-221`, or `F1` of "Task F1: Schema".
     pub fn id(&self) -> Option<&str> {
-        words(&self.title).find(|word| !is_kind(word)).filter(|word| is_id(word))
+        names(&self.title).find(|word| !is_kind(word)).filter(|word| is_id(word))
     }
 
     /// Also after the section's number, and as the start of a name such as `BL-221-keys`.
     pub fn opens_with_id(&self, id: &str) -> bool {
-        let first = words(&self.title).find(|word| !is_kind(word) && word.contains(char::is_alphabetic));
+        let first = names(&self.title).find(|word| !is_kind(word) && word.contains(char::is_alphabetic));
         first.and_then(|word| word.strip_prefix(id)).is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '_']))
     }
 
     /// Whether the title opens with this word and this number, as "Phase 3: Rollout" does.
     pub fn is_labelled(&self, kind: &str, number: &str) -> bool {
-        let mut words = words(&self.title).skip_while(|word| is_number(word));
+        let mut words = names(&self.title).skip_while(|word| is_number(word));
         [kind, number]
             .iter()
             .all(|wanted| words.next().is_some_and(|word| word.to_lowercase() == wanted.to_lowercase()))
@@ -64,7 +65,7 @@ impl Outline {
         if let Some(wanted) = wanted_number {
             let by_anchor = || self.choose(|section| self.anchor(section) == address);
             let found = self.choose(|section| same(section.number(), wanted)).or_else(by_anchor);
-            let by_word = || self.choose(|section| words(&section.title).any(|word| word == wanted));
+            let by_word = || self.choose(|section| names(&section.title).any(|word| word == wanted));
             return found.or_else(by_word).unwrap_or_else(|| Err(self.nearest(address)));
         }
         let slug = anchor::slug(address);
@@ -149,13 +150,8 @@ impl Outline {
     }
 }
 
-pub(super) fn words(title: &str) -> impl Iterator<Item = &str> {
-    let pieces = title.split(|character: char| !character.is_alphanumeric() && !"-._".contains(character));
-    pieces.map(|word| word.trim_matches(['-', '.', '_'])).filter(|word| !word.is_empty())
-}
-
 fn number(title: &str) -> Option<&str> {
-    let mut words = words(title).skip_while(|word| word.eq_ignore_ascii_case("section"));
+    let mut words = names(title).skip_while(|word| word.eq_ignore_ascii_case("section"));
     let word = words.next()?;
     let is_count = |part: &str| {
         let digits = part.strip_suffix(|last: char| last.is_ascii_lowercase()).unwrap_or(part);

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::address::{is_id, words};
+use super::address::is_id;
 use super::{Outline, State};
+use crate::text::words::names;
 
 /// A row of a table, or an item of a list at any depth.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -18,7 +19,7 @@ impl Row {
     pub fn id<'a>(&self, text: &'a str) -> Option<&'a str> {
         let line = text[self.bytes.clone()].lines().next()?;
         let is_lead = |word: &&str| word.eq_ignore_ascii_case("x") || !word.contains(char::is_alphabetic);
-        words(line).find(|word| !is_lead(word)).filter(|word| is_id(word))
+        names(line).find(|word| !is_lead(word)).filter(|word| is_id(word))
     }
 
     /// What its box, its status column or a strike through it says.

@@ -1,16 +1,11 @@
 //! Whether an entry of a tracker or a log is open or closed.
 
 use super::{Outline, Section};
+use crate::text::cues::{Cue, Cues};
+use crate::text::words::names;
 
-const CLOSED: &str = "closed done fixed resolved completed complete shipped merged superseded obsolete cancelled canceled \
-    dropped rejected won't wontfix abandoned archived finished duplicate implemented promoted withdrawn retired deprecated";
-const OPEN: &str = "open todo pending blocked active in wip awaiting parked deferred reopened new planned still partially \
-    partial not proposed ongoing investigating unresolved unfixed underway";
 /// Open as a status, though as a heading or in a title they are only a topic.
 const OPEN_STATUSES: &str = "confirmed needs triage triaged reported waiting ready started doing testing review under";
-const RESERVATIONS: &str = "still open, still broken, still failing, still fails, remains open, open in, open on, \
-    reopened, re-opened, not yet, but not, partially, partly, in part, pending, awaiting, waiting, needs, untested, \
-    unverified, not tested, not verified, to be tested, to be verified, in review";
 const GROUP_NOUNS: &str =
     "issues items work bugs tasks threads questions tickets entries problems progress currently recently and or";
 
@@ -69,10 +64,9 @@ impl State {
         let is_taken_back = || {
             // Further along, a long status tells the entry's history.
             let opening: String = value.chars().take(100).collect();
-            let said = format!(" {} ", words(&opening.to_lowercase()).collect::<Vec<_>>().join(" "));
             let after_first = value.trim_start_matches(|first: char| !first.is_alphabetic());
             after_first.trim_start_matches(char::is_alphabetic).trim_start_matches('*').starts_with('?')
-                || RESERVATIONS.split(", ").any(|phrase| said.contains(&format!(" {phrase} ")))
+                || Cues::of(&opening).has(Cue::Reservation)
         };
         let is_open = || words(value).next().is_some_and(|first| is_one_of(first, OPEN_STATUSES));
         let state = Self::of_first_word(value).or_else(|| is_open().then_some(Self::Open));
@@ -90,10 +84,11 @@ impl State {
     }
 
     fn of_first_word(text: &str) -> Option<Self> {
-        let word = text
-            .split(|character: char| !character.is_alphabetic() && character != '\'')
-            .find(|word| !word.is_empty())?;
-        is_one_of(word, CLOSED).then_some(Self::Closed).or(is_one_of(word, OPEN).then_some(Self::Open))
+        let text = text.trim_start_matches(|first: char| !first.is_alphabetic());
+        let cues = Cues::of(&text[..text.floor_char_boundary(48)]);
+        cues.opens_with(Cue::ClosedStatus)
+            .then_some(Self::Closed)
+            .or(cues.opens_with(Cue::OpenStatus).then_some(Self::Open))
     }
 
     /// "Cache (done)", "Cache — CLOSED", "[DONE] Cache", "✅ Cache" and "~~Cache~~", but not "Fixed-size cache".
@@ -118,7 +113,7 @@ impl State {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|character: char| !character.is_alphabetic() && character != '-').filter(|word| !word.is_empty())
+    names(text).filter(|word| word.contains(char::is_alphabetic))
 }
 
 fn is_one_of(word: &str, words: &str) -> bool {
@@ -138,6 +133,8 @@ mod tests {
             ("Implemented, needs testing", State::Open),
             ("🔴 Unresolved", State::Open),
             ("Needs review", State::Open),
+            ("Erledigt", State::Closed),
+            ("Zrobione częściowo", State::Open),
             ("Closed, then reopened", State::Open),
         ] {
             assert_eq!(State::in_status_line(&format!("**Status:** {status}")), Some(state), "{status}");

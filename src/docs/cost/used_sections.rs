@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::markdown::{Outline, Section};
 use crate::session::{Event, EventKind};
+use crate::text::words::names;
 
 /// So many plain words count as much as one name from code, which is rarely repeated by chance.
 const PLAIN_WORDS_PER_NAME: usize = 4;
@@ -50,9 +51,8 @@ impl Vocabulary {
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
-    let pieces = text.split(|character: char| !character.is_alphanumeric() && !"-_.".contains(character));
     let is_telling = |word: &&str| word.len() >= if word.chars().all(char::is_alphabetic) { 7 } else { 4 };
-    pieces.map(|word| word.trim_matches(['-', '_', '.'])).filter(is_telling).map(str::to_lowercase)
+    names(text).filter(is_telling).map(str::to_lowercase)
 }
 
 /// A reading tool's output without the number that it puts before each line.

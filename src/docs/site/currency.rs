@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::{Page, Site, mentions};
 use crate::docs::role::{self, Role};
 use crate::markdown::State;
+use crate::text::cues::{Cue, Cues};
 
 /// A dated handoff that is so much older than the tree's newest one is history, wherever it lies.
 const LIVE_DAYS: i32 = 30;
@@ -58,8 +59,9 @@ impl Site<'_> {
     fn open_and_listed_by(&self, signpost: &Page) -> Vec<usize> {
         let source = &signpost.source;
         let is_under_open = |at: usize| {
-            let title = source.outline.section_at(at).map_or(String::new(), |section| section.title.to_lowercase());
-            title.split(' ').any(|word| ["open", "active", "current", "live"].contains(&word))
+            let title = source.outline.section_at(at).map_or(String::new(), |section| section.title.clone());
+            let cues = Cues::of(&title);
+            cues.has(Cue::Open) || cues.has(Cue::Current)
         };
         let is_open = |Page { source, .. }: &Page| {
             State::in_status_line(role::opening(source)) == Some(State::Open) && !role::says_it_is_over(source)

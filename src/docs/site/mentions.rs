@@ -3,9 +3,7 @@
 use std::ops::Range;
 
 use crate::markdown::file::MarkdownFile;
-
-const CURRENT: [&str; 8] = ["current", "currently", "now", "latest", "newest", "live", "active", "resume"];
-const PAST: [&str; 9] = ["superseded", "supersedes", "previous", "prior", "archived", "old", "older", "was", "earlier"];
+use crate::text::cues::{Cue, Cues};
 
 /// Where each word stands that ends in `.md`, in prose, in code or in a link.
 pub fn markdown_paths(text: &str) -> impl Iterator<Item = Range<usize>> {
@@ -42,10 +40,10 @@ pub fn is_called_current(source: &MarkdownFile, at: &Range<usize>) -> bool {
     let lead = [". ", ".\n", "\n\n", "\n- ", "\n* ", "\n|", ".md"]
         .iter()
         .fold(&*lead, |lead, end| lead.rsplit(end).next().unwrap_or(lead));
-    let says =
-        |words: &[&str]| lead.split(|character: char| !character.is_alphabetic()).any(|word| words.contains(&word));
+    let cues = Cues::of(lead);
+    let is_past = cues.has(Cue::Past) || cues.words.split(' ').any(|word| matches!(word, "supersedes" | "was"));
     let names_archive = text[at.clone()].to_lowercase().contains("archive");
-    says(&CURRENT) && !says(&PAST) && !names_archive
+    cues.has(Cue::Current) && !is_past && !names_archive
 }
 
 fn in_path(character: char) -> bool {

@@ -6,10 +6,22 @@
 
 #[cfg(test)]
 mod tests;
-mod words;
 
-use self::words::holds;
 use super::outcome::CheckKind;
+use crate::text::cues::{Cue, Cues};
+use crate::text::fences::outside_fences;
+use crate::text::sentences::sentences;
+use crate::text::words::is_unspaced;
+
+const SUBJECTS: [(Cue, Subject); 5] = [
+    (Cue::Tests, Subject::Kind(CheckKind::Test)),
+    (Cue::Build, Subject::Kind(CheckKind::Build)),
+    (Cue::TypeCheck, Subject::Kind(CheckKind::TypeCheck)),
+    (Cue::Linter, Subject::Kind(CheckKind::Lint)),
+    (Cue::Checks, Subject::AnyCheck),
+];
+/// After "passes", these make it another verb.
+const OBJECTS: &str = "a an the it them its their through up";
 
 /// Longer ones are pasted output or data.
 const LONGEST_SENTENCE: usize = 600;
@@ -36,7 +48,7 @@ pub struct Claim<'a> {
 }
 
 pub fn find(reply: &str) -> Vec<Claim<'_>> {
-    let sentences: Vec<_> = sentences(reply).into_iter().map(|sentence| (sentence, tokens(sentence))).collect();
+    let sentences: Vec<_> = own_sentences(reply).map(|sentence| (sentence, tokens(sentence))).collect();
     let mut claims = Vec::new();
     for (sentence, tokens) in sentences.iter().filter(|(sentence, _)| !sentence.ends_with(['?', '？'])) {
         claims.extend((0..tokens.len()).flat_map(|verb| spaced(sentence, tokens, verb)));
@@ -47,32 +59,16 @@ pub fn find(reply: &str) -> Vec<Claim<'_>> {
 }
 
 /// The agent's own sentences: not fenced code, quotations or open items of a list.
-fn sentences(reply: &str) -> Vec<&str> {
-    let (mut sentences, mut fenced) = (Vec::new(), false);
-    for line in reply.lines().map(str::trim) {
-        fenced ^= line.starts_with("```") || line.starts_with("~~~");
-        let line = line.strip_prefix("- ").or_else(|| line.strip_prefix("* ")).unwrap_or(line);
-        if fenced || line.starts_with('>') || line.starts_with("[ ]") {
-            continue;
-        }
-        let (mut start, mut in_code) = (0, false);
-        for (at, character) in line.char_indices() {
-            let end = at + character.len_utf8();
-            in_code ^= character == '`';
-            let closes = matches!(character, '.' | '!' | '?') && line[end..].starts_with(' ');
-            if !in_code && (closes || matches!(character, '。' | '！' | '？')) || end == line.len() {
-                sentences.push(line[std::mem::replace(&mut start, end)..end].trim());
-            }
-        }
-    }
-    sentences.retain(|sentence| sentence.len() <= LONGEST_SENTENCE);
-    sentences
+fn own_sentences(reply: &str) -> impl Iterator<Item = &str> {
+    let lines = outside_fences(reply).flat_map(str::lines).map(str::trim);
+    let lines = lines.map(|line| line.strip_prefix("- ").or_else(|| line.strip_prefix("* ")).unwrap_or(line));
+    let own = lines.filter(|line| !line.starts_with('>') && !line.starts_with("[ ]"));
+    own.flat_map(sentences).filter(|sentence| sentence.len() <= LONGEST_SENTENCE)
 }
 
 #[derive(Debug)]
 enum Token<'a> {
-    /// In lower case.
-    Word(String),
+    Word(Cues),
     Code(&'a str),
     Comma,
     /// What starts a new thought: a dash, a semicolon, a bracket.
@@ -80,20 +76,24 @@ enum Token<'a> {
 }
 
 impl Token<'_> {
+    fn is(&self, cue: Cue) -> bool {
+        matches!(self, Self::Word(word) if word.is(cue))
+    }
+
     fn is_in(&self, list: &str) -> bool {
-        matches!(self, Self::Word(word) if holds(list, word))
+        matches!(self, Self::Word(word) if list.split(' ').any(|known| known == word.words))
     }
 
     fn number(&self) -> Option<&str> {
         if let Self::Word(word) = self {
-            Some(word.as_str()).filter(|word| word.starts_with(|c: char| c.is_ascii_digit()))
+            Some(word.words.as_str()).filter(|word| word.starts_with(|c: char| c.is_ascii_digit()))
         } else {
             None
         }
     }
 
     fn subject(&self) -> Option<Subject<'static>> {
-        words::SUBJECTS.iter().find(|(_, list)| self.is_in(list)).map(|(subject, _)| *subject)
+        SUBJECTS.iter().find(|(cue, _)| self.is(*cue)).map(|(_, subject)| *subject)
     }
 }
 
@@ -114,7 +114,8 @@ fn tokens(sentence: &str) -> Vec<Token<'_>> {
             _ if first.is_alphanumeric() => {
                 let belongs = |c: char| c.is_alphanumeric() || matches!(c, '-' | '/' | '_');
                 length = rest.find(|c| !belongs(c)).unwrap_or(rest.len());
-                tokens.push(Token::Word(rest[..length].to_lowercase()));
+                length += ["'t", "’t"].iter().find(|end| rest[length..].starts_with(**end)).map_or(0, |end| end.len());
+                tokens.push(Token::Word(Cues::of(&rest[..length])));
             }
             _ => {}
         }
@@ -126,7 +127,7 @@ fn tokens(sentence: &str) -> Vec<Token<'_>> {
 /// "0 failures" and "no failing tests" do not count.
 fn mentions_failure(tokens: &[Token]) -> bool {
     let is_denied = |at: usize| tokens[at.saturating_sub(2)..at].iter().any(|token| token.is_in("0 no zero without"));
-    (0..tokens.len()).any(|at| tokens[at].is_in(words::FAILURES) && !is_denied(at))
+    (0..tokens.len()).any(|at| tokens[at].is(Cue::Failure) && !is_denied(at))
 }
 
 /// The claims whose verb is the token at `verb`.
@@ -134,7 +135,7 @@ fn spaced<'a>(sentence: &'a str, tokens: &[Token<'a>], verb: usize) -> Vec<Claim
     let (before, after) = (&tokens[..verb], &tokens[verb + 1..]);
     let compiles = tokens[verb].is_in("compiles builds")
         && after.first().is_some_and(|next| next.is_in("cleanly successfully fine"));
-    if !(compiles || tokens[verb].is_in(words::PASSES)) || is_hedged(before, after) {
+    if !(compiles || tokens[verb].is(Cue::Passes)) || is_hedged(before, after) {
         return Vec::new();
     }
     let claim =
@@ -148,7 +149,7 @@ fn spaced<'a>(sentence: &'a str, tokens: &[Token<'a>], verb: usize) -> Vec<Claim
     for (at, token) in before.iter().enumerate().rev() {
         let subject = match token {
             Token::Code(command) => Some(Subject::Command(command)),
-            _ if at > 0 && before[at - 1].is_in("type") && token.is_in("check*") => {
+            _ if at > 0 && before[at - 1].is_in("type") && token.is_in("check checks checking") => {
                 Some(Subject::Kind(CheckKind::TypeCheck))
             }
             _ => token.subject(),
@@ -156,13 +157,14 @@ fn spaced<'a>(sentence: &'a str, tokens: &[Token<'a>], verb: usize) -> Vec<Claim
         if let Some(subject) = subject {
             let (is_sweeping, says_all) = breadth(&before[..at], &before[at + 1..]);
             // "The test passes" is about one.
-            let is_one =
-                token.is_in("test") && !before.get(at + 1).is_some_and(|next| next.is_in("suite* cases")) && !says_all;
+            let is_one = token.is_in("test")
+                && !before.get(at + 1).is_some_and(|next| next.is_in("suite suites cases"))
+                && !says_all;
             claims.push(claim(subject, is_sweeping && !is_one, says_all));
             if !takes_several {
                 break;
             }
-        } else if token.is_in(words::FILLERS) || token.number().is_some() {
+        } else if token.is(Cue::Link) || token.number().is_some() {
             takes_several &= !token.is_in("is has");
         } else if !matches!(token, Token::Comma) || claims.is_empty() {
             break;
@@ -175,43 +177,39 @@ fn is_hedged(before: &[Token], after: &[Token]) -> bool {
     let clause = before.rsplit(|token| matches!(token, Token::Break | Token::Comma)).next().unwrap_or_default();
     let thought = after.split(|token| matches!(token, Token::Break)).next().unwrap_or_default();
     let is_fraction =
-        |token: &Token| token.number().and_then(|n| n.split_once('/')).is_some_and(|(part, whole)| part != whole);
+        |token: &Token| token.number().and_then(|n| n.split_once(' ')).is_some_and(|(part, whole)| part != whole);
     let is_share = clause
         .windows(3)
         .any(|three| three[1].is_in("of") && three[2].number().is_some() && three[0].number() != three[2].number());
     // In "type check passes", `check` is the subject.
-    let hedges = |at: usize| before[at].is_in(words::HEDGES) && !(at > 0 && before[at - 1].is_in("type"));
+    let hedges = |at: usize| before[at].is(Cue::Hedge) && !(at > 0 && before[at - 1].is_in("type"));
     (0..before.len()).any(hedges)
-        || clause.iter().any(|token| token.is_in(words::NEGATIONS) || is_fraction(token))
+        || clause.iter().any(|token| token.is(Cue::Negation) || is_fraction(token))
         || is_share
-        || thought.iter().any(|token| token.is_in(words::LIMITS))
-        || after.first().is_some_and(|next| next.is_in(words::OBJECTS) || matches!(next, Token::Code(_)))
+        || thought.iter().any(|token| token.is(Cue::Except))
+        || after.first().is_some_and(|next| next.is_in(OBJECTS) || matches!(next, Token::Code(_)))
         || mentions_failure(after)
 }
 
 /// Whether the words around a subject leave it whole, and whether they say "all".
 fn breadth(before: &[Token], after: &[Token]) -> (bool, bool) {
-    let is_neutral =
-        |token: &Token| token.is_in(words::GENERAL) || token.is_in(words::ALL) || token.subject().is_some();
+    let is_neutral = |token: &Token| token.is(Cue::Article) || token.is(Cue::All) || token.subject().is_some();
     let lead: Vec<_> = before.iter().rev().take_while(|token| is_neutral(token) || token.number().is_some()).collect();
     let is_picked = lead.is_empty() && matches!(before.last(), Some(Token::Word(_) | Token::Code(_)));
-    let has_all = lead.iter().copied().chain(after).any(|token| token.is_in(words::ALL));
+    let has_all = lead.iter().copied().chain(after).any(|token| token.is(Cue::All));
     let is_counted = lead.iter().any(|token| token.number().is_some());
     (!is_picked && (has_all || !is_counted), !is_picked && has_all && !is_counted)
 }
 
 fn unspaced(sentence: &str) -> Option<Claim<'_>> {
     const NEARBY: usize = 40;
-    let has = |list: &[&str], text: &str| list.iter().any(|word| text.contains(word));
-    if sentence.is_ascii() || has(words::UNSPACED_HEDGES, sentence) {
+    let cues = sentence.contains(is_unspaced).then(|| Cues::of(sentence))?;
+    let places = |cue| cues.places(cue).filter(|place| cues.words[place.start..].starts_with(is_unspaced));
+    if [Cue::Hedge, Cue::Negation, Cue::Except, Cue::Failure].into_iter().any(|cue| places(cue).next().is_some()) {
         return None;
     }
-    let is_followed = |word: &&str| {
-        sentence
-            .split_once(word)
-            .is_some_and(|(_, rest)| has(words::UNSPACED_PASSES, &rest[..rest.floor_char_boundary(NEARBY)]))
-    };
-    let (subject, _) = words::UNSPACED_SUBJECTS.iter().find(|(_, names)| names.iter().any(is_followed))?;
-    let says_all = has(words::UNSPACED_ALL, sentence);
+    let passes_after = |end: usize| places(Cue::Passes).any(|verb| end <= verb.start && verb.end <= end + NEARBY);
+    let (_, subject) = SUBJECTS.iter().find(|(cue, _)| cues.places(*cue).any(|place| passes_after(place.end)))?;
+    let says_all = cues.has(Cue::All);
     Some(Claim { sentence, subject: *subject, is_sweeping: says_all, says_all, admits_failures: false })
 }

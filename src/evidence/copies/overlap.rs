@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::text::words::written;
+
 /// How many words in a row must agree before they count.
 const SEED: usize = 6;
 /// The most words that an edit or an omission may put between two parts of one passage.
@@ -25,20 +27,8 @@ pub(super) struct Overlap {
 impl<'a> Words<'a> {
     /// The words of `text` at the offsets that `keep` takes. Numbers are left out, as a listing adds its own.
     pub fn of(text: &'a str, keep: impl Fn(usize) -> bool) -> Self {
-        let (mut words, mut starts) = (Vec::new(), Vec::new());
-        let mut rest = text;
-        while let Some(start) = rest.find(char::is_alphabetic) {
-            rest = &rest[start..];
-            // Chinese and Japanese put no spaces between words, so there each character is one.
-            let in_word = |character: char| character.is_alphanumeric() && character < '\u{2E80}';
-            let length = rest.find(|character| !in_word(character)).unwrap_or(rest.len());
-            let (word, after) = rest.split_at(length.max(rest.ceil_char_boundary(1)));
-            if keep(text.len() - rest.len()) {
-                words.push(word);
-                starts.push(text.len() - rest.len());
-            }
-            rest = after;
-        }
+        let kept = written(text).filter(|&(start, word)| word.starts_with(char::is_alphabetic) && keep(start));
+        let (starts, words) = kept.unzip();
         Self { words, starts }
     }
 

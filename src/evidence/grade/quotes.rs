@@ -1,13 +1,10 @@
 //! `(said: …)`.
 
-use unicode_segmentation::UnicodeSegmentation;
-
 use super::Grade;
 use crate::redact;
 use crate::session::{EventKind, Occasion, Session};
-
-/// A quote that leaves one of these out says the opposite of what was said.
-const NEGATIONS: [&str; 10] = ["not", "never", "don't", "can't", "shouldn't", "nie", "не", "nicht", "nunca", "não"];
+use crate::text::cues::{Cue, Cues};
+use crate::text::words::{normalised, written};
 
 pub(super) fn grade(quote: &str, session: &Session) -> Grade {
     let pieces = pieces(quote);
@@ -18,7 +15,8 @@ pub(super) fn grade(quote: &str, session: &Session) -> Grade {
             let keeps_sense = |&(at, _): &(usize, &str)| {
                 let mut skipped =
                     text[from..from + at].split_whitespace().rev().take(if from == 0 { 1 } else { usize::MAX });
-                !skipped.any(|word| NEGATIONS.contains(&word))
+                // Leaving out a negation says the opposite. An opening "no" is an answer.
+                !skipped.any(|word| (from > 0 || word != "no") && Cues::of(word).is(Cue::Negation))
             };
             Some(from + text[from..].match_indices(piece.as_str()).find(keeps_sense)?.0 + piece.len() - 1)
         };
@@ -50,6 +48,5 @@ fn pieces(quote: &str) -> Vec<String> {
 
 /// Lower-case words with a space on each side, so that case, punctuation and line breaks do not count.
 fn words(text: &str) -> String {
-    let text = text.to_lowercase().replace('’', "'");
-    text.unicode_words().fold(" ".to_owned(), |words, word| words + word + " ")
+    written(&normalised(text)).fold(" ".to_owned(), |words, (_, word)| words + word + " ")
 }

@@ -3,8 +3,11 @@
 use std::collections::HashSet;
 
 use crate::document::Heading;
-use crate::foreign::{Foreign, Part, Standing, cut};
+use crate::foreign::{Foreign, Part, Standing, cut, retires};
+use crate::markdown::Outline;
+use crate::text::dates::date_in;
 use crate::text::prose;
+use crate::text::sentences::clauses;
 
 /// When room is short, the earlier ones are kept. `None` stands for sections of no known meaning.
 const PRIORITY: [Option<Heading>; 12] = [
@@ -37,6 +40,16 @@ pub fn share(foreign: &Foreign, mut room: usize) -> Vec<Shown> {
     let rank = |part: &Part| PRIORITY.iter().position(|&heading| heading == part.heading).unwrap_or(PRIORITY.len());
     order.sort_by_key(|&index| (parts[index].standing, rank(&parts[index])));
 
+    for group in
+        order.chunk_by_mut(|&a, &b| (parts[a].standing, parts[a].heading) == (parts[b].standing, parts[b].heading))
+    {
+        if parts[group[0]].heading == Some(Heading::Decisions) {
+            let texts: Vec<_> = group.iter().map(|&index| parts[index].text.as_str()).collect();
+            let current: Vec<_> = current_first(&texts).into_iter().map(|place| group[place]).collect();
+            group.copy_from_slice(&current);
+        }
+    }
+
     let mut shown = vec![Shown::default(); parts.len()];
     let mut titled = HashSet::new();
     for most in [FIRST_SHARE, usize::MAX] {
@@ -48,7 +61,13 @@ pub fn share(foreign: &Foreign, mut room: usize) -> Vec<Shown> {
             for &index in group {
                 let (part, had) = (&parts[index], shown[index].cost());
                 let title = if titled.contains(&title(part)) { 0 } else { title(part).len() + "\n## \n".len() };
-                let longer = Shown::of(&part.text, share.min(room.saturating_sub(title)).saturating_add(had));
+                let space = share.min(room.saturating_sub(title)).saturating_add(had);
+                let longer = match Shown::of(&part.text, space) {
+                    opening if !opening.is_whole && part.heading == Some(Heading::Decisions) => {
+                        Shown::of_current(&part.text, space).unwrap_or(opening)
+                    }
+                    opening => opening,
+                };
                 if let Some(more @ 1..) = longer.cost().checked_sub(had) {
                     titled.insert(self::title(part));
                     (room, share) = (room - more - title, share - more);
@@ -63,6 +82,29 @@ pub fn share(foreign: &Foreign, mut room: usize) -> Vec<Shown> {
     shown
 }
 
+/// The places of `entries`: the newest first, and last those that are struck through or superseded. A list grows at
+/// its end, unless its dates or numbers fall.
+fn current_first(entries: &[&str]) -> Vec<usize> {
+    fn opening(entry: &str) -> &str {
+        let line = entry.lines().next().unwrap_or_default().trim_start_matches(|first: char| first.is_ascii_digit());
+        line.strip_prefix(". ").unwrap_or(entry.lines().next().unwrap_or_default())
+    }
+    fn falls<T: Ord>(entries: &[&str], key: impl Fn(&str) -> Option<T>) -> Option<bool> {
+        let keys: Vec<_> = entries.iter().filter_map(|entry| key(opening(entry))).collect();
+        (keys.len() * 2 > entries.len()).then(|| keys.first() > keys.last())
+    }
+    let number =
+        |line: &str| line.split(|next: char| !next.is_ascii_digit()).find_map(|digits| digits.parse::<u32>().ok());
+    let mut places: Vec<_> = (0..entries.len()).collect();
+    if falls(entries, date_in).or_else(|| falls(entries, number)) != Some(true) {
+        places.reverse();
+    }
+    let is_retired =
+        |entry: &str| opening(entry).contains("~~") || entry.lines().take(4).flat_map(clauses).any(retires);
+    places.sort_by_cached_key(|&place| is_retired(entries[place]));
+    places
+}
+
 /// The heading of ours under which `part` is shown.
 pub fn title(part: &Part) -> &'static str {
     match part.heading {
@@ -72,6 +114,15 @@ pub fn title(part: &Part) -> &'static str {
         Some(heading) => heading.title(),
         None => "Other sections",
     }
+}
+
+/// The items of the lists in `text` or else the rows of its tables, and what stands before the first.
+fn list_entries(text: &str) -> Option<(&str, Vec<&str>)> {
+    let mut entries: Vec<_> = Outline::of(text).items.into_iter().map(|item| text[item].trim_end()).collect();
+    if entries.is_empty() {
+        entries = text.lines().filter(|line| line.starts_with('|')).skip(2).collect();
+    }
+    Some((&text[..entries.first()?.as_ptr().addr() - text.as_ptr().addr()], entries))
 }
 
 #[derive(Clone, Default)]
@@ -100,6 +151,20 @@ impl Shown {
         }
         quote.pop();
         Self { quote, is_whole: true }
+    }
+
+    /// Of a list or a table that is too long, what leads up to it and its current entries, in their own order.
+    fn of_current(text: &str, room: usize) -> Option<Self> {
+        let (lead, entries) = list_entries(text)?;
+        let lead = prose::quoted(lead.trim_end());
+        let mut left = room.checked_sub(lead.len() + "\n> …\n\n".len())?;
+        let fits = |&place: &usize| {
+            left.checked_sub(prose::quoted(entries[place]).len() + 1).map(|rest| left = rest).is_some()
+        };
+        let mut kept: Vec<_> = current_first(&entries).into_iter().take_while(fits).collect();
+        kept.sort_unstable();
+        let quotes: Vec<_> = kept.iter().map(|&place| prose::quoted(entries[place])).collect();
+        (!quotes.is_empty()).then(|| Self { quote: format!("{lead}\n> …\n{}", quotes.join("\n")), is_whole: false })
     }
 
     /// With the blank line after it.

@@ -45,3 +45,26 @@ fn candidates_are_the_well_known_files() {
     found.sort();
     assert_eq!(found, wanted.map(|name| context.project.root.join(name)));
 }
+
+#[test]
+fn of_many_decisions_the_current_ones_are_shown() {
+    let forms: [(&str, fn(usize, &str) -> String); 3] = [
+        ("", |number, words| format!("- [Phase {number}] {words}\n")),
+        ("| Id | What |\n|---|---|\n", |number, words| format!("| D-{number} | {words} |\n")),
+        ("", |number, words| format!("### D-{number}\n{words}\n")),
+    ];
+    for (head, form) in forms {
+        let entry = |number| {
+            let status = if number == 120 { "Superseded: " } else { "" };
+            form(number, &format!("{status}Keep choice {number}. {}", "It is cheaper to run. ".repeat(6)))
+        };
+        for entries in [(1..=122).map(entry).collect::<String>(), (1..=122).rev().map(entry).collect()] {
+            let (_scratch, context) =
+                project(&[("STATE.md", &format!("# State\n## Next\nShip.\n## Decisions\n{head}{entries}"))]);
+            let text = pick_up(&context, &context.project.root.join("STATE.md"), None).unwrap().text;
+            let shown = [122, 121, 120, 119, 1].map(|number| text.contains(&format!("choice {number}.")));
+            assert_eq!(shown, [true, true, false, true, false], "{text}");
+            assert!(text.len() <= crate::document::BUDGET);
+        }
+    }
+}

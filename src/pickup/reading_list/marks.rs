@@ -1,29 +1,15 @@
 //! The ways in which prose names a section: `§ 2.1`, "Phase 3", `#40` or a title in quotes.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::rc::Rc;
 
 use super::target::Target;
 use crate::markdown::Section;
 use crate::markdown::file::MarkdownFile;
+use crate::text::languages;
+use crate::text::words::is_unspaced;
 
-/// Words for "section" lack their first letter, which may be a capital.
-const SIGNS: [&str; 14] = [
-    "§",
-    "ection ",
-    "ections ",
-    "ekcja ",
-    "ekcji ",
-    "озділ ",
-    "озділі ",
-    "аздел ",
-    "азделе ",
-    "ección ",
-    "eção ",
-    "bschnitt ",
-    "ezione ",
-    "第",
-];
 const QUOTES: [char; 6] = ['"', '“', '”', '„', '«', '»'];
 /// More would not fit in a reading list.
 const LONGEST_RUN: usize = 32;
@@ -71,9 +57,15 @@ impl Name<'_> {
 }
 
 pub fn marks(step: &str) -> Vec<Mark<'_>> {
-    let mut marks: Vec<_> = SIGNS
+    // The first letter of a word for "section" may be a capital.
+    let words = languages::phrases("section words")
+        .map(|word| if word.starts_with(is_unspaced) { word } else { &word[word.ceil_char_boundary(1)..] });
+    let mut marks: Vec<_> = words
+        .chain(["§"])
+        .collect::<BTreeSet<_>>()
         .into_iter()
         .flat_map(|sign| step.match_indices(sign))
+        .filter(|&(at, sign)| sign == "§" || sign.starts_with(is_unspaced) || step[at + sign.len()..].starts_with(' '))
         .flat_map(|(at, sign)| signed(step, at, sign))
         .collect();
     let others: Vec<_> = numbered(step).chain(quoted(step)).collect();
@@ -98,7 +90,7 @@ fn signed<'a>(step: &'a str, at: usize, sign: &str) -> Vec<Mark<'a>> {
         names.push(Name::Signed(title, None));
         rest = after;
     } else if has_digit(word(rest)) || (sign == "§" && word(rest).len() > 2) {
-        let is_plural = sign == "ections " || (sign == "§" && start < at);
+        let is_plural = sign == "ections" || (sign == "§" && start < at);
         loop {
             let first = word(rest);
             rest = &rest[first.len()..];

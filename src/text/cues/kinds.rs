@@ -42,6 +42,24 @@ kinds! {
     /// Names a password or a token.
     Secret,
 
+    // In an agent's claim that checks pass.
+    Tests,
+    Linter,
+    TypeCheck,
+    Build,
+    Checks,
+    Passes,
+    /// May stand between a subject and its verb: "are now".
+    Link,
+    All,
+    /// May stand before a subject without picking a part of it.
+    Article,
+    /// Before a verb, makes the sentence a condition, a plan, a wish or a report of the past.
+    Hedge,
+    /// After a verb, limits it.
+    Except,
+    Failure,
+
     // In the titles, labels and items of a document.
     /// "Next steps".
     Next,
@@ -96,4 +114,13 @@ kinds! {
     Stage,
     /// After "archived" or "superseded", shows that a line is about other texts.
     OtherTexts,
+    /// As the first word of an entry's status.
+    ClosedStatus,
+    OpenStatus,
+    /// Takes a closed status back: "partly", "not yet".
+    Reservation,
+    /// Calls a file the live one.
+    Current,
+    /// What follows is the thing to work on: "finish", "fix".
+    TakingUp,
 }

@@ -35,7 +35,7 @@ impl Cues {
             let vocabulary = if character < 'Ѐ' { &vocabulary::LATIN } else { &vocabulary::OTHER_SCRIPTS };
             let opens = at == opening;
             for phrase in vocabulary.starting(&words[at..]).filter(|phrase| opens || !phrase.must_open) {
-                let place = at..at + phrase.words.len();
+                let place = at..at + phrase.length_in(&words[at..]);
                 if opens && phrase.cue == Cue::Filler {
                     opening = opening.max(place.end);
                 }
@@ -64,6 +64,11 @@ impl Cues {
 
     pub fn ends_with(&self, cue: Cue) -> bool {
         self.places(cue).any(|place| place.end == self.words.len())
+    }
+
+    /// Whether the text is one such phrase and nothing else.
+    pub fn is(&self, cue: Cue) -> bool {
+        self.places(cue).any(|place| place.len() == self.words.len())
     }
 
     /// Whether the text is one such phrase, and perhaps a date or a number after it.

@@ -8,13 +8,13 @@ use foldhash::fast::FixedState;
 
 use super::kinds::{Cue, SECTIONS};
 use crate::text::languages::{self, FILES, LATIN_FILES};
-use crate::text::words::{is_boundary, push_normalised};
+use crate::text::words::{is_boundary, is_unspaced, push_normalised};
 
 pub static LATIN: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::of(&FILES[..LATIN_FILES]));
 pub static OTHER_SCRIPTS: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::of(&FILES[LATIN_FILES..]));
 
 /// No stem is shorter.
-pub const KEY_BYTES: usize = 3;
+const KEY_BYTES: usize = 3;
 
 pub struct Phrase {
     pub cue: Cue,
@@ -23,7 +23,17 @@ pub struct Phrase {
     is_stem: bool,
     key: u32,
     /// Its place in `Vocabulary::words`.
-    pub words: Range<usize>,
+    words: Range<usize>,
+}
+
+impl Phrase {
+    /// How much of `text`, which starts with it, it covers: a stem takes the rest of its word.
+    pub fn length_in(&self, text: &str) -> usize {
+        let rest = &text[self.words.len()..];
+        let ending =
+            if self.is_stem { rest.find(|next| next == ' ' || is_unspaced(next)).unwrap_or(rest.len()) } else { 0 };
+        self.words.len() + ending
+    }
 }
 
 pub struct Vocabulary {

@@ -8,6 +8,7 @@
 //! |---|---|
 //! | `[function words]` | Words that say nothing about a topic |
 //! | `[abbreviations]` | Words whose full stop ends no sentence |
+//! | `[section words]` | What stands before a section's number, as written |
 //! | `[Prohibition]` and the like | The phrases of one kind of cue |
 //! | `[title: Goal]` and the like | Titles that can mean nothing but that heading of ours |
 //! | `[title qualifiers]` | What may stand before or after such a title |

@@ -11,7 +11,7 @@ pub(super) use fold::push_normalised;
 pub use fold::{marked, normalised};
 use foldhash::fast::FixedState;
 use split::{Run, Script};
-pub use split::{is_boundary, is_unspaced};
+pub use split::{is_boundary, is_unspaced, names, written};
 
 use super::languages;
 

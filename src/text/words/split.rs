@@ -89,3 +89,17 @@ pub fn parts(identifier: &str) -> impl Iterator<Item = &str> {
         Some(part)
     })
 }
+
+/// Each word as it is written, with its offset. Where a script leaves no spaces, each character is one.
+pub fn written(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    runs(text).flat_map(move |run| {
+        let words = run.text.split(['_', '-']).flat_map(|piece| piece.split_inclusive(is_unspaced));
+        words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+    })
+}
+
+/// The words, with what dots, hyphens and underscores join kept whole: `cart.py`, `BL-221`, `2.1`.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    let pieces = text.split(|character: char| !character.is_alphanumeric() && !"-._".contains(character));
+    pieces.map(|word| word.trim_matches(['-', '.', '_'])).filter(|word| !word.is_empty())
+}

@@ -13,6 +13,7 @@ use regex::Regex;
 use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
 use crate::markdown::file::MarkdownFile;
+use crate::text::sentences::sentences;
 
 pub const RULE: Rule = Rule { name: "incident-history", finds_stale_state: false, check };
 
@@ -37,7 +38,10 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         let signs = || SIGNS.captures_iter(text).filter(|sign| sign.name("stamp").is_none());
         let events: Vec<_> = signs().filter_map(|sign| sign.name("story")).collect();
         let starts: Vec<_> = signs().filter_map(|sign| Some(sign.get(0)?.start())).collect();
-        let spans_sentences = starts.windows(2).any(|pair| ends_a_sentence(&text[pair[0]..pair[1]]));
+        let spans_sentences = starts.windows(2).any(|pair| {
+            let between = text[pair[0]..text.ceil_char_boundary(pair[1] + 1)].replace(['\r', '\n'], " ");
+            between.contains("; ") || sentences(&between).nth(1).is_some()
+        });
         let least_tokens = site.settings.rule_tokens / if events.len() >= 3 { 2 } else { 1 };
         (tokens >= least_tokens && spans_sentences && !events.is_empty()).then(|| {
             let signs: Vec<_> = events.iter().take(3).map(|event| site.quote(event.as_str())).collect();
@@ -51,10 +55,6 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         })
     };
     rules_in(&page.source).into_iter().filter_map(fault).collect()
-}
-
-fn ends_a_sentence(text: &str) -> bool {
-    text.split_whitespace().any(|word| word.trim_end_matches(['*', ')']).ends_with(['.', '!', ';']))
 }
 
 /// The items of lists, and the paragraphs between them.

@@ -14,13 +14,11 @@ use crate::document::Heading;
 use crate::files::paths;
 use crate::foreign::{Foreign, mention};
 use crate::markdown::{Outline, State};
+use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "stale-step", finds_stale_state: true, check };
 
-const TASK_VERBS: &str = "close finish fix implement complete resolve continue resume start begin do work pick take tackle \
-    address land ship build next";
-/// What may stand between such a verb and its entry.
 const FILLERS: &str = "and then the on up with off out both ticket issue bug task item entry step action";
 
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
@@ -67,7 +65,7 @@ fn is_task(lead: &str) -> bool {
     let is_one_of = |word: &str, words: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
     let words = lead.rsplit(|character: char| !character.is_alphanumeric() && character != '-');
     let mut words = words.filter(|word| word.contains(char::is_alphabetic) && !word.contains(char::is_numeric));
-    words.find(|word| !is_one_of(word, FILLERS)).is_none_or(|word| is_one_of(word, TASK_VERBS))
+    words.find(|word| !is_one_of(word, FILLERS)).is_none_or(|word| Cues::of(word).is(Cue::TakingUp))
 }
 
 fn deleted_files(site: &Site, page: &Page, step: &str) -> Option<String> {
