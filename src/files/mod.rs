@@ -5,7 +5,7 @@ pub mod paths;
 pub mod text_file;
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::Path;
 
 use tempfile::NamedTempFile;
@@ -93,6 +93,35 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
         confirm(path, content)
     };
     steps().map_err(|error| cannot_write(path, &error))
+}
+
+/// As [`replace`], for a file of the person's, which also keeps its owner, its group and its hard links.
+/// Where a new file cannot have those, the old one is written over.
+pub fn edit(path: &Path, content: &[u8]) -> Result<()> {
+    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let steps = || {
+        let staged = stage(path, content)?;
+        if !platform::adopt_identity(staged.as_file(), &fs::metadata(path)?) {
+            return overwrite(path, content);
+        }
+        let _held = staged.persist(path)?;
+        confirm(path, content)
+    };
+    steps().map_err(|error| cannot_write(path, &error))
+}
+
+/// After a failure, the old content is put back.
+fn overwrite(path: &Path, content: &[u8]) -> io::Result<()> {
+    let old = fs::read(path)?;
+    let mut file = File::options().write(true).open(path)?;
+    // The file is never emptied first, so the old content keeps its room on a full disk.
+    let mut fill = |bytes: &[u8]| {
+        file.rewind()?;
+        file.write_all(bytes)?;
+        file.set_len(bytes.len() as u64)?;
+        file.sync_all()
+    };
+    fill(content).and_then(|()| compare(path, content)).inspect_err(|_| drop(fill(&old)))
 }
 
 /// Until it is dropped, our other writers of the file at `path` wait, so that none undoes another's edit.
@@ -198,6 +227,35 @@ mod tests {
         assert!(link.is_symlink());
         assert_eq!(fs::read(&file).unwrap(), b"new");
         assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn an_edit_reaches_every_hard_link() {
+        let folder = tempfile::tempdir().unwrap();
+        let (file, twin) = (folder.path().join("file"), folder.path().join("twin"));
+        fs::write(&file, "old").unwrap();
+        fs::hard_link(&file, &twin).unwrap();
+        for content in ["a longer text", "short"] {
+            edit(&file, content.as_bytes()).unwrap();
+            assert_eq!([&file, &twin].map(|path| fs::read_to_string(path).unwrap()), [content; 2]);
+        }
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn an_edit_keeps_the_owner_and_the_group() {
+        use std::os::unix::fs::{MetadataExt, chown};
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("file");
+        fs::write(&file, "old").unwrap();
+        // Only root can give a file away, as under `sudo`; for anyone else it stays their own.
+        let _ = chown(&file, Some(4321), Some(8765));
+        let identity = || fs::metadata(&file).map(|it| (it.uid(), it.gid(), it.mode())).unwrap();
+        let before = identity();
+        edit(&file, b"new").unwrap();
+        assert_eq!((identity(), fs::read(&file).unwrap()), (before, b"new".to_vec()));
     }
 
     #[cfg(unix)]

@@ -69,7 +69,7 @@ impl TextFile {
             Some(encoding) if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             _ => text.into_bytes(),
         };
-        if self.text.is_some() { files::replace(&self.path, &bytes) } else { files::create(&self.path, &bytes) }
+        if self.text.is_some() { files::edit(&self.path, &bytes) } else { files::create(&self.path, &bytes) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 pub mod process;
 
-use std::fs::{DirBuilder, File};
+use std::fs::{DirBuilder, File, Metadata};
 use std::io;
 use std::path::Path;
 
@@ -69,6 +69,20 @@ pub fn hold(file: &File) {
 /// Like [`hold`] without the wait. False unless it is certain that nobody else holds the file.
 pub fn try_hold(file: &File) -> bool {
     cfg!(unix) && file.try_lock().is_ok()
+}
+
+/// Gives `new` the owner and the group of `old`. False if it still could not stand in for that file,
+/// because they are not ours to give or because the file has other hard links.
+#[cfg_attr(windows, expect(unused_variables))]
+pub fn adopt_identity(new: &File, old: &Metadata) -> bool {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let has_them = new.metadata().is_ok_and(|new| (new.uid(), new.gid()) == (old.uid(), old.gid()));
+        old.nlink() == 1 && (has_them || fchown(new, Some(old.uid()), Some(old.gid())).is_ok())
+    }
+    #[cfg(windows)]
+    true
 }
 
 /// A builder of temporary files that get an ordinary new file's permissions.

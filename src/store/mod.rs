@@ -41,9 +41,22 @@ pub struct Store {
     verifications: Vec<Verification>,
 }
 
+pub struct Turn {
+    _folder: Option<std::fs::File>,
+}
+
 impl Store {
     pub fn open(context: &Context) -> Self {
         Self::on(&context.env, Shelves::of_project(context))
+    }
+
+    /// Opens it once no other writer has its turn, which lasts until the [`Turn`] is dropped. What is drafted
+    /// meanwhile builds on every handoff before it, so none of a session's parallel notes is lost.
+    pub fn open_in_turn(context: &Context) -> (Self, Turn) {
+        let shelves = Shelves::of_project(context);
+        let hold = |folder: &PathBuf| shelves.create(folder).ok().and_then(|()| files::hold(folder));
+        let turn = Turn { _folder: hold(&shelves.private).or_else(|| hold(&shelves.pending)) };
+        (Self::on(&context.env, shelves), turn)
     }
 
     /// The store of whichever project has the handoff `reference`, this project's first.

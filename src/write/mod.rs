@@ -59,7 +59,7 @@ impl Receipt {
 /// With no transcript, the brief's notes stand alone.
 pub fn handoff(context: &Context, transcript: Option<&Transcript>, brief: Brief) -> Result<Receipt> {
     let project = transcript.map_or(Ok(context.clone()), |transcript| transcript.project(context))?;
-    let mut store = Store::open(&project);
+    let (mut store, _turn) = Store::open_in_turn(&project);
     let draft = draft::compose(&project, &store, transcript, brief)?;
     save(&project, &mut store, draft)
 }

@@ -81,6 +81,20 @@ fn one_sessions_handoffs_supersede_each_other_and_no_draft_hides_their_notes() {
     assert!(sealed.run(&["pickup"]).ok().contains("> once."));
 }
 
+#[cfg(unix)]
+#[test]
+fn parallel_notes_of_one_session_all_stay() {
+    let sealed = Sealed::new();
+    let script = session(&sealed, 0);
+    let call = |number| {
+        let notes = format!("## Constraints\n- Never use lib<{number}>.\n");
+        (sealed.command(&["write", "--notes", "-", "--session", &script.id]), notes)
+    };
+    all_went_well(&sealed, &at_once((1..=12).map(call)));
+    let pickup = sealed.run(&["pickup"]).ok();
+    assert!(numbers_in(&pickup).is_superset(&(1..=12).collect()), "{pickup}");
+}
+
 #[test]
 fn handoffs_that_want_the_same_file_name_each_get_one() {
     for neighbour in ["2026-01-05-search.md", "001-search.md"] {
