@@ -41,7 +41,7 @@ mod vscode;
 pub use agent::*;
 pub use ends::*;
 pub use hooking::StatusLine;
-pub use launching::{Launcher, RunEnding, RunOutput};
+pub use launching::{Launcher, RunEnding, RunOutput, RunPace};
 pub use registry::*;
 pub use select::{calling_session, is_called_by_session, project_sessions, select, session_in_file, sessions};
 pub use startup::{Allowance, Cut, Loaded, Role, Startup, Unloaded, import_names};

@@ -11,6 +11,7 @@ mod present;
 pub mod reading_list;
 pub mod recall;
 mod recipients;
+mod relay;
 mod reminder;
 mod returns;
 pub mod run_folder;

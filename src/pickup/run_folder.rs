@@ -11,6 +11,7 @@ use crate::document::{BUDGET, Body, Document, Heading, Item, Kind, Meta};
 use crate::draft::{self, Brief, Transcript};
 use crate::error::Result;
 use crate::evidence::drift::{self, Drift, Moment};
+use crate::evidence::run_folder::relay::Relay;
 use crate::evidence::run_folder::{self, Claim, RunFolder, Verdict};
 use crate::evidence::{Checklist, Outcome};
 use crate::foreign::Foreign;
@@ -37,11 +38,17 @@ pub struct Run {
     redactor: Redactor,
     /// Its path, as it is typed from the caller's folder.
     pub name: String,
+    /// If it was named by its relay's folder, the section that tells of all the legs.
+    relay: Option<String>,
 }
 
 impl Run {
+    /// A relay's folder stands for its last leg.
     pub fn read(context: &Context, path: &Path) -> Result<Self> {
-        Self::of(context, RunFolder::read(context, path)?)
+        let relay = Relay::read(path)?;
+        let last_leg = relay.as_ref().and_then(|relay| relay.last_run(path));
+        let run = Self::of(context, RunFolder::read(context, last_leg.as_deref().unwrap_or(path))?)?;
+        Ok(Self { relay: relay.map(|relay| run.redactor.clean(&super::relay::section(&relay, path))), ..run })
     }
 
     pub fn of(context: &Context, mut folder: RunFolder) -> Result<Self> {
@@ -70,7 +77,7 @@ impl Run {
         let inside = folder.path.strip_prefix(&context.env.cwd).ok().filter(|inside| *inside != Path::new(""));
         let name =
             prose::shell_word(&prose::one_line(&redactor.clean(&inside.unwrap_or(&folder.path).to_string_lossy())));
-        Ok(Self { folder, task, checklist, project, transcript, verified, redactor, name })
+        Ok(Self { folder, task, checklist, project, transcript, verified, redactor, name, relay: None })
     }
 
     pub fn verdict(&self) -> Verdict {
@@ -251,6 +258,7 @@ impl Run {
             let lines = changes.iter().take(MOST_DRIFT_LINES).chain(&more).chain(&drift.unknown);
             preamble.extend(lines.map(|line| format!("- {}\n", prose::shorten(&self.redactor.clean(line), 200))));
         }
+        preamble.extend(self.relay.as_deref());
         preamble += &format!("\n## Verdict\n**{}**. {}\n", self.verdict(), self.grounds());
         preamble.extend(self.verified.as_ref().map(Verified::section));
         let see_rest = match &self.transcript {

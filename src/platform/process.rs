@@ -1,7 +1,7 @@
 //! Process groups, signals, and giving the terminal to another program.
 
 use std::io;
-use std::process::{Child, Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -10,6 +10,15 @@ use signal_hook::consts::signal;
 /// A program, and whatever it starts.
 pub struct Group {
     leader: u32,
+}
+
+/// Until it is dropped, a group does not outlive this process, even if that is killed outright.
+pub struct Tether(Child);
+
+impl Drop for Tether {
+    fn drop(&mut self) {
+        let _ = self.0.kill().and_then(|()| self.0.wait());
+    }
 }
 
 /// Once caught, a request to stop no longer ends this process: its children are in other groups, and would live on.
@@ -40,6 +49,15 @@ impl Group {
         let child = command.spawn()?;
         let group = Self { leader: child.id() };
         Ok((child, group))
+    }
+
+    /// A shell waits for the end of a pipe that only this process holds open. Windows has none to ask.
+    pub fn tether(&self) -> Option<Tether> {
+        let script = r#"read line; kill -s TERM -- "-$0" && sleep 3 && kill -s KILL -- "-$0""#;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", script, &self.leader.to_string()]);
+        shell.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+        Self::spawn(&mut shell).ok().map(|(child, _)| Tether(child))
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! A [`job::Job`] is what a target asks for: its commands, its folder, and whether they may be a stranger's.
 //! `verify` runs those commands, `client` makes the call that starts an agent, and `headless` does both
-//! in turn and leaves a run folder. `process` runs each program in a group that ends with it.
+//! in turn and leaves a run folder. `relay` repeats that until the work is verified. `process` runs each
+//! program in a group that ends with it.
 
 mod client;
 pub mod headless;
@@ -10,6 +11,7 @@ mod job;
 pub mod launch;
 mod output;
 mod process;
+pub mod relay;
 pub mod verify;
 
 pub use client::Invocation;

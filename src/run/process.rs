@@ -6,11 +6,13 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::platform::process::{self, Group, Interrupts};
+use crate::platform::process::{self, Group, Interrupts, Tether};
 
 const POLL: Duration = Duration::from_millis(20);
 /// How long a group gets to clean up after it is asked to end.
 const GRACE: Duration = Duration::from_secs(3);
+/// The code that a shell gives for a program that was asked to end.
+pub const STOPPED: i32 = 143;
 /// A longer line comes in pieces.
 const LONGEST_LINE: u64 = 16 << 20;
 
@@ -29,10 +31,27 @@ pub enum Streams {
     Apart { input: String },
 }
 
+/// Follows a program while it runs.
+pub trait Observer {
+    fn take(&mut self, line: &str);
+
+    /// Asked after each line, and often in between. If so, the program ends with [`STOPPED`].
+    fn wants_it_stopped(&mut self) -> bool {
+        false
+    }
+}
+
+impl<F: FnMut(&str)> Observer for F {
+    fn take(&mut self, line: &str) {
+        self(line);
+    }
+}
+
 pub struct Running {
     child: Child,
     group: Group,
     lines: Receiver<String>,
+    _tether: Option<Tether>,
 }
 
 impl Running {
@@ -44,6 +63,7 @@ impl Running {
             Streams::Apart { .. } => command.stdin(Stdio::piped()).stderr(Stdio::piped()),
         };
         let (mut child, group) = Group::spawn(command.stdout(writer))?;
+        let _tether = group.tether();
         if let (Some(mut stdin), Streams::Apart { input }) = (child.stdin.take(), streams) {
             // The program may exit without reading it.
             thread::spawn(move || stdin.write_all(input.as_bytes()));
@@ -52,24 +72,30 @@ impl Running {
             forward(errors, sender.clone());
         }
         forward(output, sender);
-        Ok(Self { child, group, lines })
+        Ok(Self { child, group, lines, _tether })
     }
 
     /// Hands over each line of output as it comes. What the program left running ends with it.
-    pub fn watch(mut self, limit: Option<Duration>, interrupts: &Interrupts, mut take: impl FnMut(&str)) -> End {
+    pub fn watch(self, limit: Option<Duration>, interrupts: &Interrupts, mut take: impl FnMut(&str)) -> End {
+        self.observe(limit, interrupts, &mut take)
+    }
+
+    /// As [`Self::watch`], for an observer that may stop it.
+    pub fn observe(mut self, limit: Option<Duration>, interrupts: &Interrupts, observer: &mut dyn Observer) -> End {
         let start = Instant::now();
         let end = loop {
             match self.child.try_wait() {
                 Ok(Some(status)) => break End::Code(process::exit_code(status)),
                 _ if interrupts.happened() => break End::Interrupted,
                 _ if limit.is_some_and(|limit| start.elapsed() >= limit) => break End::TimedOut,
-                _ => self.pass_on(&mut take),
+                _ if observer.wants_it_stopped() => break End::Code(STOPPED),
+                _ => self.pass_on(observer),
             }
         };
         self.group.ask_to_end();
         let asked = Instant::now();
         while (matches!(self.child.try_wait(), Ok(None)) || self.group.is_alive()) && asked.elapsed() < GRACE {
-            self.pass_on(&mut take);
+            self.pass_on(observer);
         }
         self.group.kill();
         let _ = self.child.wait();
@@ -78,14 +104,14 @@ impl Running {
         while killed.elapsed() < 3 * GRACE
             && let Ok(line) = self.lines.recv_timeout(GRACE / 3)
         {
-            take(&line);
+            observer.take(&line);
         }
         end
     }
 
-    fn pass_on(&self, take: &mut impl FnMut(&str)) {
+    fn pass_on(&self, observer: &mut dyn Observer) {
         match self.lines.recv_timeout(POLL) {
-            Ok(line) => take(&line),
+            Ok(line) => observer.take(&line),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => thread::sleep(POLL / 4),
         }

@@ -28,6 +28,8 @@ mod recall;
 mod redact;
 mod reference;
 #[cfg(unix)]
+mod relay;
+#[cfg(unix)]
 mod run_folders;
 mod scripted;
 mod sealed;

@@ -26,6 +26,10 @@ impl Launcher for Launch {
         Some(Headless { arguments: arguments(&ours, extra), stdin: prompt.to_owned() })
     }
 
+    fn resume_arguments(&self, session: &str) -> Option<Vec<String>> {
+        Some(vec!["--resume".into(), session.into()])
+    }
+
     fn permission_arguments(&self) -> Option<&'static str> {
         Some("--permission-mode acceptEdits --allowedTools Bash")
     }
@@ -45,8 +49,15 @@ impl Launcher for Launch {
     fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>> {
         let mut signals = vec![Signal::Session(record.get("session_id").string()?)];
         match (record.get("type").tag(), record.get("subtype").tag()) {
-            ("system", "api_retry") => signals.push(Signal::Activity("retrying after an API error".into())),
-            ("system" | "user", _) => {}
+            ("system", "api_retry") => {
+                signals.extend([Signal::Activity("retrying after an API error".into()), Signal::ActivityEnded]);
+            }
+            ("system", _) => {}
+            ("user", _) => {
+                let blocks = record.get("message").get("content").items();
+                signals
+                    .extend(blocks.filter(|it| it.get("type").tag() == "tool_result").map(|_| Signal::ActivityEnded));
+            }
             ("assistant", _) => {
                 let reply = record.get("message");
                 let is_main = !record.get("parent_tool_use_id").exists() && reply.get("model").tag() != "<synthetic>";

@@ -26,6 +26,10 @@ impl Launcher for Launch {
         Some(Headless { arguments: arguments(&["exec", "--json"], extra), stdin: prompt.to_owned() })
     }
 
+    fn resume_arguments(&self, session: &str) -> Option<Vec<String>> {
+        Some(vec!["resume".into(), session.into(), "-".into()])
+    }
+
     fn permission_arguments(&self) -> Option<&'static str> {
         Some("--sandbox workspace-write")
     }
@@ -43,7 +47,10 @@ impl Launcher for Launch {
             ("turn.started", _) => Some(Signal::Ended(RunEnding::Unfinished)),
             ("item.started", _) => activity(item).map(Signal::Activity),
             ("item.completed", "agent_message") => Some(Signal::Message(item.text())),
-            ("item.completed", _) => (item.get("status").tag() == "declined").then_some(Signal::Denied),
+            ("item.completed", _) => {
+                let denied = (item.get("status").tag() == "declined").then_some(Signal::Denied);
+                return Some(activity(item).map(|_| Signal::ActivityEnded).into_iter().chain(denied).collect());
+            }
             ("turn.completed", _) => Some(Signal::Ended(RunEnding::Finished)),
             ("turn.failed", _) => {
                 Some(Signal::Ended(api_failure(None, record.get("error").get("message").text()).into()))

@@ -26,6 +26,10 @@ impl Launcher for Launch {
         Some(Headless { arguments: arguments(&ours, extra), stdin: "".into() })
     }
 
+    fn resume_arguments(&self, session: &str) -> Option<Vec<String>> {
+        Some(vec![format!("--resume={session}")])
+    }
+
     fn permission_arguments(&self) -> Option<&'static str> {
         Some("--allow-all-tools")
     }
@@ -47,7 +51,8 @@ impl Launcher for Launch {
         let signal = match kind {
             _ if !(kind.contains('.') && data.is_object() && record.get("id").exists()) => return None,
             "tool.execution_start" => Some(Signal::call(data.get("toolName"), data.get("arguments"))),
-            "tool.execution_complete" => was_denied(data).then_some(Signal::Denied),
+            "tool.execution_complete" if was_denied(data) => return Some(vec![Signal::Denied, Signal::ActivityEnded]),
+            "tool.execution_complete" => Some(Signal::ActivityEnded),
             _ if in_subagent(record) => None,
             "assistant.message" => Some(Signal::Message(data.get("content").text())),
             "session.error" => Some(Signal::Ended(failure(data).into())),

@@ -28,6 +28,10 @@ impl Launcher for Launch {
         })
     }
 
+    fn resume_arguments(&self, session: &str) -> Option<Vec<String>> {
+        Some(vec!["--resume".into(), session.into()])
+    }
+
     fn permission_arguments(&self) -> Option<&'static str> {
         Some("--yolo")
     }
@@ -55,8 +59,9 @@ impl Launcher for Launch {
             }
             // Without leave to use a tool, a headless run is not offered it at all.
             "tool_result" if matches!(error.get("type").tag(), "tool_not_registered" | "policy_violation") => {
-                vec![Signal::Denied]
+                vec![Signal::Denied, Signal::ActivityEnded]
             }
+            "tool_result" if record.get("tool_id").exists() => vec![Signal::ActivityEnded],
             "result" if error.is_object() => vec![failure(error)],
             "result" => match record.get("status").string()? {
                 status if status == "success" => vec![Signal::Ended(RunEnding::Finished)],

@@ -30,6 +30,11 @@ pub trait Launcher: Sync {
         None
     }
 
+    /// The last arguments of a headless call that goes on in `session`, where the client can.
+    fn resume_arguments(&self, _session: &str) -> Option<Vec<String>> {
+        None
+    }
+
     /// The arguments that let a headless run edit files and run commands, where it may not by default.
     /// They are for a hint: passing them is the person's decision.
     fn permission_arguments(&self) -> Option<&'static str> {
@@ -64,6 +69,8 @@ pub enum Signal {
     MessagePiece(String),
     /// A tool call or a retry, in a few words.
     Activity(String),
+    /// One of those is over.
+    ActivityEnded,
     /// The client refused a call for want of permission.
     Denied,
     Ended(RunEnding),
@@ -99,6 +106,31 @@ pub enum RunEnding {
     Unfinished,
 }
 
+/// Where a headless run stands while its output comes in.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct RunPace {
+    under_way: usize,
+    has_ended: bool,
+}
+
+impl RunPace {
+    pub fn follow(&mut self, launcher: &(dyn Launcher + 'static), line: &str) {
+        for signal in launcher.signals_in(line).unwrap_or_default() {
+            match signal {
+                Signal::Activity(_) => *self = Self { under_way: self.under_way + 1, has_ended: false },
+                Signal::ActivityEnded => self.under_way = self.under_way.saturating_sub(1),
+                Signal::Ended(ending) => self.has_ended = ending != RunEnding::Unfinished,
+                _ => {}
+            }
+        }
+    }
+
+    /// Whether the agent waits for its model, so that stopping it would leave no call half done.
+    pub fn is_between_steps(self) -> bool {
+        self.under_way == 0 && !self.has_ended
+    }
+}
+
 impl From<Stop> for RunEnding {
     fn from(stop: Stop) -> Self {
         match stop {
@@ -122,6 +154,7 @@ impl dyn Launcher {
                 Signal::Message(text) if text.trim().is_empty() => {}
                 Signal::Message(text) | Signal::MessagePiece(text) => run.final_message = Some(text),
                 Signal::Activity(_) => run.ending = RunEnding::Unfinished,
+                Signal::ActivityEnded => {}
                 Signal::Denied => run.denied_calls += 1,
                 // A closing record that only says "failed" must not hide the reason given before it.
                 Signal::Ended(RunEnding::Failed { .. })

@@ -26,6 +26,10 @@ impl Launcher for Launch {
         Some(Headless { arguments: arguments(&["run", "--format", "json"], extra), stdin: prompt.to_owned() })
     }
 
+    fn resume_arguments(&self, session: &str) -> Option<Vec<String>> {
+        Some(vec!["--session".into(), session.into()])
+    }
+
     fn permission_arguments(&self) -> Option<&'static str> {
         None
     }
@@ -40,7 +44,8 @@ impl Launcher for Launch {
         match record.get("type").tag() {
             "text" => signals.push(Signal::Message(part.text())),
             "tool_use" => {
-                signals.push(Signal::call(part.get("tool"), state.get("input")));
+                // A call is printed when it is over.
+                signals.extend([Signal::call(part.get("tool"), state.get("input")), Signal::ActivityEnded]);
                 signals.extend(was_denied(state).then_some(Signal::Denied));
             }
             // There is no closing record, and a turn that a refusal stops still exits 0.

@@ -28,6 +28,10 @@ impl Launcher for Launch {
         })
     }
 
+    fn resume_arguments(&self, session: &str) -> Option<Vec<String>> {
+        Some(vec!["--session".into(), session.into()])
+    }
+
     fn permission_arguments(&self) -> Option<&'static str> {
         None
     }
@@ -49,6 +53,7 @@ impl Launcher for Launch {
                 signals.extend(stop(message).map(RunEnding::from).or(finished).map(Signal::Ended));
                 Some(signals)
             }
+            "tool_execution_end" => Some(vec![Signal::ActivityEnded]),
             _ => None,
         }
     }

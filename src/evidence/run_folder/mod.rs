@@ -1,10 +1,11 @@
 //! The folder that a headless run leaves, whoever started it.
 //!
 //! `log` reads the end of its output, and `claim` finds what the run says of itself there. A claim
-//! proves nothing: only `verify` makes a run [`Verdict::Verified`].
+//! proves nothing: only `verify` makes a run [`Verdict::Verified`]. `relay` holds several runs of one task.
 
 mod claim;
 mod log;
+pub mod relay;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -141,5 +142,9 @@ pub fn project_of(context: &Context, folder: &Path) -> PathBuf {
 
 /// Whether `file` is a run's record, and so no part of the project's work.
 pub fn is_record(file: &Path) -> bool {
-    FILES.iter().any(|name| file.ends_with(name)) && [TASK, LOG].iter().all(|name| file.with_file_name(name).is_file())
+    let is_one_of = |names: &[&str], marks: [&str; 2]| {
+        names.iter().any(|name| file.ends_with(name)) && marks.iter().all(|name| file.with_file_name(name).is_file())
+    };
+    let of_relay = [relay::RELAY, relay::RELAY_LOCK];
+    is_one_of(&FILES, [TASK, LOG]) || is_one_of(&of_relay, of_relay)
 }

@@ -1,6 +1,8 @@
 //! What a headless agent is given, and what its work is held to.
 
-use crate::document::marks;
+use std::path::Path;
+
+use crate::document::{Ref, marks};
 use crate::error::Result;
 use crate::pickup::run_folder::Run;
 use crate::pickup::{Reader, Target, foreign};
@@ -15,6 +17,8 @@ pub struct Assignment {
     /// Read before the agent starts, so that it cannot change what it is held to.
     pub job: Job,
     pub prompt: String,
+    /// The task as it was written. A handoff has none.
+    request: Option<String>,
     /// For `task.md`, redacted.
     pub task: String,
     /// The handoff or fork that the agent continues.
@@ -38,20 +42,20 @@ impl Assignment {
         let pickup = pickup.unwrap_or_default();
         let mut job = Job::of(context, &target)?;
         let redactor = Redactor::new(&context.settings)?;
-        let (request, task, given) = match target {
+        let (prompt, request, task, given) = match target {
             Target::Ours(found, _) => {
                 let entry = found.1;
                 let line = marks::resume_line(entry.reference(), entry.written.focus.as_deref());
                 let verify = job.checklist.block().map(|block| format!("\n## Verify\n{}\n", block.markdown()));
                 let (title, quote) = (&entry.written.title, prose::quoted(&pickup.text));
                 let task = format!("# Task: {title}\n\n{quote}\n{}", verify.unwrap_or_default());
-                (marks::with_pickup(&line, &pickup.text), task, Some(entry))
+                (marks::with_pickup(&line, &pickup.text), None, task, Some(entry))
             }
             Target::File { path, anchor } => {
                 // A task may be kept anywhere; it is about the project that it is run in.
                 job.folder = context.project.root.clone();
                 let text = foreign::as_written(context, &path, anchor.as_deref())?;
-                (text.clone(), redactor.clean(&text), None)
+                (text.clone(), Some(text.clone()), redactor.clean(&text), None)
             }
             Target::RunFolder(path) => {
                 let earlier = Run::read(context, &path)?;
@@ -59,11 +63,27 @@ impl Assignment {
                     job.folder = context.project.root.clone();
                 }
                 let task = &earlier.folder.task;
-                (marks::with_pickup(task, &earlier.pickup(context).text), redactor.clean(task), None)
+                let prompt = marks::with_pickup(task, &earlier.pickup(context).text);
+                (prompt, Some(task.clone()), redactor.clean(task), None)
             }
         };
         job.require_trust(trusted)?;
         let notices = [pickup.notices, verify::not_run(&job)].concat();
-        Ok(Self { prompt: marks::with_run_terms(&request), job, task, given, notices })
+        Ok(Self { prompt: marks::with_run_terms(&prompt), request, job, task, given, notices })
+    }
+
+    /// The same task, to go on from what earlier agents left: a handoff, a run that left none, or both.
+    pub fn carry_on(&mut self, project: &Context, handoff: Option<&Ref>, run: Option<&Path>) {
+        let reader = Reader::new(project, None);
+        let pickup = handoff.and_then(|handoff| reader.pick_up(Some(handoff.as_str())).ok());
+        let given =
+            pickup.as_ref().and_then(|pickup| Store::resolve(project, pickup.reference.as_ref()?.as_str()).ok());
+        let run = run.and_then(|folder| Some(Run::read(project, folder).ok()?.pickup(project)));
+        let texts: Vec<_> = pickup.into_iter().chain(run).map(|pickup| pickup.text).collect();
+        self.given = given.map(|(_, entry)| entry).or(self.given.take());
+        let resume_line = || Some(marks::resume_line(self.given.as_ref()?.reference(), None));
+        if let Some(request) = self.request.clone().or_else(resume_line).filter(|_| !texts.is_empty()) {
+            self.prompt = marks::with_run_terms(&marks::with_pickup(&request, &texts.join("\n")));
+        }
     }
 }

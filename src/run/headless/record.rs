@@ -49,7 +49,9 @@ impl Record {
     }
 
     /// Puts back what the agent may have edited. The exit code comes last, since it marks the end. Gives notices.
-    pub fn close(&self, exit_code: i32) -> Result<Vec<String>> {
+    pub fn close(&self, worked: Result<i32>) -> Result<Vec<String>> {
+        // A client that could not start gets a shell's code for that, so that its folder does not stay `running`.
+        let exit_code = *worked.as_ref().unwrap_or(&127);
         let session = self.session_id.as_ref().map(|id| (SESSION_ID, format!("{id}\n")));
         for (name, text) in self.terms.iter().cloned().chain(session).chain([(EXIT_CODE, format!("{exit_code}\n"))]) {
             let path = self.folder.join(name);
@@ -59,6 +61,7 @@ impl Record {
             }
             files::replace(&path, text.as_bytes())?;
         }
+        worked?;
         Ok(self.log_fault.iter().map(|fault| format!("Some of {LOG} is lost: {fault}")).collect())
     }
 }

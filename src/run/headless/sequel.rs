@@ -10,11 +10,20 @@ use crate::store::{Entry, Store};
 use crate::text::prose;
 use crate::write;
 
-pub fn write(run: &Run, given: Option<&Entry>) -> Result<Ref> {
+/// What a relay knows of a run beside its folder.
+#[derive(Default)]
+pub struct Remarks {
+    /// How it was cut short, to follow "The run".
+    pub cause: Option<&'static str>,
+    /// The notes that its agent ended on.
+    pub notes: Option<String>,
+}
+
+pub fn write(run: &Run, given: Option<&Entry>, remarks: Remarks) -> Result<Ref> {
     let (project, transcript) = (&run.project, run.transcript.as_ref());
     let brief = Brief { is_live: true, ..Brief::default() };
-    let account =
-        format!("The headless run in {} ended as **{}**. {}", prose::code(&run.name), run.verdict(), run.grounds());
+    let ending = remarks.cause.map_or_else(|| format!("ended as **{}**.", run.verdict()), String::from);
+    let account = format!("The headless run in {} {ending} {}", prose::code(&run.name), run.grounds());
     if let Some(fork) = given.filter(|entry| entry.written.kind == Kind::Fork) {
         // The session that forked is waiting, so it hears of the run even without a transcript.
         let notes = transcript.is_none().then(|| format!("## Session state\n- {account}\n"));
@@ -25,7 +34,10 @@ pub fn write(run: &Run, given: Option<&Entry>) -> Result<Ref> {
     }
     let transcript = transcript.ok_or_else(|| Error::new("the run left no transcript"))?;
     let mut store = Store::open(project);
-    let mut saving = draft::compose(project, &store, Some(transcript), brief)?.saving;
+    let compose =
+        |notes| draft::compose(project, &store, Some(transcript), Brief { notes, is_live: true, ..Brief::default() });
+    // Notes that cannot be read are still quoted, as the agent's last message.
+    let mut saving = compose(remarks.notes).or_else(|_| compose(None))?.saving;
     let body = &mut saving.document.body;
     body.push(Heading::SessionState, Item::bullet(&account));
     // Whoever goes on is held to the task's commands, not to whichever the agent chose to run.
@@ -35,7 +47,7 @@ pub fn write(run: &Run, given: Option<&Entry>) -> Result<Ref> {
     }
     run.verified.iter().for_each(|verified| verified.amend_findings(body));
     // A run that was cut short still owes the action that it was handed, which the draft has kept.
-    if run.folder.log.ending == RunEnding::Finished && run.verdict() != Verdict::Unverified {
+    if run.folder.log.ending == RunEnding::Finished && run.verdict() != Verdict::Unverified && remarks.cause.is_none() {
         body.take(Heading::NextAction);
         body.push(Heading::NextAction, Item::sentence(&run.next_action()));
     }
