@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use crate::agents::reading::message;
 use crate::agents::{Agent, Located, Scope};
-use crate::session::{EventKind, Occasion, Session};
+use crate::session::{EventKind, Occasion, Session, ToolRole};
 use crate::settings::Environment;
 
 pub fn fixture(name: &str) -> PathBuf {
@@ -33,6 +34,7 @@ pub fn read(located: &Located) -> Session {
     let head = located.head().unwrap();
     let first = session.events.iter().find_map(|event| match &event.kind {
         EventKind::Said { text, occasion: Occasion::Prompt } => Some(text.clone()),
+        relayed @ EventKind::Relayed { .. } => message::request(relayed).map(str::to_owned),
         _ => None,
     });
     assert_eq!((head.first_request, &head.cwd, head.headless), (first, &session.cwd, session.headless));
@@ -59,7 +61,16 @@ pub fn outline(session: &Session) -> Vec<String> {
                 format!("Read {}{}", name(path), if *whole { "" } else { " in part" })
             }
             EventKind::Skill { name } => format!("Skill {name}"),
-            EventKind::Tool(call) => format!("{}{}", call.name, if call.failed { " failed" } else { "" }),
+            EventKind::Tool(call) => {
+                let role = match &call.role {
+                    ToolRole::Question(open) => {
+                        open.iter().map(|asked| format!(" asks {:?} {:?}", asked.text, asked.options)).collect()
+                    }
+                    ToolRole::Subagent { running: true, .. } => " running".into(),
+                    ToolRole::Subagent { .. } | ToolRole::Other => String::new(),
+                };
+                format!("{}{}{role}", call.name, if call.failed { " failed" } else { "" })
+            }
             EventKind::Compaction { summary } => {
                 format!(
                     "Compaction: {}",
@@ -79,6 +90,17 @@ pub fn outputs(session: &Session) -> Vec<String> {
         _ => None,
     };
     session.events.iter().filter_map(|event| output(&event.kind)).collect()
+}
+
+/// Each subagent's description and report.
+pub fn reports(session: &Session) -> Vec<String> {
+    let report = |kind: &EventKind| match kind {
+        EventKind::Tool(call) if let ToolRole::Subagent { description, .. } = &call.role => {
+            Some(format!("{description}: {}", call.output.load()))
+        }
+        _ => None,
+    };
+    session.events.iter().filter_map(|event| report(&event.kind)).collect()
 }
 
 pub fn open_todos(session: &Session) -> Vec<&str> {

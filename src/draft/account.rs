@@ -170,7 +170,7 @@ fn ending(material: &Material, person: &Person) -> Option<Item> {
 /// The last thing that happened, a compaction, the person's own commands and the writing of this handoff aside.
 pub fn last_step<'a>(material: &Material<'a>, person: &Person) -> Option<(EventNumber, &'a Event)> {
     work(material, person).rfind(|(_, event)| match &event.kind {
-        EventKind::Compaction { .. } => false,
+        EventKind::Compaction { .. } | EventKind::Relayed { .. } => false,
         EventKind::Command(command) => !command.by_person,
         _ => !event.in_subagent,
     })

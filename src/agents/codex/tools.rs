@@ -4,8 +4,7 @@ use super::script;
 use crate::agents::reading::json::{self, Json, Tape};
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup::number_after;
-use crate::agents::reading::patch::changes as patch_changes;
-use crate::agents::reading::todo;
+use crate::agents::reading::{patch, todo};
 use crate::session::{Change, Exit, Text, Todo};
 
 const PATCH_SUCCESS: &str = "Success. Updated the following files:";
@@ -54,7 +53,7 @@ pub fn call(record: &Record<'_>, item: Json<'_>) -> Call {
         "shell" | "shell_command" | "exec_command" | "container.exec" | "local_shell_call" => {
             shell_line(arguments.get("command").or(arguments.get("cmd"))).map_or(Intent::None, run)
         }
-        "apply_patch" => Intent::Patch(patch_changes(&arguments.get("input").or(arguments).text())),
+        "apply_patch" => Intent::Patch(patch::changes(&arguments.get("input").or(arguments).text())),
         "write_stdin" => arguments.get("session_id").number().map_or(Intent::None, Intent::Poll),
         "exec" => Intent::Script { commands: script::commands(&source), todos: script::todos(&source) },
         "update_plan" if arguments.get("plan").is_array() => {
@@ -100,7 +99,7 @@ fn run(line: String) -> Intent {
         Some((folder, rest)) => (Some(folder.trim().trim_matches(['"', '\''])), rest),
         None => (None, before),
     };
-    let patch = patch_changes(&line).into_iter().map(|(path, change)| (in_folder(folder, path), change)).collect();
+    let patch = patch::changes(&line).into_iter().map(|(path, change)| (in_folder(folder, path), change)).collect();
     // After a lone patch comes only the end of its here-document.
     let after = line.rsplit_once("*** End Patch").map_or("", |(_, after)| after);
     if before.trim_start().starts_with("apply_patch") && after.split_whitespace().count() <= 1 {

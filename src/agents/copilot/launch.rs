@@ -2,7 +2,8 @@
 
 use std::ffi::OsString;
 
-use super::record::{failure, in_subagent, was_denied};
+use super::record::{failure, in_subagent};
+use super::results::was_denied;
 use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
 use crate::agents::reading::json::Json;
 

@@ -1,10 +1,14 @@
 //! GitHub Copilot CLI. A session is a folder: its events, subagents' included, and a database of todos.
+//!
+//! `record` and `results` know the records' shapes, and `story` applies what one says about another.
 
 mod hooks;
 mod launch;
 mod record;
+mod results;
 mod setup;
 mod startup;
+mod story;
 #[cfg(test)]
 mod tests;
 mod transcripts;

@@ -2,11 +2,15 @@
 
 use std::path::PathBuf;
 
+use super::results;
 use crate::agents::reading::failure::api_failure;
 use crate::agents::reading::json::{self, Json};
 use crate::agents::reading::lines::Record;
-use crate::agents::reading::steps::{Call, CallResult, Purpose, Step, StepKind};
-use crate::session::{Change, EventKind, Exit, Occasion, Stop};
+use crate::agents::reading::message::{self, Message};
+use crate::agents::reading::question::Asked;
+use crate::agents::reading::steps::{Call, Purpose, Step, StepKind};
+use crate::agents::reading::{markup, patch};
+use crate::session::{Change, EventKind, Exit, Occasion, Relay, Stop, Text};
 
 /// How the client's own notes to the model start.
 const INJECTED: &[&str] = &["<system_notification>", "<system_reminder>", "<skill-context", "<reminder>"];
@@ -17,6 +21,17 @@ pub enum Entry {
     Usage(Step, Option<u64>),
     /// A result that names the shell that it came from.
     FromShell(String, Step),
+    /// The notice that the command in this shell has ended so.
+    ShellEnded(String, Exit, Step),
+    /// What the subagent with this id said. Its last words are its report.
+    SubagentReply(String, Text),
+    SubagentEnded {
+        id: String,
+        call: String,
+        error: Option<Text>,
+    },
+    Title(String),
+    PlanMode(bool),
     /// Text that a hook handed to the model. It comes back unmarked, as a user's message.
     HookText(Vec<String>),
     Place(Place),
@@ -40,21 +55,51 @@ impl Entry {
         match json.get("type").tag() {
             kind @ ("tool.execution_start" | "tool.user_requested") => {
                 let (tool, arguments) = (data.get("toolName").tag(), data.get("arguments"));
-                let purpose = purpose(tool, arguments, kind == "tool.user_requested").unwrap_or(Purpose::Other);
+                let purpose = purpose(record, tool, arguments, kind == "tool.user_requested").unwrap_or(Purpose::Other);
                 let call = Call { tool: tool.into(), input: record.verbatim(arguments), purpose };
                 only(step(data.get("toolCallId"), StepKind::Call(call)))
             }
             "tool.execution_complete" => {
-                let (shell, result) = result(record, data);
+                let (shell, result) = results::parse(record, data);
                 let step = step(data.get("toolCallId"), StepKind::Result(result));
                 if let Some(shell) = shell { Some(Self::FromShell(shell, step)) } else { only(step) }
+            }
+            "assistant.message" if data.get("content").text().trim().is_empty() => None,
+            "assistant.message" if in_subagent => {
+                let id = json.get("agentId").or(data.get("parentToolCallId")).string()?;
+                Some(Self::SubagentReply(id, record.text(data.get("content"))))
+            }
+            kind @ ("subagent.completed" | "subagent.failed") => Some(Self::SubagentEnded {
+                id: json.get("agentId").or(data.get("toolCallId")).string()?,
+                call: data.get("toolCallId").string()?,
+                error: (kind == "subagent.failed").then(|| record.text(data.get("error"))),
+            }),
+            "system.notification" => {
+                let (kind, text) = (data.get("kind"), record.text_with(data.get("content"), notification));
+                let notice = event(message::notice(text));
+                match (kind.get("type").tag(), kind.get("shellId").string()) {
+                    ("shell_completed" | "shell_detached_completed", Some(shell)) => {
+                        let exit = kind.get("exitCode").number().map_or(Exit::Unrecorded, Exit::Code);
+                        Some(Self::ShellEnded(shell, exit, notice))
+                    }
+                    _ => only(notice),
+                }
             }
             _ if in_subagent => None,
             "session.start" | "session.resume" => Some(Self::Place(place(data.get("context")))),
             "session.context_changed" => Some(Self::Place(place(data))),
-            "user.message" => only(event(said(data)?)),
-            "assistant.message" if !data.get("content").text().trim().is_empty() => {
-                only(event(EventKind::Reply(record.text(data.get("content")))))
+            "user.message" => Some(Self::Steps(user_message(data).map(event).collect())),
+            "assistant.message" => only(event(EventKind::Reply(record.text(data.get("content"))))),
+            // Autopilot's last words to the person stand only here.
+            "session.task_complete" if !data.get("summary").undecoded().is_empty() => {
+                only(event(EventKind::Reply(record.text(data.get("summary")))))
+            }
+            "session.title_changed" => data.get("title").string().map(Self::Title),
+            "session.mode_changed" => Some(Self::PlanMode(data.get("newMode").tag() == "plan")),
+            // Without a time, since opening and closing an old session is no work.
+            "session.shutdown" | "session.usage_info" | "session.compaction_start" => {
+                let tokens = data.get("currentTokens").number().filter(|&tokens| tokens > 0)?;
+                only(Step::new("", None, StepKind::Estimate(tokens)))
             }
             "session.usage_record" => {
                 let usage = data.get("usage");
@@ -92,23 +137,31 @@ pub fn failure(data: Json<'_>) -> Stop {
     }
 }
 
-pub fn was_denied(data: Json<'_>) -> bool {
-    matches!(data.get("error").get("code").tag(), "denied" | "rejected")
-}
-
 pub fn place(context: Json<'_>) -> Place {
     let cwd = context.get("cwd").string().map(PathBuf::from);
     Place { cwd, branch: context.get("branch").string(), commit: context.get("headCommit").string() }
 }
 
-fn said(data: Json<'_>) -> Option<EventKind> {
-    let text = data.get("content").text().trim().to_owned();
-    let injected = !matches!(data.get("source").tag(), "" | "user") || INJECTED.iter().any(|tag| text.starts_with(tag));
-    let occasion = if data.get("delivery").tag() == "steering" { Occasion::MidTurn } else { Occasion::Prompt };
-    (!injected && !text.is_empty()).then_some(EventKind::Said { text, occasion })
+/// The events of a message in the person's role. Its `source` tells who else sent it.
+fn user_message(data: Json<'_>) -> impl Iterator<Item = EventKind> {
+    let text = data.get("content").text();
+    let is_injected = INJECTED.iter().any(|tag| text.trim_start().starts_with(tag));
+    let message = match data.get("source").tag() {
+        _ if is_injected || data.get("isAutopilotContinuation").is_true() => Message::default(),
+        "" | "user" => Message::typed(&text),
+        source if source.starts_with("command") => Message::relayed(Relay::Template, &text),
+        source if source == "system" || source.starts_with("skill") => Message::default(),
+        _ => Message::relayed(Relay::Notice, &text),
+    };
+    message.events(if data.get("delivery").tag() == "steering" { Occasion::MidTurn } else { Occasion::Prompt })
 }
 
-fn purpose(tool: &str, arguments: Json<'_>, by_person: bool) -> Option<Purpose> {
+fn notification(content: &[u8]) -> String {
+    let text = json::decode_text(content);
+    markup::element(&text, "system_notification").unwrap_or(&text).to_owned()
+}
+
+fn purpose(record: Record<'_>, tool: &str, arguments: Json<'_>, by_person: bool) -> Option<Purpose> {
     let path = || arguments.get("path").string();
     // One older tool did the work of `view`, `create` and `edit`.
     let verb = if tool == "str_replace_editor" { arguments.get("command").tag() } else { tool };
@@ -120,71 +173,10 @@ fn purpose(tool: &str, arguments: Json<'_>, by_person: bool) -> Option<Purpose> 
         "edit" | "str_replace" | "insert" => Purpose::Edit(vec![(path()?, Change::Modified)]),
         "view" => Purpose::Read { path: path()?, whole: !arguments.get("view_range").exists() },
         "skill" => Purpose::Skill(arguments.get("skill").string()?),
-        "ask_user" => Purpose::Questions(vec![arguments.get("question").or(arguments.get("message")).string()?]),
+        "ask_user" => Purpose::Questions(vec![Asked::of(arguments)]),
+        "apply_patch" => Purpose::Edit(patch::changes(&arguments.get("input").or(arguments).text())),
+        "exit_plan_mode" => Purpose::Plan(record.text(arguments.get("summary"))),
+        "task" => Purpose::Subagent(arguments.get("description").text()),
         _ => return None,
     })
-}
-
-/// A call's result, and the shell that it names.
-fn result(record: Record<'_>, data: Json<'_>) -> (Option<String>, CallResult) {
-    if !data.get("success").is_true() {
-        let message = data.get("error").get("message");
-        let feedback = message.text().split_once("User feedback:").map(|(_, reason)| reason.trim().to_owned());
-        let exit = if was_denied(data) { Exit::NeverRan } else { Exit::Failure };
-        let rejection = feedback.filter(|_| was_denied(data));
-        return (None, CallResult { rejection, ..CallResult::new(record.text(message), true, exit) });
-    }
-    let content = data.get("result").get("content");
-    let status = Status::ending(&String::from_utf8_lossy(last_bytes(content.undecoded())).replace("\\n", "\n"));
-    let code = data.get("shellExecution").get("exitCode").number().or(status.code);
-    let edit = |edit: Json<'_>| {
-        let change = match edit.get("kind").tag() {
-            "create" | "add" => Change::Created,
-            "delete" => Change::Deleted,
-            _ => Change::Modified,
-        };
-        Some((edit.get("path").string()?, change))
-    };
-    let answer = ["User selected:", "User responded:"].into_iter().find_map(|opening| {
-        content.undecoded().starts_with(opening.as_bytes()).then(|| content.text()[opening.len()..].trim().to_owned())
-    });
-    let result = CallResult {
-        edits: data.get("fileEdits").items().filter_map(edit).collect(),
-        answers: answer.into_iter().collect(),
-        ..CallResult::new(record.text_with(content, without_status), false, code.map_or(Exit::Unrecorded, Exit::Code))
-    };
-    (status.shell, result)
-}
-
-fn last_bytes(text: &[u8]) -> &[u8] {
-    &text[text.len().saturating_sub(512)..]
-}
-
-/// What the client says on the last line of a shell's output, as in `<shellId: 0 completed with exit code 1>`.
-#[derive(Default)]
-struct Status {
-    shell: Option<String>,
-    code: Option<i32>,
-}
-
-impl Status {
-    fn ending(output: &str) -> Self {
-        let line = output.trim_end().rsplit('\n').next().unwrap_or_default();
-        let Some(inside) = line.strip_prefix('<').and_then(|line| line.strip_suffix('>')) else {
-            return Self::default();
-        };
-        let word_after = |words: &str| inside.split_once(words)?.1.split([' ', ',']).next();
-        Self {
-            shell: word_after("shellId: ").map(|shell| shell.trim_end_matches('.').to_owned()),
-            code: word_after("with exit code ").and_then(|code| code.parse().ok()),
-        }
-    }
-}
-
-fn without_status(content: &[u8]) -> String {
-    let mut text = json::decode_text(content);
-    if Status::ending(&text).code.is_some() {
-        text.truncate(text.trim_end().rfind('\n').unwrap_or(0));
-    }
-    text
 }

@@ -3,9 +3,9 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::AGENT;
-use crate::agents::testing::{fixture, locate, open_todos, outline, outputs, read, written};
+use crate::agents::testing::{fixture, locate, open_todos, outline, outputs, read, reports, written};
 use crate::agents::{Ending, Located, Scope};
-use crate::session::Stop;
+use crate::session::{Session, Stop};
 use crate::settings::Environment;
 
 const TEST: &str = "$ python3 -B -m unittest -q";
@@ -54,10 +54,21 @@ fn todos_compactions_and_limits_are_read() {
 }
 
 fn outline_of(records: &[(&str, Value)]) -> Vec<String> {
+    outline(&session_of(records))
+}
+
+fn session_of(records: &[(&str, Value)]) -> Session {
     let start = [("session.start", json!({"sessionId": "s"}))];
     let record = |(kind, data): &(&str, Value)| json!({"type": kind, "id": "r", "data": data});
     let folder = tempfile::tempdir().unwrap();
-    outline(&read(&written(folder.path(), "copy.txt", &start.iter().chain(records).map(record).collect::<Vec<_>>())))
+    read(&written(folder.path(), "copy.txt", &start.iter().chain(records).map(record).collect::<Vec<_>>()))
+}
+
+fn tool(id: &str, name: &str, arguments: Value, output: &str) -> Vec<(&'static str, Value)> {
+    vec![
+        ("tool.execution_start", json!({"toolCallId": id, "toolName": name, "arguments": arguments})),
+        ("tool.execution_complete", json!({"toolCallId": id, "success": true, "result": {"content": output}})),
+    ]
 }
 
 #[test]
@@ -82,5 +93,72 @@ fn a_reused_shell_name_does_not_settle_the_command_before() {
         ("tool.execution_start", call("ls")),
         ("tool.execution_complete", result("ls", "a\n<shellId: 0 completed with exit code 0>")),
     ]);
-    assert_eq!(lines, ["$ make => Unrecorded", "$ ls => Code(0)"]);
+    assert_eq!(lines, ["$ make => Running", "$ ls => Code(0)"]);
+}
+
+#[test]
+fn autopilot_never_speaks_for_the_person() {
+    let question = json!({"question": "Drop it?", "choices": ["Yes", "No"]});
+    let records = [
+        tool("a", "ask_user", question, "User responded: The user is not available to respond and will review later."),
+        vec![("user.message", json!({"content": "Keep going.", "isAutopilotContinuation": true}))],
+        vec![("session.task_complete", json!({"summary": "I left it."}))],
+    ];
+    assert_eq!(outline_of(&records.concat()), [r#"ask_user asks "Drop it?" ["Yes", "No"]"#, "Reply: I left it."]);
+}
+
+#[test]
+fn a_refused_plan_keeps_its_feedback() {
+    let session = session_of(
+        &[
+            vec![
+                ("user.message", json!({"content": "Plan it."})),
+                ("session.mode_changed", json!({"newMode": "plan"})),
+            ],
+            tool(
+                "a",
+                "exit_plan_mode",
+                json!({"summary": "Rewrite"}),
+                "Plan not approved. User feedback: keep the API",
+            ),
+            vec![("session.shutdown", json!({"currentTokens": 151_750}))],
+        ]
+        .concat(),
+    );
+    assert_eq!(outline(&session)[1..], ["Plan: Rewrite", "PlanFeedback: keep the API"]);
+    assert_eq!((session.plan_mode, session.context_tokens), (true, Some(151_750)));
+}
+
+#[test]
+fn a_background_command_ends_by_a_notice_or_by_being_stopped() {
+    let start = |line, shell| {
+        let output = format!("begun\n<command with shellId: {shell} is still running after 30 seconds.>");
+        tool(line, "bash", json!({"command": line}), &output)
+    };
+    let ended = json!({"content": "Done.", "kind": {"type": "shell_completed", "shellId": "0", "exitCode": 1}});
+    let session = session_of(
+        &[
+            start("pytest", 0),
+            start("serve", 1),
+            vec![("system.notification", ended)],
+            tool("r", "read_bash", json!({}), "1 failed\n<shellId: 0 completed with exit code 1>"),
+            tool("s", "stop_bash", json!({}), "<command with id: 1 stopped>"),
+        ]
+        .concat(),
+    );
+    assert_eq!(outline(&session)[..3], ["$ pytest => Code(1)", "$ serve => Killed", "Notice: Done."]);
+    assert_eq!(outputs(&session)[0], "begun\n1 failed");
+}
+
+#[test]
+fn a_background_subagents_last_words_are_its_report() {
+    let start = |id| tool(id, "task", json!({"description": id}), "Agent started in background with agent_id: x.");
+    let end = vec![
+        ("assistant.message", json!({"parentToolCallId": "review", "content": "Looking."})),
+        ("assistant.message", json!({"parentToolCallId": "review", "content": "Two faults."})),
+        ("subagent.completed", json!({"toolCallId": "review"})),
+    ];
+    let session = session_of(&[start("review"), start("port"), end].concat());
+    assert_eq!(outline(&session), ["task", "task running"]);
+    assert_eq!(reports(&session), ["review: Two faults.", "port: "]);
 }

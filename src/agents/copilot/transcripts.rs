@@ -1,19 +1,19 @@
 //! Finding Copilot CLI's sessions and putting their records together.
 
-use std::collections::{HashMap, HashSet};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::AGENT;
 use super::record::{self, Entry, Place};
+use super::story::Story;
 use crate::agents::reading::json::Tape;
 use crate::agents::reading::lines::{self, JsonLines};
-use crate::agents::reading::steps::{self, CallResult, Step, StepKind};
+use crate::agents::reading::steps::{self, Step};
 use crate::agents::reading::{folders, sqlite, todo};
 use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
 use crate::files::{self, Limit};
-use crate::session::{Exit, Session, Todo};
+use crate::session::{Event, EventKind, Session, Todo};
 use crate::settings::Environment;
 
 const FIRST_RECORD_BYTES: u64 = 8 << 10;
@@ -31,7 +31,7 @@ impl Transcripts for Reader {
             let in_scope = match scope {
                 Scope::Under(folder) => {
                     let start = opening(&lines::first_bytes(&path, FIRST_RECORD_BYTES).ok()?);
-                    start.and_then(|(_, place)| place.cwd).or_else(|| workspace_folder(&path))?.starts_with(folder)
+                    start.and_then(|(_, place)| place.cwd).or_else(|| Workspace::beside(&path).cwd)?.starts_with(folder)
                 }
                 Scope::Id(prefix) => id.starts_with(prefix),
             };
@@ -56,20 +56,31 @@ impl Transcripts for Reader {
         let (entries, skipped) = steps::all_records(&JsonLines::open(&located.path)?, Entry::parse)?;
         let story = Story::of(entries);
         let todos = todos(&located.path.with_file_name("session.db"));
+        let (workspace, plan) = (Workspace::beside(&located.path), located.path.with_file_name("plan.md"));
+        let session = steps::session_of(story.steps);
+        let todos_changed = session.numbered().rfind(|(_, event)| changes_todos(event)).map(|(number, _)| number);
         Ok(Session {
             agent: AGENT.name,
             id: located.id.clone(),
-            cwd: story.place.cwd.or_else(|| workspace_folder(&located.path)),
+            cwd: story.place.cwd.or(workspace.cwd),
+            workdir: story.workdir,
+            title: story.title.or(workspace.name).or(workspace.summary),
+            plan_mode: story.plan_mode,
+            plan_file: plan.is_file().then(|| plan.display().to_string()),
+            todos_changed,
             branch: story.place.branch,
             commit: story.place.commit,
             skipped_records: skipped + usize::from(todos.is_err()),
             todos: todos.unwrap_or_default(),
-            ..steps::session_of(story.steps)
+            ..session
         })
     }
 
     fn tail(&self, located: &Located) -> Result<Tail> {
-        let has_usage = |entry: &Entry| matches!(entry, Entry::Usage(..));
+        let has_usage = |entry: &Entry| match entry {
+            Entry::Steps(steps) => steps.iter().any(Step::settles_size),
+            entry => matches!(entry, Entry::Usage(..)),
+        };
         let story = Story::of(steps::last_records(&JsonLines::open(&located.path)?, Entry::parse, has_usage)?);
         Ok(Tail { branch: story.place.branch, context_window: story.window, ..steps::tail_of(story.steps) })
     }
@@ -81,7 +92,7 @@ impl Transcripts for Reader {
             first_request = story.steps.drain(..).find_map(|step| step.request().map(str::to_owned));
             if first_request.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
-        let cwd = story.place.cwd.or_else(|| workspace_folder(&located.path));
+        let cwd = story.place.cwd.or_else(|| Workspace::beside(&located.path).cwd);
         Ok(Head { cwd, branch: story.place.branch, headless: false, first_request })
     }
 }
@@ -94,74 +105,26 @@ fn opening(head: &[u8]) -> Option<(String, Place)> {
     Some((data.get("sessionId").string()?, record::place(data.get("context"))))
 }
 
-/// The launch folder as the file beside the `events` has it, for when their first record does not.
-fn workspace_folder(events: &Path) -> Option<PathBuf> {
-    #[derive(serde::Deserialize)]
-    struct Workspace {
-        cwd: PathBuf,
-    }
-    let text = files::read_text(&events.with_file_name("workspace.yaml"), Limit::NOTES).ok()?;
-    serde_saphyr::from_str::<Workspace>(&text).ok().map(|workspace| workspace.cwd)
+/// The file beside the events. It has the launch folder even when their first record does not.
+#[derive(Default, serde::Deserialize)]
+struct Workspace {
+    cwd: Option<PathBuf>,
+    name: Option<String>,
+    summary: Option<String>,
 }
 
-/// The steps of a run of entries, with what one entry says about another applied.
-#[derive(Default)]
-struct Story {
-    steps: Vec<Step>,
-    place: Place,
-    window: Option<u64>,
-    hook_texts: HashSet<String>,
-    /// For each shell with a command still running, that command's call and whether a subagent made it.
-    running: HashMap<String, (String, bool)>,
+impl Workspace {
+    fn beside(events: &Path) -> Self {
+        let text = files::read_text(&events.with_file_name("workspace.yaml"), Limit::NOTES).ok();
+        text.and_then(|text| serde_saphyr::from_str(&text).ok()).unwrap_or_default()
+    }
 }
 
-impl Story {
-    fn of(entries: Vec<Entry>) -> Self {
-        let mut story = Self::default();
-        entries.into_iter().for_each(|entry| story.add(entry));
-        story
-    }
-
-    fn add(&mut self, entry: Entry) {
-        match entry {
-            Entry::Steps(steps) => {
-                let is_hooks = |step: &Step| step.request().is_some_and(|text| self.hook_texts.contains(text));
-                self.steps.extend(steps.into_iter().filter(|step| !is_hooks(step)));
-            }
-            Entry::Usage(step, window) => {
-                self.window = window;
-                self.steps.push(step);
-            }
-            Entry::FromShell(shell, step) => {
-                self.follow_shell(shell, &step);
-                self.steps.push(step);
-            }
-            Entry::HookText(texts) => self.hook_texts.extend(texts),
-            Entry::Place(place) => {
-                if self.place.cwd.is_none() {
-                    (self.place.cwd, self.place.commit) = (place.cwd, place.commit);
-                }
-                self.place.branch = place.branch.or(self.place.branch.take());
-            }
-        }
-    }
-
-    /// A background command's exit code and output arrive with a later call that reads its shell.
-    fn follow_shell(&mut self, shell: String, step: &Step) {
-        let StepKind::Result(result) = &step.kind else { return };
-        if result.exit == Exit::Unrecorded {
-            self.running.entry(shell).or_insert_with(|| (step.id.clone(), step.in_subagent));
-        } else if let Some((id, in_subagent)) = self.running.remove(&shell).filter(|_| !self.is_command(&step.id)) {
-            let kind = StepKind::Result(CallResult::new(result.output.clone(), false, result.exit));
-            self.steps.push(Step { id, time: step.time, in_subagent, kind });
-        }
-    }
-
-    /// Whether the call `id` started a command of its own, in a shell whose name was used before.
-    fn is_command(&self, id: &str) -> bool {
-        let call = self.steps.iter().rev().find(|step| step.id == id).map(|step| &step.kind);
-        matches!(call, Some(StepKind::Call(steps::Call { purpose: steps::Purpose::Shell { .. }, .. })))
-    }
+fn changes_todos(event: &Event) -> bool {
+    matches!(&event.kind, EventKind::Tool(call) if call.name == "sql" && !call.failed && {
+        let statement = call.input.load().to_lowercase();
+        ["into todos", "update todos", "delete from todos"].iter().any(|words| statement.contains(words))
+    })
 }
 
 /// The agent keeps its todos with SQL, so only the session's database knows how they stand.
@@ -170,7 +133,10 @@ fn todos(database: &Path) -> rusqlite::Result<Vec<Todo>> {
         return Ok(Vec::new());
     }
     let connection = sqlite::open(database)?;
-    let mut query = connection.prepare("SELECT title, coalesce(status, '') FROM todos ORDER BY rowid")?;
-    let rows = query.query_map([], |row| Ok(todo::unless_cancelled(row.get(0)?, row.get_ref(1)?.as_str()?)))?;
+    let mut query = connection.prepare("SELECT title, coalesce(status, ''), description FROM todos ORDER BY rowid")?;
+    let rows = query.query_map([], |row| {
+        let detail = row.get::<_, Option<String>>(2)?.filter(|detail| !detail.is_empty());
+        Ok(todo::unless_cancelled(row.get(0)?, row.get_ref(1)?.as_str()?).map(|todo| Todo { detail, ..todo }))
+    })?;
     rows.filter_map(Result::transpose).collect()
 }

@@ -17,6 +17,8 @@ const HEADER_BYTES: u64 = 512;
 
 pub fn sessions(env: &Environment, scope: Scope<'_>) -> Vec<Located> {
     let mut projects = folders::entries(&super::config_folder(env).join("tmp"));
+    // Where it keeps them under macOS's sandbox.
+    projects.extend(folders::entries(&super::config_folder(env).with_file_name(".cache/.gemini/tmp")));
     if let Scope::Under(folder) = scope {
         projects.retain(|project| root_of(project, env).is_some_and(|root| root.starts_with(folder)));
     }

@@ -6,9 +6,12 @@ use super::shell;
 use crate::agents::reading::failure::api_failure;
 use crate::agents::reading::json::{self, Json, Tape};
 use crate::agents::reading::lines::Record;
+use crate::agents::reading::markup::element;
+use crate::agents::reading::message;
+use crate::agents::reading::question::Asked;
 use crate::agents::reading::steps::{Call, CallResult, Purpose, Step, StepKind};
 use crate::agents::reading::todo;
-use crate::session::{Change, EventKind, Exit, Stop, Text};
+use crate::session::{Change, EventKind, Exit, Occasion, Stop, Text};
 
 /// How the client's own messages in the person's role start.
 const INJECTED: &[&str] = &["<session_context>", "<loaded_context>", "System: ", "This is the Gemini CLI. We are"];
@@ -20,6 +23,7 @@ pub enum Operation {
     Patch,
     /// Takes back this message and all later ones.
     Rewind(String),
+    Title(String),
 }
 
 pub struct Message {
@@ -44,6 +48,9 @@ pub enum Item {
     Step(Step),
     /// The place of everything that this subagent did.
     Subagent(String),
+    /// The agent entered or left plan mode.
+    PlanMode(bool),
+    PlanFile(String),
 }
 
 /// Turns a value into text: left in its file where a log allows that.
@@ -59,24 +66,32 @@ impl Operation {
         if json.get("$patch").exists() {
             return Some(Self::Patch);
         }
+        if let Some(title) = json.get("$set").get("summary").string() {
+            return Some(Self::Title(title));
+        }
         let listed = json.get("$set").or(json).get("messages").items();
         Some(Self::Put(listed.chain([json]).filter_map(parse).collect()))
     }
 
     /// The messages of a session in the older format.
-    pub fn of_document(document: Json<'_>) -> Self {
+    pub fn of_document(document: Json<'_>) -> Vec<Self> {
         let parse = |message| Message::parse(message, &|value, decode| decode(value.raw()).into());
-        Self::Put(document.get("messages").items().filter_map(parse).collect())
+        let messages = Self::Put(document.get("messages").items().filter_map(parse).collect());
+        [messages].into_iter().chain(document.get("summary").string().map(Self::Title)).collect()
     }
 }
 
 impl Message {
     fn parse(json: Json<'_>, keep: Keep<'_>) -> Option<Self> {
         let (id, time) = (json.get("id").string()?, json.get("timestamp").time());
-        let stop = |stop| Body::Steps(vec![Item::Step(Step::new(&id, time, StepKind::Event(EventKind::Stop(stop))))]);
+        let event = |kind| Body::Steps(vec![Item::Step(Step::new(&id, time, StepKind::Event(kind)))]);
+        let stop = |stop| event(EventKind::Stop(stop));
         let notice = || json.get("content").text();
         let body = match json.get("type").tag() {
-            "user" => prompt(json),
+            "user" => {
+                let text = typed(json.get("content"));
+                interjection(&text).map_or_else(|| prompt(json, text), event)
+            }
             "gemini" => Body::Steps(reply(json, &id, time, keep)),
             "error" if notice().contains("API Error") => stop(api_failure(None, notice())),
             "info" if notice() == "Request cancelled." => stop(Stop::Interrupted),
@@ -89,8 +104,18 @@ impl Message {
     }
 }
 
-fn prompt(json: Json<'_>) -> Body {
-    let text = typed(json.get("content"));
+/// What the client passes on in the middle of a turn, inside words of its own.
+fn interjection(text: &str) -> Option<EventKind> {
+    match text.lines().next()? {
+        "User steering update:" | "User hints:" => {
+            Some(EventKind::Said { text: element(text, "user_input")?.into(), occasion: Occasion::MidTurn })
+        }
+        "Background execution update:" => Some(message::notice(element(text, "background_output")?)),
+        _ => None,
+    }
+}
+
+fn prompt(json: Json<'_>, text: String) -> Body {
     if text.starts_with('<') && text.contains("<state_snapshot>") && text.contains("</state_snapshot>") {
         return Body::Snapshot(text.into());
     }
@@ -128,6 +153,16 @@ fn reply(json: Json<'_>, id: &str, time: Option<Timestamp>, keep: Keep<'_>) -> V
         let input = keep(arguments, |bytes| String::from_utf8_lossy(bytes).into_owned());
         let purpose = purpose(tool, arguments, call.get("resultDisplay")).unwrap_or(Purpose::Other);
         let result = result(call, &purpose, keep);
+        match (tool, result.as_ref().filter(|result| !result.failed)) {
+            ("enter_plan_mode", Some(_)) => items.push(Item::PlanMode(true)),
+            ("exit_plan_mode", _) => {
+                let told = response(call).get("output").text();
+                let file = told.rsplit_once("plan is stored at: ").and_then(|(_, rest)| rest.lines().next());
+                items.push(Item::PlanMode(!call.get("resultDisplay").undecoded().starts_with(b"Plan approved")));
+                items.extend(file.map(|file| Item::PlanFile(file.into())));
+            }
+            _ => {}
+        }
         items.push(step(StepKind::Call(Call { tool: tool.into(), input, purpose })));
         items.extend(result.map(StepKind::Result).map(step));
         items.extend(call.get("agentId").string().map(Item::Subagent));
@@ -165,9 +200,12 @@ fn purpose(tool: &str, arguments: Json<'_>, display: Json<'_>) -> Option<Purpose
             Purpose::Todos(arguments.get("todos").items().filter_map(todo).collect())
         }
         "activate_skill" => Purpose::Skill(arguments.get("name").string()?),
-        "ask_user" => {
-            Purpose::Questions(arguments.get("questions").items().map(|ask| ask.get("question").text()).collect())
+        "ask_user" => Purpose::Questions(Asked::all_in(arguments)),
+        // The call names only the plan's file, whose text `replay` puts in its place.
+        "exit_plan_mode" => {
+            Purpose::Plan(arguments.get("plan_filename").or(arguments.get("plan_path")).string()?.into())
         }
+        "invoke_agent" => Purpose::Subagent(arguments.get("agent_name").text()),
         _ => return None,
     })
 }
@@ -175,8 +213,7 @@ fn purpose(tool: &str, arguments: Json<'_>, display: Json<'_>) -> Option<Purpose
 fn result(call: Json<'_>, purpose: &Purpose, keep: Keep<'_>) -> Option<CallResult> {
     let status =
         Some(call.get("status").tag()).filter(|status| matches!(*status, "success" | "error" | "cancelled"))?;
-    let mut parts = call.get("result").items().map(|part| part.get("functionResponse").get("response"));
-    let response = parts.find(|response| response.exists()).unwrap_or_default();
+    let response = response(call);
     let text = response.get("output").or(response.get("error"));
     let failed = status != "success" || response.get("error").exists();
     Some(match purpose {
@@ -187,6 +224,20 @@ fn result(call: Json<'_>, purpose: &Purpose, keep: Keep<'_>) -> Option<CallResul
             let answers = (0..questions.len()).map(|number| given.get(&number.to_string()).text()).collect();
             CallResult { answers, ..CallResult::new(text.as_str().into(), failed, Exit::Unrecorded) }
         }
+        Purpose::Plan(_) => CallResult {
+            rejection: plan_feedback(&text.text()),
+            ..CallResult::new(Text::default(), failed, Exit::Unrecorded)
+        },
         _ => CallResult::new(keep(text, json::decode_text), failed, Exit::Unrecorded),
     })
+}
+
+fn response(call: Json<'_>) -> Json<'_> {
+    let mut parts = call.get("result").items().map(|part| part.get("functionResponse").get("response"));
+    parts.find(|response| response.exists()).unwrap_or_default()
+}
+
+fn plan_feedback(told: &str) -> Option<String> {
+    let feedback = told.strip_prefix("Plan rejected. User feedback:")?;
+    Some(feedback.rsplit_once("\n\nThe plan is stored at:").map_or(feedback, |(words, _)| words).trim().into())
 }

@@ -8,14 +8,17 @@ use std::collections::HashMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::record::{Body, Item, Message, Operation};
-use crate::agents::reading::steps::{Step, StepKind};
-use crate::session::EventKind;
+use crate::agents::reading::json::Tape;
+use crate::agents::reading::message;
+use crate::agents::reading::steps::{Call, Purpose, Step, StepKind};
+use crate::session::{EventKind, Occasion, Relay, Text};
 
 /// A compression writes its copies in one go, right after its snapshot.
 const COPYING_TIME: SignedDuration = SignedDuration::from_secs(2);
 
 #[derive(Default)]
 pub struct Replay {
+    pub title: Option<String>,
     messages: Vec<Message>,
     places: HashMap<String, usize>,
     /// When a compression began to write again, under new ids, the messages that it keeps.
@@ -29,6 +32,7 @@ impl Replay {
             match operation {
                 Operation::Put(messages) => messages.into_iter().for_each(|message| replay.put(message)),
                 Operation::Patch => replay.copying_since = None,
+                Operation::Title(title) => replay.title = Some(title),
                 Operation::Rewind(id) => {
                     let place = replay.places.get(&id).copied().unwrap_or(replay.messages.len());
                     for message in replay.messages.drain(place..) {
@@ -61,17 +65,19 @@ impl Replay {
     pub fn items(self) -> Vec<Item> {
         let (mut items, mut blocked_for, mut last_shown) = (Vec::new(), None, String::new());
         for Message { id, time, body } in self.messages {
-            let kind = match body {
+            let event = |kind| Item::Step(Step::new(&id, time, StepKind::Event(kind)));
+            match body {
                 Body::Steps(steps) => {
-                    items.extend(steps);
-                    None
+                    for mut item in steps {
+                        if let Some(Call { purpose: Purpose::Plan(plan), .. }) = item.call() {
+                            *plan = written_plan(&plan.load(), &mut items);
+                        }
+                        items.push(item);
+                    }
                 }
-                Body::Blocked(reason) => {
-                    blocked_for = Some(reason);
-                    None
-                }
-                Body::Snapshot(summary) => Some(StepKind::Event(EventKind::Compaction { summary: Some(summary) })),
-                Body::Prompt { text, .. } if text.is_empty() => None,
+                Body::Blocked(reason) => blocked_for = Some(reason),
+                Body::Snapshot(summary) => items.push(event(EventKind::Compaction { summary: Some(summary) })),
+                Body::Prompt { text, .. } if text.is_empty() => {}
                 Body::Prompt { text, shown } => {
                     // A headless run records no warning, but still shows the message before a hook's reason.
                     let shows_other = shown.as_ref().is_some_and(|shown| {
@@ -82,16 +88,35 @@ impl Replay {
                     }
                     last_shown = shown.unwrap_or_else(|| text.clone());
                     // A custom command is sent as its template, which is not the person's words.
-                    StepKind::prompt(if last_shown.starts_with('/') { &last_shown } else { &text })
+                    let message = if last_shown.starts_with('/') && !text.starts_with(&last_shown) {
+                        message::Message::typed(&last_shown).with(Relay::Template, &text)
+                    } else {
+                        message::Message::typed(&text)
+                    };
+                    items.extend(message.events(Occasion::Prompt).map(event));
                 }
-            };
-            items.extend(kind.map(|kind| Item::Step(Step::new(&id, time, kind))));
+            }
         }
         items
     }
 }
 
+/// The plan in the file `name`, if the last of the `earlier` changes to it wrote it whole.
+fn written_plan(name: &str, earlier: &mut [Item]) -> Text {
+    let changes_it = |call: &&mut Call| matches!(&call.purpose, Purpose::Edit(files) if files.iter().any(|(path, _)| path.ends_with(name)));
+    let change = earlier.iter_mut().filter_map(Item::call).rfind(changes_it);
+    let content = change.and_then(|call| Tape::default().parse(call.input.load().as_bytes())?.get("content").string());
+    content.unwrap_or_else(|| format!("The plan in {name}")).into()
+}
+
 impl Item {
+    fn call(&mut self) -> Option<&mut Call> {
+        match self {
+            Self::Step(Step { kind: StepKind::Call(call), .. }) => Some(call),
+            _ => None,
+        }
+    }
+
     pub fn settles_size(&self) -> bool {
         matches!(self, Self::Step(step) if step.settles_size())
     }
@@ -99,7 +124,7 @@ impl Item {
     pub fn into_step(self) -> Option<Step> {
         match self {
             Self::Step(step) => Some(step),
-            Self::Subagent(_) => None,
+            _ => None,
         }
     }
 }

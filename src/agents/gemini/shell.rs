@@ -3,6 +3,8 @@
 use crate::agents::reading::json::{self, Json};
 use crate::session::Exit;
 
+const IN_BACKGROUND: [&str; 2] = ["Command is running in background", "Command moved to background"];
+
 /// The program's output, and the values of the lines that the client put after it.
 struct Report<'a> {
     output: &'a str,
@@ -40,7 +42,8 @@ pub fn exit(call: Json<'_>, response: Json<'_>) -> Exit {
     match report.code.and_then(|code| code.parse().ok()) {
         _ if status == "cancelled" && (text.contains("User denied") || text.contains("not allow")) => Exit::NeverRan,
         _ if status == "cancelled" || (!report.ended && report.output.starts_with("Command was")) => Exit::Killed,
-        _ if call.get("args").get("is_background").is_true() => Exit::Unrecorded,
+        _ if IN_BACKGROUND.iter().any(|opening| !report.ended && report.output.starts_with(opening)) => Exit::Running,
+        _ if call.get("args").get("is_background").is_true() && status != "error" => Exit::Unrecorded,
         Some(code) if !is_programs_own(&report, call.get("resultDisplay")) => Exit::Code(code),
         _ if report.signal.is_some_and(|signal| signal != "0") => Exit::Killed,
         _ if status == "error" && report.ended => Exit::Failure,

@@ -38,7 +38,9 @@ impl Transcripts for Reader {
 
     fn read(&self, env: &Environment, located: &Located) -> Result<Session> {
         let (operations, mut skipped_records) = operations(&located.path)?;
-        let mut pending = Replay::of(operations).items();
+        let mut replay = Replay::of(operations);
+        let (title, mut plan_mode, mut plan_file) = (replay.title.take(), false, None);
+        let mut pending = replay.items();
         pending.reverse();
         let (mut steps, mut subagents) = (Vec::new(), HashSet::new());
         while let Some(item) = pending.pop() {
@@ -50,6 +52,8 @@ impl Transcripts for Reader {
                     skipped_records += skipped;
                 }
                 Item::Subagent(_) => {}
+                Item::PlanMode(is_on) => plan_mode = is_on,
+                Item::PlanFile(path) => plan_file = Some(path),
             }
         }
         let cwd = find::project_of(&located.path).and_then(|project| find::root_of(project, env));
@@ -64,6 +68,9 @@ impl Transcripts for Reader {
             agent: AGENT.name,
             id: located.id.clone(),
             cwd,
+            title,
+            plan_mode,
+            plan_file,
             headless: find::is_headless(located),
             skipped_records,
             ..steps::session_of(steps)
@@ -117,7 +124,7 @@ fn operations(path: &Path) -> Result<(Vec<Operation>, usize)> {
         return steps::all_records(&JsonLines::open(path)?, Operation::parse);
     }
     match Tape::default().parse(files::read_text(path, Limit::TRANSCRIPT)?.as_bytes()) {
-        Some(document) => Ok((vec![Operation::of_document(document)], 0)),
+        Some(document) => Ok((Operation::of_document(document), 0)),
         None => Err(Error::new(format!("cannot read {}: its JSON is broken or cut short", path.display()))
             .hint("if Gemini CLI is writing to it, try again")),
     }

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 
 use crate::agents::reading::failure::api_failure;
 use crate::agents::reading::json::Json;
+use crate::agents::reading::question::Asked;
 use crate::agents::reading::steps::{Call, CallResult, Purpose};
 use crate::session::{Change, Exit, Stop};
 
@@ -114,9 +115,7 @@ fn purpose(tool: &str, state: Json<'_>) -> Option<Purpose> {
         }
         "read" => Purpose::Read { path: path()?, whole: !input.get("offset").or(input.get("limit")).exists() },
         "skill" => Purpose::Skill(input.get("name").string()?),
-        "question" => {
-            Purpose::Questions(input.get("questions").items().map(|ask| ask.get("question").text()).collect())
-        }
+        "question" => Purpose::Questions(Asked::all_in(input)),
         _ => return None,
     })
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::lines::Record;
 use crate::agents::ends::{Ending, Tail};
-use crate::session::{EventKind, Occasion, Session};
+use crate::session::{EventKind, Occasion, Relay, Session};
 
 const TURNS: usize = 6;
 const COMMANDS: usize = 8;
@@ -74,10 +74,14 @@ impl LookBack {
                 self.command(command.line.clone());
                 Ending::MidTurn
             }
-            EventKind::Said { occasion: Occasion::Prompt, .. } | EventKind::Skill { .. } => {
+            EventKind::Said { occasion: Occasion::Prompt, .. }
+            | EventKind::Skill { .. }
+            | EventKind::Relayed { origin: Relay::Paste | Relay::Template, .. } => {
                 self.turn_measured = false;
                 Ending::MidTurn
             }
+            // A notice that reached an idle agent does not reopen its turn.
+            EventKind::Relayed { origin: Relay::Notice, .. } => return,
             EventKind::Compaction { .. } => {
                 self.compacted = true;
                 Ending::Compacted

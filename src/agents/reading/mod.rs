@@ -1,7 +1,8 @@
 //! What the agents' readers share. Nothing here knows one client from another.
 //!
 //! `folders` and `editor` find transcripts, `lines`, `span`, `sqlite` and `database` open them, and `json`, `markup`
-//! and `patch` take a record apart.
+//! and `patch` take a record apart. `message` parts the person's words from the client's, and `question` pairs them
+//! with what was asked.
 //! `timeline` orders the events of a whole session and `look_back` gathers its tail; `steps`
 //! drives both for the clients whose records can be read one by one.
 
@@ -13,7 +14,9 @@ pub mod json;
 pub mod lines;
 pub mod look_back;
 pub mod markup;
+pub mod message;
 pub mod patch;
+pub mod question;
 pub mod span;
 pub mod sqlite;
 pub mod steps;

@@ -8,7 +8,7 @@ use std::ops::{Index, IndexMut};
 
 use jiff::Timestamp;
 
-use crate::session::{Command, ContextSample, Event, EventKind, Session};
+use crate::session::{Command, ContextSample, Event, EventKind, EventNumber, Session, ToolCall};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Slot(usize);
@@ -24,6 +24,8 @@ pub struct Timeline {
     /// Their `events_before` counts slots.
     samples: Vec<ContextSample>,
     context_tokens: Option<u64>,
+    /// The call that last changed the todo list.
+    pub todos_changed: Option<Slot>,
 }
 
 /// A subagent's events, and the calls that started or resumed it, with their times.
@@ -56,6 +58,11 @@ impl Timeline {
         earlier.push(Event { id, time: *time, in_subagent: *in_subagent, kind });
     }
 
+    /// Puts an event that was recorded late before the one in `slot`.
+    pub fn insert_before(&mut self, slot: Slot, event: Event) {
+        self.preceding.entry(slot).or_default().push(event);
+    }
+
     /// Takes out the event in `slot`, and not those that were pushed after it.
     pub fn remove(&mut self, slot: Slot) {
         self.removed.insert(slot);
@@ -64,6 +71,13 @@ impl Timeline {
     pub fn command(&mut self, slot: Slot) -> Option<&mut Command> {
         match &mut self[slot].kind {
             EventKind::Command(command) => Some(command),
+            _ => None,
+        }
+    }
+
+    pub fn tool(&mut self, slot: Slot) -> Option<&mut ToolCall> {
+        match &mut self[slot].kind {
+            EventKind::Tool(call) => Some(call),
             _ => None,
         }
     }
@@ -112,19 +126,30 @@ impl Timeline {
         self.events.reserve_exact(self.preceding.values().chain(self.following.values()).map(Vec::len).sum());
         let mut events = VecDeque::from(self.events);
         let mut samples = self.samples.iter_mut().skip_while(|sample| sample.events_before == 0).peekable();
+        let mut todos_changed = None;
         for index in 0..slots {
             let slot = Slot(index);
             let own = events.pop_front().filter(|_| !self.removed.contains(&slot));
             events.extend(self.preceding.remove(&slot).unwrap_or_default());
             events.extend(own);
             events.extend(self.following.remove(&slot).unwrap_or_default());
+            let done = events.len() - (slots - index - 1);
+            if self.todos_changed == Some(slot) {
+                todos_changed = done.checked_sub(1).map(EventNumber::at);
+            }
             while let Some(sample) = samples.next_if(|sample| sample.events_before == index + 1) {
-                sample.events_before = events.len() - (slots - index - 1);
+                sample.events_before = done;
             }
         }
         let mut events = Vec::from(events);
         make_ids_unique(&mut events);
-        Session { events, context_history: self.samples, context_tokens: self.context_tokens, ..Session::default() }
+        Session {
+            events,
+            context_history: self.samples,
+            context_tokens: self.context_tokens,
+            todos_changed,
+            ..Session::default()
+        }
     }
 }
 
@@ -136,7 +161,11 @@ fn make_ids_unique(events: &mut [Event]) {
     let mut uses: HashMap<&str, usize, _> =
         HashMap::with_capacity_and_hasher(events.len(), foldhash::fast::RandomState::default());
     let mut repeats = Vec::new();
-    for (index, event) in events.iter().enumerate() {
+    // Relayed text is numbered last, so that stored pointers to its record's other events hold.
+    let with_kind = |relayed| {
+        events.iter().enumerate().filter(move |(_, event)| matches!(event.kind, EventKind::Relayed { .. }) == relayed)
+    };
+    for (index, event) in with_kind(false).chain(with_kind(true)) {
         let count = uses.entry(&event.id).and_modify(|count| *count += 1).or_insert(1);
         if *count > 1 {
             repeats.push((index, format!("{}#{count}", event.id)));

@@ -1,7 +1,10 @@
 //! Reading a JSON Lines transcript: forwards, on several cores, or a little from either end.
 //!
-//! A line that is torn, too long or no JSON object costs that line alone, and is counted. The
+//! A line that is torn, too long or no JSON object costs that line alone, and is counted. A whole
+//! record that a client wrote straight after a torn one is still read. The
 //! file's length is fixed when it is opened, so a client that goes on writing changes nothing.
+
+mod glued;
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -23,6 +26,8 @@ const BLOCK: usize = 128 << 10;
 const FIRST_BLOCK: usize = 32 << 10;
 /// How far [`JsonLines::read_start`] and [`JsonLines::read_back`] go at most.
 const REACH: u64 = 16 << 20;
+/// [`JsonLines::read_start`] goes past that for its first few records, however long they are.
+const FEW_RECORDS: usize = 16;
 /// The share of a file that one thread takes at a time.
 const PART: u64 = 2 << 20;
 const MAX_THREADS: usize = 8;
@@ -160,8 +165,13 @@ impl JsonLines {
     }
 
     /// Visits the first records until `visit` breaks, within 16 MB of the start.
-    pub fn read_start(&self, visit: impl FnMut(Record<'_>) -> ControlFlow<()>) -> Result<()> {
-        self.scan(0..self.length.min(REACH), &mut vec![0; FIRST_BLOCK], visit).map(drop)
+    pub fn read_start(&self, mut visit: impl FnMut(Record<'_>) -> ControlFlow<()>) -> Result<()> {
+        let mut visited = 0;
+        let visit_near = |record: Record<'_>| {
+            visited += 1;
+            if record.offset >= REACH && visited > FEW_RECORDS { ControlFlow::Break(()) } else { visit(record) }
+        };
+        self.scan(0..self.length.min(REACH + MAX_LINE as u64), &mut vec![0; FIRST_BLOCK], visit_near).map(drop)
     }
 
     /// Visits the last records, newest first, until `visit` breaks, within 16 MB of the end.
@@ -178,8 +188,12 @@ impl JsonLines {
             let mut line_end = buffer.len();
             let line_starts = memchr::memrchr_iter(b'\n', &buffer).map(|newline| newline + 1);
             for line_start in line_starts.chain((start == 0).then_some(0)) {
-                let record = self.record(&buffer[line_start..line_end], start + line_start as u64, &mut tape);
-                if record.is_some_and(|record| visit(record).is_break()) {
+                let (line, offset) = (&buffer[line_start..line_end], start + line_start as u64);
+                let flow = match self.record(line, offset, &mut tape) {
+                    Some(record) => visit(record),
+                    None => self.visit_glued(line, offset, glued::records(line).into_iter().rev(), &mut visit),
+                };
+                if flow.is_break() {
                     return Ok(());
                 }
                 line_end = line_start.saturating_sub(1);
@@ -223,7 +237,14 @@ impl JsonLines {
                     match self.record(line, line_offset, &mut tape) {
                         Some(record) if visit(record).is_break() => return Ok(skipped),
                         Some(_) => {}
-                        None => skipped += usize::from(!line.trim_ascii().is_empty()),
+                        None => {
+                            let whole = glued::records(line);
+                            let torn = &line[..whole.first().map_or(line.len(), |first| first.start)];
+                            skipped += usize::from(!torn.trim_ascii().is_empty());
+                            if self.visit_glued(line, line_offset, whole.into_iter(), &mut visit).is_break() {
+                                return Ok(skipped);
+                            }
+                        }
                     }
                 }
                 start = end + 1;
@@ -246,6 +267,21 @@ impl JsonLines {
             }
         }
         Ok(skipped)
+    }
+
+    /// Visits the records at `places` in `line`, which starts at `offset`.
+    fn visit_glued(
+        &self,
+        line: &[u8],
+        offset: u64,
+        mut places: impl Iterator<Item = Range<usize>>,
+        visit: &mut impl FnMut(Record<'_>) -> ControlFlow<()>,
+    ) -> ControlFlow<()> {
+        let mut tape = Tape::default();
+        places.try_for_each(|place| {
+            let start = offset + place.start as u64;
+            self.record(&line[place], start, &mut tape).map_or(ControlFlow::Continue(()), &mut *visit)
+        })
     }
 
     fn record<'a>(&'a self, line: &'a [u8], offset: u64, tape: &'a mut Tape) -> Option<Record<'a>> {

@@ -14,10 +14,12 @@ pub use list::StepList;
 
 use super::lines::{JsonLines, Record};
 use super::look_back::LookBack;
+use super::message::{self, Message};
+use super::question::{self, Asked};
 use super::timeline::Timeline;
 use crate::agents::ends::{Ending, Tail};
 use crate::error::Result;
-use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
+use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall, ToolRole};
 
 /// How far back a tail looks for earlier turns, once it knows the context size.
 const TAIL_BYTES: u64 = 192 << 10;
@@ -37,7 +39,7 @@ pub enum StepKind {
     Result(CallResult),
     /// The context size after a reply.
     Size(u64),
-    /// The client's guess at the context size after a compaction.
+    /// The client's guess at the context size. It counts while no reply since the last compaction has told it.
     Estimate(u64),
     /// The whole todo list, from elsewhere than a call's arguments.
     Todos(Vec<Todo>),
@@ -63,7 +65,11 @@ pub enum Purpose {
     },
     Skill(String),
     Todos(Vec<Todo>),
-    Questions(Vec<String>),
+    Questions(Vec<Asked>),
+    /// It puts this plan to the person.
+    Plan(Text),
+    /// It sets a subagent to the work so described. Its result is the report, or `Exit::Running`.
+    Subagent(String),
     Other,
 }
 
@@ -74,7 +80,7 @@ pub struct CallResult {
     pub edits: Vec<(String, Change)>,
     /// The person's answers, in the order of the call's questions.
     pub answers: Vec<String>,
-    /// The reason that the person gave for rejecting the call.
+    /// The reason that the person gave for rejecting the call or its plan.
     pub rejection: Option<String>,
 }
 
@@ -90,17 +96,16 @@ impl Step {
 
     pub fn request(&self) -> Option<&str> {
         match &self.kind {
-            StepKind::Event(EventKind::Said { text, .. }) if !self.in_subagent => Some(text),
+            StepKind::Event(kind) if !self.in_subagent => message::request(kind),
             _ => None,
         }
     }
 }
 
 impl StepKind {
-    /// The person's prompt, unless it is blank.
+    /// The person's own words in a prompt, else the template that it consists of.
     pub fn prompt(text: &str) -> Option<Self> {
-        let text = text.trim();
-        (!text.is_empty()).then(|| Self::Event(EventKind::Said { text: text.into(), occasion: Occasion::Prompt }))
+        Message::typed(text).events(Occasion::Prompt).next().map(Self::Event)
     }
 }
 
@@ -116,12 +121,31 @@ impl Call {
         let succeeded = result.as_ref().is_some_and(|result| !result.failed);
         let CallResult { output, failed, exit, edits, answers, rejection } =
             result.unwrap_or_else(|| CallResult::new(Text::default(), false, Exit::Unrecorded));
-        let tool =
-            |output| EventKind::Tool(Box::new(ToolCall { output, failed, ..ToolCall::new(self.tool, self.input) }));
+        let in_role = |output, role| {
+            EventKind::Tool(Box::new(ToolCall {
+                name: self.tool.clone(),
+                input: self.input.clone(),
+                output,
+                failed,
+                role,
+            }))
+        };
+        let tool = |output| in_role(output, ToolRole::Other);
+        let occasion =
+            if matches!(self.purpose, Purpose::Plan(_)) { Occasion::PlanFeedback } else { Occasion::Rejection };
         let edited = |files: Vec<_>| files.into_iter().map(|(path, change)| EventKind::Edit { path, change }).collect();
         let mut events = match self.purpose {
             Purpose::Shell { line, cwd, by_person } => {
                 vec![EventKind::Command(Box::new(Command { line, cwd, exit, output, by_person }))]
+            }
+            Purpose::Plan(plan) => vec![EventKind::Plan(plan)],
+            Purpose::Subagent(description) => {
+                let running = !failed && (!succeeded || exit == Exit::Running);
+                vec![in_role(output, ToolRole::Subagent { description, running })]
+            }
+            Purpose::Questions(questions) => {
+                let (role, said) = question::settle(&questions, answers);
+                std::iter::once(in_role(output, role)).chain(said).collect()
             }
             _ if !succeeded => vec![tool(output)],
             _ if !edits.is_empty() => edited(edits),
@@ -132,17 +156,9 @@ impl Call {
                 *todos = Some(list);
                 vec![tool(output)]
             }
-            Purpose::Questions(questions) => {
-                let answered = questions.into_iter().zip(answers).filter(|(_, answer)| !answer.is_empty());
-                let said = answered.map(|(question, text)| EventKind::Said {
-                    text,
-                    occasion: Occasion::Answer { question: question.into(), meaning: None },
-                });
-                std::iter::once(tool(output)).chain(said).collect()
-            }
             Purpose::Edit(_) | Purpose::Other => vec![tool(output)],
         };
-        events.extend(rejection.map(|text| EventKind::Said { text, occasion: Occasion::Rejection }));
+        events.extend(rejection.map(|text| EventKind::Said { text, occasion }));
         events
     }
 }
@@ -151,12 +167,17 @@ impl Call {
 pub fn session_of(steps: Vec<Step>) -> Session {
     let (mut timeline, mut todos, mut estimate) = (Timeline::default(), None, None);
     for (Step { id, time, in_subagent, kind }, result) in with_results(steps) {
-        let mut kinds = Vec::new();
+        let (mut kinds, mut new_todos) = (Vec::new(), None);
         match kind {
             StepKind::Call(call) if in_subagent => kinds = call.events(result, &mut None),
-            StepKind::Call(call) => kinds = call.events(result, &mut todos),
+            StepKind::Call(call) => kinds = call.events(result, &mut new_todos),
             _ if in_subagent => {}
-            StepKind::Event(kind) => kinds.push(kind),
+            StepKind::Event(kind) => {
+                if matches!(kind, EventKind::Compaction { .. }) {
+                    estimate = None;
+                }
+                kinds.push(kind);
+            }
             StepKind::Size(tokens) => timeline.sample(tokens, false),
             StepKind::Estimate(tokens) => estimate = Some(tokens),
             StepKind::Todos(list) => todos = Some(list),
@@ -165,7 +186,10 @@ pub fn session_of(steps: Vec<Step>) -> Session {
         for kind in kinds {
             // The person answers a subagent's calls too.
             let in_subagent = in_subagent && !matches!(kind, EventKind::Said { .. });
-            timeline.push(Event { id: id.as_str().into(), time, in_subagent, kind });
+            let slot = timeline.push(Event { id: id.as_str().into(), time, in_subagent, kind });
+            if new_todos.is_some() {
+                (todos, timeline.todos_changed) = (new_todos.take(), Some(slot));
+            }
         }
     }
     let session = timeline.finish();
@@ -196,7 +220,7 @@ fn with_results(steps: Vec<Step>) -> Vec<(Step, Option<CallResult>)> {
 
 /// What the last `steps` of a session say about its state.
 pub fn tail_of(steps: Vec<Step>) -> Tail {
-    let mut back = LookBack::default();
+    let (mut back, mut estimate) = (LookBack::default(), None);
     for step in steps.into_iter().rev() {
         back.time(step.time);
         match step.kind {
@@ -210,10 +234,11 @@ pub fn tail_of(steps: Vec<Step>) -> Tail {
             StepKind::Call(_) => back.ending(Ending::MidTurn),
             StepKind::Event(kind) => back.event(&kind, false),
             StepKind::Size(tokens) => back.context(tokens),
-            StepKind::Estimate(tokens) if !back.knows_context() => back.tail.context_tokens = Some(tokens),
+            StepKind::Estimate(tokens) if !back.knows_context() => estimate = estimate.or(Some(tokens)),
             StepKind::Estimate(_) | StepKind::Todos(_) | StepKind::Result(_) => {}
         }
     }
+    back.tail.context_tokens = back.tail.context_tokens.or(estimate);
     back.finish()
 }
 
