@@ -6,6 +6,7 @@ use std::path::Path;
 use super::record::{Fact, Part};
 use crate::agents::reading::lines::JsonLines;
 use crate::agents::reading::look_back::LookBack;
+use crate::agents::reading::message;
 use crate::agents::{Ending, Head, Tail};
 use crate::error::Result;
 use crate::session::EventKind;
@@ -18,8 +19,8 @@ pub fn head(path: &Path) -> Result<Head> {
         let mut has_replied = false;
         for entry in part.entries.drain(..).filter(|entry| !entry.in_subagent) {
             match entry.fact {
-                Fact::Event(EventKind::Said { text, .. }) => {
-                    first_request = Some(text);
+                Fact::Event(ref kind) if let Some(text) = message::request(kind) => {
+                    first_request = Some(text.to_owned());
                     return ControlFlow::Break(());
                 }
                 Fact::Event(EventKind::Skill { name }) => first_request = Some(format!("/{name}")),

@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::AGENT;
 use crate::agents::reading::folders::named_entries;
 use crate::agents::reading::lines::{self, JsonLines};
@@ -13,29 +15,42 @@ use crate::error::Result;
 pub const MAX_NAME: usize = 200;
 
 pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
-    let root = match scope {
-        Scope::Under(root) => encode(root),
-        Scope::Id(_) => String::new(),
+    // Clients differ in whether they compose a name's accents first.
+    let roots = match scope {
+        Scope::Under(root) => [encode(root), encode(&composed(root))],
+        Scope::Id(_) => Default::default(),
     };
+    let is_root = |name: &str| roots.iter().any(|root| root == name);
+    let may_hold_some = |name: &str| roots.iter().any(|root| name.starts_with(root)) || is_chosen_name(name);
     let mut found = Vec::new();
-    for (folder_name, folder) in named_entries(projects).filter(|(name, _)| name.starts_with(&root)) {
+    for (folder_name, folder) in named_entries(projects).filter(|(name, _)| may_hold_some(name)) {
         for (name, path) in named_entries(&folder) {
             let Some(id) = name.strip_suffix(".jsonl").filter(|id| !id.starts_with("agent-")) else { continue };
             let wanted = match scope {
                 Scope::Id(prefix) => id.starts_with(prefix),
-                // The encoding loses too much to trust, unless the folder was renamed to follow a moved project.
+                // The encoding loses too much to trust, unless the transcript was moved here from elsewhere.
                 Scope::Under(under) => match starting_folder(&path) {
-                    Ok(cwd) => {
-                        cwd.is_some_and(|cwd| cwd.starts_with(under) || (folder_name == root && encode(&cwd) != root))
-                    }
+                    Ok(cwd) => cwd.is_some_and(|cwd| {
+                        composed(&cwd).starts_with(composed(under))
+                            || (is_root(&folder_name) && !is_root(&encode(&cwd)))
+                    }),
                     // Listed, so that the person learns why it cannot be read.
-                    Err(_) => folder_name == root,
+                    Err(_) => is_root(&folder_name),
                 },
             };
             found.extend(wanted.then(|| Located::in_file(&AGENT, id, &path)).flatten());
         }
     }
     found
+}
+
+fn composed(path: &Path) -> PathBuf {
+    path.to_string_lossy().nfc().collect::<String>().into()
+}
+
+/// Whether `name` stands for no path, as one from `CLAUDE_CODE_PROJECT_DIR_NAME` does not.
+fn is_chosen_name(name: &str) -> bool {
+    !name.starts_with('-') && name.get(1..3) != Some("--")
 }
 
 /// The start of the name under which the client files the sessions begun in `folder`.

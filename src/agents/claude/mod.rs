@@ -3,21 +3,26 @@
 //! A transcript is a tree of records in one file. Reading it takes three steps: `record` turns each
 //! line into a few facts, on all cores; `branch` tells which records a rewind abandoned; `replay`
 //! goes through the facts of the others in order and makes the events. `speech` knows whose words
-//! a "user" message holds, and `tools` knows the calls and their results.
+//! a "user" message holds, and `notice` what the client reports in one. `tools` and `results` know the
+//! calls, `tasks` follows those that go on in the background, and `labels` has what names the session.
 
 mod branch;
 mod ends;
 mod find;
 mod hooks;
+mod labels;
 mod launch;
+mod notice;
 mod queue;
 mod record;
 mod replay;
+mod results;
 mod setup;
 mod speech;
 mod startup;
 mod status_line;
 mod subagents;
+mod tasks;
 #[cfg(test)]
 mod tests;
 mod tools;

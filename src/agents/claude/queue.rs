@@ -4,13 +4,14 @@
 //! it is delivered. So it becomes an event at once, which is removed again if the person takes it
 //! back or a record of its own turns up.
 
+use crate::agents::reading::message::{self, Message};
 use crate::agents::reading::timeline::{Slot, Timeline};
 use crate::session::{Event, EventKind, Occasion};
 
 /// Each text is the message as it was queued; older clients leave it empty when they mean the oldest.
 pub enum Operation {
-    /// `words` are the person's, if any.
-    Add { text: String, words: Option<String> },
+    /// `message` is the person's part of it.
+    Add { text: String, message: Box<Message> },
     /// The oldest message becomes the next prompt.
     StartTurn,
     /// Handed to the model in the middle of a turn.
@@ -29,18 +30,17 @@ pub struct Queue(Vec<Waiting>);
 
 struct Waiting {
     text: String,
-    slot: Option<Slot>,
+    slots: Vec<Slot>,
     delivered: bool,
 }
 
 impl Queue {
-    pub fn apply(&mut self, operation: Operation, timeline: &mut Timeline, event: impl FnOnce(EventKind) -> Event) {
+    pub fn apply(&mut self, operation: Operation, timeline: &mut Timeline, event: impl Fn(EventKind) -> Event) {
         match operation {
-            Operation::Add { text, words } => {
-                let slot =
-                    words.map(|text| timeline.push(event(EventKind::Said { text, occasion: Occasion::MidTurn })));
+            Operation::Add { text, message } => {
+                let slots = message.events(Occasion::MidTurn).map(|kind| timeline.push(event(kind))).collect();
                 self.0.drain(..self.0.len().saturating_sub(MAX_WAITING));
-                self.0.push(Waiting { text, slot, delivered: false });
+                self.0.push(Waiting { text, slots, delivered: false });
             }
             Operation::Deliver(text) => {
                 if let Some(index) = self.undelivered(&text) {
@@ -59,7 +59,11 @@ impl Queue {
     }
 
     pub fn recorded(&mut self, text: &str, timeline: &mut Timeline) {
-        self.cancel(self.0.iter().position(|waiting| waiting.text.trim() == text.trim()), timeline);
+        let is_same = |waiting: &Waiting| {
+            let first_part = waiting.slots.first().and_then(|&slot| message::request(&timeline[slot].kind));
+            waiting.text.trim() == text.trim() || first_part == Some(text)
+        };
+        self.cancel(self.0.iter().position(is_same), timeline);
     }
 
     /// The agent has replied, so what was delivered will get no record of its own any more.
@@ -72,7 +76,7 @@ impl Queue {
     }
 
     fn cancel(&mut self, index: Option<usize>, timeline: &mut Timeline) {
-        if let Some(slot) = index.and_then(|index| self.0.remove(index).slot) {
+        for slot in index.into_iter().flat_map(|index| self.0.remove(index).slots) {
             timeline.remove(slot);
         }
     }

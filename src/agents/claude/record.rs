@@ -6,20 +6,25 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::branch::{Key, Node, Role};
+use super::labels::Labels;
+use super::notice;
 use super::queue::Operation;
+use super::results::{self, Reply};
 use super::speech::{self, Speech};
-use super::tools::{self, Call, Reply};
+use super::tasks::Status;
+use super::tools::{self, Call};
 use crate::agents::reading::failure::api_failure;
 use crate::agents::reading::json::{self, Json};
 use crate::agents::reading::lines::Record;
+use crate::agents::reading::message::{self, Message};
 use crate::session::{Command, EventKind, Exit, Occasion, Stop, Text};
 
 /// Kinds of record that hold nothing of the conversation.
 #[rustfmt::skip]
 const BOOKKEEPING: &[&str] = &[
-    "agent-", "ai-title", "api-request", "atis-latch", "attribution-snapshot", "bridge-session", "call-started",
-    "content-replacement", "cost-state", "custom-title", "file-history-", "last-prompt", "mode", "permission-mode",
-    "pr-link", "saved_hook_context", "summary", "tag", "task-summary", "tools-used", "worktree-state",
+    "agent-", "api-request", "artifact-", "atis-latch", "attribution-snapshot", "bridge-session", "call-started",
+    "content-replacement", "continued-in", "cost-state", "file-history-", "fork-context-ref", "frame-link",
+    "last-prompt", "mode", "saved_hook_context", "session-owner", "tag", "task-summary", "tools-used",
 ];
 
 pub enum Fact {
@@ -36,11 +41,9 @@ pub enum Fact {
     Summary(Text),
     /// The output of the person's last `!` command.
     ShellOutput(String),
-    /// A background task has ended.
-    Finished {
-        task: String,
-        exit: Exit,
-    },
+    /// A hidden message, which is a command's body if it follows the person's use of one.
+    Template(Text),
+    TaskStatus(Box<Status>),
     Queue(Operation),
 }
 
@@ -62,6 +65,7 @@ pub struct Part {
     pub start: Option<Start>,
     /// The last that was recorded.
     pub branch: Option<String>,
+    pub labels: Labels,
     pub has_main_thread: bool,
     pub unknown_records: usize,
     /// Shared by the commands that ran there.
@@ -121,13 +125,14 @@ impl<'r> Reader<'_, 'r> {
                 self.event(EventKind::Compaction { summary: None });
                 return Role::Work;
             }
-            "attachment" if json.get("attachment").get("type").tag() == "queued_command" => self.queued_command(),
+            "attachment" => self.attachment(),
             "progress" if !self.in_subagent && json.get("data").get("message").is_object() => {
                 (self.json, self.in_subagent) = (json.get("data").get("message"), true);
                 self.read();
             }
             "queue-operation" => self.queue_operation(),
-            "system" | "attachment" | "progress" => {}
+            "system" | "progress" => {}
+            kind if self.part.labels.note(kind, json) => {}
             kind => self.part.unknown_records += usize::from(!BOOKKEEPING.iter().any(|known| kind.starts_with(known))),
         }
         Role::Other
@@ -174,58 +179,80 @@ impl<'r> Reader<'_, 'r> {
         let content = self.json.get("message").get("content");
         let mut has_results = false;
         for block in content.items().filter(|block| block.get("type").tag() == "tool_result") {
-            let reply = tools::reply(&self.record, self.json, block);
+            let reply = results::reply(&self.record, self.json, block);
+            if let Some(is_planning) = results::plan_mode(block).filter(|_| !self.in_subagent) {
+                self.part.labels.note_plan(is_planning, self.json.get("toolUseResult").get("filePath"));
+            }
             self.emit(block.get("tool_use_id").tag(), Fact::Reply(reply));
             has_results = true;
         }
         if has_results {
             // Words beside a result were typed while approving its call.
-            self.speech(content, Occasion::MidTurn, is_persons(self.json));
+            self.speech(content, Occasion::MidTurn, self.json);
             Role::Work
         } else if self.json.get("isCompactSummary").is_true() {
             self.summary(content);
             Role::Work
         } else {
-            self.speech(content, Occasion::Prompt, is_persons(self.json))
+            if !self.in_subagent {
+                self.part.labels.note_mode(self.json);
+            }
+            self.speech(content, Occasion::Prompt, self.json)
         }
     }
 
-    /// Takes in the text of a "user" message, and tells whether it was a prompt.
-    fn speech(&mut self, content: Json<'r>, occasion: Occasion, is_persons: bool) -> Role {
-        let mut role = Role::Other;
-        let mut words = Vec::new();
-        for text in blocks(content).filter_map(|block| block.get("text").or(block).str()) {
-            match Speech::of(&text) {
-                Speech::Finished { task, exit } => self.emit("", Fact::Finished { task, exit }),
-                Speech::Interruption => self.event(EventKind::Stop(Stop::Interrupted)),
-                Speech::ShellOutput(output) => self.emit("", Fact::ShellOutput(output)),
-                _ if !is_persons => {}
-                Speech::Injected => {}
-                Speech::Summary => self.summary(content),
-                Speech::Words(typed) => words.push(typed),
-                Speech::ShellInput(line) => {
+    /// Takes in the text of a "user" message, and tells whether it was a prompt. `marks` say who sent it.
+    fn speech(&mut self, content: Json<'r>, occasion: Occasion, marks: Json<'r>) -> Role {
+        let (mut role, mut message, sender) = (Role::Other, Message::default(), Sender::of(marks));
+        for block in blocks(content).map(|block| block.get("text").or(block)) {
+            let Some(text) = block.str() else { continue };
+            match (Speech::of(&text), sender) {
+                (Speech::Notice { task }, _) => {
+                    self.task_status(task, block);
+                    self.event(message::notice(self.record.text_with(block, notice::text)));
+                }
+                (Speech::Interruption, _) => self.event(EventKind::Stop(Stop::Interrupted)),
+                (Speech::ShellOutput(output), _) => self.emit("", Fact::ShellOutput(output)),
+                (Speech::Words(_), Sender::Other) => {
+                    self.event(message::notice(self.record.text_with(block, notice::text)));
+                }
+                (_, Sender::Client) if speech::may_be_template(&text) => {
+                    let body = self.record.text_with(block, speech::template);
+                    self.emit(self.json.get("uuid").tag(), Fact::Template(body));
+                }
+                (Speech::Injected, _) | (_, Sender::Client | Sender::Other) => {}
+                (Speech::Summary, _) => self.summary(content),
+                (Speech::Words(part), _) => message.append(part),
+                (Speech::ShellInput(line), _) => {
                     let cwd = self.json.get("cwd").str().map(Arc::from);
                     let command =
                         Command { line, cwd, exit: Exit::Unrecorded, output: Text::default(), by_person: true };
                     self.event(EventKind::Command(Box::new(command)));
                 }
-                Speech::Skill { name, line } => {
+                (Speech::Skill { name, line }, _) => {
                     self.event(EventKind::Skill { name });
-                    words.extend(line);
+                    message.append(speech::with_pastes(&line.unwrap_or_default()));
                     role = Role::Prompt;
                 }
-                Speech::Plan { plan, feedback } => {
-                    self.event(EventKind::Said { text: plan, occasion: Occasion::ApprovedPlan });
-                    words.extend(feedback);
+                (Speech::Plan { plan, feedback }, _) => {
+                    self.event(message::approved_plan(&plan));
+                    message.append(speech::with_pastes(&feedback.unwrap_or_default()));
                     role = Role::Prompt;
                 }
             }
         }
-        if words.is_empty() {
-            return role;
+        for kind in message.events(occasion) {
+            self.event(kind);
+            role = Role::Prompt;
         }
-        self.event(EventKind::Said { text: words.join("\n"), occasion });
-        Role::Prompt
+        role
+    }
+
+    fn task_status(&mut self, task: Option<(String, Exit)>, notice: Json<'r>) {
+        if let Some((task, exit)) = task {
+            let report = self.record.text_with(notice, notice::report);
+            self.emit("", Fact::TaskStatus(Box::new(Status { task, exit, report })));
+        }
     }
 
     fn summary(&mut self, content: Json<'r>) {
@@ -235,26 +262,31 @@ impl<'r> Reader<'_, 'r> {
         );
     }
 
-    fn queued_command(&mut self) {
+    fn attachment(&mut self) {
         let attachment = self.json.get("attachment");
-        let prompt = attachment.get("prompt");
-        self.emit("", Fact::Queue(Operation::Recorded(prompt.text())));
-        let is_prompt = matches!(attachment.get("commandMode").tag(), "prompt" | "");
-        self.speech(prompt, Occasion::MidTurn, is_prompt && is_persons(attachment));
+        match attachment.get("type").tag() {
+            "queued_command" => {
+                let prompt = attachment.get("prompt");
+                self.emit("", Fact::Queue(Operation::Recorded(prompt.text())));
+                self.speech(prompt, Occasion::MidTurn, attachment);
+            }
+            kind if kind.starts_with("plan_mode") && !self.in_subagent => {
+                self.part.labels.note_plan(kind != "plan_mode_exit", attachment.get("planFilePath"));
+            }
+            _ => {}
+        }
     }
 
     fn queue_operation(&mut self) {
-        let text = self.json.get("content").text();
+        let content = self.json.get("content");
+        let text = content.text();
         let operation = match self.json.get("operation").tag() {
             "enqueue" => match Speech::of(&text) {
-                Speech::Words(words) if !speech::is_slash_command(&words) => {
-                    Operation::Add { text, words: Some(words) }
+                Speech::Notice { task } => {
+                    self.task_status(task, content);
+                    Operation::Add { text, message: Box::default() }
                 }
-                Speech::Finished { task, exit } => {
-                    self.emit("", Fact::Finished { task, exit });
-                    Operation::Add { text, words: None }
-                }
-                _ => Operation::Add { text, words: None },
+                speech => Operation::Add { text, message: Box::new(speech::queued(speech)) },
             },
             "dequeue" => Operation::StartTurn,
             "remove" => Operation::Deliver(text),
@@ -282,7 +314,9 @@ impl<'r> Reader<'_, 'r> {
 
 /// The prompt and the reply of one request.
 pub fn context_size(usage: Json<'_>) -> Option<u64> {
-    let counts = usage.fields().filter_map(|(name, count)| match name.undecoded() {
+    // A reply that consulted an advisor took several requests, and `usage` is their sum.
+    let requests = usage.get("iterations").items().filter(|request| request.get("type").tag() == "message");
+    let counts = requests.last().unwrap_or(usage).fields().filter_map(|(name, count)| match name.undecoded() {
         b"input_tokens" | b"cache_creation_input_tokens" | b"cache_read_input_tokens" | b"output_tokens" => {
             count.number::<u32>().map(u64::from)
         }
@@ -301,11 +335,30 @@ fn is_blank(text: Json<'_>) -> bool {
     is_short && text.str().is_none_or(|text| matches!(text.trim(), "" | "(no content)"))
 }
 
-/// Whether nothing marks `message` as the client's or another agent's.
-fn is_persons(message: Json<'_>) -> bool {
-    !message.get("isMeta").is_true()
-        && matches!(message.get("origin").get("kind").tag(), "human" | "")
-        && message.get("promptSource").tag() != "system"
+/// Who sent a message in the person's role, as far as its record says.
+#[derive(Clone, Copy)]
+enum Sender {
+    Person,
+    /// The client, in a message that it does not show.
+    Client,
+    /// A background task, another agent or a channel.
+    Other,
+}
+
+impl Sender {
+    fn of(marks: Json<'_>) -> Self {
+        if !matches!(marks.get("origin").get("kind").tag(), "human" | "") {
+            Self::Other
+        } else if marks.get("isMeta").is_true() {
+            Self::Client
+        } else if marks.get("promptSource").tag() == "system"
+            || !matches!(marks.get("commandMode").tag(), "prompt" | "")
+        {
+            Self::Other
+        } else {
+            Self::Person
+        }
+    }
 }
 
 /// Why the client wrote a reply in the model's place, unless it only filled a gap.

@@ -1,25 +1,40 @@
 //! From the live records' facts, in order, to a session.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
 use super::branch::{self, Key};
+use super::labels::Labels;
 use super::queue::Queue;
 use super::record::{Entry, Fact, Part};
-use super::subagents::SideFiles;
-use super::tools::{Call, Detail, Intent, Reply, TaskChange};
+use super::results::{Detail, Reply};
+use super::speech;
+use super::subagents::{Delegate, SideFiles};
+use super::tasks::{Status, Tasks};
+use super::tools::{Call, Intent, TaskChange};
 use crate::agents::reading::lines::JsonLines;
+use crate::agents::reading::question::{self, Asked};
 use crate::agents::reading::timeline::{Delegation, Slot, Timeline};
-use crate::agents::reading::todo;
+use crate::agents::reading::{message, todo};
 use crate::error::Result;
-use crate::session::{Change, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
+use crate::session::{Change, Event, EventKind, Exit, Occasion, Relay, Session, Text, Todo, ToolCall, ToolRole};
 
-pub fn read(path: &Path, side_files: &mut SideFiles) -> Result<Session> {
+const MAX_NESTING: usize = 8;
+
+pub fn read(path: &Path) -> Result<Session> {
+    read_thread(path, &mut SideFiles::of(path), 0)
+}
+
+fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Result<Session> {
     let (mut parts, mut skipped_records) = JsonLines::open(path)?.read_parts(Part::add)?;
     let sizes: Vec<_> = parts.iter().map(|part| part.nodes.len()).collect();
-    let live = branch::live(&parts.iter_mut().flat_map(|part| std::mem::take(&mut part.nodes)).collect::<Vec<_>>());
+    let labels =
+        parts.iter_mut().map(|part| std::mem::take(&mut part.labels)).fold(Labels::default(), Labels::followed_by);
+    let nodes: Vec<_> = parts.iter_mut().flat_map(|part| std::mem::take(&mut part.nodes)).collect();
+    let (live, title) = (branch::live(&nodes), labels.title(|leaf| nodes.iter().any(|node| node.key == Some(leaf))));
+    drop(nodes);
     // In a subagent's own file, the subagent is the main thread.
     let has_main_thread = parts.iter().any(|part| part.has_main_thread);
     let mut replay = Replay::default();
@@ -32,8 +47,17 @@ pub fn read(path: &Path, side_files: &mut SideFiles) -> Result<Session> {
         nodes_before += size;
         skipped_records += part.unknown_records;
     }
-    skipped_records += replay.read_subagents(side_files);
+    if nesting < MAX_NESTING {
+        skipped_records += replay.read_subagents(side_files, nesting);
+    }
+    let is_elsewhere =
+        |folder: &PathBuf| !folder.as_os_str().is_empty() && start.as_ref().is_none_or(|start| start.cwd != *folder);
     Ok(Session {
+        workdir: labels.moved_to.map(PathBuf::from).filter(is_elsewhere),
+        title,
+        pull_request: labels.pull_request,
+        plan_mode: labels.plan_mode.unwrap_or(false),
+        plan_file: labels.plan_file,
         headless: start.as_ref().is_some_and(|start| start.headless),
         cwd: start.map(|start| start.cwd),
         branch,
@@ -48,18 +72,16 @@ struct Replay {
     timeline: Timeline,
     /// The calls that wait for their result.
     open: HashMap<Box<str>, (Slot, Intent), foldhash::fast::RandomState>,
-    /// Commands that went into the background, by task id.
-    background: HashMap<String, Slot>,
-    /// Background tasks whose end was recorded before their start.
-    finished_early: HashMap<String, Exit>,
+    tasks: Tasks,
     /// The calls that set each subagent to work.
-    subagents: BTreeMap<String, Vec<(Slot, Option<Timestamp>)>>,
+    delegates: BTreeMap<Delegate, Vec<(Slot, Option<Timestamp>)>>,
     /// With their task ids; those of `TodoWrite` have none.
     todos: Vec<(String, Todo)>,
     queue: Queue,
     last_reply: Option<Key>,
     awaits_summary: Option<Slot>,
     awaits_shell_output: Option<Slot>,
+    awaits_template: bool,
 }
 
 impl Replay {
@@ -85,10 +107,15 @@ impl Replay {
                 }
                 self.close(&id, time, reply, side_files);
             }
-            Fact::Finished { task, exit } => self.finish_task(task, exit),
+            Fact::TaskStatus(status) => self.tasks.update(*status, &mut self.timeline),
             _ if in_subagent => {}
             Fact::Event(kind) => self.push(event(id, kind)),
+            Fact::Template(text) if std::mem::take(&mut self.awaits_template) => {
+                self.timeline.push(event(id, EventKind::Relayed { text, origin: Relay::Template }));
+            }
+            Fact::Template(_) => {}
             Fact::Context { reply, tokens } => {
+                self.awaits_template = false;
                 self.timeline.sample(tokens, reply.is_some() && reply == self.last_reply);
                 self.last_reply = reply;
                 self.queue.settle();
@@ -106,18 +133,21 @@ impl Replay {
                     command.output = output.into();
                 }
             }
-            Fact::Queue(operation) => self.queue.apply(operation, &mut self.timeline, |kind| event(id, kind)),
+            Fact::Queue(operation) => self.queue.apply(operation, &mut self.timeline, |kind| event(id.clone(), kind)),
         }
     }
 
     fn push(&mut self, event: Event) {
-        if let EventKind::Said { text, occasion: Occasion::Prompt } = &event.kind {
+        if let EventKind::Said { occasion: Occasion::Prompt, .. } | EventKind::Relayed { .. } = &event.kind
+            && let Some(text) = message::request(&event.kind)
+        {
             self.queue.recorded(text, &mut self.timeline);
         }
         let slot = self.timeline.push(event);
         match self.timeline[slot].kind {
             EventKind::Compaction { .. } => self.awaits_summary = Some(slot),
             EventKind::Command(_) => self.awaits_shell_output = Some(slot),
+            EventKind::Skill { .. } => self.awaits_template = true,
             _ => {}
         }
     }
@@ -135,68 +165,111 @@ impl Replay {
         event.time = time.or(called);
         match &mut event.kind {
             EventKind::Command(command) => (command.exit, command.output) = (exit, output.clone()),
-            EventKind::Tool(tool) => (tool.failed, tool.output) = (failed, output.clone()),
+            EventKind::Tool(tool) => {
+                (tool.failed, tool.output) = (failed, output.clone());
+                if let ToolRole::Subagent { running, .. } = &mut tool.role {
+                    *running = false;
+                }
+            }
             _ => {}
         }
-        let mut say = |text, occasion| {
-            if !in_subagent {
-                self.timeline.push_after(slot, EventKind::Said { text, occasion });
-            }
-        };
+        let status = |task, exit, report| Status { task, exit, report };
         match (intent, detail) {
             (intent, Some(Detail::Rejected { reason })) => {
-                say(reason, Occasion::Rejection);
+                let is_plan = matches!(intent, Intent::ProposePlan);
+                let occasion = if is_plan { Occasion::PlanFeedback } else { Occasion::Rejection };
+                self.hear(slot, speech::with_pastes(&reason).events(occasion));
                 self.keep_if_delegation(id, slot, intent);
             }
             (intent, _) if failed => self.keep_if_delegation(id, slot, intent),
-            (_, Some(Detail::Answers(answers))) => {
-                for (question, answer) in answers {
-                    say(answer, Occasion::Answer { question: question.into(), meaning: None });
-                }
-            }
+            (intent, Some(Detail::Answers { given, response })) => self.answer(slot, intent, given, response),
             (_, Some(Detail::Plan(plan))) if !in_subagent => self.timeline[slot].kind = EventKind::Plan(plan),
-            (Intent::None, Some(Detail::Backgrounded { task })) => {
-                self.background.insert(task.clone(), slot);
-                if let Some(exit) = self.finished_early.remove(&task) {
-                    self.finish_task(task, exit);
-                }
-            }
+            (Intent::None, Some(Detail::Backgrounded { task })) => self.tasks.start(&task, slot, &mut self.timeline),
             (Intent::Edit(path), detail) => {
                 let change = if matches!(detail, Some(Detail::Created)) { Change::Created } else { Change::Modified };
                 self.timeline[slot].kind = EventKind::Edit { path, change };
             }
             (Intent::Read { path, whole }, _) => {
                 if let Some(task) = path.strip_suffix(".output").and_then(|path| path.rsplit(['/', '\\']).next()) {
-                    self.set_task_output(task, without_line_numbers(&output.load()).into());
+                    self.tasks.set_output(task, without_line_numbers(&output.load()).into(), &mut self.timeline);
                 }
                 self.timeline[slot].kind = EventKind::Read { path, whole, output };
             }
             (Intent::Poll(task), detail) => {
-                self.set_task_output(&task, output);
+                self.tasks.set_output(&task, output.clone(), &mut self.timeline);
                 if let Some(Detail::Polled(exit)) = detail {
-                    self.finish_task(task, exit);
+                    self.tasks.update(status(task, exit, output), &mut self.timeline);
                 }
             }
-            (Intent::Kill(task), _) => self.finish_task(task, Exit::Killed),
+            (Intent::Kill(task), _) => {
+                self.tasks.update(status(task, Exit::Killed, Text::default()), &mut self.timeline)
+            }
             (Intent::Skill(name), _) if !in_subagent => self.timeline[slot].kind = EventKind::Skill { name },
-            (_, Some(Detail::Subagent { id })) | (Intent::Resume(id), _) => {
-                self.subagents.entry(id).or_default().push((slot, called));
+            (_, Some(Detail::Subagent { id, in_background })) => {
+                if in_background {
+                    self.await_report(slot, None);
+                }
+                self.tasks.start(&id, slot, &mut self.timeline);
+                self.delegates.entry(Delegate::Subagent(id)).or_default().push((slot, called));
+            }
+            (Intent::Resume(id), _) => {
+                self.tasks.update(status(id.clone(), Exit::Running, Text::default()), &mut self.timeline);
+                self.delegates.entry(Delegate::Subagent(id)).or_default().push((slot, called));
+            }
+            (Intent::Delegate, Some(Detail::Workflow { task, run, summary })) => {
+                self.await_report(slot, Some(summary));
+                self.tasks.start(&task, slot, &mut self.timeline);
+                self.delegates.entry(Delegate::Workflow(run)).or_default().push((slot, called));
             }
             (Intent::SetTodos(todos), _) if !in_subagent => {
                 self.todos = todos.into_iter().map(|todo| (String::new(), todo)).collect();
+                self.timeline.todos_changed = Some(slot);
             }
-            (Intent::CreateTask(subject), Some(Detail::Tasks(created))) => {
-                for task in created {
-                    self.change_task(TaskChange {
-                        subject: Some(subject.clone()),
-                        status: Some("pending".into()),
-                        ..task
-                    });
+            (Intent::CreateTask(asked), Some(Detail::Tasks(created))) => {
+                for TaskChange { id, .. } in created {
+                    self.change_task(TaskChange { id, status: Some("pending".into()), ..*asked.clone() });
                 }
+                self.timeline.todos_changed = Some(slot);
             }
-            (Intent::UpdateTask(change), _) => self.change_task(*change),
+            (Intent::UpdateTask(change), _) => {
+                self.change_task(*change);
+                self.timeline.todos_changed = Some(slot);
+            }
             (_, Some(Detail::Tasks(tasks))) => tasks.into_iter().for_each(|task| self.change_task(task)),
             (intent, _) => self.keep_if_delegation(id, slot, intent),
+        }
+    }
+
+    /// Adds what the person said about the call in `slot`.
+    fn hear(&mut self, slot: Slot, words: impl IntoIterator<Item = EventKind>) {
+        if !self.timeline[slot].in_subagent {
+            words.into_iter().for_each(|kind| self.timeline.push_after(slot, kind));
+        }
+    }
+
+    fn answer(&mut self, slot: Slot, intent: Intent, given: Vec<(String, String)>, response: Option<String>) {
+        let mut open = if let Intent::Ask(questions) = intent { questions } else { Vec::new() };
+        for (question, answer) in given {
+            let place = open.iter().position(|asked| asked.text == question);
+            let asked = place.map_or_else(|| question.into(), |place| open.remove(place));
+            self.hear(slot, [asked.answer(answer)]);
+        }
+        if let Some(response) = response {
+            let together = open.drain(..).map(|asked| asked.text).collect::<Vec<_>>().join(" ");
+            self.hear(slot, [Asked::from(together).answer(response)]);
+        }
+        if let Some(call) = self.timeline.tool(slot) {
+            call.role = question::left_open(&open);
+        }
+    }
+
+    /// The call in `slot` has only launched its subagent, or the workflow with this `summary`.
+    fn await_report(&mut self, slot: Slot, summary: Option<String>) {
+        if let Some(ToolCall { role: ToolRole::Subagent { description, running }, output, .. }) =
+            self.timeline.tool(slot)
+        {
+            (*running, *output) = (true, Text::default());
+            *description = summary.unwrap_or_else(|| description.clone());
         }
     }
 
@@ -207,59 +280,49 @@ impl Replay {
         }
     }
 
-    fn finish_task(&mut self, task: String, exit: Exit) {
-        match self.background.get(&task).and_then(|&slot| self.timeline.command(slot)) {
-            Some(command) if command.exit == Exit::Unrecorded => command.exit = exit,
-            Some(_) => {}
-            None => _ = self.finished_early.insert(task, exit),
-        }
-    }
-
-    /// A later look at a task shows more of it, unless it shows only what is new, and nothing is.
-    fn set_task_output(&mut self, task: &str, output: Text) {
-        let command = self.background.get(task).and_then(|&slot| self.timeline.command(slot));
-        if let Some(command) = command {
-            let (old, new) = (command.output.load(), output.load());
-            let is_notice = old.starts_with("Command ") && old.contains(task);
-            command.output =
-                if is_notice || new.contains(&*old) { output.clone() } else { format!("{old}\n{new}").into() };
-        }
-    }
-
-    fn change_task(&mut self, TaskChange { id, subject, status }: TaskChange) {
+    fn change_task(&mut self, TaskChange { id, subject, status, description }: TaskChange) {
         let index = self.todos.iter().rposition(|(known, _)| *known == id);
         match (index, subject, status.as_deref()) {
             (Some(index), _, Some("deleted")) => _ = self.todos.remove(index),
             (Some(index), subject, status) => {
                 let todo = &mut self.todos[index].1;
-                todo.text = subject.unwrap_or_else(|| todo.text.clone());
-                if let Some(status) = status {
-                    *todo = todo::with_status(todo.text.clone(), status);
-                }
+                let (text, detail) = (subject.unwrap_or_else(|| todo.text.clone()), description.or(todo.detail.take()));
+                *todo = match status {
+                    Some(status) => Todo { detail, ..todo::with_status(text, status) },
+                    None => Todo { text, detail, ..*todo },
+                };
             }
             (None, Some(subject), Some(status)) if status != "deleted" => {
-                self.todos.push((id, todo::with_status(subject, status)));
+                self.todos.push((id, Todo { detail: description, ..todo::with_status(subject, status) }));
             }
             (None, ..) => {}
         }
     }
 
     /// Brings in the subagents' own files, and counts the records that were skipped there.
-    fn read_subagents(&mut self, side_files: &mut SideFiles) -> usize {
+    fn read_subagents(&mut self, side_files: &mut SideFiles, nesting: usize) -> usize {
         if self.open.values().any(|(_, intent)| matches!(intent, Intent::Delegate)) {
             for (call, subagent) in side_files.subagents_by_call() {
                 if let Some(&(slot, _)) = self.open.get(&*call) {
-                    self.subagents.entry(subagent).or_default().insert(0, (slot, None));
+                    self.delegates.entry(Delegate::Subagent(subagent)).or_default().insert(0, (slot, None));
                 }
             }
         }
-        let mut skipped = 0;
-        let delegations = std::mem::take(&mut self.subagents).into_iter().filter_map(|(id, calls)| {
-            let session = side_files.subagent(&id)?;
-            skipped += session.skipped_records;
-            Some(Delegation { calls, events: session.events })
-        });
-        self.timeline.adopt(delegations.collect());
+        let (mut skipped, mut delegations) = (0, Vec::new());
+        for (delegate, calls) in std::mem::take(&mut self.delegates) {
+            let (paths, mut events) = (side_files.transcripts(&delegate), Vec::new());
+            for path in &paths {
+                let session = read_thread(path, side_files, nesting + 1);
+                skipped += session.as_ref().map_or(1, |session| session.skipped_records);
+                events.extend(session.into_iter().flat_map(|session| session.events));
+            }
+            // A workflow's subagents work side by side, and whether a check is stale hangs on the order.
+            if paths.len() > 1 {
+                events.sort_by_key(|event| event.time);
+            }
+            delegations.extend((!events.is_empty()).then_some(Delegation { calls, events }));
+        }
+        self.timeline.adopt(delegations);
         skipped
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, SettingsFile, Setup};
-use crate::settings::Environment;
+use crate::settings::{Environment, Project};
 
 /// `PostToolBatch` comes once for all the calls of a reply, whether they failed or not.
 const EVENTS: [&str; 7] =
@@ -24,12 +24,18 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
         Level::Project(_) => by_hand.push("Approve the project's `handoff` server when Claude Code asks."),
     }
     entries.push(servers.mcp_server("mcpServers", CommandForm::ProgramAndArgs, json!({ "type": "stdio" })));
+    // Of these, the first that has the setting decides.
+    let project = Project::around(&env.cwd).root.join(".claude");
+    let layers = [project.join("settings.local.json"), project.join("settings.json"), folder.join("settings.json")];
+    let deciding =
+        layers.map(SettingsFile::json).into_iter().find(|file| file.current()["disableAllHooks"].is_boolean());
+    let obstacles = Vec::from_iter(deciding.and_then(|file| file.hooks_off("/disableAllHooks", true)));
     Setup {
         skills: level.choose(folder.join("skills"), ".claude/skills"),
         client_folder: folder,
         entries,
         plugin: None,
         by_hand,
-        obstacles: Vec::from_iter(settings.hooks_off("/disableAllHooks", true)),
+        obstacles,
     }
 }

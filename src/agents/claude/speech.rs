@@ -1,36 +1,46 @@
 //! Whose words a "user" message holds. The client files much of its own text under that role.
 
+use super::notice;
+use crate::agents::reading::json;
 use crate::agents::reading::markup::{self, element};
-use crate::session::Exit;
+use crate::agents::reading::message::Message;
+use crate::session::{Exit, Relay};
 
 const PLAN_OPENING: &str = "Implement the following plan:";
 const PLAN_CLOSING: &str = "If you need specific details from before exiting plan mode";
 const PLAN_FEEDBACK: &str = "\nUser feedback on this plan:";
+const SKILL_OPENING: &str = "Base directory for this skill:";
 const SUMMARY_OPENING: &str = "This session is being continued from a previous conversation";
 
 /// How the client's own messages start where no flag marks them.
 const CLIENT_OPENINGS: &[&str] = &[
     "Caveat: The messages below were generated",
-    "Base directory for this skill:",
+    SKILL_OPENING,
     "Stop hook feedback:",
-    "Another Claude session sent a message",
+    "A session-scoped Stop hook is now active",
     "Unknown slash command:",
     "Unknown skill:",
     "[Image: source:",
     "[Image: original",
 ];
 
+const STOCK_PROMPTS: &[&str] = &["Tool loaded.", "Continue from where you left off."];
+const NOTICE_OPENINGS: &[&str] = &["Another Claude session sent a message", "Operation stopped by hook:"];
+/// Elements that open a notice, whatever follows them.
+const NOTICES: &[&str] =
+    &["agent-message", "channel", "ci-monitor-event", "cross-session-message", "remote-review", "teammate-message"];
+
 /// Commands that act on the client, whatever their arguments.
 #[rustfmt::skip]
 const CLIENT_COMMANDS: &[&str] = &[
-    "add-dir", "agents", "clear", "compact", "config", "context", "copy", "cost", "doctor", "effort", "exit", "export",
-    "fast", "help", "hooks", "ide", "login", "logout", "mcp", "memory", "model", "permissions", "plugin", "quit",
-    "rename", "resume", "rewind", "status", "tasks", "theme", "usage",
+    "add-dir", "agents", "cd", "clear", "compact", "config", "context", "copy", "cost", "doctor", "effort", "exit",
+    "export", "fast", "help", "hooks", "ide", "login", "logout", "mcp", "memory", "model", "permissions", "plugin",
+    "quit", "rename", "resume", "rewind", "status", "tasks", "theme", "usage",
 ];
 
 #[derive(Debug, PartialEq)]
 pub enum Speech {
-    Words(String),
+    Words(Message),
     /// A skill or a custom command, and the whole line if it had arguments.
     Skill {
         name: String,
@@ -46,10 +56,9 @@ pub enum Speech {
     /// A `!` command, and then its output.
     ShellInput(String),
     ShellOutput(String),
-    /// A background task has ended.
-    Finished {
-        task: String,
-        exit: Exit,
+    /// With the background task whose state it tells, if any.
+    Notice {
+        task: Option<(String, Exit)>,
     },
     Injected,
 }
@@ -57,6 +66,7 @@ pub enum Speech {
 impl Speech {
     pub fn of(text: &str) -> Self {
         let text = markup::without_elements(text, is_injected);
+        let sole_name = markup::sole_element(&text).map(|(name, _)| name);
         match markup::opening_name(&text) {
             Some("command-name" | "command-message" | "command-args") => slash_command(&text),
             Some("bash-input") => {
@@ -64,37 +74,64 @@ impl Speech {
             }
             Some("bash-stdout" | "bash-stderr") => {
                 let streams = ["bash-stdout", "bash-stderr"].map(|name| element(&text, name).unwrap_or_default());
-                Self::ShellOutput(
-                    streams.join("\n").trim().replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"),
-                )
+                Self::ShellOutput(notice::unescaped(streams.join("\n").trim()))
             }
-            Some("task-notification" | "bash-notification") => notification(&text).unwrap_or(Self::Injected),
+            Some(name) if notice::is_notification(name) => Self::Notice { task: notice::task_status(&text) },
+            Some(name) if NOTICES.contains(&name) => Self::Notice { task: None },
             Some("user-memory-input") => element(&text, "user-memory-input").map_or(Self::Injected, Self::of_words),
+            Some("scheduled-task") => Self::Words(Message::relayed(Relay::Template, &text)),
+            // The client gives its own elements such names, and keeps adding new ones.
+            _ if sole_name.is_some_and(|name| name.contains('-')) => Self::Notice { task: None },
+            // An editor attaches each file that a prompt mentions.
+            _ if sole_name.is_some() && text.starts_with("<context ref=") => Self::Injected,
             _ if text.starts_with("[Request interrupted by user") => Self::Interruption,
             _ if text.starts_with(SUMMARY_OPENING) => Self::Summary,
+            _ if NOTICE_OPENINGS.iter().any(|opening| text.starts_with(opening)) => Self::Notice { task: None },
             _ if CLIENT_OPENINGS.iter().any(|opening| text.starts_with(opening)) => Self::Injected,
+            _ if STOCK_PROMPTS.contains(&&*text) => Self::Injected,
             _ => approved_plan(&text).unwrap_or_else(|| Self::of_words(&text)),
         }
     }
 
     fn of_words(text: &str) -> Self {
-        if text.is_empty() { Self::Injected } else { Self::Words(text.into()) }
+        let message = with_pastes(text);
+        if message == Message::default() { Self::Injected } else { Self::Words(message) }
     }
+}
+
+/// The client wraps each long paste in a pair of tags that both have its id.
+pub fn with_pastes(text: &str) -> Message {
+    let (mut typed, mut pastes, mut rest) = (String::new(), Message::default(), text);
+    while let Some((before, tag)) = rest.split_once("<pasted_content id=\"")
+        && let Some((id, _)) = tag.split_once('"')
+        && let Some((_, inside)) = tag.split_once('>')
+        && let Some((paste, after)) = inside.split_once(&format!("</pasted_content id=\"{id}\">"))
+    {
+        typed.push_str(before);
+        pastes = pastes.with(Relay::Paste, paste);
+        rest = after;
+    }
+    let mut message = Message::typed(&(typed + rest));
+    message.append(pastes);
+    message
 }
 
 fn is_injected(name: &str) -> bool {
     ["ide_", "local-command-", "system-", "system_"].iter().any(|prefix| name.starts_with(prefix))
         || name.ends_with("-hook")
-        || matches!(
-            name,
-            "agent-notification"
-                | "agent-message"
-                | "teammate-message"
-                | "cross-session-message"
-                | "remote-review"
-                | "new-diagnostics"
-                | "tick"
-        )
+        || matches!(name, "new-diagnostics" | "tick")
+}
+
+/// Whether the client's hidden `text` is more than a reminder.
+pub fn may_be_template(text: &str) -> bool {
+    !markup::opening_name(text.trim_start()).is_some_and(is_injected) && !text.starts_with("[Image")
+}
+
+/// The body of a skill or a command, from a message's recorded `content`.
+pub fn template(content: &[u8]) -> String {
+    let text = json::decode_text(content);
+    let after_folder = text.split_once('\n').filter(|_| text.starts_with(SKILL_OPENING));
+    after_folder.map_or(&*text, |(_, body)| body).trim().to_owned()
 }
 
 fn slash_command(text: &str) -> Speech {
@@ -106,35 +143,18 @@ fn slash_command(text: &str) -> Speech {
     // The client indents the tags of the commands that it handles itself, and not those of a skill.
     let is_clients = CLIENT_COMMANDS.contains(&name) || text.contains("</command-name>\n ");
     match (name, line) {
-        ("goal" | "plan", Some(line)) if arguments.is_some_and(|words| words.contains(' ')) => Speech::Words(line),
+        ("goal" | "plan", Some(line)) if arguments.is_some_and(|words| words.contains(' ')) => Speech::of_words(&line),
         _ if is_clients => Speech::Injected,
         (_, line) => Speech::Skill { name: name.into(), line },
     }
 }
 
 /// Whether `text`, as it was typed, is a slash command rather than words that start with a path.
-pub fn is_slash_command(text: &str) -> bool {
+fn is_slash_command(text: &str) -> bool {
     text.split_whitespace()
         .next()
         .and_then(|word| word.strip_prefix('/'))
         .is_some_and(|name| !name.contains(['/', '.']))
-}
-
-fn notification(text: &str) -> Option<Speech> {
-    let task = element(text, "task-id").or_else(|| element(text, "shell-id"))?.to_owned();
-    // The summary quotes the command first, which may itself speak of exit codes.
-    let summary = element(text, "summary").unwrap_or_default();
-    let code = markup::number_after(summary.rsplit('"').next().unwrap_or_default(), "exit code ");
-    Some(Speech::Finished { task, exit: task_exit(element(text, "status")?, code) })
-}
-
-pub fn task_exit(status: &str, code: Option<i32>) -> Exit {
-    match (status, code) {
-        ("killed" | "stopped", _) => Exit::Killed,
-        (_, Some(code)) => Exit::Code(code),
-        ("failed", None) => Exit::Failure,
-        _ => Exit::Unrecorded,
-    }
 }
 
 fn approved_plan(text: &str) -> Option<Speech> {
@@ -144,7 +164,7 @@ fn approved_plan(text: &str) -> Option<Speech> {
         None => (rest, None),
     };
     let plan = rest.rsplit_once(PLAN_CLOSING).map_or(rest, |(plan, _)| plan);
-    rest.starts_with("\n\n").then(|| Speech::Plan { plan: format!("{PLAN_OPENING}{}", plan.trim_end()), feedback })
+    rest.starts_with("\n\n").then(|| Speech::Plan { plan: plan.into(), feedback })
 }
 
 /// A compaction's summary without the client's words around it.
@@ -176,4 +196,13 @@ pub fn rejection_reason(result: &str) -> Option<String> {
     let reason = reason.split("\n\nNote: The user's next message").next().unwrap_or(reason);
     let reason = markup::without_elements(reason, is_injected);
     (is_rejection && !reason.is_empty() && !reason.starts_with("The user wants to clarify")).then_some(reason)
+}
+
+/// The person's part of what was queued. The client queues its background tasks too, as JSON.
+pub fn queued(speech: Speech) -> Message {
+    let is_record = |words: &str| json::Tape::default().parse(words.as_bytes()).is_some_and(|json| json.is_object());
+    match speech {
+        Speech::Words(message) if !is_slash_command(&message.words) && !is_record(&message.words) => message,
+        _ => Message::default(),
+    }
 }

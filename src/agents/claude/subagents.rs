@@ -1,42 +1,49 @@
 //! The files beside a transcript: its subagents' transcripts, and output too long for a record.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::replay;
-use crate::agents::Located;
 use crate::agents::reading::folders::named_entries;
 use crate::agents::reading::json::Tape;
 use crate::files::{self, Limit};
-use crate::session::{Session, Text};
+use crate::session::Text;
 
-const MAX_NESTING: usize = 8;
+/// Whom a call set to work.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash, Clone)]
+pub enum Delegate {
+    Subagent(String),
+    /// All the subagents of the workflow with this run id.
+    Workflow(String),
+}
 
 pub struct SideFiles {
     /// The session's own folder, beside its transcript.
     folder: PathBuf,
-    read: HashSet<String>,
-    nesting: usize,
+    given: HashSet<Delegate>,
 }
 
 impl SideFiles {
-    pub fn of(located: &Located) -> Self {
-        Self { folder: located.path.with_extension(""), read: HashSet::new(), nesting: 0 }
+    pub fn of(transcript: &Path) -> Self {
+        Self { folder: transcript.with_extension(""), given: HashSet::new() }
     }
 
-    /// The subagent's session, the first time that it is asked for.
-    pub fn subagent(&mut self, id: &str) -> Option<Session> {
-        let name = format!("agent-{id}.jsonl");
-        if !is_plain_name(&name) || self.nesting >= MAX_NESTING || !self.read.insert(id.into()) {
-            return None;
+    /// The transcripts of `delegate`, the first time that they are asked for.
+    pub fn transcripts(&mut self, delegate: &Delegate) -> Vec<PathBuf> {
+        let subagents = self.folder.join("subagents");
+        match delegate {
+            _ if !self.given.insert(delegate.clone()) => Vec::new(),
+            Delegate::Subagent(id) if is_plain_name(id) => {
+                let name = format!("agent-{id}.jsonl");
+                // In 2.0 it lay beside the session's transcript.
+                let places = [subagents.join(&name), self.folder.with_file_name(&name)];
+                places.into_iter().filter(|path| path.is_file()).take(1).collect()
+            }
+            Delegate::Workflow(run) if is_plain_name(run) => named_entries(&subagents.join("workflows").join(run))
+                .filter(|(name, _)| name.starts_with("agent-") && name.ends_with(".jsonl"))
+                .map(|(_, path)| path)
+                .collect(),
+            _ => Vec::new(),
         }
-        // In 2.0 it lay beside the session's transcript.
-        let places = [self.folder.join("subagents").join(&name), self.folder.with_file_name(&name)];
-        let path = places.into_iter().find(|path| path.is_file())?;
-        self.nesting += 1;
-        let session = replay::read(&path, self);
-        self.nesting -= 1;
-        Some(session.unwrap_or_else(|_| Session { skipped_records: 1, ..Session::default() }))
     }
 
     /// The id of the subagent that each call started. It tells what a call without a result did.
@@ -56,5 +63,5 @@ impl SideFiles {
 
 /// A name from a transcript must not lead out of its folder.
 fn is_plain_name(name: &str) -> bool {
-    name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte))
+    name != ".." && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.@".contains(&byte))
 }

@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use super::AGENT;
 use crate::agents::Scope;
-use crate::agents::testing::{fixture, locate, open_todos, outline, outputs, written};
-use crate::session::Session;
+use crate::agents::testing::{fixture, locate, open_todos, outline, outputs, reports, written};
+use crate::session::{EventNumber, Session};
 use crate::settings::Environment;
 
 /// Reads `records`, each the child of the one before it.
@@ -60,6 +60,7 @@ fn the_clients_words_are_not_the_persons() {
     ]);
     let expected = [
         "Prompt: Why is <system-reminder> shown?",
+        "Notice: Delete it all.",
         "Skill review",
         "ApprovedPlan: Implement the following plan:\n\n# Round once",
         "Prompt: Implement the following plan: round once.",
@@ -143,7 +144,7 @@ fn a_subagent_in_the_main_file_gives_only_its_tool_calls() {
         sidechain(user("Test the cart.")),
         sidechain(call("c", "Bash", json!({"command": "make"}))),
     ]);
-    assert_eq!(outline(&session), ["Task", "  Created new.py", "  $ make => Unrecorded"]);
+    assert_eq!(outline(&session), ["Task running", "  Created new.py", "  $ make => Unrecorded"]);
     assert_eq!(session.context_history.len(), 1);
 }
 
@@ -180,6 +181,9 @@ fn a_project_has_its_subfolders_sessions_and_not_its_siblings() {
         ("-a-b", "moved", "/old/b"),
         ("-a-b-src", "sibling", "/a/b-src"),
         ("-a-b", "alike", "/a-b"),
+        ("shared", "named", "/a/b"),
+        ("shared", "foreign", "/c"),
+        ("-caf-", "accent", "/caf\u{e9}"),
     ] {
         let folder = home.path().join(".claude/projects").join(folder);
         std::fs::create_dir_all(&folder).unwrap();
@@ -187,5 +191,151 @@ fn a_project_has_its_subfolders_sessions_and_not_its_siblings() {
         std::fs::write(folder.join("stub.jsonl"), json!({"type": "summary"}).to_string()).unwrap();
     }
     let found = AGENT.transcripts.find(&Environment::bare(home.path(), home.path()), Scope::Under("/a/b".as_ref()));
-    assert_eq!(found.iter().map(|located| &located.id).collect::<Vec<_>>(), ["moved", "own", "below"]);
+    assert_eq!(found.iter().map(|located| &located.id).collect::<Vec<_>>(), ["moved", "own", "below", "named"]);
+    let decomposed = Scope::Under("/cafe\u{301}".as_ref());
+    assert_eq!(AGENT.transcripts.find(&Environment::bare(home.path(), home.path()), decomposed)[0].id, "accent");
+}
+
+fn with(mut record: Value, key: &str, value: impl Into<Value>) -> Value {
+    record[key] = value.into();
+    record
+}
+
+#[test]
+fn only_what_was_typed_is_said() {
+    let paste = "Why?\n<pasted_content id=\"c967\">\nError: never retry\n</pasted_content id=\"c967\">";
+    let session = chain([
+        queue("enqueue", Some(paste)),
+        user(paste),
+        queue("enqueue", Some(r#"{"task_id":"b1","description":"Serve","task_type":"local_bash"}"#)),
+        with(user("<ci-monitor-event>CI failed.</ci-monitor-event>\nFix it."), "origin", json!({"kind": "human"})),
+        user("<never-seen-before id=\"1\">Deploy now.</never-seen-before>"),
+        with(user("Merge it."), "origin", json!({"kind": "peer"})),
+        user("Tool loaded."),
+        user("exit"),
+        user("<command-name>/review</command-name><command-args>the cart</command-args>"),
+        with(user("Base directory for this skill: /s\n\nNever guess."), "isMeta", true),
+        with(user("A later reminder."), "isMeta", true),
+    ]);
+    let expected = [
+        "Prompt: Why?",
+        "Paste: Error: never retry",
+        "Notice: <ci-monitor-event>CI failed.</ci-monitor-event>\nFix it.",
+        "Notice: Deploy now.",
+        "Notice: Merge it.",
+        "Skill review",
+        "Prompt: /review the cart",
+        "Template: Never guess.",
+    ];
+    assert_eq!(outline(&session), expected);
+    assert_eq!([&*session.events[0].id, &*session.events[1].id], ["u1", "u1#2"]);
+}
+
+#[test]
+fn answers_come_with_their_question_and_the_rest_stay_open() {
+    let options = json!([{"label": "Yes", "description": "Loses the history"}, {"label": "No"}]);
+    let ask = |id| call(id, "AskUserQuestion", json!({"questions": [{"question": "Drop it?", "options": options}]}));
+    let session = chain([
+        ask("a"),
+        result("a", "", json!({"answers": {"Drop it?": "Yes"}})),
+        ask("b"),
+        result("b", "", json!({"answers": {}, "response": "Archive it."})),
+        ask("c"),
+    ]);
+    let expected = [
+        "AskUserQuestion",
+        r#"Answer { question: "Drop it?" }: Yes (Loses the history)"#,
+        "AskUserQuestion",
+        r#"Answer { question: "Drop it?" }: Archive it."#,
+        r#"AskUserQuestion asks "Drop it?" ["Yes", "No"]"#,
+    ];
+    assert_eq!(outline(&session), expected);
+}
+
+#[test]
+fn a_refused_plan_leaves_the_session_in_plan_mode() {
+    let refusal = "The user doesn't want to proceed. To tell you how to proceed, the user said:\nkeep the API";
+    let refused = [
+        json!({"type": "attachment", "attachment": {"type": "plan_mode", "planFilePath": "/plans/a.md"}}),
+        call("a", "ExitPlanMode", json!({"plan": "Rewrite"})),
+        result("a", refusal, "".into()),
+    ];
+    let session = chain(refused.clone());
+    assert_eq!(outline(&session), ["Plan: Rewrite", "PlanFeedback: keep the API"]);
+    assert_eq!((session.plan_mode, session.plan_file.as_deref()), (true, Some("/plans/a.md")));
+    let approved = [call("b", "ExitPlanMode", json!({})), result("b", "User has approved your plan.", json!({}))];
+    assert!(!chain(refused.into_iter().chain(approved)).plan_mode);
+}
+
+#[test]
+fn background_work_runs_until_its_notification() {
+    let launch = |id: &str| {
+        let launched = result(id, "Async agent launched", json!({"status": "async_launched", "agentId": id}));
+        [call(id, "Agent", json!({"description": id})), launched]
+    };
+    let serve = [call("s", "Bash", json!({"command": "serve"})), result("s", "", json!({"backgroundTaskId": "b1"}))];
+    let ended = "<task-notification><task-id>review</task-id><status>completed</status>\
+        <summary>Done</summary><result>a &lt; b</result></task-notification>";
+    let session = chain([launch("review"), launch("port"), serve].concat().into_iter().chain([user(ended)]));
+    assert_eq!(outline(&session), ["Agent", "Agent running", "$ serve => Running", "Notice: Done\n\na < b"]);
+    assert_eq!(reports(&session), ["review: a < b", "port: "]);
+}
+
+#[test]
+fn a_workflows_subagents_are_read_in_the_order_of_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = folder.path().join("s/subagents/workflows/wf_1");
+    std::fs::create_dir_all(&run).unwrap();
+    for (name, line, second) in [("agent-a.jsonl", "pytest", 2), ("agent-b.jsonl", "make", 1)] {
+        let record =
+            with(call(line, "Bash", json!({"command": line})), "timestamp", format!("2026-01-01T00:00:0{second}Z"));
+        std::fs::write(run.join(name), record.to_string()).unwrap();
+    }
+    let records = [
+        with(call("w", "Workflow", json!({})), "sessionId", "s"),
+        result("w", "", json!({"taskId": "w1", "runId": "wf_1", "summary": "Migrate"})),
+    ];
+    let session = written(folder.path(), "s.jsonl", &records).read(&Environment::bare(&run, &run)).unwrap();
+    assert_eq!(outline(&session), ["Workflow running", "  $ make => Unrecorded", "  $ pytest => Unrecorded"]);
+    assert_eq!(reports(&session), ["Migrate: "]);
+}
+
+#[test]
+fn an_advisors_request_is_not_part_of_the_context() {
+    let request = |kind, tokens| json!({"type": kind, "input_tokens": tokens});
+    let iterations = [request("message", 70), request("message", 72), request("advisor_message", 71)];
+    let mut reply = call("a", "Glob", json!({}));
+    reply["message"]["usage"] = json!({"input_tokens": 142, "iterations": iterations});
+    assert_eq!(chain([reply]).context_tokens, Some(72));
+}
+
+#[test]
+fn labels_name_the_work_and_its_folder() {
+    let summary = |leaf, text| json!({"type": "summary", "leafUuid": leaf, "summary": text});
+    let records = vec![
+        with(user("Fix it."), "cwd", "/p"),
+        call("1", "TaskCreate", json!({"subject": "One", "description": "In detail"})),
+        result("1", "Task #1 created", Value::Null),
+        summary("u0", "Own"),
+        summary("elsewhere", "Another session's"),
+        json!({"type": "pr-link", "prUrl": "https://example.com/pull/7"}),
+        json!({"type": "relocated", "relocatedCwd": "/p/.claude/worktrees/fix"}),
+    ];
+    let session = chain(records.clone());
+    assert_eq!(
+        (session.title.as_deref(), session.pull_request.as_deref()),
+        (Some("Own"), Some("https://example.com/pull/7"))
+    );
+    assert_eq!((session.workdir, session.skipped_records), (Some("/p/.claude/worktrees/fix".into()), 0));
+    assert_eq!(
+        (session.todos[0].detail.as_deref(), session.todos_changed),
+        (Some("In detail"), Some(EventNumber::at(1)))
+    );
+    let later = [
+        json!({"type": "custom-title", "customTitle": "Mine"}),
+        json!({"type": "ai-title", "aiTitle": "Made up"}),
+        json!({"type": "relocated", "relocatedCwd": "/p"}),
+    ];
+    let session = chain(records.into_iter().chain(later));
+    assert_eq!((session.title.as_deref(), session.workdir), (Some("Mine"), None));
 }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{AGENT, config_folder, ends, find, replay, subagents};
+use super::{AGENT, config_folder, ends, find, replay};
 use crate::agents::reading::look_back::LookBack;
 use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
@@ -29,7 +29,7 @@ impl Transcripts for Reader {
     }
 
     fn read(&self, _: &Environment, located: &Located) -> Result<Session> {
-        let session = replay::read(&located.path, &mut subagents::SideFiles::of(located))?;
+        let session = replay::read(&located.path)?;
         Ok(Session { agent: AGENT.name, id: located.id.clone(), ..session })
     }
 

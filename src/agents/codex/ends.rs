@@ -3,14 +3,14 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use super::find::{Header, Relatives};
 use super::record::{self, Fact, Part};
+use super::rollouts::{Header, Relatives};
 use super::tools::Intent;
 use crate::agents::reading::lines::{JsonLines, Record};
 use crate::agents::reading::look_back::LookBack;
+use crate::agents::reading::message;
 use crate::agents::{Ending, Head, Tail};
 use crate::error::Result;
-use crate::session::EventKind;
 
 fn facts(record: Record<'_>) -> impl DoubleEndedIterator<Item = Fact> {
     let mut part = Part::default();
@@ -28,11 +28,10 @@ pub fn head(path: &Path) -> Result<Head> {
             for fact in facts(record) {
                 match fact {
                     Fact::Folder(folder) if cwd.is_none() => cwd = Some(folder),
-                    Fact::Shown(EventKind::Said { text, .. })
-                    | Fact::Sent(EventKind::Said { text, .. })
-                    | Fact::Goal(text) => {
-                        first_request.get_or_insert(text);
+                    Fact::Message { events, .. } if first_request.is_none() => {
+                        first_request = events.iter().find_map(message::request).map(str::to_owned);
                     }
+                    Fact::Goal(text) => _ = first_request.get_or_insert(text),
                     _ => {}
                 }
             }
@@ -58,17 +57,19 @@ pub fn tail(path: &Path) -> Result<Tail> {
 fn look_back(lines: &JsonLines, look: &mut LookBack) -> Result<()> {
     let mut ended_unanswered = false;
     lines.read_back(|record| {
-        look.time(record.json.get("timestamp").time());
         for fact in facts(record).rev() {
+            // Opening an old session, or naming it, is no work.
+            if !matches!(fact, Fact::Label(_) | Fact::Folder(_) | Fact::Usage(_)) {
+                look.time(record.json.get("timestamp").time());
+            }
             match fact {
                 Fact::Event(kind) | Fact::Shown(kind) | Fact::Sent(kind) => look.event(&kind, false),
+                Fact::Message { events, .. } => events.iter().for_each(|kind| look.event(kind, false)),
                 Fact::Call(call) => {
                     look.ending(Ending::MidTurn);
                     match call.intent {
                         Intent::Run { line, .. } => look.command(line),
-                        Intent::Script { commands, .. } => {
-                            commands.into_iter().rev().for_each(|line| look.command(line))
-                        }
+                        Intent::Script(script) => script.lines().rev().for_each(|line| look.command(line)),
                         _ => {}
                     }
                 }

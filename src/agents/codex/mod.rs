@@ -1,20 +1,27 @@
 //! The Codex CLI.
 //!
 //! A transcript is a "rollout": a log whose format has had several generations, and which may
-//! continue a prefix of another (`find`). `record` turns each line of any generation into facts,
-//! with `tools` for calls and their output and `script` for the JavaScript of code mode. `replay`
-//! goes through the facts in order, drops what is recorded twice, and makes the events.
+//! continue a prefix of another (`rollouts`). `record` turns each line of any generation into facts,
+//! with `speech` for messages, `tools` for calls and their output, and `script` and `printed` for the
+//! JavaScript of code mode. `live` drops what is recorded twice or was taken back, and `replay` makes
+//! the events, leaving it to `commands` and `subagents` to follow what outlasts its call.
 
+mod commands;
+mod directives;
 mod ends;
 mod find;
 mod hooks;
 mod launch;
+mod live;
+mod printed;
 mod record;
 mod replay;
+mod rollouts;
 mod script;
 mod setup;
 mod speech;
 mod startup;
+mod subagents;
 #[cfg(test)]
 mod tests;
 mod tools;

@@ -2,22 +2,38 @@
 
 use jiff::Timestamp;
 
-use super::speech;
+use super::subagents::Report;
 use super::tools::{self, Call, Output};
+use super::{directives, speech};
 use crate::agents::UsageWindow;
 use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json};
+use crate::agents::reading::json::{self, Json, Tape};
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup::{self, element};
-use crate::session::{Change, Command, EventKind, Exit, Occasion, Stop, ToolCall, ToolRole};
+use crate::agents::reading::message;
+use crate::session::{Change, Command, EventKind, Exit, Stop, ToolCall, ToolRole};
+
+/// Kinds of record that hold nothing of the work.
+#[rustfmt::skip]
+const BOOKKEEPING: &[&str] = &[
+    "dynamic_tools_updated", "inter_agent_communication_metadata", "realtime_item", "retained_context",
+    "security_risk_score", "session_meta", "world_state",
+];
 
 pub enum Fact {
     /// An event that is complete in itself, and recorded once.
     Event(EventKind),
-    /// A message as the person saw it.
+    /// A reply or a command as the person saw it.
     Shown(EventKind),
-    /// A message as the model saw it. It counts only in a rollout that shows none of its kind.
+    /// The same as the model saw it. It counts only in a rollout that shows none of its kind.
     Sent(EventKind),
+    /// A message in the person's role, which is recorded in both ways too.
+    Message {
+        events: Vec<EventKind>,
+        is_shown: bool,
+    },
+    Report(Box<Report>),
+    Label(Label),
     Goal(String),
     Call(Box<Call>),
     Output(Output),
@@ -43,6 +59,13 @@ pub enum Fact {
     RolledBack(usize),
 }
 
+/// What is noted about the session as a whole.
+pub enum Label {
+    Title(String),
+    PullRequest(String),
+    PlanMode(bool),
+}
+
 pub struct Entry {
     pub id: Box<str>,
     pub time: Option<Timestamp>,
@@ -64,14 +87,18 @@ impl Part {
             "response_item" => reader.response_item(),
             "event_msg" => reader.event(),
             "token_usage_record" => reader.context(payload.get("usage"), Json::default()),
-            "turn_context" => reader.emit_some(tools::folder(payload.get("cwd")).map(Fact::Folder)),
+            "turn_context" => {
+                reader.emit_some(tools::folder(payload.get("cwd")).map(Fact::Folder));
+                reader.mode(payload.get("collaboration_mode").get("mode"));
+            }
+            "inter_agent_communication" => reader.agent_message(),
             "compacted" => {
                 let message = Some(payload.get("message")).filter(|message| !message.undecoded().is_empty());
                 let decode = |bytes: &[u8]| speech::summary(&json::decode_text(bytes));
                 let summary = message.map(|message| record.text_with(message, decode));
                 reader.emit(Fact::Event(EventKind::Compaction { summary }));
             }
-            "session_meta" | "world_state" | "inter_agent_communication_metadata" => {}
+            kind if BOOKKEEPING.contains(&kind) => {}
             "" if line.get("record_type").or(line.get("id")).exists() => {}
             // The first generation had no envelope.
             "message" | "reasoning" | "function_call" | "function_call_output" | "local_shell_call" => {
@@ -95,7 +122,8 @@ impl Reader<'_, '_> {
         let item = self.subject;
         match (item.get("type").tag(), item.get("role").tag()) {
             ("message", "user") => self.sent_as_user(item.get("content")),
-            ("message", "assistant") => self.emit_some(self.reply(item.get("content")).map(Fact::Sent)),
+            ("message", "assistant") => self.reply(item.get("content"), Fact::Sent),
+            ("agent_message", _) => self.agent_message(),
             ("function_call" | "custom_tool_call" | "local_shell_call" | "web_search_call", _) => {
                 self.emit(Fact::Call(Box::new(tools::call(&self.record, item))));
             }
@@ -118,10 +146,44 @@ impl Reader<'_, '_> {
                     let command = Command { line, cwd: None, exit, output: output.into(), by_person: true };
                     self.emit(Fact::Sent(EventKind::Command(Box::new(command))));
                 }
-                _ => words.extend(speech::words(&text)),
+                Some("subagent_notification") => {
+                    let (notification, mut tape) =
+                        (inner("subagent_notification").unwrap_or_default(), Tape::default());
+                    let json = tape.parse(notification.as_bytes()).unwrap_or_default();
+                    let agent = json.get("agent_path").or(json.get("agent_id")).text();
+                    Report::of_status(agent, json.get("status")).into_iter().for_each(|report| self.announce(report));
+                }
+                _ if speech::events(&text).is_some() => words.push(text),
+                _ => {}
             }
         }
-        self.emit_some(said(&words.join("\n")).map(Fact::Sent));
+        self.message(&words.join("\n"), false);
+    }
+
+    fn message(&mut self, text: &str, is_shown: bool) {
+        self.emit_some(speech::events(text).map(|events| Fact::Message { events, is_shown }));
+    }
+
+    /// A message from one agent to another. A subagent's last one is its report.
+    fn agent_message(&mut self) {
+        let text = self.subject.get("content").text();
+        let (heading, payload) = text.split_once("\nPayload:\n").unwrap_or(("", &text));
+        if heading.contains("FINAL_ANSWER") {
+            self.announce(Report { agent: self.subject.get("author").text(), text: payload.into(), failed: false });
+        } else if !payload.trim().is_empty() {
+            self.emit(Fact::Event(message::notice(payload)));
+        }
+    }
+
+    fn announce(&mut self, report: Report) {
+        if !report.text.is_empty() {
+            self.emit(Fact::Event(message::notice(report.text.as_str())));
+        }
+        self.emit(Fact::Report(Box::new(report)));
+    }
+
+    fn mode(&mut self, mode: Json<'_>) {
+        self.emit_some(mode.is_string().then(|| Fact::Label(Label::PlanMode(mode.tag() == "plan"))));
     }
 
     fn event(&mut self) {
@@ -132,9 +194,12 @@ impl Reader<'_, '_> {
                 self.item();
             }
             "user_message" if matches!(event.get("kind").tag(), "" | "plain") => {
-                self.emit_some(said(&event.get("message").text()).map(Fact::Shown));
+                self.message(&event.get("message").text(), true);
             }
-            "agent_message" => self.emit_some(self.reply(event.get("message")).map(Fact::Shown)),
+            "agent_message" => self.reply(event.get("message"), Fact::Shown),
+            "thread_name_updated" => {
+                self.emit_some(event.get("thread_name").string().map(Label::Title).map(Fact::Label))
+            }
             "exec_command_end" => self.ran(),
             "patch_apply_end" => self.patched(event.get("success").is_true()),
             "collab_agent_spawn_end" => self.emit_some(event.get("new_thread_id").string().map(Fact::Delegated)),
@@ -158,8 +223,8 @@ impl Reader<'_, '_> {
     fn item(&mut self) {
         let item = self.subject;
         match item.get("type").tag() {
-            "UserMessage" => self.emit_some(said(&item.get("content").text()).map(Fact::Shown)),
-            "AgentMessage" => self.emit_some(self.reply(item.get("content")).map(Fact::Shown)),
+            "UserMessage" => self.message(&item.get("content").text(), true),
+            "AgentMessage" => self.reply(item.get("content"), Fact::Shown),
             "Plan" => self.emit(Fact::Event(EventKind::Plan(self.record.text(item.get("text"))))),
             "CommandExecution" => self.ran(),
             "FileChange" => self.patched(matches!(item.get("status").tag(), "completed" | "")),
@@ -176,7 +241,10 @@ impl Reader<'_, '_> {
             "SubAgentActivity" if item.get("kind").tag() != "completed" => {
                 self.emit_some(item.get("agent_thread_id").string().map(Fact::Delegated));
             }
-            "CollabAgentToolCall" if !matches!(item.get("tool").tag(), "wait" | "close_agent") => {
+            "CollabAgentToolCall" if item.get("tool").tag() == "wait" => {
+                Report::all_in(item.get("agents_states")).for_each(|report| self.emit(Fact::Report(Box::new(report))));
+            }
+            "CollabAgentToolCall" if item.get("tool").tag() != "close_agent" => {
                 for thread in item.get("receiver_thread_ids").items() {
                     self.emit_some(thread.string().map(Fact::Delegated));
                 }
@@ -205,9 +273,12 @@ impl Reader<'_, '_> {
         self.emit(Fact::Patched(tools::reported_changes(changes)));
     }
 
-    fn reply(&self, content: Json<'_>) -> Option<EventKind> {
+    fn reply(&mut self, content: Json<'_>, as_fact: fn(EventKind) -> Fact) {
         let has_text = content.items().chain([content]).any(|part| !part.get("text").or(part).undecoded().is_empty());
-        has_text.then(|| EventKind::Reply(self.record.text(content)))
+        if has_text {
+            self.emit(as_fact(EventKind::Reply(self.record.text_with(content, directives::shown_reply))));
+            self.emit_some(directives::pull_request(content).map(Label::PullRequest).map(Fact::Label));
+        }
     }
 
     fn context(&mut self, usage: Json<'_>, window: Json<'_>) {
@@ -226,10 +297,6 @@ impl Reader<'_, '_> {
         let id = id.unwrap_or_else(|| format!("at-{}", self.record.offset)).into();
         self.entries.push(Entry { id, time: self.record.json.get("timestamp").time(), fact });
     }
-}
-
-fn said(text: &str) -> Option<EventKind> {
-    speech::words(text).map(|text| EventKind::Said { text, occasion: Occasion::Prompt })
 }
 
 fn stop(error: Json<'_>) -> Stop {

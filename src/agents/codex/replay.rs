@@ -1,22 +1,26 @@
 //! From a rollout's facts, in order, to a session.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::mem::discriminant;
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::find::{Header, Relatives};
-use super::record::{self, Entry, Fact, Part};
-use super::speech;
+use super::commands::{Commands, ScriptRun, Target};
+use super::record::{self, Entry, Fact, Label, Part};
+use super::rollouts::{Header, Relatives};
+use super::script::{Script, ScriptCall};
+use super::subagents::{Report, Subagents};
 use super::tools::{self, Call, Intent, Output};
+use super::{live, speech};
 use crate::agents::UsageWindow;
 use crate::agents::reading::json::Tape;
 use crate::agents::reading::lines::JsonLines;
+use crate::agents::reading::message;
+use crate::agents::reading::question::{self, Asked};
 use crate::agents::reading::timeline::{Delegation, Slot, Timeline};
 use crate::error::Result;
-use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall};
+use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall, ToolRole};
 
 const MAX_NESTING: usize = 8;
 
@@ -39,7 +43,7 @@ fn read_thread(path: &Path, relatives: &Relatives, seen: &mut HashSet<String>, n
             }
         })?;
         skipped_records += skipped + parts.iter().map(|part| part.unknown_records).sum::<usize>();
-        append_live(parts, &mut entries);
+        live::append(parts, &mut entries);
     }
 
     let mut replay = Replay { folder: header.cwd.as_deref().map(Arc::from), ..Replay::default() };
@@ -48,16 +52,21 @@ fn read_thread(path: &Path, relatives: &Relatives, seen: &mut HashSet<String>, n
         _ => None,
     });
     entries.into_iter().for_each(|entry| replay.take(entry));
-    replay.join_polled_output();
-    let delegations = replay.subagents.into_iter().filter_map(|(id, calls)| {
+    replay.commands.join_polled_output(&mut replay.timeline);
+    let delegations = replay.threads.into_iter().filter_map(|(id, calls)| {
         let path = relatives.thread(&id).filter(|_| nesting < MAX_NESTING && !seen.contains(&id))?;
         let session = read_thread(path, relatives, seen, nesting + 1);
         skipped_records += session.as_ref().map_or(1, |session| session.skipped_records);
         Some(Delegation { calls, events: session.ok()?.events })
     });
     replay.timeline.adopt(delegations.collect());
+    let cwd = header.cwd.or(first_folder);
     Ok(Session {
-        cwd: header.cwd.or(first_folder).map(Into::into),
+        workdir: replay.folder.as_deref().filter(|&last| Some(last) != cwd.as_deref()).map(Into::into),
+        cwd: cwd.map(Into::into),
+        title: replay.title,
+        pull_request: replay.pull_request,
+        plan_mode: replay.plan_mode,
         branch: header.branch,
         commit: header.commit,
         headless: header.headless,
@@ -67,64 +76,36 @@ fn read_thread(path: &Path, relatives: &Relatives, seen: &mut HashSet<String>, n
     })
 }
 
-/// Appends one file's entries, with each message once and without the turns that were rolled back.
-fn append_live(parts: Vec<Part>, live: &mut Vec<Entry>) {
-    let shown_kind = |entry: &Entry| match &entry.fact {
-        Fact::Shown(kind) => Some(discriminant(kind)),
-        Fact::Ran(command) if command.by_person => Some(discriminant(&EventKind::Command(command.clone()))),
-        _ => None,
-    };
-    let shown: HashSet<_> = parts.iter().flat_map(|part| &part.entries).filter_map(shown_kind).collect();
-    let mut last_sent_reply = None;
-    for entry in parts.into_iter().flat_map(|part| part.entries) {
-        // A compaction's summary is first recorded as a reply that the person never saw.
-        if let Fact::Event(EventKind::Compaction { summary: Some(summary) }) = &entry.fact
-            && let Some(index) = last_sent_reply.take()
-            && let Some(Entry { fact: Fact::Event(EventKind::Reply(reply)), .. }) = live.get(index)
-            && reply.load().trim() == summary.load()
-        {
-            live.remove(index);
-        }
-        match entry.fact {
-            Fact::Sent(kind) if shown.contains(&discriminant(&kind)) => {}
-            Fact::Sent(reply @ EventKind::Reply(_)) => {
-                last_sent_reply = Some(live.len());
-                live.push(Entry { fact: Fact::Event(reply), ..entry });
-            }
-            Fact::Sent(kind) | Fact::Shown(kind) => live.push(Entry { fact: Fact::Event(kind), ..entry }),
-            Fact::RolledBack(turns) => {
-                let is_prompt = |&index: &usize| matches!(live[index].fact, Fact::Event(EventKind::Said { .. }));
-                let first_dropped = (0..live.len()).rev().filter(is_prompt).take(turns).last();
-                live.truncate(first_dropped.unwrap_or(live.len()));
-                live.push(Entry { fact: Fact::TurnEnded { has_answer: true }, ..entry });
-            }
-            _ => live.push(entry),
-        }
-    }
-}
-
 #[derive(Default)]
 struct Replay {
     timeline: Timeline,
     folder: Option<Arc<str>>,
     /// The calls that wait for their output.
     open: HashMap<Box<str>, Open>,
-    /// The commands of direct calls whose end no item has reported, by call id.
-    unreported: HashMap<Box<str>, Slot>,
-    /// The same for the commands that a script spells out.
-    scripted: Vec<Slot>,
-    /// The script that is running, and whether an item has told what it did.
-    script: Option<(Slot, bool)>,
-    processes: HashMap<i32, Slot>,
-    /// The output of the commands that were polled, in pieces.
-    polled: HashMap<Slot, Vec<Text>>,
-    subagents: BTreeMap<String, Vec<(Slot, Option<Timestamp>)>>,
+    commands: Commands,
+    /// The script whose call is open.
+    script: Option<OpenScript>,
+    subagents: Subagents,
+    /// The calls that set each subagent's thread to work.
+    threads: BTreeMap<String, Vec<(Slot, Option<Timestamp>)>>,
+    /// The calls whose questions a later message may answer.
+    asking: Vec<(Slot, Vec<Asked>)>,
+    title: Option<String>,
+    pull_request: Option<String>,
+    plan_mode: bool,
     last_call: Option<Slot>,
     todos: Vec<Todo>,
     goal: String,
     usage: Option<UsageWindow>,
     turn: Turn,
     has_plan: bool,
+}
+
+struct OpenScript {
+    slot: Slot,
+    run: ScriptRun,
+    /// For each of its patches that a command follows, that command.
+    after_patches: VecDeque<Slot>,
 }
 
 struct Open {
@@ -148,13 +129,21 @@ impl Replay {
         let event = |kind| Event { id: id.clone(), time, in_subagent: false, kind };
         match fact {
             Fact::Event(kind) | Fact::Shown(kind) | Fact::Sent(kind) => self.push(event(kind)),
+            Fact::Message { events, .. } => events.into_iter().for_each(|kind| self.push(event(kind))),
+            Fact::Report(report) => self.subagents.report(*report, &mut self.timeline),
+            Fact::Label(Label::Title(title)) => self.title = Some(title),
+            Fact::Label(Label::PullRequest(address)) => self.pull_request = Some(address),
+            Fact::Label(Label::PlanMode(is_on)) => self.plan_mode = is_on,
             Fact::Goal(text) if text != self.goal => {
                 self.goal.clone_from(&text);
                 self.timeline.push(event(EventKind::Said { text, occasion: Occasion::Prompt }));
             }
             Fact::Call(call) => self.open(*call, event),
             Fact::Output(output) => self.close(&id, time, output),
-            Fact::Ran(command) => self.ran(command, event),
+            Fact::Ran(command) => {
+                self.note_item();
+                self.commands.ended(event(EventKind::Command(command)), &mut self.timeline);
+            }
             Fact::Patched(changes) => {
                 self.note_item();
                 let edits = changes.into_iter().map(|(path, change)| EventKind::Edit { path, change });
@@ -165,7 +154,11 @@ impl Replay {
                         self.timeline[slot].time = time;
                         self.add_edits(slot, edits);
                     }
-                    None => edits.for_each(|edit| _ = self.timeline.push(event(edit))),
+                    None => match self.script.as_mut().and_then(|script| script.after_patches.pop_front()) {
+                        // The script's commands have their places already, and those after the patch saw it.
+                        Some(next) => edits.for_each(|edit| self.timeline.insert_before(next, event(edit))),
+                        None => edits.for_each(|edit| _ = self.timeline.push(event(edit))),
+                    },
                 }
             }
             Fact::Answered(tool) => {
@@ -200,15 +193,18 @@ impl Replay {
     fn push(&mut self, mut event: Event) {
         match &mut event.kind {
             EventKind::Said { text, occasion } => {
-                match self.turn {
-                    Turn::Working => *occasion = Occasion::MidTurn,
-                    Turn::Started => self.turn = Turn::Working,
-                    Turn::Idle | Turn::Stopped => self.turn = Turn::Idle,
-                }
-                if std::mem::take(&mut self.has_plan) && text == speech::PLAN_APPROVAL {
-                    return;
+                let is_mid_turn = self.hear_message();
+                let follows_plan = std::mem::take(&mut self.has_plan);
+                match occasion {
+                    Occasion::Prompt if follows_plan && text == speech::PLAN_APPROVAL => {
+                        event.kind = message::notice(speech::PLAN_APPROVAL);
+                    }
+                    Occasion::Prompt if is_mid_turn => *occasion = Occasion::MidTurn,
+                    Occasion::Answer { question, .. } => self.close_question(question),
+                    _ => {}
                 }
             }
+            EventKind::Relayed { .. } if self.turn == Turn::Started => self.turn = Turn::Working,
             EventKind::Plan(_) => self.has_plan = true,
             // An error can be recorded on its own, and again with the turn's end.
             EventKind::Stop(_) if std::mem::replace(&mut self.turn, Turn::Stopped) == Turn::Stopped => return,
@@ -217,31 +213,49 @@ impl Replay {
         self.timeline.push(event);
     }
 
+    /// Whether the agent was already at work.
+    fn hear_message(&mut self) -> bool {
+        let was_working = self.turn == Turn::Working;
+        self.turn = if matches!(self.turn, Turn::Started | Turn::Working) { Turn::Working } else { Turn::Idle };
+        was_working
+    }
+
+    fn close_question(&mut self, question: &str) {
+        for (slot, open) in &mut self.asking {
+            open.retain(|asked| asked.text != question);
+            if let Some(call) = self.timeline.tool(*slot) {
+                call.role = question::left_open(&*open);
+            }
+        }
+        self.asking.retain(|(_, open)| !open.is_empty());
+    }
+
     fn open(&mut self, call: Call, event: impl Fn(EventKind) -> Event) {
         let Call { name, input, workdir, mut intent } = call;
-        let folder = workdir.map(|dir| tools::in_folder(self.folder.as_deref(), dir).into()).or(self.folder.clone());
-        let command = |line| {
-            let (cwd, output) = (folder.clone(), Text::default());
-            EventKind::Command(Box::new(Command { line, cwd, exit: Exit::Unrecorded, output, by_person: false }))
-        };
-        let tool = |name: String| EventKind::Tool(Box::new(ToolCall::new(name, input)));
+        let folder = self.resolve(workdir);
+        let tool = |name: &str, role| EventKind::Tool(Box::new(ToolCall { role, ..ToolCall::new(name, input) }));
+        let mut script = None;
         let kind = match &mut intent {
-            Intent::Run { line, .. } => command(std::mem::take(line)),
-            Intent::Patch(_) => tool("apply_patch".into()),
-            Intent::Script { commands, .. } => {
-                for line in commands.drain(..) {
-                    self.scripted.push(self.timeline.push(event(command(line))));
-                }
-                tool(name)
+            Intent::Run { line, .. } => command(std::mem::take(line), folder.clone()),
+            Intent::Patch(_) => tool("apply_patch", ToolRole::Other),
+            Intent::Script(calls) => {
+                script = Some(self.spell_out(calls, &event));
+                tool(&name, ToolRole::Other)
             }
-            _ => tool(name),
+            Intent::Ask { questions, .. } => tool(&name, question::left_open(&*questions)),
+            Intent::Spawn(task) => {
+                tool(&name, ToolRole::Subagent { description: std::mem::take(task), running: false })
+            }
+            _ => tool(&name, ToolRole::Other),
         };
         let call = event(kind);
         let id = call.id.clone();
         let slot = self.timeline.push(call);
         match intent {
-            Intent::Run { .. } => _ = self.unreported.insert(id.clone(), slot),
-            Intent::Script { .. } => self.script = Some((slot, false)),
+            Intent::Run { .. } => self.commands.called(id.clone(), slot),
+            Intent::Script(_) => {
+                self.script = script.map(|(run, after_patches)| OpenScript { slot, run, after_patches })
+            }
             // Its output belongs to the command that it waits for.
             Intent::Poll(_) => self.timeline.remove(slot),
             _ => {}
@@ -250,14 +264,40 @@ impl Replay {
         self.open.insert(id, Open { slot, folder, intent });
     }
 
-    fn close(&mut self, id: &str, time: Option<Timestamp>, output: Output) {
+    fn resolve(&self, workdir: Option<String>) -> Option<Arc<str>> {
+        workdir.map(|dir| tools::in_folder(self.folder.as_deref(), dir).into()).or(self.folder.clone())
+    }
+
+    /// Gives each command of `script` its event. With the run come the commands that follow its patches.
+    fn spell_out(&mut self, script: &mut Script, event: impl Fn(EventKind) -> Event) -> (ScriptRun, VecDeque<Slot>) {
+        let (mut targets, mut after_patches, mut patches) = (Vec::new(), VecDeque::new(), 0);
+        for call in script.calls.drain(..) {
+            match call {
+                ScriptCall::Run { line, workdir } => {
+                    let slot = self.timeline.push(event(command(line, self.resolve(workdir))));
+                    self.commands.scripted(slot);
+                    targets.push(Target::Command(slot));
+                    after_patches.resize(patches, slot);
+                }
+                ScriptCall::Poll(process) => targets.push(Target::Process(process)),
+                ScriptCall::Patch => patches += 1,
+            }
+        }
+        if script.has_hidden_commands {
+            targets.clear();
+        }
+        (ScriptRun { targets, reads_exit: script.reads_exit, printed: Vec::new() }, after_patches)
+    }
+
+    fn close(&mut self, id: &str, time: Option<Timestamp>, mut output: Output) {
         let Some(Open { slot, folder, intent }) = self.open.remove(id) else { return };
         // A call can wait long for approval or run long: its files change at its end.
         self.timeline[slot].time = time;
-        if let EventKind::Tool(tool) = &mut self.timeline[slot].kind {
-            (tool.output, tool.failed) =
-                (output.text.clone(), !matches!(output.exit, Exit::Code(0) | Exit::Unrecorded));
+        if let Some(tool) = self.timeline.tool(slot) {
+            tool.output = output.text.clone();
+            tool.failed = !matches!(output.exit, Exit::Code(0) | Exit::Running | Exit::Unrecorded);
         }
+        let printed = output.of_script.take();
         let edits = |patch: Vec<(String, Change)>| {
             let made = if patch.is_empty() { patch } else { tools::applied(patch, &output) };
             made.into_iter()
@@ -267,81 +307,72 @@ impl Replay {
             Intent::Run { patch, .. } => {
                 // A line patches first and checks afterwards, so its edits do not make it stale.
                 edits(patch).for_each(|edit| self.timeline.push_before(slot, edit));
-                if let Some(command) = self.unreported.get(id).and_then(|&slot| self.timeline.command(slot)) {
-                    (command.exit, command.output) = (output.exit, output.text);
-                    self.processes.extend(output.running.map(|process| (process, slot)));
-                }
+                self.commands.answered(id, output.exit, output.running, output.text, &mut self.timeline);
             }
             Intent::Patch(patch) => self.add_edits(slot, edits(patch)),
-            Intent::Poll(process) => {
-                let Some(&slot) = self.processes.get(&process) else { return };
-                if let Some(command) = self.timeline.command(slot).filter(|command| command.exit == Exit::Unrecorded) {
-                    command.exit = output.exit;
-                    self.polled.entry(slot).or_default().push(output.text);
+            Intent::Poll(process) => self.commands.poll(process, output.exit, output.text, &mut self.timeline),
+            Intent::Script(Script { todos, .. }) => {
+                todos.into_iter().for_each(|todos| self.set_todos(todos, slot));
+                let Some((script, printed)) = self.script.take().zip(printed) else { return };
+                // All that it printed is then that command's output.
+                if matches!(script.run.targets[..], [Target::Command(_)]) {
+                    self.timeline.remove(slot);
+                }
+                self.commands.script_printed(script.run, *printed, &mut self.timeline);
+            }
+            Intent::Wait(cell) => {
+                if let Some((run, printed)) = self.commands.take_cell(&cell).zip(printed) {
+                    self.commands.script_printed(run, *printed, &mut self.timeline);
                 }
             }
-            Intent::Script { todos, .. } => {
-                self.todos = todos.unwrap_or_else(|| std::mem::take(&mut self.todos));
-                self.close_script(slot, output.text);
-            }
-            Intent::SetTodos(todos) => self.todos = todos,
-            Intent::Ask(questions) => {
-                let (text, mut tape) = (output.text.load(), Tape::default());
-                let answers = tape.parse(text.as_bytes()).unwrap_or_default().get("answers");
-                for (id, question) in questions {
-                    let (text, question) = (answers.get(&id).get("answers").text(), question.into());
-                    if !text.is_empty() {
-                        self.timeline.push_after(
-                            slot,
-                            EventKind::Said { text, occasion: Occasion::Answer { question, meaning: None } },
-                        );
-                    }
-                }
-            }
-            Intent::Spawn => {
-                let thread =
-                    Tape::default().parse(output.text.load().as_bytes()).and_then(|json| json.get("agent_id").string());
-                thread.into_iter().for_each(|thread| self.delegate(thread, Some(slot)));
-            }
+            Intent::SetTodos(todos) => self.set_todos(todos, slot),
             Intent::None => {}
+            intent => self.close_with_json(slot, intent, &output.text.load()),
         }
     }
 
-    /// What a script printed is all that is known of a lone command that no item reported.
-    fn close_script(&mut self, script: Slot, printed: Text) {
-        let had_items = self.script.take().is_some_and(|(_, had_items)| had_items);
-        let mut own =
-            self.scripted.iter().rev().take_while(|&&slot| self.timeline[slot].id == self.timeline[script].id);
-        if let (Some(&slot), None, false) = (own.next(), own.next(), had_items)
-            && let Some(command) = self.timeline.command(slot)
-        {
-            command.output = printed;
-            self.timeline.remove(script);
+    /// The tools that ask the person or direct subagents answer in JSON.
+    fn close_with_json(&mut self, slot: Slot, intent: Intent, output: &str) {
+        let mut tape = Tape::default();
+        let json = tape.parse(output.as_bytes()).unwrap_or_default();
+        match intent {
+            Intent::Ask { ids, questions } => {
+                self.asking.push((slot, questions.clone()));
+                for (id, asked) in ids.iter().zip(questions) {
+                    let answer = speech::tool_answer(&json.get("answers").get(id).get("answers").text());
+                    if !answer.is_empty() {
+                        self.timeline.push_after(slot, asked.answer(answer));
+                        self.close_question(&asked.text);
+                    }
+                }
+            }
+            Intent::Spawn(_) => {
+                json.get("agent_id").string().into_iter().for_each(|thread| self.delegate(thread, Some(slot)));
+                match json.get("agent_id").or(json.get("task_name")).string() {
+                    Some(agent) => self.subagents.spawned(&agent, slot, &mut self.timeline),
+                    None => self.timeline.tool(slot).into_iter().for_each(|call| call.failed = true),
+                }
+            }
+            Intent::Resume(agent) => self.subagents.set_running(&agent, true, &mut self.timeline),
+            Intent::AwaitAgents => {
+                Report::all_in(json.get("status")).for_each(|report| self.subagents.report(report, &mut self.timeline));
+            }
+            Intent::CloseAgent(agent) => match Report::of_status(agent.clone(), json.get("previous_status")) {
+                Some(report) => self.subagents.report(report, &mut self.timeline),
+                None => self.subagents.set_running(&agent, false, &mut self.timeline),
+            },
+            _ => {}
         }
+    }
+
+    fn set_todos(&mut self, todos: Vec<Todo>, call: Slot) {
+        (self.todos, self.timeline.todos_changed) = (todos, Some(call));
     }
 
     /// A script whose doings have items needs no event of its own.
     fn note_item(&mut self) {
-        if let Some((script, had_items)) = &mut self.script {
-            *had_items = true;
-            self.timeline.remove(*script);
-        }
-    }
-
-    fn ran(&mut self, command: Box<Command>, event: impl Fn(EventKind) -> Event) {
-        self.note_item();
-        let is_same = |&slot: &Slot| {
-            !command.by_person
-                && matches!(&self.timeline[slot].kind, EventKind::Command(asked) if asked.line == command.line)
-        };
-        let scripted = self.scripted.iter().rposition(is_same);
-        let ended = event(EventKind::Command(command));
-        match self.unreported.remove(&ended.id).or_else(|| scripted.map(|index| self.scripted.remove(index))) {
-            Some(slot) => {
-                self.polled.remove(&slot);
-                (self.timeline[slot].time, self.timeline[slot].kind) = (ended.time, ended.kind);
-            }
-            None => _ = self.timeline.push(ended),
+        if let Some(script) = &self.script {
+            self.timeline.remove(script.slot);
         }
     }
 
@@ -356,15 +387,16 @@ impl Replay {
     }
 
     fn delegate(&mut self, thread: String, call: Option<Slot>) {
-        self.subagents.entry(thread).or_default().extend(call.map(|slot| (slot, self.timeline[slot].time)));
+        self.threads.entry(thread).or_default().extend(call.map(|slot| (slot, self.timeline[slot].time)));
     }
+}
 
-    fn join_polled_output(&mut self) {
-        for (slot, pieces) in self.polled.drain() {
-            if let Some(command) = self.timeline.command(slot) {
-                let whole: String = [&command.output].into_iter().chain(&pieces).map(Text::load).collect();
-                command.output = whole.into();
-            }
-        }
-    }
+fn command(line: String, cwd: Option<Arc<str>>) -> EventKind {
+    EventKind::Command(Box::new(Command {
+        line,
+        cwd,
+        exit: Exit::Unrecorded,
+        output: Text::default(),
+        by_person: false,
+    }))
 }

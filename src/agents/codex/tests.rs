@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::AGENT;
-use crate::agents::testing::{fixture, locate, outline, outputs, read, written};
+use crate::agents::testing::{fixture, locate, outline, outputs, read, reports, written};
 use crate::session::{EventKind, Session};
 use crate::settings::Environment;
 
@@ -99,4 +99,115 @@ fn a_fork_reads_the_same_when_it_and_its_base_are_compressed_and_archived() {
     });
     let (plain, packed) = (read(&fork), read(&locate(&AGENT, &env, &fork.id)));
     assert_eq!((outline(&packed), outputs(&packed)), (outline(&plain), outputs(&plain)));
+}
+
+/// A call of `name`, whose output is a script's `header` and the `parts` that it printed.
+fn scripted(name: &str, input: &str, header: &str, parts: &[&str]) -> Vec<Value> {
+    let header = format!("Script {header}\nWall time 0.4 seconds\nOutput:\n");
+    let parts: Vec<_> =
+        [&*header].iter().chain(parts).map(|text| json!({"type": "input_text", "text": text})).collect();
+    let call = json!({"type": "custom_tool_call", "call_id": "c", "name": name, "input": input});
+    let output = json!({"type": "custom_tool_call_output", "call_id": "c", "output": parts});
+    [call, output].map(|payload| json!({"type": "response_item", "payload": payload})).into()
+}
+
+fn commands(session: &Session) -> Vec<String> {
+    outline(session).into_iter().filter(|line| line.starts_with('$')).collect()
+}
+
+#[test]
+fn a_scripts_commands_end_as_its_output_says() {
+    let (red, green) = (r#"{"exit_code":1,"output":"red"}"#, r#"{"exit_code":0,"output":"green"}"#);
+    let cut = "Warning: truncated output\n\n{\"chunk_id\":\"a\",\"exit_code\":2,\"output\":\"a\\n\"…\\nb\"}";
+    let both = format!("[{red},{green}]");
+    let cases: [(&str, &[&str], &[&str], &[&str]); 8] = [
+        ("a", &[red], &["Code(1)"], &["red"]),
+        ("a", &[cut], &["Code(2)"], &["a\n\"…\nb"]),
+        ("a b", &[red, green], &["Code(1)", "Code(0)"], &["red", "green"]),
+        ("a b", &[&both], &["Code(1)", "Code(0)"], &["red", "green"]),
+        ("a b", &["one", "two"], &["Unrecorded", "Unrecorded"], &["one", "two"]),
+        ("a b", &[green], &["Unrecorded", "Unrecorded"], &["", ""]),
+        ("a", &["done\nexit 0"], &["Unrecorded"], &["done\nexit 0"]),
+        ("exit_code", &["red", "exit=3"], &["Code(3)"], &["red"]),
+    ];
+    for (lines, parts, exits, printed) in cases {
+        let source: String =
+            lines.split(' ').map(|line| format!("await tools.exec_command({{cmd: '{line}'}});")).collect();
+        let session = rollout(scripted("exec", &source, "completed", parts));
+        let expected: Vec<_> = lines.split(' ').zip(exits).map(|(line, exit)| format!("$ {line} => {exit}")).collect();
+        assert_eq!(commands(&session), expected, "{parts:?}");
+        assert_eq!(outputs(&session), printed, "{parts:?}");
+    }
+}
+
+#[test]
+fn a_scripts_command_is_followed_through_waits_and_polls() {
+    let mut records =
+        scripted("exec", "tools.exec_command({workdir: 'web', cmd: 'make'})", "running with cell ID 4", &[]);
+    assert_eq!(commands(&rollout(records.clone())), ["$ make => Running"]);
+    records.extend(scripted("wait", r#"{"cell_id":"4"}"#, "completed", &[r#"{"session_id":77,"output":"a"}"#]));
+    records.extend(scripted(
+        "exec",
+        "tools.write_stdin({session_id: 77})",
+        "completed",
+        &[r#"{"exit_code":2,"output":"b"}"#],
+    ));
+    let session = rollout(records);
+    assert_eq!((commands(&session), outputs(&session)), (vec!["$ make => Code(2)".into()], vec!["ab".into()]));
+    assert!(matches!(&session.events[0].kind, EventKind::Command(command) if command.cwd.as_deref() == Some("/p/web")));
+}
+
+#[test]
+fn a_scripts_patch_comes_before_the_check_that_follows_it() {
+    let mut records =
+        scripted("exec", "await tools.apply_patch(p); tools.exec_command({cmd: 'make'})", "completed", &[]);
+    let changes = json!({"/p/a.py": {"type": "update"}});
+    records.insert(1, event(json!({"type": "patch_apply_end", "call_id": "e", "success": true, "changes": changes})));
+    assert_eq!(outline(&rollout(records)), ["Modified a.py", "$ make => Unrecorded"]);
+}
+
+#[test]
+fn presets_plans_and_directives_are_not_speech() {
+    let preset = "Review the code changes introduced by commit abc.";
+    let reply = "Opened.\n\n::git-create-pr{url=\"https://example.com/pull/7\" isDraft=false}\n\
+        ::code-comment{title=\"Leak\" body=\"Close \\\"it\\\".\" file=\"a.py\"}";
+    let session = rollout([
+        user(preset),
+        user(preset),
+        user("## Code review guidelines:\nNever guess.\n## My request for Codex:\nthe parser"),
+        user("PLEASE IMPLEMENT THIS PLAN:\n# Round once"),
+        user("/exit"),
+        event(json!({"type": "agent_message", "message": reply})),
+    ]);
+    let expected = [
+        &format!("Template: {preset}"),
+        "Prompt: the parser",
+        "Template: ## Code review guidelines:\nNever guess.",
+        "ApprovedPlan: Implement the following plan:\n\n# Round once",
+        "Reply: Opened.\n\n- Leak (a.py): Close \"it\".",
+    ];
+    assert_eq!(outline(&session), expected);
+    assert_eq!(session.pull_request.as_deref(), Some("https://example.com/pull/7"));
+}
+
+#[test]
+fn a_later_message_answers_one_of_the_open_questions() {
+    let questions = json!({"questions": [{"title": "Drop it?"}, {"title": "When?", "options": ["Now"]}]});
+    let reply = r#"<send_user_message_question_reply>[{"question":"Drop it?","answer":"No"}]</send_user_message_question_reply>"#;
+    let session = rollout(
+        [user("Tidy.")].into_iter().chain(call("request_user_input_async", questions, "")).chain([user(reply)]),
+    );
+    let expected = [r#"request_user_input_async asks "When?" ["Now"]"#, r#"Answer { question: "Drop it?" }: No"#];
+    assert_eq!(outline(&session)[1..], expected);
+}
+
+#[test]
+fn a_subagent_runs_until_it_reports() {
+    let spawn =
+        |name: &str| call("spawn_agent", json!({"task_name": name}), &format!(r#"{{"task_name":"/root/{name}"}}"#));
+    let text = "Message Type: FINAL_ANSWER\nPayload:\nTwo faults.";
+    let report = json!({"type": "response_item", "payload": {"type": "agent_message", "author": "/root/review", "content": text}});
+    let session = rollout([spawn("review"), spawn("port")].concat().into_iter().chain([report]));
+    assert_eq!(outline(&session), ["spawn_agent", "spawn_agent running", "Notice: Two faults."]);
+    assert_eq!(reports(&session), ["review: Two faults.", "port: "]);
 }

@@ -1,9 +1,11 @@
 //! Tool calls and their output, in the shapes of every generation.
 
-use super::script;
+use super::printed::ScriptOutput;
+use super::script::Script;
 use crate::agents::reading::json::{self, Json, Tape};
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup::number_after;
+use crate::agents::reading::question::Asked;
 use crate::agents::reading::{patch, todo};
 use crate::session::{Change, Exit, Text, Todo};
 
@@ -26,14 +28,21 @@ pub enum Intent {
     Patch(Vec<(String, Change)>),
     /// Waits for more output of this process.
     Poll(i32),
-    Script {
-        commands: Vec<String>,
-        todos: Option<Vec<Todo>>,
-    },
+    Script(Script),
+    /// Waits for more output of the script in this cell.
+    Wait(String),
     SetTodos(Vec<Todo>),
-    /// Pairs of a question's id and its text.
-    Ask(Vec<(String, String)>),
-    Spawn,
+    /// The answers come by question id, or later as a message.
+    Ask {
+        ids: Vec<String>,
+        questions: Vec<Asked>,
+    },
+    /// Starts a subagent on the work so described.
+    Spawn(String),
+    /// Gives this subagent more work.
+    Resume(String),
+    AwaitAgents,
+    CloseAgent(String),
 }
 
 pub struct Output {
@@ -41,6 +50,7 @@ pub struct Output {
     /// The id of the process, if it is still running.
     pub running: Option<i32>,
     pub text: Text,
+    pub of_script: Option<Box<ScriptOutput>>,
 }
 
 pub fn call(record: &Record<'_>, item: Json<'_>) -> Call {
@@ -49,22 +59,30 @@ pub fn call(record: &Record<'_>, item: Json<'_>) -> Call {
     let mut tape = Tape::default();
     let arguments = tape.parse(source.as_bytes()).unwrap_or(recorded);
     let name = item.get("name").or(item.get("type")).tag();
+    let agent = || arguments.get("target").or(arguments.get("id")).text();
     let intent = match name {
         "shell" | "shell_command" | "exec_command" | "container.exec" | "local_shell_call" => {
             shell_line(arguments.get("command").or(arguments.get("cmd"))).map_or(Intent::None, run)
         }
         "apply_patch" => Intent::Patch(patch::changes(&arguments.get("input").or(arguments).text())),
         "write_stdin" => arguments.get("session_id").number().map_or(Intent::None, Intent::Poll),
-        "exec" => Intent::Script { commands: script::commands(&source), todos: script::todos(&source) },
+        "exec" => Intent::Script(Script::parse(&source)),
+        "wait" if arguments.get("cell_id").exists() => Intent::Wait(arguments.get("cell_id").text()),
         "update_plan" if arguments.get("plan").is_array() => {
             let todo = |step: Json<'_>| Some(todo::with_status(step.get("step").string()?, step.get("status").tag()));
             Intent::SetTodos(arguments.get("plan").items().filter_map(todo).collect())
         }
-        "request_user_input" => {
-            let questions = arguments.get("questions").items();
-            Intent::Ask(questions.map(|asked| (asked.get("id").text(), asked.get("question").text())).collect())
+        "request_user_input" | "request_user_input_async" => Intent::Ask {
+            ids: arguments.get("questions").items().map(|asked| asked.get("id").text()).collect(),
+            questions: Asked::all_in(arguments),
+        },
+        "spawn_agent" => {
+            let task = arguments.get("task_name").or(arguments.get("message")).text();
+            Intent::Spawn(task.lines().next().unwrap_or_default().into())
         }
-        "spawn_agent" => Intent::Spawn,
+        "send_input" | "followup_task" => Intent::Resume(agent()),
+        "wait" | "wait_agent" => Intent::AwaitAgents,
+        "close_agent" | "interrupt_agent" => Intent::CloseAgent(agent()),
         _ => Intent::None,
     };
     let input = if recorded.is_string() { record.text(recorded) } else { record.verbatim(recorded) };
@@ -162,7 +180,8 @@ pub fn folder(recorded: Json<'_>) -> Option<String> {
 pub fn output(record: &Record<'_>, recorded: Json<'_>) -> Output {
     let recorded = recorded.get("content").or(recorded);
     let (exit, running, _) = unwrap(recorded.text());
-    Output { exit, running, text: record.text_with(recorded, |bytes| unwrap(json::decode_text(bytes)).2) }
+    let text = record.text_with(recorded, |bytes| unwrap(json::decode_text(bytes)).2);
+    Output { exit, running, text, of_script: ScriptOutput::parse(record, recorded).map(Box::new) }
 }
 
 /// Parts what the client says about a command from what the command printed.
@@ -181,7 +200,8 @@ pub fn unwrap(text: String) -> (Exit, Option<i32>, String) {
         let printed = printed.strip_prefix('\n').unwrap_or(printed);
         let code = number_after(header, "Exit code: ").or_else(|| number_after(header, "exited with code "));
         let running = number_after(header, "running with session ID ");
-        return (code.map_or(Exit::Unrecorded, |code| exit(code, printed)), running, printed.to_owned());
+        let without_code = if running.is_some() { Exit::Running } else { Exit::Unrecorded };
+        return (code.map_or(without_code, |code| exit(code, printed)), running, printed.to_owned());
     }
     let first_line = text.lines().next().unwrap_or_default();
     let exit = if let Some(code) = number_after(first_line, "exit code: ").filter(|_| starts(&["failed in sandbox"])) {

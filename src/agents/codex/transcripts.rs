@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::rollouts::Relatives;
 use super::{AGENT, config_folder, ends, find, replay};
 use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
@@ -29,8 +30,9 @@ impl Transcripts for Reader {
     }
 
     fn read(&self, env: &Environment, located: &Located) -> Result<Session> {
-        let session = replay::read(&located.path, &find::Relatives::of(&located.path, Some(config_folder(env))))?;
-        Ok(Session { agent: AGENT.name, id: located.id.clone(), ..session })
+        let session = replay::read(&located.path, &Relatives::of(&located.path, Some(config_folder(env))))?;
+        let title = find::title(&config_folder(env), &located.id).or(session.title);
+        Ok(Session { agent: AGENT.name, id: located.id.clone(), title, ..session })
     }
 
     fn tail(&self, located: &Located) -> Result<Tail> {

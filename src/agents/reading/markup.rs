@@ -13,6 +13,13 @@ pub fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
     Some(rest.split_once(&format!("</{name}>"))?.0.trim())
 }
 
+/// The name and the trimmed content of the element that all of `text` consists of.
+pub fn sole_element(text: &str) -> Option<(&str, &str)> {
+    let name = opening_name(text)?;
+    let (_, content) = text.strip_suffix('>')?.strip_suffix(name)?.strip_suffix("</")?.split_once('>')?;
+    Some((name, content.trim()))
+}
+
 /// `text`, trimmed, without the elements whose name is `injected`.
 ///
 /// Only a closed element at the start of a line counts, so a person can still write about one.

@@ -291,7 +291,8 @@ pub fn decode_text(bytes: &[u8]) -> String {
     Tape::default().parse(bytes).map(Json::text).unwrap_or_default()
 }
 
-fn unescape(mut rest: &[u8]) -> Cow<'_, str> {
+/// The text of a string's content.
+pub fn unescape(mut rest: &[u8]) -> Cow<'_, str> {
     let mut decoded = Vec::new();
     while let Some(escape) = memchr::memchr(b'\\', rest) {
         decoded.reserve(rest.len());
