@@ -8,7 +8,7 @@ use aho_corasick::AhoCorasick;
 
 use super::names::{self, Promise};
 use super::scan::{self, Value, is_blank, is_listed};
-use super::{Kind, Spans, shape};
+use super::{Kind, Spans, shape, yaml};
 
 const LONGEST_NAME: usize = 80;
 const SCHEMES: &str = "bearer basic token bot apikey api-key key negotiate ntlm ssws oauth";
@@ -50,12 +50,15 @@ pub fn find(text: &str, spans: &mut Spans) {
             done = find_cookies(text, start, spans);
             continue;
         }
-        let Some((value, has_scheme)) = read_value(text, start, form) else { continue };
+        if let Some(below) = yaml::value_below(text, name.start, start) {
+            find_below(&text[name], promise, text, below, spans);
+            continue;
+        }
+        let Some((value, has_scheme)) = read_value(text, yaml::after_tags(text, start), form) else { continue };
         let content = &text[value.range.clone()];
-        let kind = match promise {
-            _ if has_scheme => is_credential(content).then_some(Kind::Token),
-            Promise::Password => is_password(&text[name], text, &value, form).then_some(Kind::Password),
-            _ => is_secret(&text[name], promise, text, &value, form).then_some(Kind::Secret),
+        let kind = match has_scheme {
+            true => is_credential(content).then_some(Kind::Token),
+            false => kind_of(&text[name], promise, text, &value, form),
         };
         if let Some(kind) = kind {
             done = value.range.end;
@@ -63,6 +66,30 @@ pub fn find(text: &str, spans: &mut Spans) {
         } else if content.len() > 256 {
             // Looking again at every name inside a long value would take quadratic time.
             done = done.max(value.range.end - 256);
+        }
+    }
+}
+
+fn kind_of(name: &str, promise: Promise, text: &str, value: &Value, form: Form) -> Option<Kind> {
+    match promise {
+        Promise::Password => is_password(name, text, value, form).then_some(Kind::Password),
+        _ => is_secret(name, promise, text, value, form).then_some(Kind::Secret),
+    }
+}
+
+fn find_below(name: &str, promise: Promise, text: &str, below: yaml::Below, spans: &mut Spans) {
+    match below {
+        yaml::Below::Scalars(values) => {
+            let found =
+                |value: Value| Some((value.range.clone(), kind_of(name, promise, text, &value, Form::Setting)?));
+            spans.extend(values.into_iter().filter_map(found));
+        }
+        // A block is text by its very form, so its first line is judged as if it were quoted.
+        yaml::Below::Block { first_line, end } => {
+            let (start, value) = (first_line.start, Value { range: first_line, is_quoted: true });
+            let is_phrase = promise == Promise::Secret && is_password(name, text, &value, Form::Literal);
+            let kind = kind_of(name, promise, text, &value, Form::Variable).or(is_phrase.then_some(Kind::Secret));
+            spans.extend(kind.map(|kind| (start..end, kind)));
         }
     }
 }
@@ -110,7 +137,9 @@ fn value_start(text: &str, name: &Range<usize>) -> Option<(usize, Form)> {
     let is_argument = closed > name.end && before.trim_end_matches(['"', '\'', '\\']).ends_with('(');
     let is_setter = ["set", "with"].iter().any(|verb| text[name.clone()].starts_with(verb));
     if ((rest.starts_with(',') && is_argument) || (rest.starts_with('(') && is_setter)) && opens_quote(after(1)) {
-        return Some((after(1), Form::Loose));
+        // `select("password", "name", "roles")` lists names.
+        let end = scan::forward(text, scan::value(text, after(1))?.range.end, |byte| b"\"'\\".contains(&byte));
+        return (is_upper || !text[end..].starts_with(',')).then(|| (after(1), Form::Loose));
     }
     // A name and a value as two fields: Kubernetes' `env`, .NET's `appSettings`.
     let label = before.trim_end_matches(['"', '\'', '\\', ':', '=', ' ']);
@@ -149,8 +178,8 @@ fn read_value(text: &str, start: usize, form: Form) -> Option<(Value, bool)> {
     let opened = scan::forward(text, start, |byte| b"\"'\\".contains(&byte));
     let scheme_end = scan::forward(text, opened, scan::is_word);
     let has_scheme = text[scheme_end..].starts_with(' ') && is_listed(SCHEMES, &text[opened..scheme_end]);
-    // Python's and Rust's `b"…"` and `r"…"`.
-    let prefix = usize::from(matches!(text.as_bytes()[start..], [b'b' | b'r', b'"' | b'\'', ..]));
+    // Python's and Rust's `b"…"` and `r"…"`, and SQL's `N'…'`.
+    let prefix = usize::from(matches!(text.as_bytes()[start..], [b'b' | b'r' | b'N', b'"' | b'\'', ..]));
     let mut value = match user_and_password(text, start) {
         Some(password) => return Some((password, true)),
         None => scan::value(text, if has_scheme { scheme_end + 1 } else { start + prefix })?,
@@ -215,7 +244,13 @@ fn is_password(name: &str, text: &str, value: &Value, form: Form) -> bool {
 fn is_secret(name: &str, promise: Promise, text: &str, value: &Value, form: Form) -> bool {
     let content = &text[value.range.clone()];
     let is_literal = value.is_quoted || matches!(form, Form::Variable | Form::Parameter | Form::Literal);
-    if !value.is_quoted && shape::is_code(content) {
+    // `privateKey: aliceKey2,`
+    let is_operand = || {
+        text[value.range.end..].starts_with([',', ';', ')'])
+            && shape::is_wordy(content)
+            && shape::words(content).count() > 1
+    };
+    if !value.is_quoted && shape::is_code(content) || !is_literal && is_operand() {
         return false;
     }
     // `cl100k_base` and `my-app-v2` are names. `hunter22` and `S3cr3t_k3y!` are not.

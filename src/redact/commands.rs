@@ -27,10 +27,11 @@ enum Takes {
 
 const PROGRAMS: &[(&str, Takes)] = &[
     ("mysql|mysqldump|mysqladmin|mysqlimport|mariadb|mariadb-dump|7z|7za", Takes::Attached("-p")),
-    ("sshpass|mongo|mongosh|mongodump|mongorestore|unlock-keychain", Takes::After("-p")),
+    ("sshpass|beeline|mongo|mongosh|mongodump|mongorestore|unlock-keychain", Takes::After("-p")),
     ("docker login|podman login|registry login|az login|oc login|cf login|oras login|skopeo login", Takes::After("-p")),
     ("ConvertTo-SecureString", Takes::First),
-    ("redis-cli|valkey-cli", Takes::After("-a")),
+    ("redis-cli|valkey-cli", Takes::After("-a --pass AUTH auth")),
+    ("db2", Takes::After("using USING")),
     ("sqlcmd|bcp|zip|unzip|mosquitto_pub|mosquitto_sub|ipmitool", Takes::After("-P")),
     ("ldapsearch|ldapadd|ldapmodify|ldapwhoami|add-generic-password", Takes::After("-w")),
     ("ssh-keygen", Takes::After("-N -P")),
@@ -39,6 +40,7 @@ const PROGRAMS: &[(&str, Takes)] = &[
     ("http|https|xh", Takes::WithUser("-a --auth", ':')),
     ("openssl", Takes::WithUser("-pass -passin -passout -password", ':')),
     ("smbclient|rpcclient", Takes::WithUser("-U", '%')),
+    ("lftp", Takes::WithUser("-u", ',')),
     ("htpasswd", Takes::Last("b")),
     ("sudo -S|chpasswd|--password-stdin|--with-token|passwd --stdin", Takes::Piped),
 ];

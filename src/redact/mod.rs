@@ -11,6 +11,7 @@ mod assignments;
 mod commands;
 mod key_blocks;
 mod library;
+mod logins;
 mod names;
 mod numbers;
 mod personal;
@@ -22,6 +23,8 @@ mod tests;
 mod urls;
 mod vendors;
 mod view;
+mod wallets;
+mod yaml;
 
 use std::fmt;
 use std::ops::Range;
@@ -157,6 +160,9 @@ impl Redactor {
             assignments::find,
             urls::find,
             commands::find,
+            logins::find,
+            wallets::find,
+            yaml::find_kubernetes_secrets,
             sentences::find,
             personal::find,
         ] {

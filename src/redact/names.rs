@@ -25,7 +25,7 @@ const SUFFIXES: &str = "base value data prod production staging dev test live ol
 const SECRET_KEYS: &str = "api secret access private priv signing encryption master license licence auth account app \
     application client service subscription admin consumer shared session deploy webhook hmac jwt aes role write";
 const OTHER_KEYS: &str = "cache public pub publishable primary foreign partition sort idempotency gpg object row \
-    routing lock hash host project issue dedup site";
+    routing lock hash host project issue dedup site lookup map index";
 const OTHER_TOKENS: &str = "page next continuation pagination cursor sync cancellation max eos bos pad unk key";
 const OTHER_PASSES: &str = "first second third last next single one two multi render compiler shader must should all \
     test tests will did can by gate check total count num";
@@ -54,12 +54,14 @@ pub fn promise(name: &str) -> Option<Promise> {
         }
         "pass" | "pw" if before.is_empty() || is_listed(OTHER_PASSES, before) => Promise::Token,
         "pass" | "pw" => Promise::Password,
-        _ if ends_with(&["secret", "apikey", "secretkey", "accesskey", "privatekey", "authkey"]) => Promise::Secret,
+        _ if ends_with(&["secret", "apikey", "secretkey", "accesskey", "privatekey", "privkey", "authkey"]) => {
+            Promise::Secret
+        }
         "key" if is_listed(SECRET_KEYS, before) => Promise::Secret,
         "key" if is_listed(OTHER_KEYS, before) => return None,
         "token" if is_listed(OTHER_TOKENS, before) => return None,
         _ if ends_with(&["token", "authorization", "credential", "credentials"]) => Promise::Token,
-        "creds" | "pat" | "salt" | "pepper" | "auth" => Promise::Token,
+        "secrets" | "tokens" | "passwords" | "creds" | "pat" | "salt" | "pepper" | "auth" => Promise::Token,
         "key" | "keys" | "sig" | "signature" => Promise::Hint,
         "cookie" => Promise::Cookies,
         _ => return None,

@@ -35,7 +35,8 @@ fn email(text: &str, at: usize) -> Option<Range<usize>> {
     let (names, top) = domain.rsplit_once('.')?;
     let is_country =
         top.len() == 2 && top.bytes().all(|byte| byte.is_ascii_alphabetic()) && !is_listed(EXTENSIONS, top);
-    let is_example = names.rsplit('.').next().is_some_and(|name| is_listed(EXAMPLES, name));
+    let is_example =
+        names.rsplit('.').find(|name| !is_listed("com co org net", name)).is_some_and(|name| is_listed(EXAMPLES, name));
     if local.is_empty()
         || names.is_empty()
         || !(is_country || is_listed(DOMAINS, top))

@@ -82,7 +82,7 @@ fn keyword_end(text: &str, keyword: Range<usize>) -> Option<usize> {
     let ending =
         text[keyword.end..].chars().take(if is_stem { 3 } else { 0 }).take_while(|&next| is_spaced_letter(next));
     let end = keyword.end + ending.map(char::len_utf8).sum::<usize>();
-    (!text[end..].starts_with(|next| is_spaced_letter(next) || "_-./(=>".contains(next))).then_some(end)
+    (!text[end..].starts_with(|next| is_spaced_letter(next) || "_-./(=>@".contains(next))).then_some(end)
 }
 
 struct Candidate {
@@ -136,7 +136,7 @@ fn password(keyword: &str, sentence: &str) -> Option<Range<usize>> {
     let is_password = |Candidate { value, distance, is_linked }: &Candidate| {
         let word = &sentence[value.range.clone()];
         let is_next = *distance == 0;
-        if word.len() < 4 || word.starts_with(['-', '#']) {
+        if word.len() < 4 || word.starts_with(['-', '#', ')', ']', '}']) {
             return false;
         }
         if word.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -153,7 +153,8 @@ fn password(keyword: &str, sentence: &str) -> Option<Range<usize>> {
                 && !shape::is_term(word)
                 && !shape::is_stand_in(word);
         }
-        let is_stated = is_next && *is_linked && !word.contains('=');
+        // `PASSWORD '…'` in SQL and `password …` in a `.netrc` have no link.
+        let is_stated = is_next && (*is_linked || word.len() >= 16 && shape::is_hex(word)) && !word.contains('=');
         !word.contains(' ')
             && (is_stated || !is_name(word))
             && (shape::is_password_like(word) || shape::is_random(word, 16))
@@ -219,7 +220,7 @@ fn key(text: &str, keyword: Range<usize>, sentence: &str) -> Option<Range<usize>
 }
 
 fn login(sentence: &str) -> Option<Range<usize>> {
-    let head = sentence[..sentence.floor_char_boundary(64)].split(['"', '(', ',']).next()?;
+    let head = sentence[..sentence.floor_char_boundary(64)].split(['"', '(', ',', ';']).next()?;
     let first_name = head.find(|first: char| first.is_ascii_alphabetic())?;
     let at = first_name + head[first_name..].find(['/', ':'])?;
     let is_spaced = head[at..].starts_with("/ ") && head[..at].ends_with(' ');

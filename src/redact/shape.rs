@@ -12,9 +12,9 @@ const DESCRIPTIONS: &str = "string str text varchar bytes boolean bool number in
 const PLACEHOLDER_WORDS: &str =
     "your yours example placeholder changeme change replace redacted dummy fake here insert sample removed xxx";
 
-/// Algorithms and encodings, which sentences about passwords are full of.
+/// Algorithms, encodings and types that take a number, as in `sha256` and `Uint8Array`.
 const TERMS: &str = "argon bcrypt scrypt pbkdf sha md hmac aes rsa base utf oauth ed ecdsa hs rs es pkcs x tls ssl ntlm \
-    scram totp fido http ipv win iso rfc cve wpa python";
+    scram totp fido http ipv win iso rfc cve wpa python uint int biguint bigint float bytes secp socks bip erc";
 
 const UNITS: &str = "k m b kb mb gb ms s h d x th px bit bits bytes chars";
 
@@ -48,6 +48,28 @@ pub fn is_wordy(text: &str) -> bool {
     (said + short) * 10 >= text.bytes().filter(u8::is_ascii_alphanumeric).count() * 8
 }
 
+/// Whether `text` is several words joined as a name in code is, with digits only where a term has them:
+/// `sessionJwt`, `FILE_HKDF_SALT`, `ed25519Seed`, `e2e-test-login`.
+pub fn is_compound(text: &str) -> bool {
+    if text.len() > 80 || !text.bytes().all(|byte| scan::is_word(byte) || byte == b'.') {
+        return false;
+    }
+    let is_digit = |character: char| character.is_ascii_digit();
+    // A year or a serial number may end it.
+    let text = text
+        .rsplit_once(['-', '_'])
+        .filter(|(_, last)| last.len() <= 4 && last.chars().all(is_digit))
+        .map_or(text, |it| it.0);
+    let mut numbered = text.split_inclusive(is_digit).filter(|part| part.len() > 1 && part.ends_with(is_digit));
+    let takes_number = |word: &str| is_listed(TERMS, word) || is_listed("b e k m v", word);
+    let (long, letters): (Vec<_>, Vec<_>) = words(text).partition(|word| word.len() > 1);
+    long.len() > 1
+        && (text.bytes().filter(u8::is_ascii_alphanumeric).count() - letters.len()) * 2 >= long.len() * 7
+        && long.iter().any(|word| word.len() >= 4 && is_wordy(word))
+        && letters.len() <= 2 * usize::from(text.contains(is_digit))
+        && numbered.all(|part| words(part).last().is_some_and(takes_number))
+}
+
 pub fn mixes_cases_and_digits(text: &str) -> bool {
     [u8::is_ascii_uppercase, u8::is_ascii_lowercase, u8::is_ascii_digit]
         .iter()
@@ -70,6 +92,7 @@ pub fn is_random(value: &str, shortest: usize) -> bool {
         && value.bytes().all(|byte| scan::is_word(byte) || b"+/=.~%:|".contains(&byte))
         && value.bytes().any(|byte| byte.is_ascii_alphabetic())
         && !is_wordy(value)
+        && !is_compound(value)
         && !is_stand_in(value)
 }
 
@@ -103,14 +126,16 @@ pub fn is_code(value: &str) -> bool {
     let is_name = match name.len() {
         _ if rest.contains(['#', '@', '%', '^', '~']) => false,
         ..4 => !mixes_cases_and_digits(value) || is_wordy(value),
-        _ => !has_capitals || is_wordy(name),
+        _ => !has_capitals || is_wordy(name) || is_compound(name),
     };
     let is_member =
         rest.strip_prefix('.').is_some_and(|member| member.starts_with(|first: char| !first.is_ascii_digit()));
-    let is_applied =
-        ["(", "[", "<", "{", "::", "->", "?.", "!(", "!.", "/["].iter().any(|operator| rest.starts_with(operator));
-    let is_borrowed =
-        rest.is_empty() && head.len() < value.len() && !name.contains(|digit: char| digit.is_ascii_digit());
+    let is_applied = ["(", "[", "<", "{", "::", "->", "?.", "!(", "![", "!.", "/["]
+        .iter()
+        .any(|operator| rest.starts_with(operator));
+    let is_borrowed = rest.is_empty()
+        && head.len() < value.len()
+        && (is_compound(name) || !name.contains(|digit: char| digit.is_ascii_digit()));
     is_name && (is_member || is_applied || is_borrowed)
 }
 
@@ -124,7 +149,7 @@ fn is_reference(value: &str) -> bool {
         let name = &name[..scan::forward(name, 0, |byte| byte.is_ascii_alphanumeric() || byte == b'_')];
         !name.is_empty() && !mixes_cases_and_digits(name) && (name.len() == 1 || !name.as_bytes()[0].is_ascii_digit())
     };
-    ["${", "$(", "{{", "#{", "%(", "<%"].iter().any(|opener| value.contains(opener))
+    ["${", "$(", "$[", "{{", "#{", "%(", "<%"].iter().any(|opener| value.contains(opener))
         || value.trim_start_matches('\\').strip_prefix(['$', '%']).is_some_and(is_variable)
         || (value.starts_with(['<', '{', '[', '(']) && (value.ends_with(['>', '}', ']', ')']) || is_wordy(value)))
         // The name of a variable, such as `DB_PASSWORD`.
@@ -133,22 +158,31 @@ fn is_reference(value: &str) -> bool {
 
 pub fn is_placeholder(value: &str) -> bool {
     let first = value.chars().next();
+    let is_plain = value.bytes().all(|byte| byte.is_ascii_lowercase() || b"-_".contains(&byte));
     ["xxxx", "XXXX", "***", "...", "…", "••", "EXAMPLE"].iter().any(|mask| value.contains(mask))
-        || value.chars().all(|character| Some(character) == first)
+        || value.trim_end_matches('=').chars().all(|character| Some(character) == first)
         || !value.chars().any(char::is_alphanumeric)
         || value
             .split(|character: char| !character.is_ascii_alphanumeric())
             .any(|word| is_listed(PLACEHOLDER_WORDS, word))
         || (is_wordy(value) && words(value).next().is_some_and(|word| word.eq_ignore_ascii_case("your")))
+        // It says what it is: `test-secret-for-ci`.
+        || (words(value).any(|word| is_listed("test mock stub", word)) && (is_compound(value) || is_plain))
+}
+
+pub fn is_file_name(value: &str) -> bool {
+    const EXTENSIONS: &str =
+        "txt json yaml yml toml env pem key crt p12 md rs py js ts tsx go rb java sh html php sql log";
+    value
+        .rsplit_once('.')
+        .is_some_and(|(_, extension)| is_listed(EXTENSIONS, extension.split(':').next().unwrap_or("")))
 }
 
 fn is_location(value: &str) -> bool {
-    const EXTENSIONS: &str = "txt json yaml yml toml env pem key crt p12 md rs py js ts tsx go rb java sh html php";
-    let is_file = |(_, extension): (&str, &str)| is_listed(EXTENSIONS, extension.split(':').next().unwrap_or(""));
     value.contains("://")
-        || ["./", "../", "~/", "arn:", "env:", "file:", "vault:"].iter().any(|start| value.starts_with(start))
+        || ["./", "../", "~/", "/^", "arn:", "env:", "file:", "vault:"].iter().any(|start| value.starts_with(start))
         || value.get(1..3) == Some(":\\")
         || (value.contains('/') && is_wordy(value))
         || (value.starts_with('/') && !mixes_cases_and_digits(value))
-        || value.rsplit_once('.').is_some_and(is_file)
+        || is_file_name(value)
 }

@@ -72,9 +72,38 @@ fn random_values_are_hidden_by_their_context() {
 }
 
 #[test]
+fn wallet_keys_are_told_from_hashes_by_the_words_before_them() {
+    let base58 = |length| noise(&ALPHANUMERIC.replace(['0', 'O', 'I', 'l'], ""), length, 4);
+    let named = "DEPLOYER_PK=§\nnew Wallet(\"§\", provider)\ncast send --private-key §\nsigner: §";
+    assert_hidden(named, &[format!("0x{}", noise(HEX, 64, 1)), noise(HEX, 64, 2), base58(88)]);
+    let listed = "accounts: [\"§\", \"§\"]\nPrivate Keys⏎====⏎(0) §⏎(1) §\nprivateKeyToAccount('§')";
+    assert_hidden(listed, &[format!("0x{}", noise(HEX, 64, 3))]);
+    assert_hidden("§\nimport § now", &[format!("5J{}", base58(49)), format!("xprv{}", base58(107))]);
+    let bytes: Vec<_> = (0..64_u32).map(|number| (number * 167 % 256).to_string()).collect();
+    assert_hidden("[§]", &[bytes.join(",")]);
+    assert_hidden("Keypair.fromSecretKey(Uint8Array.from([§]))", &[bytes.join(", ")]);
+}
+
+#[test]
+fn a_recovery_phrase_is_hidden_however_it_is_laid_out() {
+    let words: Vec<_> = bip39::Language::English.word_list().iter().copied().step_by(171).collect();
+    let numbered: Vec<_> = (1..).zip(&words).map(|(number, word)| format!("{number}. {word}")).collect();
+    let layouts = [words.join(" "), words.join(", "), words.join("\n"), numbered.join("\n")[3..].to_owned()];
+    assert_hidden("§\nI wrote down: § and lost it\nMNEMONIC=\"§\"", &layouts);
+    let unlisted = "fjord gecko dingo kestrel lotus nectar otter quokka wombat yarrow zinnia birch";
+    assert_hidden("seed phrase: §\nMy mnemonic is §.\nRecovery words:⏎§", &[unlisted]);
+}
+
+#[test]
+fn a_block_is_hidden_to_its_last_line() {
+    let block = [1, 2, 3].map(|seed| noise(ALPHANUMERIC, 40, seed)).join("\n    ");
+    assert_hidden("app:⏎  secret: |⏎    §⏎  port: 1\nkind: Secret⏎data:⏎  blob: >-⏎    §⏎type: Opaque", &[block]);
+}
+
+#[test]
 fn a_plain_word_is_hidden_where_it_can_only_be_a_password() {
     let templates = "DB_PASSWORD=§\ndb:⏎  password: §⏎\n{\"password\": \"§\"}\nmysql -p§ app\nthe password is \"§\"\n\
-                     密码是§，别提交\npostgres://app:§@db/app\napp --password § run\nIDENTIFIED BY '§';";
+                     密码是§，别提交\npostgres://app:§@db/app\napp --password § run\nIDENTIFIED BY '§';\nNEO4J_AUTH=neo4j/§";
     assert_hidden(templates, &["swordfish"]);
 }
 
@@ -171,6 +200,11 @@ fn long_lines_of_keywords_are_no_trouble() {
         "token:\"",
         "[REDACTED",
         "ya29.x/",
+        "kind: Secret\n",
+        " password:\n",
+        "?a=",
+        "a:5432:",
+        "zoo ",
     ] {
         let text = unit.repeat(20_000 / unit.len());
         assert!(redact(&text).starts_with(['[', text.as_bytes()[0].into()]), "{unit}");
@@ -180,7 +214,8 @@ fn long_lines_of_keywords_are_no_trouble() {
 fn piece() -> impl Strategy<Value = String> {
     let words = "password|DB_PASS|token|api_key|Cookie|Bearer |密码是|hasło|пароль| is |mysql -p|curl -u |login |echo |\
                  sudo -S|https://|a@b.com|+48 600 700 800|ghp_|sk-|-----BEGIN PRIVATE KEY-----|[REDACTED:token]|\
-                 [REDACTED|\\n|\\\"|\x1b[0m|name: |value: |«|»";
+                 [REDACTED|\\n|\\\"|\x1b[0m|name: |value: |«|»|kind: Secret|data:|\n  |: >-\n |\"\"\"|\
+                 sqlplus a/|h:5432:a:b:|?k=|-u a -p |{|}";
     prop_oneof![
         4 => prop::sample::select(words.split('|').map(str::to_owned).collect::<Vec<_>>()),
         4 => "[ \n=:\"'`@/;&|,*<>(-]",

@@ -43,7 +43,7 @@ const PREFIXES: &[(&str, Body)] = &[
     ),
     ("LTAI AKID", Body::Url(16)),
     ("ya29. 1//0 AQ.Ab fm2_ fm1r_ IQoJb3Jp FwoGZXIv", Body::Long(30)),
-    ("dapi SK key-", Body::Hex(32)),
+    ("dapi SK key- md5", Body::Hex(32)),
     // Secret managers and keys
     (
         "hvs. hvb. hvr. dp.pt. dp.st. dp.sa. dp.ct. ops_eyJ AGE-SECRET-KEY-1 LS0tLS1CRUdJTiBSU0EgUFJJ LS0tLS1CRUdJTiBQUklW",
