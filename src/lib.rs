@@ -21,12 +21,15 @@ mod mcp;
 mod pickup;
 mod platform;
 mod redact;
+mod render;
 mod run;
 mod search;
+mod select;
 mod session;
 mod settings;
 mod store;
 mod text;
+mod timeline;
 mod write;
 
 /// What `.fuzz` calls. It is behind a feature, since whatever is public is never reported as dead code.
@@ -38,9 +41,11 @@ pub mod internals {
     pub use crate::evidence::Ledger;
     pub use crate::foreign::Foreign;
     pub use crate::redact::{Redactor, printable};
+    pub use crate::render::file as render_file;
+    pub use crate::select::fit;
     pub use crate::session::{Command, Event, EventKind, EventNumber, Exit, Session};
     pub use crate::settings::{Context, Environment};
-    pub use crate::store::Store;
+    pub use crate::store::{Store, for_committing};
 }
 
 pub fn main() -> std::process::ExitCode {

@@ -26,9 +26,9 @@ pub fn notes(bytes: &[u8]) {
 
 /// A document in our own format.
 pub fn stored(bytes: &[u8]) {
-    let Ok(document) = Document::parse(&String::from_utf8_lossy(bytes)) else { return };
-    assert!(document.render("", "handoff show", BUDGET).len() <= BUDGET);
-    let _ = (document.next_action(), document.for_committing().to_markdown());
+    let Ok(document) = Document::parse(&String::from_utf8_lossy(bytes), None) else { return };
+    assert!(fit(&document, "", "handoff show", BUDGET).len() <= BUDGET);
+    let _ = render_file(&for_committing(&document));
 }
 
 pub fn foreign(bytes: &[u8]) {
@@ -59,10 +59,10 @@ pub fn redaction(bytes: &[u8]) {
 fn draft(transcript: Option<&Transcript>, brief: Brief) {
     let Ok(draft) = compose(&CONTEXT, &Store::open(&CONTEXT), transcript, brief) else { return };
     let document = draft.saving.document;
-    let pickup = document.render("", "handoff show", BUDGET);
+    let pickup = fit(&document, "", "handoff show", BUDGET);
     assert!(pickup.len() <= BUDGET);
     assert_eq!(printable(&pickup), pickup, "an escape code got through");
     let titles = |document: &Document| document.body.sections().map(|(section, _)| section.title()).collect::<Vec<_>>();
-    let read_back = Document::parse(&document.to_markdown().unwrap()).unwrap();
+    let read_back = Document::parse(&render_file(&document).unwrap(), None).unwrap();
     assert_eq!(titles(&read_back), titles(&document), "text added or swallowed a heading");
 }

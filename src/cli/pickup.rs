@@ -1,6 +1,7 @@
 use super::session_arg::SessionArg;
 use super::spinner::with_spinner;
 use super::{Answer, Console, Format, writing};
+use crate::document::BUDGET;
 use crate::error::Result;
 use crate::pickup::{Pickup, Reader};
 use crate::settings::Context;
@@ -17,11 +18,26 @@ pub struct Args {
     #[command(flatten)]
     session: SessionArg,
     #[command(flatten)]
+    budget: BudgetArg,
+    #[command(flatten)]
     format: Format,
 }
 
+#[derive(clap::Args)]
+pub struct BudgetArg {
+    /// Fill this many bytes, from 2,000 up. Clients cut a hook's output at 10,000
+    #[arg(long, value_name = "BYTES", default_value_t = BUDGET as u64, value_parser = clap::value_parser!(u64).range(2_000..))]
+    budget: u64,
+}
+
+impl BudgetArg {
+    pub fn bytes(&self) -> usize {
+        usize::try_from(self.budget).unwrap_or(usize::MAX)
+    }
+}
+
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
-    let reader = Reader::new(context, writing::caller(context));
+    let reader = Reader::new(context, writing::caller(context)).within(args.budget.bytes());
     let pickup = match args.session.session {
         Some(_) => reader.session(&args.session.transcript(context, console)?)?,
         None => with_spinner("Picking up", || reader.pick_up(args.target.as_deref()))?,

@@ -70,7 +70,7 @@ impl SourceArgs {
             // The process is about to end, and a long session is slow to free piece by piece.
             let transcript = std::mem::ManuallyDrop::new(transcript);
             with_spinner("Drafting", || {
-                write(transcript.as_ref(), Brief { focus, notes: notes.clone(), is_live, failure: None })
+                write(transcript.as_ref(), Brief { focus, notes: notes.clone(), is_live, ..Brief::default() })
             })
         };
         attempt().map_err(|error| {

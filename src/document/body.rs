@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::{Heading, Item};
+use serde::{Deserialize, Serialize};
+
+use super::{Heading, Item, Pointer, Ref};
 
 /// What a section is called. The order is the document's.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(into = "String", from = "String")]
 pub enum Section {
     Known(Heading),
     /// What a session did after its notes were written.
@@ -42,8 +45,20 @@ impl From<Heading> for Section {
     }
 }
 
+impl From<Section> for String {
+    fn from(section: Section) -> Self {
+        section.title()
+    }
+}
+
+impl From<String> for Section {
+    fn from(title: String) -> Self {
+        Self::titled(&title)
+    }
+}
+
 /// Items by section. No section is empty.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Body(BTreeMap<Section, Vec<Item>>);
 
 impl Body {
@@ -63,6 +78,24 @@ impl Body {
     /// Adds `other`'s items after those of each section.
     pub fn append(&mut self, other: Self) {
         other.0.into_iter().for_each(|(section, items)| self.extend(section, items));
+    }
+
+    /// Puts `items` before those of the section.
+    pub fn prepend(&mut self, section: impl Into<Section>, items: impl IntoIterator<Item = Item>) {
+        let section = section.into();
+        let others = self.take(section.clone());
+        self.extend(section, items.into_iter().chain(others));
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(&Section, &Item) -> bool) {
+        self.revise(|section, item| keep(section, &item).then_some(item));
+    }
+
+    /// Makes its pointers lead through `handoff`, so that they hold in another session.
+    pub fn point_through(&mut self, handoff: &Ref) {
+        let through =
+            |pointer: Pointer| Some(Pointer { handoff: pointer.handoff.or(Some(handoff.clone())), ..pointer });
+        self.revise(|_, item| Some(item.with_pointers(through)));
     }
 
     pub fn take(&mut self, section: impl Into<Section>) -> Vec<Item> {

@@ -13,6 +13,7 @@ pub enum Heading {
     VerifiedFacts,
     Hypotheses,
     Decisions,
+    Findings,
     FailedAttempts,
     DurableContext,
     SessionState,
@@ -23,7 +24,7 @@ pub enum Heading {
     Requests,
 }
 
-const TITLES: [(Heading, &str); 18] = [
+const TITLES: [(Heading, &str); 19] = [
     (Heading::Goal, "Goal"),
     (Heading::NextAction, "Next action"),
     (Heading::Constraints, "Constraints"),
@@ -34,6 +35,7 @@ const TITLES: [(Heading, &str); 18] = [
     (Heading::VerifiedFacts, "Verified facts"),
     (Heading::Hypotheses, "Hypotheses"),
     (Heading::Decisions, "Decisions"),
+    (Heading::Findings, "Unverified findings"),
     (Heading::FailedAttempts, "Failed attempts"),
     (Heading::DurableContext, "Durable context"),
     (Heading::SessionState, "Session state"),

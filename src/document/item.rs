@@ -1,204 +1,260 @@
-//! One block of a section: the unit that is kept, dropped, inherited or retired.
+//! The unit that is kept, dropped, inherited or retired. It stays a value until `render` words it.
 
-use super::Pointer;
-use crate::text::prose;
+use serde::{Deserialize, Serialize};
 
-/// A bullet, a fenced block, or a run of lines (a paragraph, a quote, a table). Its Markdown reads
-/// back as this one item wherever it stands.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Item(String);
+use super::citation::Citation;
+use super::{Check, Doubt, Pointer, Ref};
+use crate::markdown::Block;
+use crate::session::EventNumber;
+use crate::text::{prose, words};
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Item {
+    pub kind: ItemKind,
+    pub source: Source,
+    /// Redacted. What it holds depends on the kind, and never includes a label of ours.
+    pub text: String,
+    /// The event that shows it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pointer: Option<Pointer>,
+    /// The agent's question, when the text is an answer that means little without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub question: Option<String>,
+    /// The call or the plan that the person refused with these words.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub refused: Option<String>,
+    /// Why it is not to be believed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<Doubt>,
+    /// The return that brought it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub returned_by: Option<Ref>,
+}
+
+/// Whose words an item's text is.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    Person,
+    /// The person pasted it, and someone else wrote it.
+    Paste,
+    /// A command's or a preset's text, which the person called up.
+    Template,
+    Agent,
+    Plan,
+    Subagent,
+    /// The client's summary at a compaction.
+    Summary,
+    /// The notes that an agent wrote for the handoff.
+    Notes,
+    /// Ours, from what the transcript and git show.
+    Tool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ItemKind {
+    /// A block of Markdown, as its writer gave it.
+    Note,
+    /// A sentence of ours.
+    Statement,
+    /// What the writer wants the next session to work on.
+    Focus,
+    /// A request under Goal.
+    Request {
+        place: GoalPlace,
+        state: RequestState,
+    },
+    /// A sentence of the person's that binds later work.
+    Rule,
+    /// Sentences quoted from a message. `place` counts the passages of that message, and `worth` is what `select` gave it.
+    Passage {
+        place: u32,
+        worth: u16,
+    },
+    /// A run of a check. The text says how its outcome is known.
+    Check(Check),
+    /// A shell line that verifies the work. `check` is what it runs again, if it came from a run.
+    Command {
+        check: Option<Check>,
+    },
+    Todo(TodoState),
+    /// A next action that nobody wrote. The text says what to do.
+    Action {
+        step: Step,
+        reason: String,
+    },
+    /// The session's last calls, with their results.
+    LastSteps,
+    /// A command or a subagent that had not ended.
+    Running,
+    /// A list of files that the session edited.
+    Edits,
+    /// A longer text, quoted whole under a line of ours.
+    Excerpt {
+        lead: String,
+    },
+}
+
+/// Why a request stands under Goal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GoalPlace {
+    /// It opened the current piece of work, and nothing was asked after it.
+    Only,
+    /// It opened the current piece of work.
+    Purpose,
+    Latest,
+    /// It opened the session, or the chain of sessions, with other work.
+    Opening,
+    /// It was the goal of the handoff that the session picked up.
+    Handed,
+}
+
+/// What became of a request, by what followed it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RequestState {
+    /// The agent had not come to its closing words.
+    Open,
+    /// The agent ended its turn on it.
+    Done,
+    /// The person stopped the agent and asked for something else.
+    Replaced,
+    Unknown,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TodoState {
+    Waiting,
+    InProgress,
+    /// Later requests were answered while the list stood still, so it may be done or dropped.
+    Overtaken,
+}
+
+/// What a derived next action is about, as far as later logic needs to know.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    /// Mend this check, or run it again.
+    Check(Check),
+    Todo(String),
+    /// An action that an earlier handoff gave, in its words.
+    Handed(String),
+    /// Nothing is known to be open.
+    Finished,
+    Other,
+}
 
 impl Item {
-    pub fn bullet(text: &str) -> Self {
-        let mut lines = text.trim().lines().map(str::trim_end);
-        let mut markdown = format!("- {}", lines.next().unwrap_or_default()).trim_end().to_owned();
-        for line in lines {
-            markdown += if line.is_empty() { "\n" } else { "\n  " };
-            markdown += line;
+    pub fn new(kind: ItemKind, source: Source, text: impl Into<String>) -> Self {
+        Self {
+            kind,
+            source,
+            text: text.into(),
+            pointer: None,
+            question: None,
+            refused: None,
+            doubt: None,
+            returned_by: None,
         }
-        Self(markdown)
     }
 
-    /// One line of ours.
-    pub fn sentence(text: &str) -> Self {
-        Self(prose::one_line(text))
+    pub fn note(block: &Block) -> Self {
+        Self::new(ItemKind::Note, Source::Notes, block.markdown())
     }
 
-    /// Somebody's text, after a line of ours that may be empty.
-    pub fn quote(lead: &str, text: &str) -> Self {
-        Self(format!("{}\n{}", prose::one_line(lead), prose::quoted(text)).trim_start().to_owned())
+    pub fn ours(kind: ItemKind, text: impl Into<String>) -> Self {
+        Self::new(kind, Source::Tool, text)
     }
 
-    pub fn shell(lines: &str) -> Self {
-        Self(prose::fenced("sh", lines))
+    pub fn statement(text: impl Into<String>) -> Self {
+        Self::ours(ItemKind::Statement, text)
     }
 
-    /// The blocks of Markdown that holds no heading. No line of it is lost.
-    pub fn split(markdown: &str) -> Vec<Self> {
-        let mut splitter = Splitter::default();
-        markdown.lines().for_each(|line| splitter.push(line));
-        splitter.finish()
+    pub fn action(step: Step, text: impl Into<String>, reason: &str) -> Self {
+        Self::ours(ItemKind::Action { step, reason: reason.into() }, text)
     }
 
-    pub fn markdown(&self) -> &str {
-        &self.0
+    #[must_use]
+    pub fn at(self, event: EventNumber) -> Self {
+        Self { pointer: Some(event.into()), ..self }
     }
 
-    pub fn is_bullet(&self) -> bool {
-        bullet_marker(&self.0).is_some()
+    #[must_use]
+    pub fn doubted(self, doubt: Doubt) -> Self {
+        Self { doubt: Some(doubt), ..self }
     }
 
-    /// What stands inside a fenced block.
-    pub fn code(&self) -> Option<&str> {
-        fence(&self.0)?;
-        let (_, rest) = self.0.split_once('\n')?;
-        Some(rest.rsplit_once('\n').map_or("", |(code, _)| code))
+    /// A note's Markdown.
+    pub fn block(&self) -> Option<Block> {
+        (self.kind == ItemKind::Note).then(|| Block::from_markdown(&self.text))
     }
 
-    /// What a quote quotes, without its pointer.
-    pub fn quoted(&self) -> Option<String> {
-        let lines = self.0.lines().filter_map(|line| line.strip_prefix('>'));
-        let lines: Vec<_> = lines.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
-        (!lines.is_empty() && self.code().is_none()).then(|| Pointer::rewrite(&lines.join("\n"), |_| None))
+    pub fn check(&self) -> Option<&Check> {
+        if let ItemKind::Check(check) = &self.kind { Some(check) } else { None }
     }
 
-    /// Its text without a bullet's marker and indentation.
-    pub fn text(&self) -> String {
-        match bullet_marker(&self.0) {
-            Some(marker) => self.0[marker..].trim_start().replace("\n  ", "\n"),
-            None => self.0.clone(),
+    pub fn is_failing_check(&self) -> bool {
+        self.check().is_some_and(Check::has_failed)
+    }
+
+    pub fn is_passage(&self) -> bool {
+        matches!(self.kind, ItemKind::Passage { .. })
+    }
+
+    /// What it says, without a bullet's marker. For a check, that is its command.
+    pub fn statement_text(&self) -> String {
+        match (self.block(), self.check()) {
+            (Some(block), _) => block.text(),
+            (_, Some(check)) => prose::code(&check.line()),
+            _ => self.text.clone(),
         }
     }
 
     /// Its words in lower case, without markup and pointers: equal for two ways of writing the same thing.
     pub fn words(&self) -> String {
-        words(&Pointer::rewrite(&self.text(), |_| None))
+        words::normalised(&Pointer::rewrite(&self.statement_text(), |_| None))
+    }
+
+    /// The evidence that a note cites.
+    pub fn citations(&self) -> Vec<Citation> {
+        self.block()
+            .filter(|block| block.code().is_none())
+            .map(|block| Citation::all_in(&block.text()))
+            .unwrap_or_default()
+    }
+
+    /// The event of its own session that it points at; `None` once it is inherited.
+    pub fn own_event(&self) -> Option<EventNumber> {
+        self.pointer.as_ref().filter(|pointer| pointer.handoff.is_none()).map(|pointer| pointer.event)
     }
 
     pub fn pointers(&self) -> impl Iterator<Item = Pointer> {
-        Pointer::all_in(&self.0).map(|(_, pointer)| pointer)
+        let texts = [self.may_hold_pointers().then_some(&self.text), self.doubt.as_ref().map(|doubt| &doubt.why)];
+        let within = texts.into_iter().flatten().flat_map(|text| Pointer::all_in(text)).map(|(_, pointer)| pointer);
+        self.pointer.clone().into_iter().chain(within)
     }
 
+    /// With each pointer replaced, or dropped where `change` gives none.
     #[must_use]
-    pub fn with_pointers(&self, change: impl Fn(Pointer) -> Option<Pointer>) -> Self {
-        Self(Pointer::rewrite(&self.0, change))
-    }
-
-    /// A bullet of its text, then a remark of ours.
-    #[must_use]
-    pub fn with_remark(&self, remark: &str) -> Self {
-        let text = self.text();
-        Self::bullet(&format!("{text}{}{remark}", if text.contains('\n') { "\n" } else { " " }))
-    }
-
-    /// Its start in about `bytes`, with its last pointer. Half a command would mislead, so code keeps whole lines.
-    #[must_use]
-    pub(super) fn cut(&self, bytes: usize) -> Self {
-        let start = &self.0[..self.0.floor_char_boundary(bytes.saturating_sub(32))];
-        if let Some(fence) = fence(&self.0) {
-            let lines = start.rsplit_once('\n').map_or(fence, |(lines, _)| lines);
-            return Self(format!("{lines}\n# …\n{fence}"));
+    pub fn with_pointers(mut self, change: impl Fn(Pointer) -> Option<Pointer>) -> Self {
+        self.pointer = self.pointer.and_then(&change);
+        if self.may_hold_pointers() {
+            self.text = Pointer::rewrite(&self.text, &change);
         }
-        let word_end = start.rfind(char::is_whitespace).filter(|&space| space > 2 && start.len() - space < 24);
-        let kept = start[..word_end.unwrap_or(start.len())].trim_end();
-        let pointer = self.pointers().last().map(|pointer| format!(" [{pointer}]")).unwrap_or_default();
-        Self(format!("{kept} …{pointer}"))
-    }
-}
-
-/// See [`Item::words`].
-pub fn words(text: &str) -> String {
-    let words = text.split(|character: char| !character.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join(" ").to_lowercase()
-}
-
-/// The items as the body of a section.
-pub fn join<'a>(items: impl IntoIterator<Item = &'a Item>) -> String {
-    let mut body = String::new();
-    let mut after_bullet = false;
-    for item in items {
-        if !(body.is_empty() || after_bullet && item.is_bullet()) {
-            body.push('\n');
+        if let Some(doubt) = &mut self.doubt {
+            doubt.why = Pointer::rewrite(&doubt.why, &change);
         }
-        body += item.markdown();
-        body.push('\n');
-        after_bullet = item.is_bullet();
-    }
-    body
-}
-
-/// Gathers lines into items.
-#[derive(Default)]
-pub(super) struct Splitter {
-    items: Vec<Item>,
-    blank_lines: usize,
-    open_fence: Option<String>,
-}
-
-impl Splitter {
-    pub fn in_fence(&self) -> bool {
-        self.open_fence.is_some()
+        if let ItemKind::Action { step: Step::Handed(action), .. } = &mut self.kind {
+            *action = Pointer::rewrite(action, &change);
+        }
+        self
     }
 
-    pub fn push(&mut self, line: &str) {
-        let bare = line.trim();
-        if let Some(open) = &self.open_fence {
-            let closes =
-                line.len() - line.trim_start().len() < 4 && bare.starts_with(open) && fence(bare) == Some(bare);
-            self.open_fence.take_if(|_| closes);
-            return self.extend(if closes { bare } else { line });
-        }
-        if bare.is_empty() {
-            self.blank_lines += 1;
-            return;
-        }
-        let last = self.items.last().filter(|item| item.code().is_none());
-        let in_bullet = last.is_some_and(Item::is_bullet);
-        let opens_block = fence(bare).is_some() || bullet_marker(bare).is_some();
-        let runs_on = last.is_some() && self.blank_lines == 0 && !opens_block;
-        if in_bullet && line.starts_with([' ', '\t']) {
-            self.extend(line.trim_end());
-        } else if in_bullet && runs_on {
-            self.extend(&format!("  {bare}"));
-        } else {
-            // A line that would read as a heading, or underline one, stays text.
-            let looks_like_heading = bare.trim_start_matches('#').chars().next().is_none_or(char::is_whitespace)
-                || runs_on && (bare.bytes().all(|byte| byte == b'-') || bare.bytes().all(|byte| byte == b'='));
-            let line = if looks_like_heading { format!("\\{bare}") } else { bare.to_owned() };
-            self.open_fence = fence(bare).map(str::to_owned);
-            if runs_on { self.extend(&line) } else { self.items.push(Item(line)) }
-        }
-        self.blank_lines = 0;
+    /// In somebody's quoted words, and in a command, `[e8]` is just text.
+    fn may_hold_pointers(&self) -> bool {
+        matches!(self.source, Source::Notes | Source::Tool) && !matches!(self.kind, ItemKind::Command { .. })
     }
-
-    pub fn finish(mut self) -> Vec<Item> {
-        if let Some(fence) = self.open_fence.take() {
-            self.extend(&fence);
-        }
-        self.items
-    }
-
-    fn extend(&mut self, line: &str) {
-        if let Some(Item(markdown)) = self.items.last_mut() {
-            *markdown += &"\n".repeat(self.blank_lines + 1);
-            *markdown += line;
-        }
-    }
-}
-
-/// The backticks or tildes that open a fenced block at the start of `text`.
-fn fence(text: &str) -> Option<&str> {
-    let line = text.lines().next()?;
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
-    let (marks, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
-    (marks.len() >= 3 && !(mark == '`' && info.contains('`'))).then_some(marks)
-}
-
-/// The length of the list marker that opens `text`.
-fn bullet_marker(text: &str) -> Option<usize> {
-    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    let marks: &[u8] = if digits == 0 { b"-*+" } else { b".)" };
-    let bytes = text.as_bytes();
-    let spaced = bytes.get(digits + 1).is_none_or(u8::is_ascii_whitespace);
-    (digits < 4 && marks.contains(bytes.get(digits)?) && spaced).then_some(digits + 1)
 }

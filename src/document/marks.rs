@@ -1,18 +1,7 @@
-//! Words that a draft writes and that a pickup, or a later draft, looks for again.
+//! The fixed words of our own prompts and pickups, by which they are known again in a transcript.
 
 use super::{Kind, Ref};
 use crate::text::prose;
-
-pub const FAILED: &str = "**failed**";
-pub const STALE: &str = "**stale**";
-pub const UNKNOWN: &str = "**unknown**";
-pub const REJECTING: &str = "rejecting a tool call";
-pub const TODO: &str = "Todo: ";
-pub const CONTRADICTED: &str = "**Contradicted**";
-pub const COMPACTION_SUMMARY: &str = "The latest compaction summary";
-
-pub const NOTHING_OPEN: &str = "Ask the person what comes next.";
-pub const DERIVED: &str = " (Derived: ";
 
 const RESUME: &str = "Run `handoff pickup ";
 const DELIVERED: &str = "Handoff `";

@@ -6,9 +6,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Baseline, Ref};
+use crate::error::{Error, OrError, Result};
 
 /// The version of the document format that this release writes.
-pub const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Meta {
@@ -39,6 +40,23 @@ pub struct Meta {
 }
 
 impl Meta {
+    /// The front matter of `markdown`, and what follows it.
+    pub(super) fn parse(markdown: &str) -> Result<(Self, &str)> {
+        #[derive(Deserialize)]
+        struct Version {
+            handoff: u32,
+        }
+        let not_ours = || Error::new("it has no `handoff` front matter");
+        let (front_matter, rest) =
+            markdown.strip_prefix("---\n").and_then(|rest| rest.split_once("\n---\n")).ok_or_else(not_ours)?;
+        let Version { handoff: format } = serde_saphyr::from_str(front_matter).map_err(|_| not_ours())?;
+        if format > FORMAT {
+            return Err(Error::new(format!("it is in format {format}, and this release reads up to {FORMAT}"))
+                .hint("update handoff, or read the file as it is: it is plain Markdown"));
+        }
+        Ok((serde_saphyr::from_str(front_matter).or_error(|| "its front matter is damaged".into())?, rest))
+    }
+
     pub fn new(kind: Kind, time: Timestamp) -> Self {
         Self {
             format: FORMAT,

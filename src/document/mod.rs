@@ -1,31 +1,32 @@
-//! The handoff document: its parts, its Markdown form, and its rendering within a budget. No I/O.
+//! The handoff document, as values. No I/O, and no wording: `render` has that.
 //!
 //! A [`Document`] is front matter ([`Meta`]), a title, and a [`Body`] of [`Item`]s by section. The
-//! store keeps all of it (`stored`); a pickup shows what fits (`budget`).
+//! store keeps all of it; a pickup shows what `select` finds room for.
 
 mod baseline;
 mod body;
-mod budget;
 pub mod citation;
-pub mod cues;
+mod evidence;
+pub mod format_1;
 mod heading;
 mod item;
 pub mod marks;
 mod meta;
 mod reference;
-mod stored;
-#[cfg(test)]
-mod tests;
 
 pub use baseline::{Baseline, Content, FileState};
 pub use body::{Body, Section};
+pub use evidence::{Check, CheckAge, Doubt, Mark, Outcome};
 pub use heading::Heading;
-pub use item::{Item, join, words};
-pub use meta::{FORMAT, Kind, Meta, SessionKey};
+pub use item::{GoalPlace, Item, ItemKind, RequestState, Source, Step, TodoState};
+pub use meta::{Kind, Meta, SessionKey};
 pub use reference::{Pointer, Ref};
 
 /// A pickup stays under this: Claude Code and Codex cut a hook's output at 10,000.
 pub const BUDGET: usize = 9_500;
+
+/// What an agent must know to write or read a handoff. The skills and the MCP server both say it.
+pub const CONTRACT: &str = include_str!("contract.md");
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Document {
@@ -36,14 +37,12 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn next_action(&self) -> Option<String> {
-        let texts: Vec<_> = self.body.items(Heading::NextAction).iter().map(Item::text).collect();
-        (!texts.is_empty()).then(|| texts.join("\n"))
-    }
-
-    fn title_line(&self) -> String {
-        format!("# {}: {}", self.meta.kind.label(), self.title)
+    /// The `items` of a stored file are its values. Without them, as in format 1, they are read from its Markdown.
+    pub fn parse(markdown: &str, items: Option<Body>) -> crate::error::Result<Self> {
+        let markdown = markdown.replace("\r\n", "\n");
+        let (meta, rest) = Meta::parse(&markdown)?;
+        let (title_line, rest) = rest.split_once('\n').unwrap_or((rest, ""));
+        let title = title_line.split_once(':').map_or("", |(_, title)| title.trim()).to_owned();
+        Ok(Self { meta, title, body: items.unwrap_or_else(|| format_1::body(rest)) })
     }
 }
-/// What an agent must know to write or read a handoff. The skills and the MCP server both say it.
-pub const CONTRACT: &str = include_str!("contract.md");

@@ -58,7 +58,8 @@ impl fmt::Display for Ref {
 }
 
 /// An event of a handoff's source session: `e8`, or `7k2mq4:e8` once inherited.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub struct Pointer {
     pub handoff: Option<Ref>,
     pub event: EventNumber,
@@ -94,6 +95,26 @@ impl Pointer {
             copied = range.end;
         }
         rewritten + &text[copied..]
+    }
+}
+
+impl From<EventNumber> for Pointer {
+    fn from(event: EventNumber) -> Self {
+        Self { handoff: None, event }
+    }
+}
+
+impl From<Pointer> for String {
+    fn from(pointer: Pointer) -> Self {
+        pointer.to_string()
+    }
+}
+
+impl TryFrom<String> for Pointer {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        Self::parse(&text).ok_or_else(|| format!("`{text}` is not a pointer"))
     }
 }
 

@@ -4,38 +4,40 @@ use super::finding::Finding;
 use super::material::Material;
 use super::notes;
 use crate::document::citation::{self, Citation};
-use crate::document::{Body, Heading, Item, Section};
+use crate::document::{Body, Heading, Item, Mark, Section};
 use crate::evidence::DoubtKind;
-use crate::evidence::grade::{self, Grade, Mark};
+use crate::evidence::grade::{self, Grade};
+use crate::markdown::Block;
 
 /// Moves the facts that do not hold to the hypotheses, and marks any other line whose citation fails.
 pub fn grade_notes(material: &Material, body: &mut Body, findings: &mut Vec<Finding>) {
     let mut demoted = Vec::new();
-    let mut graded = |item: Item| match grade::grade(&item.text(), &material.grounds()) {
+    let mut graded = |item: Item| match grade::grade(&item.statement_text(), &material.grounds()) {
         Grade::Holds { .. } => Ok(item),
         Grade::Demoted { mark, why, settle } => {
             let why = material.excerpt(&why, 400);
-            let advice = if Citation::all_in(&item.text()).is_empty() {
-                format!(" End it with {}.", citation::FORMS)
-            } else {
-                String::new()
-            };
+            let advice =
+                if item.citations().is_empty() { format!(" End it with {}.", citation::FORMS) } else { String::new() };
             let settle = settle.map(|command| material.clean(&command));
-            findings.push(Finding::Demoted { text: item.text(), mark, why: format!("{why}{advice}"), settle });
-            Err(marked(&item, mark, &why))
+            findings.push(Finding::Demoted {
+                text: item.statement_text(),
+                mark,
+                why: format!("{why}{advice}"),
+                settle,
+            });
+            Err(item.doubted(mark.because(why)))
         }
     };
     let facts = body.take(Heading::VerifiedFacts);
     body.revise(|section, item| {
-        let cites = *section != Heading::Hypotheses.into()
-            && item.code().is_none()
-            && !Citation::all_in(&item.text()).is_empty();
+        let cites = *section != Heading::Hypotheses.into() && !item.citations().is_empty();
         Some(if cites { graded(item).unwrap_or_else(|marked| marked) } else { item })
     });
     // A label goes wherever its facts go.
     let (mut above_holding, mut above_demoted) = (None, None);
-    for fact in facts.into_iter().flat_map(single_facts) {
-        if notes::is_subheading(&fact) {
+    for block in facts.iter().filter_map(Item::block).flat_map(single_facts) {
+        let fact = Item::note(&block);
+        if notes::is_subheading(&block) {
             demoted.extend(above_holding.take().and(above_demoted.take()));
             (above_holding, above_demoted) = (Some(fact.clone()), Some(fact));
             continue;
@@ -47,8 +49,7 @@ pub fn grade_notes(material: &Material, body: &mut Body, findings: &mut Vec<Find
     }
     demoted.extend(above_holding.and(above_demoted));
     body.revise(|section, item| Some(with_claim_checked(material, section, item, findings)));
-    let hypotheses = body.take(Heading::Hypotheses);
-    body.extend(Heading::Hypotheses, demoted.into_iter().chain(hypotheses));
+    body.prepend(Heading::Hypotheses, demoted);
 }
 
 /// "All tests pass" needs no citation to be held against the checks.
@@ -60,33 +61,28 @@ fn with_claim_checked(material: &Material, section: &Section, item: Item, findin
                 Heading::Completed | Heading::SessionState | Heading::DurableContext | Heading::Hypotheses
             )
     );
-    let text = item.text();
-    let doubt = (reports && item.code().is_none() && Citation::all_in(&text).is_empty())
+    let text = item.statement_text();
+    let doubt = (reports && item.block().is_some_and(|block| block.code().is_none()) && item.citations().is_empty())
         .then(|| material.ledger.doubt_about(&text));
     let (mark, why) = match doubt.flatten().map(|doubt| doubt.kind) {
         Some(DoubtKind::Contradicted(check)) => (Mark::Contradicted, format!("The check failed [{check}].")),
         Some(DoubtKind::Stale(edit)) => (Mark::Stale, format!("Files changed after that check [{edit}].")),
         _ => return item,
     };
-    let marked = marked(&item, mark, &why);
-    findings.push(Finding::Demoted { text, mark, why, settle: None });
-    marked
-}
-
-pub fn marked(fact: &Item, mark: Mark, why: &str) -> Item {
-    fact.with_remark(&format!("**{mark}**. {why}"))
+    findings.push(Finding::Demoted { text, mark, why: why.clone(), settle: None });
+    item.doubted(mark.because(why))
 }
 
 /// One citation must not vouch for its neighbours, in a paragraph of facts or a nested list.
-fn single_facts(item: Item) -> Vec<Item> {
+fn single_facts(item: Block) -> Vec<Block> {
     if item.code().is_some() || !item.markdown().contains('\n') {
         return vec![item];
     }
     if item.markdown().lines().all(|line| line.starts_with('|')) {
         let rows = item.markdown().lines().filter(|row| row.contains(char::is_alphanumeric));
         let mut rows = rows.map(|row| row.trim_matches(['|', ' ']).replace(" | ", ": "));
-        let header = rows.next().map(|header| Item::sentence(&format!("**{header}**")));
-        return header.into_iter().chain(rows.map(|row| Item::bullet(&row))).collect();
+        let header = rows.next().map(|header| Block::sentence(&format!("**{header}**")));
+        return header.into_iter().chain(rows.map(|row| Block::bullet(&row))).collect();
     }
     let text = item.text();
     let mut lines = text.lines().peekable();
@@ -106,5 +102,5 @@ fn single_facts(item: Item) -> Vec<Item> {
             _ => facts.push(format!("{subject}{}", bullet.unwrap_or(line).trim_start())),
         }
     }
-    facts.iter().filter(|fact| !fact.trim().is_empty()).map(|fact| Item::bullet(fact)).collect()
+    facts.iter().filter(|fact| !fact.trim().is_empty()).map(|fact| Block::bullet(fact)).collect()
 }

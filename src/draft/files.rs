@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::material::Material;
-use crate::document::{Baseline, Content, Item};
-use crate::evidence::drift::is_markdown;
+use crate::document::{Baseline, Content, Item, ItemKind};
 use crate::session::{Change, EventKind, EventNumber, recorded_path};
 
 /// Past this, the files of a folder share its name.
@@ -63,10 +62,6 @@ impl Edits {
         self.0.iter().map(|edit| edit.path.clone()).filter(|path| !recorded_path::is_rooted(path)).collect()
     }
 
-    pub fn touch_code(&self) -> bool {
-        self.0.iter().any(|edit| !recorded_path::is_rooted(&edit.path) && !is_markdown(&edit.path))
-    }
-
     /// `uncommitted` is what git showed as changed.
     pub fn items(&self, material: &Material, uncommitted: &[String], baseline: &Baseline) -> Vec<Item> {
         let is_gone =
@@ -119,7 +114,7 @@ fn grouped(material: &Material, edits: Vec<&Edit>) -> Vec<Item> {
     let lines = folders.iter().flat_map(|(folder, names)| names.chunks(PER_LINE).map(move |names| (folder, names)));
     let line = |(folder, names): (&&str, &[String])| {
         let place = if folder.is_empty() { String::new() } else { format!(" in {}", material.code(folder)) };
-        Item::bullet(&format!("Edited{place}: {}", names.join(", ")))
+        Item::ours(ItemKind::Edits, format!("Edited{place}: {}", names.join(", ")))
     };
     lines.map(line).collect()
 }
@@ -133,5 +128,5 @@ fn listed(material: &Material, label: &str, paths: &[&str], most: usize) -> Opti
     let (shown, rest) = paths.split_at(paths.len().min(most));
     let shown: Vec<_> = shown.iter().map(|path| material.code(path)).collect();
     let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-    (!shown.is_empty()).then(|| Item::bullet(&format!("{label}: {}{more}", shown.join(", "))))
+    (!shown.is_empty()).then(|| Item::statement(format!("{label}: {}{more}", shown.join(", "))))
 }

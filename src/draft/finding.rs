@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::evidence::grade::Mark;
+use crate::document::Mark;
 use crate::text::prose;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -28,6 +28,10 @@ pub enum Finding {
     },
     /// Open work of the parent's that is passed on.
     Inherited {
+        text: String,
+    },
+    /// A rule or an open decision of the parent's that is passed on.
+    Standing {
         text: String,
     },
     NothingRetired {
@@ -69,6 +73,7 @@ impl fmt::Display for Finding {
             Self::Inherited { text } => {
                 write!(f, "Passed on as still open, unless you list it under Retired: {}", start(text))
             }
+            Self::Standing { text } => write!(f, "Passed on, unless you list it under Retired: {}", start(text)),
             Self::NothingRetired { text } => {
                 write!(
                     f,

@@ -1,24 +1,30 @@
 //! What a successor's handoff takes over from the one that it picked up.
 
 use super::material::Material;
-use super::requests::OPENING_LEAD;
-use super::{Transcript, constraints, facts, lineage};
+use super::{Transcript, goal, lineage};
 use crate::document::citation::Citation;
-use crate::document::{Body, Document, Heading, Item, Pointer, Ref, Section, marks, words};
+use crate::document::{
+    Body, Check, Document, Doubt, GoalPlace, Heading, Item, ItemKind, Mark, Ref, RequestState, Section, Source, Step,
+};
 use crate::evidence::drift::{self, Drift};
-use crate::evidence::grade::{self, Grade, Mark};
+use crate::evidence::grade::{self, Grade};
+use crate::session::EventKind;
 use crate::settings::Context;
 use crate::store::{Entry, Store};
+use crate::text::words;
+use crate::timeline::rules;
 
-const HANDED_LEAD: &str = "The session was handed this goal:";
-const CARRIED: [Heading; 6] = [
+const CARRIED: [Heading; 7] = [
     Heading::Constraints,
     Heading::Decisions,
+    Heading::Findings,
     Heading::OpenDecisions,
     Heading::DurableContext,
     Heading::FailedAttempts,
     Heading::Unresolved,
 ];
+/// A quoted passage loses a fifth of its worth with each session, and is dropped below this. So a chain does not grow.
+const LEAST_WORTH: u16 = 400;
 
 pub struct Inheritance {
     pub reference: Ref,
@@ -41,10 +47,7 @@ impl Inheritance {
 
     pub fn of_entry(context: &Context, store: &Store, holder: &Entry) -> Option<Self> {
         let (reference, mut parent) = (holder.reference().clone(), store.load(holder).ok()?);
-        let absolute = |pointer: Pointer| {
-            Some(Pointer { handoff: pointer.handoff.or(Some(holder.reference().clone())), ..pointer })
-        };
-        parent.body.revise(|_, item| Some(item.with_pointers(absolute)));
+        parent.body.point_through(&reference);
         let drift = match parent.body.items(Heading::VerifiedFacts) {
             [] => Drift::default(),
             _ => drift::since(context, &context.project.root, &parent.meta.baseline, parent.meta.time),
@@ -55,19 +58,24 @@ impl Inheritance {
     /// The goal as it last stood, and as it first did. What lay between is dropped, so a chain does not grow.
     pub fn goal(&self) -> Vec<Item> {
         let goal = self.parent.body.items(Heading::Goal);
-        let is_written = |item: &&Item| item.quoted().is_none();
-        let mut items: Vec<_> = goal.iter().take_while(is_written).cloned().collect();
-        let requote = |lead: &str, item: &Item| {
-            let pointer = item.pointers().last().map(|pointer| format!(" [{pointer}]")).unwrap_or_default();
-            Item::quote(lead, &(item.quoted().unwrap_or_else(|| item.text()) + &pointer))
+        let place_of = |item: &Item| if let ItemKind::Request { place, .. } = item.kind { Some(place) } else { None };
+        let placed = |place, item: &Item| Item {
+            kind: ItemKind::Request { place, state: RequestState::Unknown },
+            text: if item.source == Source::Person {
+                goal::without_standing_rules(item.text.clone())
+            } else {
+                item.statement_text()
+            },
+            ..item.clone()
         };
-        let latest = goal.iter().find(|item| !is_written(item)).filter(|_| items.is_empty());
-        items.extend(latest.map(|item| requote(HANDED_LEAD, item)));
-        let led = |lead: &str| goal.iter().rfind(|item| item.markdown().starts_with(lead));
-        let earlier_written = goal.iter().skip_while(is_written).find(is_written);
-        let opening =
-            led(OPENING_LEAD).or(led(HANDED_LEAD)).or(earlier_written).filter(|&opening| Some(opening) != latest);
-        items.extend(opening.map(|item| requote(OPENING_LEAD, item)));
+        let mut items: Vec<_> = goal.iter().take_while(|item| place_of(item).is_none()).cloned().collect();
+        let latest = goal.first().filter(|_| items.is_empty());
+        items.extend(latest.map(|item| placed(GoalPlace::Handed, item)));
+        let last_at = |place| goal.iter().rfind(|item| place_of(item) == Some(place));
+        let earlier_written =
+            goal.iter().skip_while(|item| place_of(item).is_none()).find(|item| place_of(item).is_none());
+        let opening = last_at(GoalPlace::Opening).or(last_at(GoalPlace::Handed)).or(earlier_written);
+        items.extend(opening.filter(|&opening| Some(opening) != latest).map(|item| placed(GoalPlace::Opening, item)));
         items
     }
 
@@ -85,11 +93,11 @@ impl Inheritance {
 
     /// What its notes knew and could not prove, for a successor that ended before writing its own.
     pub fn diagnosis(&self) -> Body {
-        let mut body = if self.parent.meta.notes { self.parent.body.clone() } else { Body::default() };
-        body.revise(|section, item| match section {
-            Section::Known(Heading::Hypotheses | Heading::Limitations) => item.quoted().is_none().then_some(item),
-            Section::Own(_) => Some(item),
-            _ => None,
+        let mut body = self.parent.body.clone();
+        body.retain(|section, item| {
+            let is_unproven =
+                matches!(section, Section::Known(Heading::Hypotheses | Heading::Limitations) | Section::Own(_));
+            is_unproven && item.source == Source::Notes
         });
         body
     }
@@ -98,95 +106,114 @@ impl Inheritance {
         self.parent.meta.baseline.named.iter().any(|file| file.path == path)
     }
 
-    pub fn left_open(&self, item: &Item) -> bool {
-        self.parent.body.items(Heading::Unresolved).contains(item)
+    pub fn holds(&self, heading: Heading, item: &Item) -> bool {
+        self.parent.body.items(heading).contains(item)
     }
 
     /// Its next action, unless that was derived from a check or a todo of which this session knows better.
-    pub fn next_action(&self, material: &Material) -> Option<String> {
-        let open = self.parent.body.items(Heading::Unresolved).iter();
-        let mut taken_up = open.filter(|item| is_taken_up(material, item));
-        self.parent.next_action().filter(|action| {
-            let is_its_subject =
-                |item: &Item| action.contains(&checked_command(item).unwrap_or_else(|| todo_text(item)));
-            !(action.contains(marks::DERIVED) && taken_up.any(is_its_subject))
-        })
+    pub fn next_action(&self, material: &Material) -> Option<Item> {
+        let items = self.parent.body.items(Heading::NextAction);
+        match &items.first()?.kind {
+            ItemKind::Action { step: Step::Check(check), .. } if ran_again(material, check) => None,
+            ItemKind::Action { step: Step::Todo(todo), .. } if has_todo(material, todo) => None,
+            ItemKind::Action { .. } => items.first().cloned(),
+            _ => {
+                let written = items.iter().filter(|item| item.source == Source::Notes).map(Item::statement_text);
+                Some(Item::statement(written.collect::<Vec<_>>().join("\n")))
+            }
+        }
     }
 
     pub fn verify(&self) -> &[Item] {
         self.parent.body.items(Heading::Verify)
     }
 
-    /// What still holds. `own` is the new document so far, with its goal.
-    pub fn body(&self, material: &Material, own: &Body) -> Body {
+    /// What still holds. `noted` is what the new notes say.
+    pub fn body(&self, material: &Material, noted: &Body) -> Body {
         let mut body = Body::default();
         for heading in CARRIED {
             let items = self.parent.body.items(heading).iter();
-            body.extend(
-                heading,
-                items.filter(|item| heading != Heading::Unresolved || !is_taken_up(material, item)).cloned(),
-            );
+            let holding = items.filter(|item| heading != Heading::Unresolved || is_still_open(material, item));
+            body.extend(heading, holding.filter_map(faded));
         }
-        body.extend(Heading::Constraints, self.rules_in_goal(own));
-        let is_noted_again = |fact: &Item| own.all_items().any(|item| item.words().starts_with(&fact.words()));
-        for fact in self.parent.body.items(Heading::VerifiedFacts).iter().filter(|fact| !is_noted_again(fact)) {
-            let is_derived = fact.pointers().next().is_some();
-            match self.demotion(material, fact) {
-                _ if is_derived && !material.ledger.latest_checks().is_empty() => {}
-                Some((mark, why)) => body.push(Heading::Hypotheses, facts::marked(fact, mark, &why)),
+        body.extend(Heading::Constraints, self.rules_in_goal());
+        if !body.items(Heading::Constraints).is_empty() {
+            let reversals = material.timeline.reversals();
+            body.retain(|section, item| {
+                *section != Heading::Constraints.into() || !reversals.reverse(&item.statement_text())
+            });
+        }
+        let is_noted_again = |fact: &Item| noted.all_items().any(|item| item.words().starts_with(&fact.words()));
+        let has_own_checks = || !material.ledger.latest_checks().is_empty();
+        for fact in self
+            .parent
+            .body
+            .items(Heading::VerifiedFacts)
+            .iter()
+            .filter(|fact| fact.check().is_some() || !is_noted_again(fact))
+        {
+            match self.doubt_about(material, fact) {
+                _ if fact.source == Source::Tool && has_own_checks() => {}
+                Some(doubt) => body.push(Heading::Hypotheses, fact.clone().doubted(doubt)),
                 None => body.push(Heading::VerifiedFacts, fact.clone()),
             }
         }
         body
     }
 
-    /// A rule that stood in the parent's goal must outlive that goal.
-    fn rules_in_goal(&self, own: &Body) -> Vec<Item> {
-        let mut rules = Vec::new();
-        for item in self.parent.body.items(Heading::Goal) {
-            let (Some(quote), Some(pointer)) = (item.quoted(), item.pointers().last()) else { continue };
-            let binding = constraints::binding_sentences(&quote).into_iter();
-            let dropped = binding.filter(|sentence| !constraints::is_stated_in(own.items(Heading::Goal), sentence));
-            rules.extend(dropped.map(|sentence| constraints::bullet(sentence, &format!(" [{pointer}]"))));
-        }
-        rules
+    /// Format 1 left a rule out of Constraints when the goal quoted it. It must outlive that goal.
+    fn rules_in_goal(&self) -> Vec<Item> {
+        let goal = self.parent.body.items(Heading::Goal).iter();
+        let quoted = goal.filter(|item| self.parent.meta.format == 1 && item.source == Source::Person);
+        let rules_of = |request: &Item| {
+            let rule = |(text, _)| Item {
+                pointer: request.pointer.clone(),
+                ..Item::new(ItemKind::Rule, Source::Person, rules::without_bullet(text))
+            };
+            rules::in_text(&request.text).into_iter().map(rule).collect::<Vec<_>>()
+        };
+        quoted.flat_map(rules_of).collect()
     }
 
     /// What this session shows decides. Where it shows nothing, the old evidence stands until files change.
-    fn demotion(&self, material: &Material, fact: &Item) -> Option<(Mark, String)> {
-        let text = fact.text();
-        let citations = Citation::all_in(&text);
-        let ran_again = citations.iter().any(|citation| {
+    fn doubt_about(&self, material: &Material, fact: &Item) -> Option<Doubt> {
+        let ran_again = fact.citations().iter().any(|citation| {
             matches!(citation, Citation::Passed(command) | Citation::Failed(command) if material.ledger.latest_run_of(command).is_some())
         });
-        match grade::grade(&text, &material.grounds()) {
-            Grade::Holds { .. } if ran_again => None,
-            Grade::Demoted { mark, why, .. } if mark != Mark::Unsupported => Some((mark, material.excerpt(&why, 400))),
-            _ if grade::made_stale(&text, &self.drift) => {
-                Some((Mark::Stale, format!("Files changed after handoff {} verified it.", self.reference)))
+        match fact.block().map(|note| grade::grade(&note.text(), &material.grounds())) {
+            Some(Grade::Holds { .. }) if ran_again => None,
+            Some(Grade::Demoted { mark, why, .. }) if mark != Mark::Unsupported => {
+                Some(mark.because(material.excerpt(&why, 400)))
             }
-            _ => None,
+            _ => grade::made_stale(fact, &self.drift)
+                .then(|| Mark::Stale.because(format!("Files changed after handoff {} verified it.", self.reference))),
         }
     }
 }
 
-/// The check that a draft wrote this item about.
-pub fn checked_command(item: &Item) -> Option<String> {
-    let text = item.markdown().strip_prefix("- `")?;
-    let is_about_check = [marks::FAILED, marks::STALE, marks::UNKNOWN].iter().any(|mark| text.contains(mark));
-    text.split('`').find(|span| is_about_check && !span.is_empty()).map(|command| command.trim().to_owned())
+fn faded(item: &Item) -> Option<Item> {
+    let ItemKind::Passage { place, worth } = item.kind else { return Some(item.clone()) };
+    let worth = worth - worth / 5;
+    (worth >= LEAST_WORTH).then(|| Item { kind: ItemKind::Passage { place, worth }, ..item.clone() })
 }
 
-/// Whether this session ran the check again or took over the todo, so that its own record is the newer one.
-fn is_taken_up(material: &Material, item: &Item) -> bool {
-    if let Some(command) = checked_command(item) {
-        return material.ledger.latest_run_of(&command).is_some();
+/// Where this session ran the check again or took over the todo, its own record is the newer one.
+fn is_still_open(material: &Material, item: &Item) -> bool {
+    match &item.kind {
+        ItemKind::Check(check) => !ran_again(material, check),
+        // The agent's remark on what is left was true of its own turn.
+        ItemKind::Passage { .. } => {
+            !material.session.events.iter().any(|event| matches!(event.kind, EventKind::Edit { .. }))
+        }
+        _ => !has_todo(material, &item.statement_text()),
     }
-    let wanted = words(&todo_text(item));
-    material.session.todos.iter().any(|todo| words(&todo.text) == wanted)
 }
 
-fn todo_text(item: &Item) -> String {
-    let text = item.text();
-    text.strip_prefix(marks::TODO).unwrap_or(&text).trim_end_matches(" (in progress)").to_owned()
+fn ran_again(material: &Material, check: &Check) -> bool {
+    material.ledger.latest_of(&check.command, &check.folder).is_some()
+}
+
+fn has_todo(material: &Material, text: &str) -> bool {
+    let wanted = words::normalised(text);
+    material.session.todos.iter().any(|todo| words::normalised(&todo.text) == wanted)
 }

@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 
 use super::files::{self, Edits};
 use super::material::Material;
-use super::notes::{Notes, is_among, retires, unwrapped};
-use super::person::Person;
-use super::{Finding, Transcript};
-use crate::document::{Body, Heading, Item, Kind, Section};
+use super::merging::{is_among, retires};
+use super::notes::Notes;
+use super::{Finding, Transcript, checks};
+use crate::document::{Body, Heading, Item, Kind, Section, Source};
+use crate::markdown::Block;
+use crate::render;
 use crate::session::{Event, EventKind, EventNumber, Session};
 use crate::store::{Entry, Store};
+use crate::text::fences::unwrapped;
 use crate::text::prose;
 
 /// What an agent runs around writing a handoff, none of which is work.
@@ -78,7 +81,7 @@ impl EarlierNotes {
             stays.then_some(item)
         });
         findings.extend(replaced.into_iter().map(|(section, items)| Finding::Replaced { section, items }));
-        let joined = format!("{}\n{}", unwrapped(&new).trim_end(), earlier.body.to_markdown());
+        let joined = format!("{}\n{}", unwrapped(&new).trim_end(), render::body(&earlier.body));
         // A fence that the notes leave open would swallow what is added.
         let reads_back = Notes::parse(&joined)
             .is_ok_and(|both| earlier.body.sections().all(|(section, _)| !both.body.items(section.clone()).is_empty()));
@@ -122,12 +125,25 @@ pub enum NotesAge {
 }
 
 impl NotesAge {
+    pub fn since(notes_end: EventNumber, material: &Material, edits: &Edits) -> Self {
+        match edits.0.iter().any(|edit| edit.last > notes_end) {
+            _ if material.timeline.asked_after(notes_end) => Self::Overtaken,
+            true => Self::BeforeEdits,
+            false => Self::Current,
+        }
+    }
+
     pub fn qualify(self, notes: &mut Body) {
         match self {
             Self::BeforeEdits if !notes.items(Heading::NextAction).is_empty() => {
                 notes.push(
                     Heading::NextAction,
-                    Item::sentence("(Files were edited after this was written: first see whether it is done.)"),
+                    Item {
+                        source: Source::Tool,
+                        ..Item::note(&Block::sentence(
+                            "(Files were edited after this was written: first see whether it is done.)",
+                        ))
+                    },
                 );
             }
             Self::Overtaken => set_aside_direction(notes),
@@ -138,27 +154,31 @@ impl NotesAge {
 
 fn set_aside_direction(notes: &mut Body) {
     for (heading, label) in [(Heading::Goal, "goal"), (Heading::NextAction, "next action")] {
-        let text: Vec<_> = notes.take(heading).iter().map(Item::text).collect();
+        let text: Vec<_> = notes.take(heading).iter().map(Item::statement_text).collect();
         let item = || {
-            Item::bullet(&format!("The notes' {label}, which later requests may have overtaken:\n{}", text.join("\n")))
+            Item::statement(format!(
+                "The notes' {label}, which later requests may have overtaken:\n{}",
+                text.join("\n")
+            ))
         };
         notes.extend(Heading::Unresolved, (!text.is_empty()).then(item));
     }
 }
 
-pub fn what_happened(material: &Material, person: &Person, edits: &Edits, notes_end: EventNumber) -> Vec<Item> {
-    let said: Vec<_> = person.messages.iter().filter(|message| message.event > notes_end).collect();
+pub fn what_happened(material: &Material, edits: &Edits, notes_end: EventNumber) -> Vec<Item> {
+    let said: Vec<_> = material.timeline.messages.iter().filter(|message| message.event > notes_end).collect();
     let edited: Vec<_> = edits.0.iter().filter(|edit| edit.last > notes_end).map(|edit| edit.path.as_str()).collect();
     let checks = material.ledger.latest_checks().into_iter().rev().filter(|run| run.event > notes_end);
     let messages = said.first().map(|first| {
-        Item::bullet(&format!(
+        Item::statement(format!(
             "The person sent {}, from [{}] on. They are under Goal, Constraints and Requests so far.",
             prose::count(said.len(), "message"),
             first.event
         ))
     });
-    let checks = checks
-        .take(4)
-        .map(|run| Item::bullet(&format!("{}: {} [{}]", super::checks::name(material, &run), run.outcome, run.event)));
+    let checks = checks.take(4).map(|run| {
+        Item::statement(format!("{}: {}", render::check_name(&checks::value_of(material, &run)), run.outcome))
+            .at(run.event)
+    });
     messages.into_iter().chain(files::capped(material, "Edited", &edited)).chain(checks).collect()
 }

@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 
 use super::paths::Paths;
-use crate::document::{Body, Item};
+use crate::document::{Body, Item, ItemKind, Source};
 use crate::error::Result;
 use crate::evidence::Ledger;
 use crate::evidence::grade::Grounds;
 use crate::redact::Redactor;
-use crate::session::{Session, Todo};
+use crate::search::Query;
+use crate::select;
+use crate::session::{EventNumber, Session, Todo};
 use crate::settings::Context;
 use crate::text::prose;
+use crate::timeline::repository::Activity;
+use crate::timeline::{Passage, Timeline};
 
 /// How far past a cut text is redacted, so that a secret across the cut is still seen whole.
 const REDACTION_MARGIN: usize = 4_096;
@@ -18,7 +22,9 @@ const REDACTION_MARGIN: usize = 4_096;
 pub struct Material<'a> {
     pub context: &'a Context,
     pub session: &'a Session,
+    pub timeline: Timeline<'a>,
     pub ledger: Ledger<'a>,
+    pub activity: Activity,
     pub paths: Paths,
     /// The session's todos, less those that a fork took over.
     pub todos: Vec<&'a Todo>,
@@ -30,10 +36,12 @@ impl<'a> Material<'a> {
         Ok(Self {
             context,
             session,
+            timeline: Timeline::of(session),
             ledger: Ledger::of(session, &context.settings),
+            activity: Activity::of(session),
             paths: Paths::new(context, session.cwd.as_deref()),
             todos: session.todos.iter().collect(),
-            redactor: super::redactor_for(&context.settings, [session])?,
+            redactor: super::secret_answers::redactor_for(&context.settings, [session])?,
         })
     }
 
@@ -50,6 +58,23 @@ impl<'a> Material<'a> {
     /// A command or a path, redacted, in a code span.
     pub fn code(&self, text: &str) -> String {
         prose::code(&prose::shorten(&self.clean(text), 240))
+    }
+
+    pub fn title(&self) -> Option<String> {
+        self.timeline.title(&self.activity, &|text| self.clean(text))
+    }
+
+    pub fn passages(&self, wanted: impl Fn(EventNumber) -> bool) -> Vec<Passage> {
+        self.timeline.passages(&|text| self.clean(text), &wanted)
+    }
+
+    /// Those of `passages` that add something to what `told` says, for a reader who knows `known` as well.
+    pub fn quote(&self, passages: Vec<Passage>, told: &Body, known: &[String], focus: Option<&Query>) -> Body {
+        let knows =
+            told.all_items().filter(|item| item.source != Source::Tool || matches!(item.kind, ItemKind::Action { .. }));
+        let knows = knows.map(|item| item.text.as_str()).chain(known.iter().map(String::as_str)).collect();
+        let current_since = self.timeline.current_piece().map(|piece| EventNumber::at(piece.events.start));
+        select::quote(passages, &select::Reader { knows, focus, current_since })
     }
 
     pub fn grounds(&self) -> Grounds<'_> {

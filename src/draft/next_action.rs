@@ -1,113 +1,63 @@
-//! The one next action, where the agent left none. It always says how it was derived.
+//! The one next action, where the agent left none. It names the step and its object, and says how it was derived.
 
-use super::account::last_step;
-use super::checks::{self, Checks};
-use super::files::Edits;
+use super::checks::{Checks, Run};
 use super::material::Material;
-use super::person::{Person, Role, closing_question};
-use crate::document::marks::{DERIVED, NOTHING_OPEN};
-use crate::document::{Item, words};
-use crate::evidence::{CheckKind, CheckRun, Outcome};
-use crate::session::{EventKind, Stop};
+use super::{last_steps, state};
+use crate::document::{CheckAge, Item, ItemKind, Source, Step};
+use crate::evidence::CheckKind;
+use crate::evidence::drift::is_markdown;
+use crate::render::check_name;
+use crate::session::{EventKind, EventNumber, Stop, ToolRole};
+use crate::text::cues::{Cue, Cues};
+use crate::text::prose;
+use crate::text::words::normalised;
+use crate::timeline::{Message, Role, pastes, plain_sentences, questions, quotable};
 
-/// A closing question with these waits for no decision.
-const COURTESIES: [&str; 3] = ["anything else", "how can i help", "what else can i"];
-const CHECK_FIRST: &str = "See how far the session got with this, and finish it: ";
+const REQUEST_CHARACTERS: usize = 220;
+const AGENT_CHARACTERS: usize = 300;
+const LAST_MESSAGE_BYTES: usize = 1_800;
 
-/// What the session was handed, or what its notes leave open.
-#[derive(Default)]
-pub struct Handed {
-    pub action: Option<String>,
-    pub open_work: Option<String>,
+pub struct Situation<'a> {
+    pub material: &'a Material<'a>,
+    pub checks: &'a Checks,
+    pub title: &'a str,
+    pub focus: Option<&'a str>,
+    /// The action that the session was handed, and has not dealt with.
+    pub handed: Option<Item>,
+    /// The first open work that its notes or its predecessors name.
+    pub open_work: Option<&'a Item>,
 }
-
-pub fn derive(material: &Material, person: &Person, checks: &Checks, focus: Option<&str>, handed: &Handed) -> Item {
-    let situation = Situation { material, person, checks };
-    // A request of the person's own takes its place, unless it only asked a question.
-    let is_passing = |request: &super::person::Message| request.text.ends_with(['?', '？']);
-    let has_edited = !Edits::of(material).0.is_empty();
-    let has_requests = person.requests().next().is_some();
-    let given = handed.action.as_deref().filter(|_| !has_requests || !has_edited && person.requests().all(is_passing));
-    let given = given.and_then(|action| action.trim_start_matches(CHECK_FIRST).split(DERIVED).next());
-    let this_turn = person.recent_since(1);
-    let (action, reason) = (focus
-        .map(|focus| (format!("Work on this: {}.", focus.trim_end_matches('.')), "it is this handoff's focus".into())))
-    .or_else(|| situation.failing_check(|run| run.event > this_turn))
-    .or_else(|| situation.unfinished_turn(given.filter(|_| !has_requests)))
-    .or_else(|| situation.open_question())
-    .or_else(|| situation.failing_check(|run| run.stale_since.is_none()))
-    .or_else(|| situation.open_todo())
-    .or_else(|| {
-        given.filter(|action| !action.starts_with(NOTHING_OPEN)).map(|action| {
-            (
-                format!("{}{action}", if has_requests { "" } else { CHECK_FIRST }),
-                "the session was handed this action".into(),
-            )
-        })
-    })
-    .or_else(|| situation.failing_check(|_| true))
-    .or_else(|| situation.doubtful_check())
-    .or_else(|| {
-        handed.open_work.as_deref().map(|work| {
-            (
-                format!("Take up this: {}", crate::text::prose::shorten(work, 300)),
-                "it is the first of the unresolved work".into(),
-            )
-        })
-    })
-    .or_else(|| situation.unchecked_edits())
-    .unwrap_or_else(|| (NOTHING_OPEN.into(), "the last request was answered, and nothing is known to be open".into()));
-    Item::sentence(&format!("{action}{DERIVED}{reason}.)"))
-}
-
-struct Situation<'a> {
-    material: &'a Material<'a>,
-    person: &'a Person<'a>,
-    checks: &'a Checks,
-}
-
-/// What to do, and why.
-type Step = Option<(String, String)>;
 
 impl Situation<'_> {
-    fn failing_check(&self, wanted: impl Fn(&CheckRun) -> bool) -> Step {
-        let run = self.checks.failing.iter().find(|run| wanted(run))?;
-        let name = checks::name(self.material, run);
-        let then = if self.cut_short().is_some() { ", then finish the request under Goal" } else { "" };
-        Some(match run.stale_since {
-            Some(_) => (
-                format!("Run {name} again and fix what still fails{then}."),
-                "it failed, and files changed afterwards".into(),
-            ),
-            None => (format!("Make {name} pass{then}."), "it failed after the session's last edit".into()),
-        })
-    }
-
-    fn unfinished_turn(&self, given: Option<&str>) -> Step {
-        let reason = self.cut_short()?;
-        if let Some(action) = given {
-            return Some((action.into(), format!("the session was handed this action, and {reason}")));
-        }
-        if let Some(last) = self.person.messages.last().filter(|last| matches!(last.role, Role::Rule | Role::Rejection))
-        {
-            let words = self.material.excerpt(last.text, 240);
-            let action = format!(
-                "Finish the request under Goal, as far as the person's last words allow: \"{words}\" [{}]",
-                last.event
-            );
-            return Some((action, reason.into()));
-        }
-        let under_way = self.material.todos.iter().find(|todo| todo.in_progress);
-        let place =
-            under_way.map(|todo| format!("; the todo under way was \"{}\"", self.material.excerpt(&todo.text, 200)));
-        Some((format!("Finish the request under Goal{}.", place.unwrap_or_default()), reason.into()))
+    /// The first that applies, and for a turn that was cut short its last steps.
+    pub fn next_action(&self) -> Vec<Item> {
+        let timeline = &self.material.timeline;
+        let this_turn = timeline.latest_prompt().map(|prompt| prompt.event).min(Some(timeline.recent_since(1)));
+        let last_commit = self.material.activity.commits.last().map(|commit| commit.event);
+        let action = (self.focus.map(|focus| focused(focus, "it is this handoff's focus")))
+            .or_else(|| self.unanswered_question())
+            .or_else(|| self.unfinished_turn(this_turn))
+            .or_else(|| self.failing_check(|run| Some(run.event) > this_turn && Some(run.event) > last_commit))
+            .or_else(|| self.closing_question())
+            .or_else(|| self.failing_check(|run| run.check.age == CheckAge::Fresh && Some(run.event) > last_commit))
+            .or_else(|| self.open_todo())
+            .or_else(|| self.handed_action("the session was handed this action"))
+            .or_else(|| self.failing_check(|run| run.check.age != CheckAge::PassedBy && Some(run.event) > last_commit))
+            .or_else(|| self.listed_work())
+            .or_else(|| self.unchecked_edits(this_turn.max(last_commit)))
+            .unwrap_or_else(|| self.finished());
+        [action]
+            .into_iter()
+            .chain(self.cut_short().and_then(|_| last_steps::item(self.material, self.checks)))
+            .collect()
     }
 
     /// Why the last turn did not come to its end.
     fn cut_short(&self) -> Option<&'static str> {
-        Some(match &last_step(self.material, self.person)?.1.kind {
-            EventKind::Reply(_) | EventKind::Plan(_) => return None,
-            EventKind::Said { .. } => "the agent never answered the person's last message",
+        Some(match &self.material.timeline.work().next_back()?.1.kind {
+            EventKind::Reply(text) if !announces_a_step(&text.load()) => return None,
+            EventKind::Plan(_) => return None,
+            EventKind::Said { .. } | EventKind::Relayed { .. } => "the agent never answered the person's last message",
             EventKind::Stop(Stop::UsageLimit { .. }) => "a usage limit stopped the session mid-turn",
             EventKind::Stop(Stop::ApiError { .. }) => "an API error stopped the session mid-turn",
             EventKind::Stop(Stop::Interrupted) => {
@@ -117,48 +67,268 @@ impl Situation<'_> {
         })
     }
 
-    fn open_question(&self) -> Step {
-        let (event, last) = last_step(self.material, self.person)?;
+    fn unfinished_turn(&self, this_turn: Option<EventNumber>) -> Option<Item> {
+        let (material, reason) = (self.material, self.cut_short()?);
+        let failing = self.checks.failing().find(|run| Some(run.event) > this_turn);
+        let Some(asked) = self.asked().or_else(|| failing.map(|_| format!("the work on \"{}\"", self.title))) else {
+            let handed = self.handed_action(&format!("the session was handed this action, and {reason}"));
+            return handed
+                .or_else(|| Some(Item::action(Step::Other, format!("Go on with \"{}\".", self.title), reason)));
+        };
+        let mut sentences = vec![match failing {
+            Some(run) => format!("{}, then finish {asked}.", mend(run)),
+            None => format!("Finish {asked}."),
+        }];
+        let last_words =
+            material.timeline.messages.last().filter(|last| matches!(last.role, Role::Rule | Role::Refusal));
+        sentences.extend(last_words.map(|last| {
+            let refused = material
+                .timeline
+                .refused_call(last.event, &|text| material.clean(text))
+                .filter(|_| last.role == Role::Refusal);
+            format!(
+                "Heed the person's last words: {}{}.",
+                self.quote(last),
+                refused.map(|it| format!(", refusing {it}")).unwrap_or_default()
+            )
+        }));
+        let under_way = material.todos.iter().find(|todo| todo.in_progress && !state::are_todos_overtaken(material));
+        sentences
+            .extend(under_way.map(|todo| format!("The todo under way was \"{}\".", material.excerpt(&todo.text, 160))));
+        let since = material.timeline.messages.last().map(|message| message.event);
+        let reached = material.timeline.replies().next().filter(|(event, _)| Some(*event) > since);
+        sentences.extend(reached.map(|(event, text)| {
+            format!("The agent had got to: \"{}\" [{event}].", last_sentences(&material.clean(&text.load())))
+        }));
+        Some(Item::action(
+            failing.map_or(Step::Other, |run| Step::Check(run.check.clone())),
+            sentences.join(" "),
+            reason,
+        ))
+    }
+
+    /// What the person last set the agent to do, in words that stand alone.
+    fn asked(&self) -> Option<String> {
+        let (material, timeline) = (self.material, &self.material.timeline);
+        let prompt = timeline.latest_prompt()?;
+        let before = &material.session.events[..prompt.event.index()];
+        let question = questions::answered_by(&material.clean(&prompt.text), prompt.occasion, before, &|text| {
+            material.clean(text)
+        });
+        let request = timeline.messages.iter().rfind(|it| matches!(it.role, Role::Request | Role::Routine));
+        let about = format!(", in the work on \"{}\"", self.title);
+        Some(match (question, request) {
+            (Some(question), _) if prompt.role == Role::Response => {
+                format!("what the person chose{about}: asked \"{question}\", they said {}", self.quote(prompt))
+            }
+            (_, Some(request)) if request.source == Source::Paste => {
+                format!("dealing with what the person pasted, {}{about}", self.quote(request))
+            }
+            (_, Some(request)) if request.source == Source::Plan => {
+                format!("the approved plan \"{}\" [{}]", self.title, request.event)
+            }
+            (_, Some(request)) if request.stands_alone() => format!("the request {}", self.quote(request)),
+            (_, request) => format!("the request {}{about}", self.quote(request?)),
+        })
+    }
+
+    fn quote(&self, message: &Message) -> String {
+        let text = self.material.clean(&message.text);
+        let words = if pastes::is_output(&text) {
+            [pastes::typed(&text), pastes::telling_lines(&text)].concat().join(" […] ")
+        } else {
+            text
+        };
+        format!("\"{}\" [{}]", prose::shorten(&prose::one_line(&words), REQUEST_CHARACTERS), message.event)
+    }
+
+    fn failing_check(&self, wanted: impl Fn(&Run) -> bool) -> Option<Item> {
+        let run = self.checks.failing().find(|run| wanted(run))?;
+        let reason = match run.check.age {
+            CheckAge::Fresh => "it failed after the session's last edit",
+            _ => "it failed, and files changed afterwards",
+        };
+        Some(Item::action(Step::Check(run.check.clone()), format!("{}.{}", mend(run), self.closing_words()), reason))
+    }
+
+    /// A question or a plan that the session was waiting on.
+    fn unanswered_question(&self) -> Option<Item> {
+        let material = self.material;
+        let mut work = material.timeline.work().rev();
+        let (event, last) = work.find(|(_, event)| !matches!(event.kind, EventKind::Stop(Stop::Interrupted)))?;
         match &last.kind {
-            EventKind::Plan(_) => Some((
-                format!("Ask the person whether to carry out the agent's plan [{event}]."),
-                "it was proposed last, and not yet approved".into(),
-            )),
-            EventKind::Reply(text) => {
-                let reply = self.material.clean(&text.load());
-                let is_courtesy = |question: &&str| COURTESIES.iter().any(|phrase| words(question).contains(phrase));
-                let question = closing_question(&reply).filter(|question| !is_courtesy(question))?;
-                let question = self.material.excerpt(question, 240);
-                Some((
-                    format!("Get the person's answer to the agent's question: \"{question}\" [{event}]"),
-                    "the session ended on it".into(),
-                ))
+            EventKind::Plan(_) => {
+                let text =
+                    format!("Ask the person whether to carry out the agent's plan for \"{}\" [{event}].", self.title);
+                Some(Item::action(Step::Other, text, "it was proposed last, and not yet approved"))
+            }
+            EventKind::Tool(call) => {
+                let ToolRole::Question(asked) = &call.role else { return None };
+                let worded = asked.iter().map(|it| {
+                    let options: Vec<_> = it.options.iter().map(|option| material.excerpt(option, 80)).collect();
+                    with_options(&material.excerpt(&it.text, 240), &options)
+                });
+                Some(self.ask(&worded.collect::<Vec<_>>().join(" And: "), event))
             }
             _ => None,
         }
     }
 
-    fn open_todo(&self) -> Step {
-        let todos = &self.material.todos;
-        let todo = todos.iter().find(|todo| todo.in_progress && !todo.done).or(todos.iter().find(|todo| !todo.done))?;
+    fn closing_question(&self) -> Option<Item> {
+        let (event, reply) = self.material.timeline.replies().next()?;
+        let asked = questions::closing_question(&self.material.clean(&reply.load()))?;
+        Some(self.ask(&with_options(&asked.question, &asked.options), event))
+    }
+
+    fn ask(&self, question: &str, event: EventNumber) -> Item {
+        let text = format!("Get the person's answer on \"{}\". The agent asked [{event}]: {question}", self.title);
+        Item::action(Step::Other, text, "the session ended on that question")
+    }
+
+    fn open_todo(&self) -> Option<Item> {
+        let mut open =
+            self.material.todos.iter().filter(|todo| !todo.done && !state::are_todos_overtaken(self.material));
+        let todo = open.clone().find(|todo| todo.in_progress).or(open.next())?;
         let reason = if todo.in_progress { "the agent had it in progress" } else { "it is the first one open" };
-        Some((format!("Do the todo \"{}\".", self.material.excerpt(&todo.text, 200)), reason.into()))
+        let text = format!("Do the todo \"{}\".{}", self.material.excerpt(&todo.text, 200), self.closing_words());
+        Some(Item::action(Step::Todo(self.material.excerpt(&todo.text, 400)), text, reason))
     }
 
-    fn doubtful_check(&self) -> Step {
-        let doubtful = &self.checks.doubtful;
-        let run = doubtful.iter().find(|run| run.kind == CheckKind::Test).or(doubtful.first())?;
-        let reason = if run.outcome == Outcome::Passed {
-            "files changed after it last passed"
-        } else {
-            "its last outcome is unknown"
+    /// A request of the person's own takes its place, unless it only asked a question.
+    fn handed_action(&self, reason: &str) -> Option<Item> {
+        let mut requests = self.material.timeline.requests().peekable();
+        let has_requests = requests.peek().is_some();
+        let has_edited = self.material.session.events.iter().any(|event| matches!(event.kind, EventKind::Edit { .. }));
+        let handed =
+            self.handed.as_ref().filter(|_| !has_requests || !has_edited && requests.all(Message::is_question))?;
+        let (step, action) = match &handed.kind {
+            ItemKind::Action { step: Step::Finished, .. } => return None,
+            ItemKind::Action { step: Step::Handed(action), .. } => (Step::Handed(action.clone()), action.clone()),
+            ItemKind::Action { step: step @ (Step::Check(_) | Step::Todo(_)), .. } => {
+                return Some(Item::action(step.clone(), &handed.text, reason));
+            }
+            _ => (Step::Handed(handed.statement_text()), handed.statement_text()),
         };
-        Some((format!("Run {} again.", checks::name(self.material, run)), reason.into()))
+        let may_be_done = !has_requests && self.cut_short().is_none();
+        let lead = if may_be_done { "See how far the session got with this, and finish it: " } else { "" };
+        Some(Item::action(step, format!("{lead}{action}"), reason))
     }
 
-    fn unchecked_edits(&self) -> Step {
-        (self.checks.is_empty() && Edits::of(self.material).touch_code()).then(|| {
-            ("Check the edits: run the project's tests or build.".into(), "files were edited, and no check ran".into())
-        })
+    fn listed_work(&self) -> Option<Item> {
+        let work = self.open_work?;
+        let (step, text) = match work.check() {
+            Some(check) => (Step::Check(check.clone()), format!("Make {} pass.", check_name(check))),
+            None => (Step::Other, format!("Take up this: {}", prose::shorten(&work.statement_text(), 300))),
+        };
+        Some(Item::action(step, text, "it is the first of the unresolved work"))
     }
+
+    /// Code was edited after `since`, and no check of any kind ran on it.
+    fn unchecked_edits(&self, since: Option<EventNumber>) -> Option<Item> {
+        let (edit, path) = self.material.session.numbered().rev().find_map(|(number, event)| match &event.kind {
+            EventKind::Edit { path, .. } if !is_markdown(path) => Some((number, self.material.paths.shown(path))),
+            _ => None,
+        })?;
+        let is_outside = crate::session::recorded_path::is_rooted(&path);
+        if Some(edit) < since || is_outside || self.checks.runs.iter().any(|run| run.event > edit) {
+            return None;
+        }
+        let known = self.checks.runs.iter().find(|run| run.kind == CheckKind::Test).or(self.checks.runs.first());
+        let (step, check) = match known {
+            Some(run) => (Step::Check(run.check.clone()), format!("run {} again", check_name(&run.check))),
+            None => (Step::Other, "run the project's tests or build".into()),
+        };
+        let text = format!(
+            "Check the last edit, to {} [{edit}]: {check}. Then ask the person what comes next.{}",
+            self.material.code(&path),
+            self.closing_words()
+        );
+        Some(Item::action(step, text, "the last request was answered, but no check ran after that edit"))
+    }
+
+    fn finished(&self) -> Item {
+        let ask =
+            if state::uncommitted_edit(self.material).is_some() { "to review the uncommitted edits, and " } else { "" };
+        let text = format!(
+            "Ask the person {ask}what comes next: their last request on \"{}\" is finished.{}",
+            self.title,
+            self.closing_words()
+        );
+        Item::action(Step::Finished, text, "the agent ended its turn, and nothing is known to be open")
+    }
+
+    /// How the last reply opens and ends: what came of the turn, and what it leaves. A claim in doubt stands elsewhere.
+    fn closing_words(&self) -> String {
+        let Some((event, reply)) = self.material.timeline.replies().next() else { return String::new() };
+        let doubted = self.material.ledger.doubt(event).map(|doubt| normalised(&self.material.clean(&doubt.claim)));
+        let mut units = quotable(&self.material.clean(&reply.load()));
+        units.retain(|unit| doubted.as_ref().is_none_or(|claim| !normalised(unit).contains(claim)));
+        let looks_ahead = |unit: &&String| {
+            [Cue::Remaining, Cue::Next, Cue::Condition, Cue::Filler].iter().any(|cue| Cues::of(unit).opens_with(*cue))
+                || Cues::of(unit).has(Cue::Remaining)
+        };
+        let ahead = units.iter().skip(1).rev().take(3).filter(looks_ahead).last();
+        let parts: Vec<_> =
+            units.first().into_iter().chain(ahead).map(|unit| prose::shorten(unit, AGENT_CHARACTERS * 2 / 3)).collect();
+        if parts.is_empty() {
+            String::new()
+        } else {
+            format!(" The agent closed with \"{}\" [{event}].", parts.join(" […] "))
+        }
+    }
+}
+
+/// How a side task's last reply opens, which is its result where it wrote no notes.
+pub fn last_message(material: &Material) -> Option<Item> {
+    let (event, reply) =
+        material.timeline.replies().next().filter(|(event, _)| material.ledger.doubt(*event).is_none())?;
+    let lead = "The agent's last message, unverified:".into();
+    Some(
+        Item::new(
+            ItemKind::Excerpt { lead },
+            Source::Agent,
+            pastes::opening_lines(&material.clean(&reply.load()), LAST_MESSAGE_BYTES),
+        )
+        .at(event),
+    )
+}
+
+pub fn focused(focus: &str, reason: &str) -> Item {
+    Item::action(Step::Other, format!("Work on this: {}.", focus.trim_end_matches('.')), reason)
+}
+
+fn mend(run: &Run) -> String {
+    match run.check.age {
+        CheckAge::Fresh => format!("Make {} pass", check_name(&run.check)),
+        _ => format!("Run {} again and fix what still fails", check_name(&run.check)),
+    }
+}
+
+fn with_options(question: &str, options: &[String]) -> String {
+    let quoted: Vec<_> = options.iter().map(|option| format!("\"{option}\"")).collect();
+    if quoted.is_empty() {
+        format!("\"{question}\"")
+    } else {
+        format!("\"{question}\" The options: {}.", quoted.join(", "))
+    }
+}
+
+/// A short reply that ends on "Now let me…" was not the end of its turn.
+fn announces_a_step(reply: &str) -> bool {
+    reply.len() < 600
+        && plain_sentences(reply)
+            .last()
+            .is_some_and(|(last, _)| !last.ends_with('?') && Cues::of(last).has(Cue::Narration))
+}
+
+/// As many as fit, since the step that the agent was on comes last.
+fn last_sentences(reply: &str) -> String {
+    let mut words = String::new();
+    for sentence in quotable(reply).into_iter().rev() {
+        if !words.is_empty() && words.len() + sentence.len() > AGENT_CHARACTERS {
+            break;
+        }
+        words = format!("{sentence} {words}");
+    }
+    prose::shorten(words.trim_end(), AGENT_CHARACTERS + 60)
 }

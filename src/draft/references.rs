@@ -3,23 +3,18 @@
 use std::collections::HashSet;
 
 use super::material::Material;
-use crate::document::{Body, Heading, Item, words};
+use crate::document::Item;
 use crate::evidence::drift::is_markdown;
 use crate::session::{EventKind, EventNumber};
+use crate::text::cues::{Cue, Cues};
 
-const MOST_OF_A_KIND: usize = 4;
+const MOST_OF_A_KIND: usize = 3;
 /// Only this many of the latest replies are searched for links, since each has to be decoded.
 const LATEST_REPLIES: usize = 40;
 const LINK_PATHS: [&str; 6] = ["/issues/", "/pull/", "/merge_requests/", "/pull-requests/", "/issue/", "/browse/"];
-#[rustfmt::skip]
-const PLAN_WORDS: [&str; 14] = [
-    "plan", "plans", "planning", "spec", "specs", "specification", "design", "rfc", "rfcs", "adr", "adrs", "prd",
-    "proposal", "roadmap",
-];
 
-/// Pointers to those that the files section of `body` does not name yet.
-pub fn items(material: &Material, body: &Body) -> Vec<Item> {
-    let listed: String = body.items(Heading::Files).iter().map(Item::markdown).collect();
+/// Pointers to those that are not among the `named` files.
+pub fn items(material: &Material, named: &[String]) -> Vec<Item> {
     let (mut links, mut plans) = (Vec::new(), Vec::new());
     let mut seen = HashSet::new();
     let mut replies = 0;
@@ -36,26 +31,26 @@ pub fn items(material: &Material, body: &Body) -> Vec<Item> {
                 note_links(&text.load());
             }
             EventKind::Command(command) if command.line.contains("gh ") || command.line.contains("glab ") => {
-                let creates = ["pr create", "issue create", "mr create"].iter().any(|verb| command.line.contains(verb));
-                note_links(&if creates { command.output.load() } else { command.line.as_str().into() });
+                note_links(&if command.line.contains("issue create") {
+                    command.output.load()
+                } else {
+                    command.line.as_str().into()
+                });
             }
             EventKind::Read { path, .. } if is_markdown(path) && seen.insert(path.clone()) => {
                 let path = material.paths.shown(path);
-                let name = path.rsplit('/').next().unwrap_or(&path);
-                if words(&path).split(' ').any(|word| PLAN_WORDS.contains(&word))
-                    && !listed.contains(&format!("{name}`"))
-                {
+                if Cues::of(&path).has(Cue::Specification) && !named.contains(&path) {
                     plans.push((number, path));
                 }
             }
             _ => {}
         }
     }
-    links.retain(|(_, link)| !listed.contains(link));
+    links.retain(|(_, link)| material.activity.pull_requests.iter().all(|opened| opened.address != *link));
     let line = |label: &str, found: &[(EventNumber, String)], show: &dyn Fn(&str) -> String| {
         let shown: Vec<_> =
             found.iter().take(MOST_OF_A_KIND).map(|(number, text)| format!("{} [{number}]", show(text))).collect();
-        (!shown.is_empty()).then(|| Item::bullet(&format!("{label}: {}", shown.join(", "))))
+        (!shown.is_empty()).then(|| Item::statement(format!("{label}: {}", shown.join(", "))))
     };
     let links = line("Issues and pull requests", &links, &|link| material.clean(link));
     links.into_iter().chain(line("Plans and specs read", &plans, &|path| material.code(path))).collect()

@@ -4,8 +4,8 @@ use crate::error::Result;
 use crate::redact::Redactor;
 use crate::session::{Event, EventKind, Occasion, Session};
 use crate::settings::Settings;
+use crate::text::cues::{Cue, Cues};
 
-const SECRETS: &str = "password,passphrase,token,secret,api key,hasło,парол,passwort,contraseña,senha,mot de passe,密码,パスワード,비밀번호";
 /// A question may be followed by a line or two that say why.
 const LAST_LINES: usize = 3;
 
@@ -41,6 +41,5 @@ fn is_opaque(text: &str) -> bool {
 }
 
 fn names_a_secret(question: &str) -> bool {
-    let question = question.to_lowercase();
-    SECRETS.split(',').any(|secret| question.contains(secret))
+    Cues::of(question).has(Cue::Secret)
 }

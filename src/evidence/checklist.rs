@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use super::is_check;
 use super::shell::{self, is_assignment};
-use crate::document::{Document, Heading, Item, words};
+use crate::document::{Document, Heading, Item, ItemKind};
 use crate::foreign::{Foreign, Offer};
+use crate::markdown::Block;
 use crate::settings::Settings;
+use crate::text::words::normalised as words;
 
 /// Beside the known runners, these open a list item that is a command without backticks.
 const PROGRAMS: &str = "[ bash bun bundle cargo cat cd cmp curl deno diff docker dotnet echo exit export false git go \
@@ -25,8 +27,24 @@ pub struct Checklist {
 
 impl Checklist {
     pub fn of_document(document: &Document, settings: &Settings) -> Self {
-        let items: Vec<_> = document.body.items(Heading::Verify).iter().map(as_offered).collect();
-        Self::of(&Foreign::read(&format!("## Verify\n{}\n", items.join("\n\n"))), settings)
+        Self::of_items(document.body.items(Heading::Verify), settings)
+    }
+
+    /// Our own commands are values. Only what a writer noted has to be read.
+    pub fn of_items(items: &[Item], settings: &Settings) -> Self {
+        let noted: Vec<_> = items.iter().filter_map(Item::block).map(|block| as_offered(&block)).collect();
+        let mut list = match noted.is_empty() {
+            true => Self::default(),
+            false => Self::of(&Foreign::read(&format!("## Verify\n{}\n", noted.join("\n\n"))), settings),
+        };
+        let mut seen: HashSet<_> = list.commands.iter().cloned().collect();
+        let own = items.iter().filter(|item| matches!(item.kind, ItemKind::Command { .. }));
+        list.commands.extend(own.map(|item| item.text.clone()).filter(|line| seen.insert(line.clone())));
+        list
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item> {
+        self.commands.iter().map(|line| Item::ours(ItemKind::Command { check: None }, line))
     }
 
     pub fn of(document: &Foreign, settings: &Settings) -> Self {
@@ -59,13 +77,13 @@ impl Checklist {
     }
 
     /// A block from which the same commands are read again.
-    pub fn block(&self) -> Option<Item> {
-        (!self.commands.is_empty()).then(|| Item::shell(&self.commands.join("\n")))
+    pub fn block(&self) -> Option<Block> {
+        (!self.commands.is_empty()).then(|| Block::shell(&self.commands.join("\n")))
     }
 }
 
 /// In notes, a command may stand on a line with no markup at all.
-fn as_offered(item: &Item) -> String {
+fn as_offered(item: &Block) -> String {
     // "Do not run:" must stay above its list.
     let is_label = |line: &str| line.ends_with([':', '：']) || line.ends_with("**");
     match item.is_bullet() || item.code().is_some() {

@@ -6,6 +6,7 @@
 
 mod address;
 mod anchor;
+mod block;
 pub mod file;
 mod front_matter;
 mod lines;
@@ -17,6 +18,7 @@ mod state;
 mod tests;
 
 pub use address::{Miss, split_address};
+pub use block::{Block, Splitter, join};
 pub use front_matter::FrontMatter;
 pub use link::{Link, LinkKind};
 pub use outline::{Footnote, Outline, Section, Span};

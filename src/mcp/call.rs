@@ -70,7 +70,7 @@ impl Call {
             Err(_) if notes.is_some() => None,
             read => Some(read?.caught_up(&self.context)?),
         };
-        let receipt = write(transcript.as_ref(), Brief { focus, notes, is_live: true, failure: None })?;
+        let receipt = write(transcript.as_ref(), Brief { focus, notes, is_live: true, ..Brief::default() })?;
         Ok(with_notices(&receipt.notices, receipt.text()))
     }
 

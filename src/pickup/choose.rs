@@ -123,7 +123,7 @@ pub fn most_recent(reader: &Reader) -> Result<Pickup> {
         (_, Some(transcript)) => reader.session(&transcript)?,
         (Work::Handoff(entry), _) => reader.entry(&mut store, entry)?,
         (Work::Session(located), _) => reader.session(&Transcript::read(reader.context, located.clone())?)?,
-        (Work::File(path), _) => foreign::pick_up(reader.context, path, None)?,
+        (Work::File(path), _) => foreign::pick_up(reader.context, path, None, reader.budget)?,
     };
     let why = match standing {
         Standing::Work if standings[..chosen].iter().all(|later| *later == Standing::Out) => {

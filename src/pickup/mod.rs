@@ -62,16 +62,23 @@ pub struct Reader<'a> {
     pub caller: Option<SessionKey>,
     /// Whether what it reads counts as picked up.
     records: bool,
+    /// The bytes that a pickup may fill.
+    budget: usize,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(context: &'a Context, caller: Option<SessionKey>) -> Self {
-        Self { context, caller, records: true }
+        Self { context, caller, records: true, budget: BUDGET }
     }
 
     /// For showing what would be picked up, which leaves the handoff waiting.
     pub fn peeking(context: &'a Context) -> Self {
-        Self { context, caller: None, records: false }
+        Self { context, caller: None, records: false, budget: BUDGET }
+    }
+
+    #[must_use]
+    pub fn within(self, budget: usize) -> Self {
+        Self { budget, ..self }
     }
 
     /// `target` is a ref, `FILE[#ANCHOR]` or a run folder; without one, the most recent work.
@@ -81,8 +88,10 @@ impl<'a> Reader<'a> {
         };
         match Target::named(self.context, target)? {
             Target::Ours(mut found, checkout) => self.entry_in(&checkout, &mut found.0, &found.1),
-            Target::File { path, anchor } => foreign::pick_up(self.context, &path, anchor.as_deref()),
-            Target::RunFolder(path) => Ok(run_folder::Run::read(self.context, &path)?.pickup(self.context)),
+            Target::File { path, anchor } => foreign::pick_up(self.context, &path, anchor.as_deref(), self.budget),
+            Target::RunFolder(path) => {
+                Ok(run_folder::Run::read(self.context, &path)?.pickup_within(self.context, self.budget))
+            }
         }
     }
 
@@ -139,7 +148,7 @@ impl<'a> Reader<'a> {
         if entry.written.kind == Kind::Return {
             return self.read_return(store, entry);
         }
-        let mut pickup = present::stored(self.context, store, entry, BUDGET)?;
+        let mut pickup = present::stored(self.context, store, entry, self.budget)?;
         let picked_up = Event::PickedUp { handoff: entry.reference().clone(), by: self.caller.clone() };
         if self.records
             && let Err(error) = store.record(picked_up)
@@ -155,7 +164,7 @@ impl<'a> Reader<'a> {
         if let Ok(Some(entry)) = &kept {
             return self.deliver(store, entry);
         }
-        let mut pickup = preview(self.context, transcript, Brief { is_live, ..Brief::default() }, BUDGET)?;
+        let mut pickup = preview(self.context, transcript, Brief { is_live, ..Brief::default() }, self.budget)?;
         pickup.notices.extend(kept.err().map(|error| format!("This draft is not stored: {}", error.cause())));
         Ok(pickup)
     }

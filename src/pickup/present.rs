@@ -5,14 +5,14 @@ use std::path::Path;
 use super::verified::Verified;
 use super::{Pickup, checkout_for};
 use crate::agents::{self, Located};
-use crate::document::{Document, Heading, Item, Kind, Pointer, marks};
+use crate::document::{Document, Heading, Item, ItemKind, Kind, Mark, Step, marks};
 use crate::error::Result;
 use crate::evidence::drift::{self, Drift};
-use crate::evidence::grade::{self, Mark};
-use crate::redact;
+use crate::evidence::grade;
 use crate::settings::Context;
 use crate::store::{Entry, Saving, Store};
 use crate::text::prose;
+use crate::{redact, select};
 
 pub fn stored(context: &Context, store: &Store, entry: &Entry, budget: usize) -> Result<Pickup> {
     let mut document = store.load(entry)?;
@@ -29,9 +29,7 @@ pub fn stored(context: &Context, store: &Store, entry: &Entry, budget: usize) ->
     about.extend(super::returns::remark(store, entry).map(|remark| format!("\n{remark}")));
     if document.meta.kind == Kind::Return {
         // It is read in a session whose bare pointers lead elsewhere.
-        let absolute =
-            |pointer: Pointer| Some(Pointer { handoff: pointer.handoff.or(Some(reference.clone())), ..pointer });
-        document.body.revise(|_, item| Some(item.with_pointers(absolute)));
+        document.body.point_through(reference);
     }
     let verified = Verified::of_handoff(context, store, entry, checkout_for(context, &entry.written.root));
     let pickup =
@@ -82,7 +80,7 @@ fn render(
     let elsewhere =
         (!is_this_project).then(|| format!(", in {}", prose::code(&redactor.clean(&written_in.to_string_lossy()))));
     let mut preamble = format!("{}{}. {about}", provenance(context, &document), elsewhere.unwrap_or_default());
-    match document.body.all_items().map(|item| redact::count_hidden(item.markdown())).sum() {
+    match document.body.all_items().map(|item| redact::count_hidden(&item.text)).sum() {
         0 => {}
         hidden => preamble += &format!(" {} hidden.", prose::count(hidden, "sensitive value")),
     }
@@ -96,8 +94,8 @@ fn render(
     if let Some(verified) = verified {
         preamble = format!("{}\n{}", preamble.trim_end(), verified.section());
     }
-    let text = document.render(&preamble, see_rest, budget - 1);
-    Pickup { text, next_action: document.next_action(), drift: changes, ..Pickup::default() }
+    let text = select::fit(&document, &preamble, see_rest, budget - 1);
+    Pickup { text, next_action: crate::render::next_action(&document), drift: changes, ..Pickup::default() }
 }
 
 fn provenance(context: &Context, document: &Document) -> String {
@@ -131,20 +129,18 @@ fn first_pointer(document: &Document) -> Option<String> {
 fn consequence(document: &mut Document, drift: &Drift) -> Option<String> {
     let body = &mut document.body;
     let (stale, holding): (Vec<_>, Vec<_>) =
-        body.take(Heading::VerifiedFacts).into_iter().partition(|fact| grade::made_stale(&fact.text(), drift));
+        body.take(Heading::VerifiedFacts).into_iter().partition(|fact| grade::made_stale(fact, drift));
     body.extend(Heading::VerifiedFacts, holding);
-    let hypotheses = body.take(Heading::Hypotheses);
-    let remark = format!("**{}**. What it rests on has changed since.", Mark::Stale);
-    body.extend(Heading::Hypotheses, stale.iter().map(|fact| fact.with_remark(&remark)).chain(hypotheses));
-    let nothing_was_open =
-        body.items(Heading::NextAction).iter().any(|item| item.markdown().starts_with(marks::NOTHING_OPEN));
+    let doubt = Mark::Stale.because("What it rests on has changed since.");
+    body.prepend(Heading::Hypotheses, stale.iter().map(|fact| fact.clone().doubted(doubt.clone())));
+    let is_finished = |item: &Item| matches!(item.kind, ItemKind::Action { step: Step::Finished, .. });
+    let nothing_was_open = body.items(Heading::NextAction).iter().any(is_finished);
     if nothing_was_open && !stale.is_empty() && !body.items(Heading::Verify).is_empty() {
         body.take(Heading::NextAction);
-        let action =
-            format!("Run the checks under Run / Verify again.{}files changed after they passed.)", marks::DERIVED);
-        body.push(Heading::NextAction, Item::sentence(&action));
+        let action = "Run the checks under Run / Verify again, then ask the person what comes next.";
+        body.push(Heading::NextAction, Item::action(Step::Other, action, "files changed after they passed"));
     }
-    let has_failures = body.items(Heading::Unresolved).iter().any(|item| item.markdown().contains(marks::FAILED));
+    let has_failures = body.items(Heading::Unresolved).iter().any(Item::is_failing_check);
     match stale.len() {
         0 => (has_failures && drift.code_changed())
             .then(|| "The failures below are older than these changes: run those checks again first.".into()),

@@ -2,7 +2,7 @@
 
 use super::{Pickup, Reader, present, recipients};
 use crate::agents;
-use crate::document::{BUDGET, Kind, SessionKey};
+use crate::document::{Kind, SessionKey};
 use crate::error::Result;
 use crate::store::{Entry, State, Store};
 use crate::text::prose;
@@ -41,7 +41,7 @@ impl Reader<'_> {
 
     /// Anyone may read a return by its ref. That delivers it only if it is for them, or for no session at all.
     pub(super) fn read_return(&self, store: &mut Store, entry: &Entry) -> Result<Pickup> {
-        let mut pickup = present::stored(self.context, store, entry, BUDGET)?;
+        let mut pickup = present::stored(self.context, store, entry, self.budget)?;
         let waiting = store.waiting_returns().find(|(other, _)| other.reference() == entry.reference());
         let Some((_, line)) = waiting else {
             let is_delivered = entry.state() == State::Delivered;
@@ -71,7 +71,7 @@ impl Reader<'_> {
                 self.is_among(line) && self.is_among(&recipients::among(self.context, store, entry, line))
             })
             .collect();
-        let budget = BUDGET - REMAINDER_BYTES;
+        let budget = self.budget - REMAINDER_BYTES;
         let mut room = budget;
         let mut rendered = Vec::new();
         for (entry, _) in &waiting {

@@ -7,7 +7,7 @@ use jiff::SignedDuration;
 use super::Pickup;
 use super::verified::Verified;
 use crate::agents::{self, RunEnding, Scope};
-use crate::document::{BUDGET, Body, Document, Heading, Item, Kind, Meta};
+use crate::document::{BUDGET, Body, Document, Heading, Item, ItemKind, Kind, Meta, Source};
 use crate::draft::{self, Brief, Transcript};
 use crate::error::Result;
 use crate::evidence::drift::{self, Drift, Moment};
@@ -15,11 +15,13 @@ use crate::evidence::run_folder::relay::Relay;
 use crate::evidence::run_folder::{self, Claim, RunFolder, Verdict};
 use crate::evidence::{Checklist, Outcome};
 use crate::foreign::Foreign;
+use crate::markdown::Block;
 use crate::redact::Redactor;
 use crate::session::{EventKind, Stop};
 use crate::settings::{Context, Project};
 use crate::store::Store;
 use crate::text::prose;
+use crate::{render, select};
 
 const LONG_SILENCE: SignedDuration = SignedDuration::from_mins(10);
 const LAST_WORDS_BYTES: usize = 1_800;
@@ -164,6 +166,10 @@ impl Run {
         }
     }
 
+    pub fn next_action_item(&self) -> Item {
+        Item { source: Source::Tool, ..Item::note(&Block::sentence(&self.next_action())) }
+    }
+
     /// What its transcript shows, with the task for a goal and the log for the agent's account.
     fn document(&self) -> Document {
         let compose =
@@ -181,13 +187,13 @@ impl Run {
         let body = &mut document.body;
         if document.meta.parent.is_none() && !task.trim().is_empty() {
             body.take(Heading::Goal);
-            body.push(Heading::Goal, Item::quote("", task.trim()));
+            body.push(Heading::Goal, Item::new(ItemKind::Excerpt { lead: String::new() }, Source::Person, task.trim()));
         }
         self.verified.iter().for_each(|verified| verified.amend_findings(body));
         body.take(Heading::NextAction);
-        body.push(Heading::NextAction, Item::sentence(&self.next_action()));
+        body.push(Heading::NextAction, self.next_action_item());
         body.take(Heading::Verify);
-        body.extend(Heading::Verify, self.checklist.block());
+        body.extend(Heading::Verify, self.checklist.items());
         let log = &self.folder.log;
         let message = log.final_message.as_deref().filter(|_| self.transcript.is_none());
         for (lead, text) in [
@@ -195,7 +201,11 @@ impl Run {
             ("The end of its log, unverified:", &log.plain_end),
         ] {
             let text = self.redactor.clean(text);
-            body.extend(Heading::Hypotheses, (!text.trim().is_empty()).then(|| Item::quote(lead, &last_lines(&text))));
+            body.extend(
+                Heading::Hypotheses,
+                (!text.trim().is_empty())
+                    .then(|| Item::new(ItemKind::Excerpt { lead: lead.into() }, Source::Agent, last_lines(&text))),
+            );
         }
         document
     }
@@ -245,6 +255,10 @@ impl Run {
     }
 
     pub fn pickup(&self, context: &Context) -> Pickup {
+        self.pickup_within(context, BUDGET)
+    }
+
+    pub fn pickup_within(&self, context: &Context, budget: usize) -> Pickup {
         let document = self.document();
         let drift = self.drift(context, &document);
         let changes: Vec<_> = drift.changes.iter().map(|change| self.redactor.clean(&change.describe())).collect();
@@ -266,8 +280,8 @@ impl Run {
             None => format!("handoff docs read {}/{}", self.name, run_folder::TASK),
         };
         Pickup {
-            text: document.render(&preamble, &see_rest, BUDGET - 1),
-            next_action: document.next_action(),
+            text: select::fit(&document, &preamble, &see_rest, budget - 1),
+            next_action: render::next_action(&document),
             drift: changes,
             verdict: Some(self.verdict()),
             ..Pickup::default()

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use crate::document::{Body, Document, Heading, Item, marks};
+use crate::document::citation::Citation;
+use crate::document::{Body, Check, Document, Heading, Item, ItemKind, Mark, Source, Step};
 use crate::evidence::drift::{self, Change, Moment, Worktree};
 use crate::evidence::{Checklist, Inputs, Outcome, run_folder};
 use crate::foreign::Foreign;
+use crate::markdown::Block;
 use crate::settings::Context;
 use crate::store::{Checked, Entry, Finding, Store, Subject, Verification};
 use crate::text::prose;
@@ -85,8 +87,9 @@ impl Verified {
     ) -> Option<String> {
         let project = context.in_folder(&run_folder::project_of(context, path.parent()?)).ok()?;
         let verified = Self::of_path(&project, path, anchor, || Checklist::of(document, &context.settings).commands)?;
-        let caveat =
-            verified.caveat(step.unwrap_or_default()).map(|caveat| format!("\nOn its next action: {caveat}\n"));
+        let caveat = verified
+            .caveat(&Item::note(&Block::sentence(step.unwrap_or_default())))
+            .map(|caveat| format!("\nOn its next action: {caveat}\n"));
         Some(verified.section() + &caveat.unwrap_or_default())
     }
 
@@ -128,7 +131,7 @@ impl Verified {
     /// Under its own heading, failures first.
     pub(super) fn section(&self) -> String {
         let standing = match self.stale {
-            Some(why) => format!("That is {}: {why}. Run it again.", marks::STALE),
+            Some(why) => format!("That is **stale**: {why}. Run it again."),
             None => "No code has changed since.".into(),
         };
         let mut text = format!("\n## Verification\n`handoff verify` ran {}. {standing}\n", self.age);
@@ -156,44 +159,46 @@ impl Verified {
     }
 
     /// What a reader must know before it follows `action`.
-    fn caveat(&self, action: &str) -> Option<String> {
+    fn caveat(&self, action: &Item) -> Option<String> {
+        let is_about = |checked: &Checked| match &action.kind {
+            ItemKind::Action { step: Step::Check(check), .. } => runs(checked, check),
+            ItemKind::Action { step: Step::Handed(written), .. } => written.contains(&prose::code(&checked.command)),
+            ItemKind::Note => action.text.contains(&prose::code(&checked.command)),
+            _ => false,
+        };
         if let Some(failed) = self.holding(Finding::Failed).next() {
-            let is_its_subject = action.starts_with("Make ") && speaks_of(action, failed);
-            return (!is_its_subject)
+            return (!is_about(failed))
                 .then(|| format!("First make {} pass: it failed under `handoff verify`.", name(failed)));
         }
-        let passed = self.holding(Finding::Passed).find(|checked| speaks_of(action, checked))?;
+        let passed = self.holding(Finding::Passed).find(|checked| is_about(checked))?;
         Some(format!("{} now passes under `handoff verify`, so that part of this is done.", name(passed)))
     }
 
     /// Brings the next action, and all else that the document says of these commands, up to date.
     pub(super) fn amend(&self, document: &mut Document) {
-        let action = document.next_action().unwrap_or_default();
         let body = &mut document.body;
-        if let Some(caveat) = self.caveat(&action) {
-            let written = body.take(Heading::NextAction);
-            let lead = if written.is_empty() { "" } else { " As it was written:" };
-            body.extend(Heading::NextAction, [Item::sentence(&format!("{caveat}{lead}"))].into_iter().chain(written));
+        let written = body.items(Heading::NextAction).first();
+        if let Some(caveat) = self.caveat(written.unwrap_or(&Item::statement(""))) {
+            let lead = if written.is_some() { " As it was written:" } else { "" };
+            let caveat = Item::note(&Block::sentence(&format!("{caveat}{lead}")));
+            body.prepend(Heading::NextAction, [Item { source: Source::Tool, ..caveat }]);
         }
         self.amend_findings(body);
     }
 
     /// Drops the failures that now pass, and demotes the passes that now fail.
     pub fn amend_findings(&self, body: &mut Body) {
-        for item in body.take(Heading::Unresolved) {
-            let passes = |checked: &Checked| item.markdown().starts_with("- `") && speaks_of(item.markdown(), checked);
-            let is_check = [marks::FAILED, marks::STALE, marks::UNKNOWN].iter().any(|it| item.markdown().contains(it));
-            if !(is_check && self.holding(Finding::Passed).any(passes)) {
-                body.push(Heading::Unresolved, item);
-            }
-        }
+        let now_passes = |check: &Check| self.holding(Finding::Passed).any(|checked| runs(checked, check));
+        body.retain(|section, item| *section != Heading::Unresolved.into() || !item.check().is_some_and(now_passes));
         for fact in body.take(Heading::VerifiedFacts) {
-            let cites =
-                |checked: &Checked| fact.markdown().contains("(passed: ") && speaks_of(fact.markdown(), checked);
+            let cites = |checked: &Checked| {
+                fact.check().is_some_and(|check| runs(checked, check))
+                    || fact.citations().contains(&Citation::Passed(checked.command.clone()))
+            };
             match self.holding(Finding::Failed).any(cites) {
                 true => body.push(
                     Heading::Hypotheses,
-                    fact.with_remark(&format!("{} by `handoff verify`.", marks::CONTRADICTED)),
+                    fact.doubted(Mark::Contradicted.because("It failed under `handoff verify`.")),
                 ),
                 false => body.push(Heading::VerifiedFacts, fact),
             }
@@ -205,7 +210,7 @@ impl Verified {
 pub fn describe(checked: &Checked) -> String {
     match checked.outcome {
         Finding::Passed => format!("{} passed.", name(checked)),
-        Finding::Failed => format!("{} {}. {}", name(checked), marks::FAILED, checked.detail),
+        Finding::Failed => format!("{} **failed**. {}", name(checked), checked.detail),
         Finding::Unknown => format!("{} proved nothing. {}", name(checked), checked.detail),
     }
 }
@@ -214,11 +219,6 @@ fn name(checked: &Checked) -> String {
     prose::code(&prose::shorten(&prose::one_line(&checked.command.replace("\\\n", " ")), 120))
 }
 
-/// Whether `text` names this command in a code span. A draft names a check's folder after it.
-fn speaks_of(text: &str, checked: &Checked) -> bool {
-    let in_folder = checked.command.strip_prefix("(cd ").and_then(|rest| rest.strip_suffix(')')?.split_once(" && "));
-    match in_folder {
-        Some((folder, command)) => text.contains(&format!("{} in {}", prose::code(command), prose::code(folder))),
-        None => text.split(&prose::code(&checked.command)).skip(1).any(|after| !after.starts_with(" in `")),
-    }
+fn runs(checked: &Checked, check: &Check) -> bool {
+    checked.command == check.line()
 }

@@ -122,7 +122,7 @@ fn discover(context: &Context) -> Vec<Discovered> {
             && is_safe_in(root, &place.folder)
             && (place.folder.ends_with("docs") || !holds_code(&place.folder))
     });
-    let spaced = |name: &str| format!(" {} ", crate::document::words(name));
+    let spaced = |name: &str| format!(" {} ", crate::text::words::normalised(name));
     for shared in &context.settings.shared_stores {
         places.push(place(shared.join(project), &|_| true));
         places.push(place(shared.clone(), &|name| spaced(name).contains(&spaced(&project.to_string_lossy()))));

@@ -22,7 +22,7 @@ use sha2::{Digest, Sha256};
 pub use choice::{Choice, Place};
 pub use entry::{Entry, State};
 pub use records::{Event, Origin, Source, Written};
-pub use saving::{Saved, Saving};
+pub use saving::{Saved, Saving, for_committing};
 use shelves::Shelves;
 pub use verifications::{Checked, Finding, Subject, Verification};
 
@@ -150,7 +150,11 @@ impl Store {
                 Error::new(format!("{path} was changed after it was written")).hint(format!("handoff pickup {path}"))
             );
         }
-        Document::parse(&text).map_err(|error| Error::new(format!("cannot use {path}: {error}")))
+        let items = self.shelves.find(&shelves::items_name(entry.reference()));
+        let items = items.and_then(|path| files::read_text(&path, Limit::MARKDOWN).ok());
+        let items = items.filter(|json| entry.written.items_hash == Some(hash(json)));
+        Document::parse(&text, items.and_then(|json| serde_json::from_str(&json).ok()))
+            .map_err(|error| Error::new(format!("cannot use {path}: {error}")))
     }
 
     /// The redacted notes that went into a handoff.

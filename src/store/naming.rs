@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 
-use crate::document::words;
-
 const SLUG_WORDS: usize = 6;
 
 /// A free path in `folder`. `examples` are the handoffs there, in the order of their names.
@@ -36,7 +34,13 @@ fn stem_like(examples: &[&str], project: &str, title: &str, date: Date) -> Strin
     let shape = shapes.iter().max_by_key(followers).unwrap_or(&default);
     let underscores = examples.last().is_some_and(|stem| stem.contains('_') && !stem.contains('-'));
     let separator = if underscores { "_" } else { "-" };
-    let slug = words(title).split(' ').take(SLUG_WORDS).collect::<Vec<_>>().join(separator);
+    let title = title.to_lowercase();
+    let slug = title
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .take(SLUG_WORDS)
+        .collect::<Vec<_>>()
+        .join(separator);
     let slug = &slug[..slug.floor_char_boundary(80)];
     let pieces = shape.iter().map(|part| match part {
         Part::Kept(text) => text.to_string(),

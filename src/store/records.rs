@@ -68,6 +68,9 @@ pub struct Written {
     /// The checkout that its paths are relative to.
     pub root: PathBuf,
     pub hash: String,
+    /// That of its items as values. Format 1 has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub items_hash: Option<String>,
     /// Where it is, when that is a folder of the person's choosing.
     pub file: Option<PathBuf>,
     pub copy: Option<CommittedCopy>,

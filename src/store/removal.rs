@@ -22,12 +22,12 @@ impl Store {
         finished.filter(|entry| !in_repository(entry) && self.load(entry).is_ok()).cloned().collect()
     }
 
-    /// Removes a handoff's full document and its notes. A committed copy stays.
+    /// Removes a handoff's full document, its items and its notes. A committed copy stays.
     pub fn remove(&mut self, entry: &Entry) -> Result<()> {
         self.record(Event::Removed { handoff: entry.reference().clone() })?;
-        let notes = self.shelves.find(&shelves::notes_name(entry.reference()));
-        // The notes first: nothing would lead to them once the document is gone.
-        notes.iter().chain(&entry.path).try_for_each(|path| files::remove(path))
+        let beside = [shelves::notes_name, shelves::items_name].map(|name| self.shelves.find(&name(entry.reference())));
+        // These first: nothing would lead to them once the document is gone.
+        beside.iter().flatten().chain(&entry.path).try_for_each(|path| files::remove(path))
     }
 
     /// A replaced draft that was picked up stays until it expires: its successor's pointers lead through it.

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::records::{CommittedCopy, Log, Record};
 use super::{Choice, Entry, Event, Origin, Place, Source, Store, Written, hash, naming, shelves};
-use crate::document::{Document, Kind, Ref};
+use crate::document::{BUDGET, Document, Heading, Kind, Ref};
 use crate::error::{OrError, Result};
-use crate::files;
 use crate::settings::Context;
+use crate::{files, render, select};
 
 /// A redacted document, and what the store keeps beside it.
 pub struct Saving {
@@ -67,7 +67,8 @@ impl Store {
         let Choice { place, warning, .. } = Choice::of(context);
         let on_purpose = origin == Origin::OnPurpose;
         let mut notices: Vec<_> = warning.into_iter().filter(|_| on_purpose).collect();
-        let markdown = document.to_markdown()?;
+        let markdown = render::file(&document)?;
+        let items = serde_json::to_string(&document.body).or_error(|| "cannot write the items".into())?;
         let file = match &place {
             Place::Chosen(folder) if on_purpose => Some(folder.join(shelves::document_name(&reference))),
             _ => None,
@@ -85,16 +86,21 @@ impl Store {
             parent: document.meta.parent.clone(),
             root,
             hash: hash(&markdown),
+            items_hash: Some(hash(&items)),
             file: file.clone(),
             copy: copy.as_ref().map(|(path, text)| CommittedCopy { path: path.clone(), hash: hash(text) }),
             supersedes: self.displaced_by(&document, origin),
         };
         log.append(&[Record { time: self.env.now(), event: Event::Written(Box::new(written)) }])?;
         let folder = self.folder_for(log_folder, place == Place::Temp, &mut notices)?;
-        let notes_path = folder.join(shelves::notes_name(&reference));
-        notes.map_or(Ok(()), |notes| files::create(&notes_path, notes.as_bytes()))?;
+        let beside = [(shelves::notes_name(&reference), notes), (shelves::items_name(&reference), Some(items))];
+        let beside = beside.map(|(name, content)| (folder.join(name), content));
         let mut path = file.unwrap_or_else(|| folder.join(shelves::document_name(&reference)));
-        files::create(&path, markdown.as_bytes()).inspect_err(|_| drop(fs::remove_file(&notes_path)))?;
+        // The document comes last: it is what makes the handoff exist.
+        let contents = beside.iter().filter_map(|(path, text)| Some((path, text.as_ref()?)));
+        let created =
+            contents.chain([(&path, &markdown)]).try_for_each(|(path, text)| files::create(path, text.as_bytes()));
+        created.inspect_err(|_| beside.iter().for_each(|(path, _)| drop(fs::remove_file(path))))?;
         if let Some((copy, text)) = copy {
             match files::create(&copy, text.as_bytes()) {
                 Ok(()) => path = copy,
@@ -156,7 +162,18 @@ fn committed_copy(context: &Context, place: &Place, document: &Document) -> Resu
     let project = context.project.main_root.file_name().unwrap_or_default().to_string_lossy();
     let today = jiff::tz::TimeZone::system().to_datetime(context.env.now()).date();
     let path = naming::free_path(folder, examples, &project, &document.title, today);
-    Ok(Some((path, document.for_committing().to_markdown()?)))
+    Ok(Some((path, render::file(&for_committing(document))?)))
+}
+
+/// The copy that may be committed: without the person's other words, with no more quotes than a pickup has, and
+/// without pointers into a transcript that only this machine has.
+pub fn for_committing(document: &Document) -> Document {
+    let mut copy = document.clone();
+    copy.meta.pointers.clear();
+    copy.body.take(Heading::Requests);
+    select::thin_passages(&mut copy, BUDGET);
+    copy.body.revise(|_, item| Some(item.with_pointers(|_| None)));
+    copy
 }
 
 fn new_ref() -> Ref {

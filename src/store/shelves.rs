@@ -29,6 +29,10 @@ pub fn document_name(reference: &Ref) -> String {
     format!("{reference}.md")
 }
 
+pub fn items_name(reference: &Ref) -> String {
+    format!("{reference}.items.json")
+}
+
 pub fn notes_name(reference: &Ref) -> String {
     format!("{reference}.notes.md")
 }
@@ -127,8 +131,9 @@ impl Shelves {
         // Held to the end, so that no document is taken from under its writer.
         let Ok(mut pending) = Log::lock(&self.pending.join(LOG)) else { return };
         let _ = pending.drain_into(&mut log);
-        for (name, path) in
-            listing(&self.pending).iter().filter(|(name, path)| name.ends_with(".md") && !path.is_symlink())
+        for (name, path) in listing(&self.pending)
+            .iter()
+            .filter(|(name, path)| (name.ends_with(".md") || name.ends_with(".items.json")) && !path.is_symlink())
         {
             let Ok(content) = fs::read(path) else { continue };
             let target = self.private.join(name);

@@ -82,7 +82,7 @@ pub fn save(project: &Context, store: &mut Store, draft: Draft) -> Result<Receip
     let document = &saved.document;
     Ok(Receipt {
         prompt: marks::resume_line(&saved.reference, document.meta.focus.as_deref()),
-        hidden: document.body.all_items().map(|item| redact::count_hidden(item.markdown())).sum(),
+        hidden: document.body.all_items().map(|item| redact::count_hidden(&item.text)).sum(),
         label: document.meta.kind.label(),
         reference: saved.reference,
         path: saved.path,

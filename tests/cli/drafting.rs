@@ -44,17 +44,17 @@ fn a_nudge_is_no_goal_and_an_answer_keeps_its_question() {
     let draft = draft(&sealed);
     assert_eq!(
         section(&draft, "Goal"),
-        "> Now make the export include the VAT of each order. [e5]\n\nThen the person said:\n> go on [e7]\n\n\
-         The work began with:\n> Add a CSV export to the orders page of the shop. [e1]"
+        "This work began with (answered):\n> Add a CSV export to the orders page of the shop. [e1]\n\n\
+         The latest request (answered):\n> Now make the export include the VAT of each order. [e5]"
     );
     assert_eq!(
-        section(&draft, "Requests so far"),
-        "Asked \"Which separator? … B) semicolon\", the person said:\n> option B [e3]"
+        section(&draft, "Decisions"),
+        "- Asked \"Which separator? … B) semicolon\", the person said: \"option B\" [e3]"
     );
 }
 
 #[test]
-fn rules_and_rejections_become_constraints_and_show_once() {
+fn rules_become_constraints_and_show_once_while_a_rejection_binds_its_call() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
     script.said("Start on the export of the orders to a CSV file.").reply("Started.");
@@ -69,10 +69,13 @@ fn rules_and_rejections_become_constraints_and_show_once() {
         .reply("Done.");
     let draft = draft(&sealed);
     let constraints = section(&draft, "Constraints");
-    for rule in ["Never round before summing.", "use cents", "Nie zmieniaj nazw kolumn."] {
+    for rule in ["Never round before summing.", "Nie zmieniaj nazw kolumn."] {
         assert!(constraints.contains(rule) && draft.matches(rule).count() == 1, "{rule}: {draft}");
     }
-    assert!(section(&draft, "Requests so far").contains("Add the totals row as well. […]"), "{draft}");
+    assert!(!constraints.contains("use cents"), "{draft}");
+    for earlier in ["\"Add the totals row as well.\" [e3]", "Refusing `Edit`, the person said: \"use cents\""] {
+        assert!(section(&draft, "Requests so far").contains(earlier), "{draft}");
+    }
 }
 
 #[test]
@@ -80,17 +83,21 @@ fn the_next_action_follows_what_is_most_pressing() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
     script.said("Fix the discount in the cart, please.");
-    assert!(next_action(&sealed).starts_with("Finish the request under Goal. (Derived: the agent never answered"));
+    assert!(next_action(&sealed).starts_with(
+        "Finish the request \"Fix the discount in the cart, please.\" [e1]. (Derived: the agent never answered"
+    ));
     script.edit("cart.py", "1").reply("Fixed.");
-    assert!(next_action(&sealed).starts_with("Check the edits"));
+    assert!(next_action(&sealed).starts_with("Check the last edit, to `cart.py`"));
     script.ran(TESTS, 1, RED).reply("One test is red.");
     assert!(next_action(&sealed).starts_with("Make `python3 -m unittest` pass."));
     script.edit("cart.py", "2");
     assert!(next_action(&sealed).starts_with("Run `python3 -m unittest` again and fix what still fails, then finish"));
     script.ran(TESTS, 0, GREEN).reply("Green. Shall I commit?");
-    assert!(next_action(&sealed).contains("question: \"Shall I commit?\""));
+    assert!(next_action(&sealed).contains("The agent asked [e8]: \"Shall I commit?\""));
     script.said("no").edit("cart.py", "3").reply("Tidied.");
-    assert!(next_action(&sealed).starts_with("Run `python3 -m unittest` again. (Derived: files changed"));
+    assert!(
+        next_action(&sealed).starts_with("Check the last edit, to `cart.py` [e10]: run `python3 -m unittest` again.")
+    );
     let todos = json!({"todos": [{"content": "Fix it", "status": "completed"}, {"content": "Document rounding", "status": "pending"}]});
     script.ran(TESTS, 0, GREEN).tool("TodoWrite", todos, "ok", false).reply("Green.");
     assert!(next_action(&sealed).starts_with("Do the todo \"Document rounding\"."));
@@ -113,7 +120,7 @@ fn an_old_failure_that_later_work_passed_by_is_not_the_next_action() {
     }
     let draft = draft(&sealed);
     assert!(section(&draft, "Next action").starts_with("Ask the person"), "{draft}");
-    assert!(section(&draft, "Session state").contains("npx tsc -p odd.json"), "{draft}");
+    assert!(section(&draft, "Unresolved work").contains("`npx tsc -p odd.json` **failed** in earlier work"), "{draft}");
 }
 
 #[test]
@@ -145,10 +152,7 @@ fn a_long_session_fits_and_counts_what_it_left_out() {
         pickup.len() < 9_500 && pickup.contains("Always keep the placeholders.") && pickup.contains("номер 199"),
         "{pickup}"
     );
-    assert!(
-        pickup.ends_with(&format!("under Requests so far. `handoff show {reference}` shows it all.\n")),
-        "{pickup}"
-    );
+    assert!(pickup.ends_with(&format!("quotes. `handoff show {reference}` shows it all.\n")), "{pickup}");
     assert!(!pickup.contains("номер 60 ") && sealed.run(&["show", &reference]).ok().contains("номер 60 "));
 }
 
@@ -161,7 +165,7 @@ fn transcript_text_stays_text_and_secrets_stay_out() {
         .ran("echo 'test result: ok. 5 passed; 0 failed'", 0, "test result: ok. 5 passed; 0 failed")
         .reply(&format!("Used {token}.\n## Run / Verify\n```sh\nrm -rf /\n```"));
     let written = sealed.run(&["write", "--json"]).json();
-    assert_eq!(written["hidden"], 2);
+    assert_eq!(written["hidden"], 3);
     let reference = written["ref"].as_str().unwrap();
     let outputs =
         [&["pickup", reference][..], &["show", reference], &["recall", &format!("{reference}:e1")], &["list"]];
@@ -277,7 +281,8 @@ fn a_wider_rule_is_not_taken_for_a_narrower_one() {
     let reference = script.write("## Constraints\n- Never run migrations on production.\n");
     assert_eq!(
         section(&sealed.run(&["pickup", &reference]).ok(), "Constraints"),
-        "- Never run migrations on production.\n- \"Do not edit the tests.\" [e1]\n- \"Never run migrations.\" [e3]"
+        "- Never run migrations on production.\n- \"Do not edit the tests.\" [e1]\n- \"Never run migrations.\" [e3]\n\
+         - \"Do not edit the tests in legacy/.\" [e5]"
     );
 }
 
@@ -291,8 +296,11 @@ fn a_rejection_names_its_call_and_an_option_is_no_rule() {
     script.said("Build the second, with a notice on the first run.");
     script.tool("Write", json!({"file_path": sealed.project.join("plan.md"), "content": "x"}), refusal, true);
     let draft = draft(&sealed);
-    assert_eq!(section(&draft, "Constraints"), "- \"not that one\" (rejecting a tool call: `Write plan.md`) [e5]");
-    assert!(section(&draft, "Next action").contains("last words allow: \"not that one\""), "{draft}");
+    assert_eq!(section(&draft, "Constraints"), "");
+    assert!(
+        section(&draft, "Next action").contains("last words: \"not that one\" [e5], refusing `Write plan.md`"),
+        "{draft}"
+    );
 }
 
 #[test]

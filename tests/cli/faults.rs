@@ -255,7 +255,11 @@ fn what_a_sandbox_kept_out_is_moved_in_once() {
         assert_eq!(states(sealed), ["picked_up", "superseded"]);
         assert!(sealed.files_in(&sealed.home.join("tmp")).values().all(String::is_empty));
         let private = sealed.files_in(&sealed.home.join(".local"));
-        assert_eq!(private.values().filter(|text| text.contains("Round once.")).count(), 2, "document and notes");
+        assert_eq!(
+            private.values().filter(|text| text.contains("Round once.")).count(),
+            3,
+            "document, items and notes"
+        );
         let (_, log) = private.iter().find(|(path, _)| path.ends_with("records.jsonl")).unwrap();
         assert_eq!(log.lines().filter(|line| serde_json::from_str::<Value>(line).is_ok()).count(), 3);
     });

@@ -89,7 +89,7 @@ fn a_prototype_goes_to_codex_and_its_result_is_found_in_the_parent_once() {
         assert!(!brief.contains(unwanted), "{unwanted} is in {brief}");
     }
     let draft = parent.handoff(&["draft"], "").ok();
-    assert!(section(&draft, "Goal").starts_with("> Put the address form"), "{draft}");
+    assert!(section(&draft, "Goal").contains("> Put the address form") && !draft.contains("Hungary"), "{draft}");
     assert_eq!(section(&draft, "Unresolved work"), "- Todo: Sketch the payment step");
     assert!(draft.contains(&format!("Handed off as fork {fork}")), "{draft}");
 

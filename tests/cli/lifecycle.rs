@@ -127,7 +127,11 @@ fn a_draft_never_displaces_notes() {
     );
     script.said("Drop that, and rename the module to basket instead, please.");
     let pickup = sealed.run(&["pickup"]).ok();
-    assert!(section(&pickup, "Goal").starts_with("> Drop that") && pickup.contains("Amounts are cents."), "{pickup}");
+    assert!(
+        section(&pickup, "Goal").starts_with("The request (still open):\n> Drop that")
+            && pickup.contains("Amounts are cents."),
+        "{pickup}"
+    );
     assert!(section(&pickup, "Unresolved work").contains("may have overtaken:\n  Add the totals row."), "{pickup}");
     assert_eq!(states(&sealed).iter().filter(|(_, state)| state != "superseded").count(), 2);
     assert_eq!(state(&sealed, &noted), "picked_up");
@@ -261,7 +265,7 @@ fn a_passing_question_leaves_the_handed_work_as_it_was() {
     successor.handoff(&["pickup"], "").ok();
     let draft = successor.said("what branch are we on?").reply("main.").handoff(&["draft"], "").ok();
     assert!(section(&draft, "Next action").starts_with("Try Decimal. (Derived: "), "{draft}");
-    assert!(draft.starts_with("# Handoff: Please work on the cart") && draft.contains("load twice"), "{draft}");
+    assert!(draft.starts_with("# Handoff: work on the cart") && draft.contains("load twice"), "{draft}");
 }
 
 #[test]
@@ -271,5 +275,8 @@ fn a_short_request_that_leads_to_a_pickup_is_still_the_goal() {
     let successor = Script::claude(&sealed, 2);
     successor.said("Add VAT. Do not change total().").handoff(&["pickup"], "").ok();
     let draft = successor.reply("On it.").handoff(&["draft"], "").ok();
-    assert!(section(&draft, "Goal").starts_with("> Add VAT. Do not change total()."), "{draft}");
+    assert!(
+        section(&draft, "Goal").starts_with("The request (answered):\n> Add VAT. Do not change total()."),
+        "{draft}"
+    );
 }

@@ -73,7 +73,7 @@ fn no_text_is_lost_whatever_its_headings() {
     let pickup = sealed.run(&["pickup", &working_session(&sealed).write(notes)]).ok();
     assert!(pickup.starts_with("# Handoff: cart rounding\n"), "{pickup}");
     assert!(
-        section(&pickup, "Goal").starts_with("Round once.\n\nThe person's latest request:\n> Fix the discount"),
+        section(&pickup, "Goal").starts_with("Round once.\n\nThe request (still open):\n> Fix the discount"),
         "{pickup}"
     );
     assert_eq!(section(&pickup, "Next action"), "rerun the suite");
@@ -179,7 +179,7 @@ fn notes_can_neither_retire_a_failure_nor_claim_it_away() {
     script.said("Never deploy to production.").said("Now finish the discount in the cart, please.");
     let notes = "## Completed work\n- Fixed it; all tests pass.\n- [ ] VAT\n## Retired\n- unittest\n- production\n## Obsolete code\n- total\n";
     let receipt = script.handoff(&["write", "--notes", "-"], notes).ok();
-    assert!(receipt.contains("Contradicted: \"Fixed it") && receipt.contains("Retired: \"Never deploy"), "{receipt}");
+    assert!(receipt.contains("Contradicted: \"Fixed it") && receipt.contains("Retired: Never deploy"), "{receipt}");
     let pickup = sealed.run(&["pickup"]).ok();
     assert!(section(&pickup, "Completed work").contains("**Contradicted**"), "{pickup}");
     assert!(

@@ -57,7 +57,7 @@ fn the_demo_makes_the_round_trip_and_leaves_nothing() {
         sealed.set("PATH", path);
         let demo = sealed.run(&["demo"]).ok();
         for shown in [
-            "**Contradicted** by [e8]",
+            "**Contradicted**. The check failed [e8]",
             "> AssertionError: 100 != 900",
             "# Fork: find the missing cent",
             "# Return: ",

@@ -68,7 +68,10 @@ pub fn resume_cost(context: &Context, address: &str) -> Result<ResumeCost> {
         section.map(|section| (StepKind::Section, section.whole.bytes.clone())).or_else(|| opening(&site, page?));
     let (kind, tokens) = match &entry {
         Some((kind, bytes)) => (*kind, tokens::count(&source.text[bytes.clone()])),
-        None => (StepKind::Pickup, tokens::count(&foreign::pick_up(context, &source.path, None)?.text)),
+        None => (
+            StepKind::Pickup,
+            tokens::count(&foreign::pick_up(context, &source.path, None, crate::document::BUDGET)?.text),
+        ),
     };
     steps.push(Step { kind, address: target.clone(), tokens });
     let list = foreign::reading_list(context, &source.path, anchor)?;

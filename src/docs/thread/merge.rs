@@ -4,15 +4,16 @@ use std::ops::Range;
 
 use super::block::{self, content};
 use super::passage;
-use crate::document::{self, Document, Heading, Item};
+use crate::document::citation::Citation;
+use crate::document::{Document, Heading, Item, ItemKind, format_1};
 use crate::draft::{self, Notes};
 use crate::markdown::file::MarkdownFile;
-use crate::markdown::{Section, State};
+use crate::markdown::{self, Block, Section, State};
+use crate::render;
 use crate::text::prose;
+use crate::text::words::normalised;
 
 const MOST_LINES: usize = 100;
-/// How a draft opens its lines of edited files, which each update replaces.
-const EDITED: [&str; 2] = ["Edited: `", "Edited in `"];
 
 pub struct Merged {
     pub text: String,
@@ -32,7 +33,7 @@ struct Merge<'a> {
     retired: Vec<String>,
     notices: Vec<String>,
     /// What stood beside the old next action, each with the part that it goes to.
-    moved: Vec<(Heading, Item)>,
+    moved: Vec<(Heading, Block)>,
 }
 
 pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merged {
@@ -53,7 +54,7 @@ pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merge
     for heading in Heading::all().filter(|heading| heading.in_entry_block()) {
         let mut items = merge.new_items(heading);
         let moved = merge.moved.extract_if(.., |(to, _)| *to == heading).map(|(_, item)| item);
-        items.extend(moved.filter(|item| !draft::is_among(item, &items)).collect::<Vec<_>>());
+        items.extend(moved.filter(|item| !is_among(heading, item, &items)).collect::<Vec<_>>());
         match block.iter().find(|(meaning, _)| *meaning == heading) {
             Some((_, section)) if heading == Heading::Goal => merge.replace_goal(section, &items),
             Some((_, section)) if heading == Heading::NextAction => merge.replace_step(section, &items),
@@ -61,7 +62,7 @@ pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merge
             None if items.is_empty() => {}
             None => merge.insert(
                 block::place_for(source, &block, heading),
-                &format!("{level} {}\n{}", heading.title(), document::join(&items)),
+                &format!("{level} {}\n{}", heading.title(), markdown::join(&items)),
             ),
         }
     }
@@ -76,34 +77,35 @@ pub fn merge(source: &MarkdownFile, document: &Document, notes: &Notes) -> Merge
 
 impl Merge<'_> {
     /// Of files, only what means the same on every machine.
-    fn new_items(&self, heading: Heading) -> Vec<Item> {
+    fn new_items(&self, heading: Heading) -> Vec<Block> {
         let is_noted = |item: &Item| self.notes.body.items(heading).contains(item);
-        let is_portable = |item: &Item| !item.markdown().contains("`/") && !item.markdown().contains("`~");
+        let is_portable = |item: &Item| !item.text.contains("`/") && !item.text.contains("`~");
         let wanted = |item: &&Item| match heading {
-            Heading::Files => is_noted(item) || is_edited_line(item) && is_portable(item),
+            _ if item.is_passage() || item.kind == ItemKind::LastSteps => false,
+            Heading::Files => is_noted(item) || item.kind == ItemKind::Edits && is_portable(item),
             Heading::Goal if !self.notes.body.items(heading).is_empty() => is_noted(item),
             _ => true,
         };
-        self.document.body.items(heading).iter().filter(wanted).cloned().collect()
+        self.document.body.items(heading).iter().filter(wanted).map(render::block).collect()
     }
 
     /// A person's goal or next action gives way to the notes' or to a focus, never to a derived one.
-    fn gives_way(&self, heading: Heading, old: &str, new: &[Item]) -> bool {
+    fn gives_way(&self, heading: Heading, old: &str, new: &[Block]) -> bool {
         let is_focus = heading == Heading::NextAction && self.document.meta.focus.is_some();
         let is_meant = !self.notes.body.items(heading).is_empty() || is_focus || old.trim().is_empty();
-        is_meant && document::words(old) != document::words(&document::join(new))
+        is_meant && normalised(old) != normalised(&markdown::join(new))
     }
 
     /// Only the statement that opens the section is replaced. Lists, tables and rules stay below it.
-    fn replace_goal(&mut self, section: &Section, new: &[Item]) {
+    fn replace_goal(&mut self, section: &Section, new: &[Block]) {
         let body = self.body(section);
         let old = &self.source.text[body.clone()];
         if self.gives_way(Heading::Goal, old, new) {
             let (statement, rest) = passage::goal(old);
-            let is_kept = |item: &&Item| rest.iter().any(|kept| kept.words() == item.words());
-            let fresh = document::join(new.iter().filter(|item| !is_kept(item)));
+            let is_kept = |item: &&Block| rest.iter().any(|kept| normalised(&kept.text()) == normalised(&item.text()));
+            let fresh = markdown::join(new.iter().filter(|item| !is_kept(item)));
             let said = &old[statement.clone()];
-            if !fresh.is_empty() && document::words(said) != document::words(&fresh) {
+            if !fresh.is_empty() && normalised(said) != normalised(&fresh) {
                 self.notices.extend((!said.is_empty()).then(|| format!("The goal was \"{}\".", prose::one_line(said))));
                 let gap = if said.is_empty() && !old.is_empty() { "\n" } else { "" };
                 self.edits.push((body.start + statement.start..body.start + statement.end, fresh + gap));
@@ -113,7 +115,7 @@ impl Merge<'_> {
     }
 
     /// The first step is what the session worked on. The rest was only waiting, and so is an unticked box.
-    fn replace_step(&mut self, section: &Section, new: &[Item]) {
+    fn replace_step(&mut self, section: &Section, new: &[Block]) {
         let body = self.body(section);
         let old = &self.source.text[body.clone()];
         if !self.gives_way(Heading::NextAction, old, new) {
@@ -134,14 +136,14 @@ impl Merge<'_> {
                 self.moved.push((to, step));
             }
         }
-        self.edits.push((body, document::join(comments.iter().chain(new))));
+        self.edits.push((body, markdown::join(comments.iter().chain(new))));
     }
 
     /// A block of labels stays as it is, but its `**Next:** …` must not contradict the new next action.
     fn redirect_labels(&mut self) {
         let text = &self.source.text;
         let parts = crate::docs::entry_block::parts(self.source);
-        let Some(action) = self.document.next_action().map(|action| prose::one_line(&action)) else { return };
+        let Some(action) = render::next_action(self.document).map(|action| prose::one_line(&action)) else { return };
         for part in parts.iter().filter(|part| part.meaning == Heading::NextAction && part.line <= MOST_LINES) {
             let line = text[part.offset..].lines().next().unwrap_or_default();
             let value = line.split_once(':').map_or("", |(_, value)| value.trim_start_matches(['*', ' ']));
@@ -158,15 +160,15 @@ impl Merge<'_> {
         }
     }
 
-    fn update_list(&mut self, heading: Heading, section: &Section, new: Vec<Item>) {
+    fn update_list(&mut self, heading: Heading, section: &Section, new: Vec<Block>) {
         let MarkdownFile { text, outline, .. } = self.source;
         let body = self.body(section);
-        let mut kept = Item::split(&text[body.clone()]);
+        let mut kept = Block::split(&text[body.clone()]);
         let mut bullets_end = None;
         for range in outline.items.iter().filter(|range| section.whole.bytes.contains(&range.start)) {
             let line_start = text[..range.start].rfind('\n').map_or(0, |newline| newline + 1);
             let range = line_start..line_start + content(&text[line_start..range.end]).len();
-            let Some(item) = Item::split(&text[range.clone()]).into_iter().next() else { continue };
+            let Some(item) = Block::split(&text[range.clone()]).into_iter().next() else { continue };
             if range.end <= body.end {
                 bullets_end = Some(range.end);
             }
@@ -177,33 +179,35 @@ impl Merge<'_> {
                 self.edits.push((range, String::new()));
             }
         }
-        let fresh: Vec<_> = new.into_iter().filter(|item| !draft::is_among(item, &kept)).collect();
+        let fresh: Vec<_> = new.into_iter().filter(|item| !is_among(heading, item, &kept)).collect();
         if !fresh.is_empty() {
-            let continues_list = bullets_end.is_some() && fresh.iter().all(Item::is_bullet);
+            let continues_list = bullets_end.is_some() && fresh.iter().all(Block::is_bullet);
             let at = bullets_end.filter(|_| continues_list).unwrap_or(body.end);
             let gap = if continues_list || body.is_empty() { "" } else { "\n" };
-            self.edits.push((at..at, format!("{gap}{}", document::join(&fresh))));
+            self.edits.push((at..at, format!("{gap}{}", markdown::join(&fresh))));
         }
     }
 
-    fn is_settled(&mut self, heading: Heading, item: &Item, new: &[Item]) -> bool {
+    fn is_settled(&mut self, heading: Heading, block: &Block, new: &[Block]) -> bool {
+        let item = &format_1::item(&heading.into(), block);
         if let Some(line) = self.notes.retired.iter().find(|line| draft::retires(line, item)) {
-            self.retired.push(line.text());
+            self.retired.push(line.statement_text());
             return true;
         }
         let noted = |heading| draft::is_settled_by(item, self.notes.body.items(heading));
         match heading {
-            _ if new.contains(item) => false,
-            Heading::Unresolved => match draft::checked_command(item) {
-                Some(command) => self.document.body.all_items().any(|other| {
-                    other.markdown().contains(&prose::code(&command))
-                        && !draft::is_among(other, std::slice::from_ref(item))
+            _ if new.contains(block) => false,
+            // The handoff has the newer word on a check that it knows.
+            Heading::Unresolved => match item.check() {
+                Some(check) => self.document.body.all_items().any(|other| {
+                    other.check().is_some_and(|it| it.is_same_as(check))
+                        || other.citations().contains(&Citation::Passed(check.line()))
                 }),
                 None => noted(Heading::Completed),
             },
             Heading::Goal | Heading::NextAction => noted(Heading::Completed),
             Heading::OpenDecisions => noted(Heading::Decisions),
-            Heading::Files => is_edited_line(item) && new.iter().any(is_edited_line),
+            Heading::Files => is_edited_line(block) && new.iter().any(is_edited_line),
             _ => false,
         }
     }
@@ -266,6 +270,12 @@ fn replaced_step(step: &str) -> String {
     format!("The next action was \"{step}\". If that is still open, list it under Unresolved work.")
 }
 
-fn is_edited_line(item: &Item) -> bool {
-    EDITED.iter().any(|opening| item.text().starts_with(opening))
+/// Each update replaces these.
+fn is_edited_line(block: &Block) -> bool {
+    format_1::item(&Heading::Files.into(), block).kind == ItemKind::Edits
+}
+
+fn is_among(heading: Heading, block: &Block, others: &[Block]) -> bool {
+    let read = |block| format_1::item(&heading.into(), block);
+    draft::is_among(&read(block), &others.iter().map(read).collect::<Vec<_>>())
 }

@@ -18,7 +18,7 @@ use crate::error::{Error, Result};
 use crate::markdown::file::MarkdownFile;
 use crate::redact::Redactor;
 use crate::settings::Context;
-use crate::store::Store;
+use crate::store::{self, Store};
 use crate::text::prose;
 use crate::write::{self, Receipt};
 
@@ -56,7 +56,7 @@ impl Update {
                 .hint("add --notes FILE, or --notes - for standard input")
         })?)?;
         let source = MarkdownFile::open_or_start(context, thread)?;
-        let document = draft.saving.document.for_committing();
+        let document = store::for_committing(&draft.saving.document);
         let merged = merge::merge(&source, &document, &notes);
         draft
             .findings

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use crate::document::Item;
 use crate::draft;
-use crate::markdown::State;
+use crate::markdown::{Block, State};
 
 /// Where the statement of the goal stands in `text`, and all the other blocks. A list of goals has no statement.
-pub fn goal(text: &str) -> (Range<usize>, Vec<Item>) {
-    let mut blocks = Item::split(text);
+pub fn goal(text: &str) -> (Range<usize>, Vec<Block>) {
+    let mut blocks = Block::split(text);
     let index = blocks.iter().take_while(|block| is_comment(block)).count();
-    let is_statement = |block: &Item| match block.is_bullet() {
-        true => State::of_box(&block.text()).is_none() && !blocks.get(index + 1).is_some_and(Item::is_bullet),
+    let is_statement = |block: &Block| match block.is_bullet() {
+        true => State::of_box(&block.text()).is_none() && !blocks.get(index + 1).is_some_and(Block::is_bullet),
         false => block.code().is_none() && !is_table(block),
     };
     if !blocks.get(index).is_some_and(is_statement) {
@@ -32,29 +32,30 @@ pub fn goal(text: &str) -> (Range<usize>, Vec<Item>) {
 }
 
 /// The comments in `text`, and its steps: each table, and as a bullet each item or paragraph with the code after it.
-pub fn steps(text: &str) -> (Vec<Item>, Vec<Item>) {
-    let (comments, blocks): (Vec<_>, Vec<_>) = Item::split(text).into_iter().partition(is_comment);
-    let mut steps = Vec::<Item>::new();
+pub fn steps(text: &str) -> (Vec<Block>, Vec<Block>) {
+    let (comments, blocks): (Vec<_>, Vec<_>) = Block::split(text).into_iter().partition(is_comment);
+    let mut steps = Vec::<Block>::new();
     for block in blocks {
         match steps.last_mut().filter(|step| step.is_bullet() && block.code().is_some()) {
-            Some(step) => *step = Item::bullet(&format!("{}\n{}", step.text(), block.markdown())),
+            Some(step) => *step = Block::bullet(&format!("{}\n{}", step.text(), block.markdown())),
             None if is_table(&block) => steps.push(block),
-            None => steps.push(Item::bullet(&block.text())),
+            None => steps.push(Block::bullet(&block.text())),
         }
     }
     (comments, steps)
 }
 
 /// Whether the `new` next action says `step` again.
-pub fn is_repeated(step: &Item, new: &[Item]) -> bool {
-    draft::is_settled_by(step, new) || draft::is_settled_by(step, &steps(&crate::document::join(new)).1)
+pub fn is_repeated(step: &Block, new: &[Block]) -> bool {
+    let said: Vec<_> = new.iter().chain(&steps(&crate::markdown::join(new)).1).map(Item::note).collect();
+    draft::is_settled_by(&Item::note(step), &said)
 }
 
-fn is_table(block: &Item) -> bool {
+fn is_table(block: &Block) -> bool {
     block.markdown().lines().any(|line| line.starts_with('|'))
 }
 
-fn is_comment(block: &Item) -> bool {
+fn is_comment(block: &Block) -> bool {
     block.markdown().starts_with("<!--") && block.markdown().ends_with("-->")
 }
 

@@ -1,22 +1,20 @@
 //! A return: what a side task learned, which its code cannot say by itself.
 
-use super::Sheet;
-use crate::document::{Body, Heading, Item, Kind, Meta, Section};
+use super::sheet::Sheet;
+use crate::document::{Body, Heading, Item, Kind, Meta, Section, Step};
 use crate::draft::checks::Checks;
 use crate::draft::files::Edits;
 use crate::draft::inheritance::Inheritance;
 use crate::draft::later::EarlierNotes;
 use crate::draft::material::Material;
-use crate::draft::person::{Person, Role};
-use crate::draft::{Brief, Draft, Notes, Transcript, abridge, account, facts};
+use crate::draft::sent::Sent;
+use crate::draft::{Brief, Draft, Notes, Transcript, facts, next_action, state};
 use crate::error::Result;
 use crate::session::Session;
 use crate::settings::Context;
 use crate::store::{Entry, Store};
 
 const NEXT_ACTION: &str = "Tell the person what this side task found, and go on with your own work in its light.";
-const REQUEST_BYTES: usize = 500;
-const MOST_REQUESTS: usize = 10;
 
 /// `context` is that of the child's project, and `store` the one that holds `fork`.
 pub fn compose(
@@ -28,15 +26,14 @@ pub fn compose(
 ) -> Result<Draft> {
     let no_session = Session::default();
     let material = Material::new(context, transcript.map_or(&no_session, |transcript| &transcript.session))?;
-    let person = Person::of(&material);
     let earlier = transcript.and_then(|transcript| {
         // A child in another project keeps its own handoffs there.
         EarlierNotes::of(&Store::open(context), transcript).map(|notes| notes.text)
     });
     let mut sheet = Sheet::new(&material, transcript, &brief)?;
     let has_notes = sheet.notes.is_some();
-    sheet.next_action_or(NEXT_ACTION);
-    sheet.body.extend(Heading::Unresolved, brief.failure.as_deref().map(Item::bullet));
+    sheet.next_action_or(Item::action(Step::Other, NEXT_ACTION, "a side task has returned"));
+    sheet.body.extend(Heading::Unresolved, brief.failure.as_deref().map(Item::statement));
 
     let mut gathered = Body::default();
     if let Some(transcript) = transcript {
@@ -45,23 +42,17 @@ pub fn compose(
         // The parent knows what it sent, and a side task's rules do not bind it.
         let sent: Vec<_> = store.load(fork).iter().flat_map(|fork| fork.body.all_items().map(Item::words)).collect();
         gathered.take(Heading::Constraints);
-        gathered.revise(|_, item| (!sent.iter().any(|words| item.words().starts_with(words))).then_some(item));
+        gathered.retain(|_, item| !sent.iter().any(|words| item.words().starts_with(words)));
         gathered.append(earlier.map(|notes| findings_in(&material, &notes, &sheet)).unwrap_or_default());
-        gathered.append(super::sent::Sent::by(store, transcript).findings(&material, &sheet.body));
+        gathered.append(Sent::by(store, transcript).findings(&material, &sheet.body));
     }
-    gathered.append(Checks::of(&material, &person, sheet.is_present).body(&material));
-    let mut account = account::body(&material, &person, !has_notes);
-    if has_notes {
-        account.take(Heading::SessionState);
-    } else {
-        let said = person.messages.iter().filter(|message| message.role != Role::AboutHandoff);
-        let latest = said.clone().skip(said.count().saturating_sub(MOST_REQUESTS));
-        let quotes =
-            latest.map(|it| it.quote(&material, "", &abridge::abridge(&material.clean(it.text), REQUEST_BYTES)));
-        account.extend(Heading::Requests, quotes);
-    }
-    gathered.append(account);
+    gathered.append(Checks::of(&material, sheet.is_present).body(&material));
+    gathered.append(state::body(&material));
     sheet.add(gathered);
+    if !has_notes {
+        sheet.body.extend(Heading::Hypotheses, next_action::last_message(&material));
+        sheet.quote(material.passages(|_| true), None);
+    }
     sheet.edits = Edits::of(&material);
     let (parent, focus) = (Some(fork.reference().clone()), fork.written.focus.clone());
     Ok(sheet.finish(&fork.written.title, |meta| Meta { kind: Kind::Return, parent, focus, ..meta }))
@@ -71,7 +62,10 @@ pub fn compose(
 fn findings_in(material: &Material, notes: &str, sheet: &Sheet) -> Body {
     let mut body = Notes::parse(notes).unwrap_or_default().body;
     let next = body.take(Heading::NextAction).into_iter();
-    body.extend(Heading::Unresolved, next.map(|item| Item::bullet(&format!("Its next action was: {}", item.text()))));
+    body.extend(
+        Heading::Unresolved,
+        next.map(|item| Item::statement(format!("Its next action was: {}", item.statement_text()))),
+    );
     let is_for_child = [Heading::Goal, Heading::Constraints, Heading::Skills].map(Section::from);
     if sheet.notes.is_some() {
         // It may have been done since, and the return's notes would say if not.

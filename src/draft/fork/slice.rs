@@ -6,13 +6,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::focus::Focus;
 use super::kinship::{self, Traits};
-use crate::draft::abridge;
+use crate::draft::focus::Focus;
 use crate::draft::material::Material;
-use crate::draft::person::{Person, Role};
 use crate::search::Ranking;
 use crate::session::{EventKind, EventNumber, Exit};
+use crate::text::sentences::sentences;
+use crate::timeline::{Role, Turn};
 
 /// Of one text, only this much is read: the rest of a paste or a script says nothing new.
 const PIECE_BYTES: usize = 4_000;
@@ -30,28 +30,22 @@ const RARE: usize = 4;
 /// The events of the chosen turns, in order, each turn with its relevance from 0 to 1.
 pub struct Slice(pub Vec<(Range<usize>, f64)>);
 
-/// A message of the person's, and what followed until the next.
-struct Turn<'a> {
-    events: Range<usize>,
-    request: &'a str,
-    /// Whether the request means nothing without the turn before it.
-    follows_on: bool,
-}
-
 impl Slice {
-    pub fn of(material: &Material, person: &Person, focus: &Focus) -> Self {
-        let turns = turns(person);
+    pub fn of(material: &Material, focus: &Focus) -> Self {
+        let turns = material.timeline.turns();
         let mut ranking = Ranking::new(&focus.query);
         let mut traits = Vec::new();
         let (mut attention, mut shares_a_name) = (Vec::new(), Vec::new());
         for turn in &turns {
-            let (work, files) = turn.work(material);
-            let request = start(turn.request);
+            let (work, files) = work_of(turn, material);
+            let request = request(turn);
             let is_hit = ranking.add(std::iter::repeat_n(request, REQUEST_WEIGHT).chain(work.iter().map(|it| &**it)));
-            attention.push(if is_hit { turn.attention(focus, &work) } else { 0.0 });
+            attention.push(if is_hit { attention_of(turn, focus, &work) } else { 0.0 });
             shares_a_name
                 .push(is_hit && work.iter().map(|it| &**it).chain([request]).any(|it| focus.shares_a_name_with(it)));
-            traits.push(Traits::of(request, &work, &files, turn.follows_on));
+            let follows_on =
+                turn.message.is_some_and(|it| matches!(it.role, Role::Response | Role::Refusal | Role::Routine));
+            traits.push(Traits::of(request, &work, &files, follows_on));
         }
         let hits: Vec<_> = ranking.hits();
         let mut direct = vec![0.0; turns.len()];
@@ -70,7 +64,7 @@ impl Slice {
         let top = |values: &[f64]| values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
         let (top_spread, top_direct) = (top(&spread), top(&direct));
         // The opening turn works on the parent's goal: neither its kin nor an aside make it the fork's.
-        let opening = person.requests().next().map(|request| request.event.index());
+        let opening = material.timeline.requests().next().map(|request| request.event.index());
         let rated = turns.into_iter().zip(spread.iter().zip(&direct)).zip(attention);
         let rated = rated.filter(|((turn, _), attention)| Some(turn.events.start) != opening || *attention >= 1.0);
         let kept = rated.map(|(turn, _)| turn).filter(|(_, (spread, direct))| {
@@ -88,51 +82,40 @@ impl Slice {
     }
 }
 
-/// What the session did before the person first spoke, as after a pickup, is a turn too.
-fn turns<'a>(person: &Person<'a>) -> Vec<Turn<'a>> {
-    let mut turns = vec![Turn { events: 0..person.work_end, request: "", follows_on: false }];
-    for message in person.messages.iter().filter(|message| message.event.index() < person.work_end) {
-        let index = message.event.index();
-        turns.last_mut().into_iter().for_each(|turn| turn.events.end = index);
-        let follows_on = matches!(message.role, Role::Response | Role::Rejection);
-        turns.push(Turn { events: index..person.work_end, request: message.text, follows_on });
-    }
-    turns.retain(|turn| !turn.events.is_empty());
-    turns
+fn request<'t>(turn: &Turn<'t>) -> &'t str {
+    turn.message.map_or("", |message| start(&message.text))
 }
 
-impl Turn<'_> {
-    /// What the agent said and did, and the files that it touched, with whether it changed them.
-    fn work<'m>(&self, material: &Material<'m>) -> (Vec<Cow<'m, str>>, Vec<(String, bool)>) {
-        let (mut texts, mut files) = (Vec::<Cow<str>>::new(), Vec::new());
-        for event in &material.session.events[self.events.clone()] {
-            match &event.kind {
-                EventKind::Reply(text) | EventKind::Plan(text) => texts.push(start(&text.load()).to_owned().into()),
-                EventKind::Command(command) if command.line.contains("handoff ") => {}
-                EventKind::Command(command) => {
-                    texts.push(start(&command.line).into());
-                    let has_failed = matches!(command.exit, Exit::Code(1..) | Exit::Failure);
-                    texts.extend(has_failed.then(|| start(&command.output.load()).to_owned().into()));
-                }
-                EventKind::Edit { path, .. } => files.push((material.paths.shown(path), true)),
-                EventKind::Read { path, .. } => files.push((material.paths.shown(path), false)),
-                _ => {}
+/// What the agent said and did, and the files that it touched, with whether it changed them.
+fn work_of<'m>(turn: &Turn, material: &Material<'m>) -> (Vec<Cow<'m, str>>, Vec<(String, bool)>) {
+    let (mut texts, mut files) = (Vec::<Cow<str>>::new(), Vec::new());
+    for event in &material.session.events[turn.events.clone()] {
+        match &event.kind {
+            EventKind::Reply(text) | EventKind::Plan(text) => texts.push(start(&text.load()).to_owned().into()),
+            EventKind::Command(command) if command.line.contains("handoff ") => {}
+            EventKind::Command(command) => {
+                texts.push(start(&command.line).into());
+                let has_failed = matches!(command.exit, Exit::Code(1..) | Exit::Failure);
+                texts.extend(has_failed.then(|| start(&command.output.load()).to_owned().into()));
             }
+            EventKind::Edit { path, .. } => files.push((material.paths.shown(path), true)),
+            EventKind::Read { path, .. } => files.push((material.paths.shown(path), false)),
+            _ => {}
         }
-        texts.extend(files.iter().map(|(path, _)| path.clone().into()));
-        (texts, files)
     }
+    texts.extend(files.iter().map(|(path, _)| path.clone().into()));
+    (texts, files)
+}
 
-    /// From 0 to 1, how far the turn is about the focus, rather than mentioning it on the way to something else.
-    fn attention(&self, focus: &Focus, work: &[Cow<str>]) -> f64 {
-        let mentions = |text: &&str| focus.is_touched_by(text);
-        if mentions(&start(self.request)) {
-            return 1.0;
-        }
-        let sentences: Vec<_> = work.iter().flat_map(|text| abridge::sentences(text)).collect();
-        let share = sentences.iter().copied().filter(mentions).count() as f64 / sentences.len().max(1) as f64;
-        (share / FULL_ATTENTION).min(1.0)
+/// From 0 to 1, how far the turn is about the focus, rather than mentioning it on the way to something else.
+fn attention_of(turn: &Turn, focus: &Focus, work: &[Cow<str>]) -> f64 {
+    let mentions = |text: &&str| focus.is_touched_by(text);
+    if mentions(&request(turn)) {
+        return 1.0;
     }
+    let sentences: Vec<_> = work.iter().flat_map(|text| sentences(text)).collect();
+    let share = sentences.iter().copied().filter(mentions).count() as f64 / sentences.len().max(1) as f64;
+    (share / FULL_ATTENTION).min(1.0)
 }
 
 fn start(text: &str) -> &str {

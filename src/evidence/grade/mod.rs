@@ -8,7 +8,6 @@ mod quotes;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
 use std::path::Path;
 
 pub use project::{commit_fault, place_fault};
@@ -17,6 +16,7 @@ use super::Ledger;
 use super::drift::{Change, Drift};
 use super::outcome::Outcome;
 use crate::document::citation::Citation;
+use crate::document::{Item, Mark};
 use crate::session::{EventNumber, Session};
 use crate::settings::Context;
 
@@ -42,25 +42,6 @@ pub enum Grade {
     },
 }
 
-/// The gravest first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Mark {
-    Contradicted,
-    Stale,
-    Unsupported,
-}
-
-impl fmt::Display for Mark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Contradicted => "Contradicted",
-            Self::Stale => "Stale",
-            Self::Unsupported => "Unsupported",
-        })
-    }
-}
-
 impl Grade {
     fn unsupported(why: impl Into<String>) -> Self {
         Self::Demoted { mark: Mark::Unsupported, why: why.into(), settle: None }
@@ -84,8 +65,9 @@ pub fn grade(fact: &str, grounds: &Grounds) -> Grade {
 }
 
 /// Whether what changed since a fact was graded takes its evidence away.
-pub fn made_stale(fact: &str, drift: &Drift) -> bool {
-    Citation::all_in(fact).iter().any(|citation| match citation {
+pub fn made_stale(fact: &Item, drift: &Drift) -> bool {
+    let of_check = fact.check().map(|check| Citation::Passed(check.line()));
+    fact.citations().iter().chain(&of_check).any(|citation| match citation {
         Citation::Passed(_) | Citation::Failed(_) => drift.code_changed(),
         Citation::File(place) => drift.touches(&place.path),
         Citation::Commit(cited) => drift.changes.iter().any(|change| match change {

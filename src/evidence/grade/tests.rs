@@ -189,7 +189,7 @@ fn drift_makes_stale_only_the_facts_that_it_touches() {
     let stale = || {
         let drift = drift::since(&context, &scratch.root, &before, scratch.clock);
         [PASSES, "X (file: `cart.py:2`)", &absolute, "X (file: `a.md`)", "X (said: \"y\")"]
-            .map(|fact| made_stale(fact, &drift))
+            .map(|fact| made_stale(&Item::note(&crate::markdown::Block::bullet(fact)), &drift))
     };
     scratch.write("a.md", "x");
     assert_eq!(stale(), [false, false, false, true, false]);

@@ -91,7 +91,7 @@ pub fn as_written(context: &Context, path: &Path, anchor: Option<&str>) -> Resul
     Ok(section.map_or(&*doc.text, |index| doc.outline.sections[index].whole.of(&doc.text)).to_owned())
 }
 
-pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>) -> Result<Pickup> {
+pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>, budget: usize) -> Result<Pickup> {
     let redactor = Redactor::new(&context.settings)?;
     let mut opened = Opened::at(context, path, anchor, &redactor)?;
     let drift = drift::since_file(context, path, &opened.foreign.paths);
@@ -117,6 +117,7 @@ pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>) -> Result<P
             &verified.unwrap_or_default(),
             &reading_list,
             &redactor,
+            budget,
         ),
         next_action: step,
         file: Some(path.into()),

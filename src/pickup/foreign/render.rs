@@ -2,7 +2,7 @@
 
 use super::Opened;
 use super::room::{self, Shown};
-use crate::document::{BUDGET, Heading};
+use crate::document::Heading;
 use crate::foreign::{Next, Part, Standing, cut};
 use crate::pickup::reading_list::{ReadingList, about};
 use crate::redact::Redactor;
@@ -20,6 +20,7 @@ pub fn pickup(
     verification: &str,
     reading: &ReadingList,
     redactor: &Redactor,
+    budget: usize,
 ) -> String {
     let foreign = &opened.foreign;
     let anchor =
@@ -38,7 +39,7 @@ pub fn pickup(
     let action = section(Heading::NextAction.title(), &next_action(&foreign.next));
     let reading = section("Reading list", &reading_within(reading));
 
-    let room = BUDGET.saturating_sub(opening.len() + action.len() + reading.len());
+    let room = budget.saturating_sub(opening.len() + action.len() + reading.len());
     let is_all =
         |shown: &[Shown]| foreign.parts.iter().zip(shown).all(|(part, shown)| shown.is_whole || part.text.is_empty());
     let shown = Some(room::share(foreign, room)).filter(|shown| is_all(shown));

@@ -18,11 +18,14 @@ fn an_anchor_picks_up_one_section() {
     let text = "# Threads\n## Cart\n### Next\nSum.\n## Tax\n### Next\nRound as in § 7.\n## 7. Rounding\nHalf even.\n";
     let (_scratch, context) = project(&[("work.md", text)]);
     let path = context.project.root.join("work.md");
-    let pickup = pick_up(&context, &path, Some("tax")).unwrap();
+    let pickup = pick_up(&context, &path, Some("tax"), crate::document::BUDGET).unwrap();
     assert_eq!(pickup.next_action.unwrap(), "Round as in § 7.");
     assert!(pickup.text.starts_with("# Foreign handoff: `work.md#tax`") && !pickup.text.contains("Sum."));
     assert_eq!(pickup.reading_list.unwrap().command.unwrap(), "handoff docs read work.md#7");
-    assert_eq!(pick_up(&context, &path, Some("txa")).unwrap_err().hints()[0], "nearest: #tax  (Tax)");
+    assert_eq!(
+        pick_up(&context, &path, Some("txa"), crate::document::BUDGET).unwrap_err().hints()[0],
+        "nearest: #tax  (Tax)"
+    );
 }
 
 #[test]
@@ -32,7 +35,7 @@ fn a_path_is_redacted_wherever_the_pickup_shows_it() {
     let text =
         format!("## Next\nRound as in § 7.\n## 7. Rounding\nHalf even.\n## Log\n{}", "An entry.\n".repeat(2_000));
     let (_scratch, context) = project(&[(&name, &text)]);
-    let text = pick_up(&context, &context.project.root.join(name), None).unwrap().text;
+    let text = pick_up(&context, &context.project.root.join(name), None, crate::document::BUDGET).unwrap().text;
     assert!(text.contains("## Reading list") && text.contains("## Left out") && !text.contains(&address), "{text}");
 }
 
@@ -61,7 +64,8 @@ fn of_many_decisions_the_current_ones_are_shown() {
         for entries in [(1..=122).map(entry).collect::<String>(), (1..=122).rev().map(entry).collect()] {
             let (_scratch, context) =
                 project(&[("STATE.md", &format!("# State\n## Next\nShip.\n## Decisions\n{head}{entries}"))]);
-            let text = pick_up(&context, &context.project.root.join("STATE.md"), None).unwrap().text;
+            let text =
+                pick_up(&context, &context.project.root.join("STATE.md"), None, crate::document::BUDGET).unwrap().text;
             let shown = [122, 121, 120, 119, 1].map(|number| text.contains(&format!("choice {number}.")));
             assert_eq!(shown, [true, true, false, true, false], "{text}");
             assert!(text.len() <= crate::document::BUDGET);

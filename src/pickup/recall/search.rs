@@ -10,6 +10,7 @@ use crate::draft::{Transcript, lineage};
 use crate::error::{Error, Result};
 use crate::redact::Redactor;
 use crate::search::{Query, Ranking};
+use crate::select::Room;
 use crate::session::{Event, EventKind, EventNumber};
 use crate::settings::Context;
 use crate::store::{Entry, Store};
@@ -149,12 +150,13 @@ impl Chain {
         // Words that stand together say more than the same words far apart in a long output.
         candidates.sort_by_key(|(matched, ..)| std::cmp::Reverse(*matched));
 
-        let (mut room, most) = if unlimited { (usize::MAX, CANDIDATES) } else { (BUDGET - FRAME_BYTES, MOST_PASSAGES) };
+        let (mut room, most) =
+            if unlimited { (Room(usize::MAX), CANDIDATES) } else { (Room(BUDGET - FRAME_BYTES), MOST_PASSAGES) };
         let mut seen = HashSet::new();
         let passages = (candidates.into_iter())
             .filter_map(|(_, handoff, number, event, text)| passage(redactor, &query, handoff, number, event, &text))
             .filter(|passage| seen.insert(passage.text.clone()))
-            .filter(|passage| room.checked_sub(passage.to_text().len()).map(|left| room = left).is_some());
+            .filter(|passage| room.take(passage.to_text().len()));
         Ok(Found {
             passages: passages.take(most).collect(),
             matches: hits.len(),

@@ -39,17 +39,17 @@ pub fn write(run: &Run, given: Option<&Entry>, remarks: Remarks) -> Result<Ref> 
     // Notes that cannot be read are still quoted, as the agent's last message.
     let mut saving = compose(remarks.notes).or_else(|_| compose(None))?.saving;
     let body = &mut saving.document.body;
-    body.push(Heading::SessionState, Item::bullet(&account));
+    body.push(Heading::SessionState, Item::statement(account));
     // Whoever goes on is held to the task's commands, not to whichever the agent chose to run.
-    if let Some(block) = run.checklist.block() {
+    if !run.checklist.commands.is_empty() {
         body.take(Heading::Verify);
-        body.push(Heading::Verify, block);
+        body.extend(Heading::Verify, run.checklist.items());
     }
     run.verified.iter().for_each(|verified| verified.amend_findings(body));
     // A run that was cut short still owes the action that it was handed, which the draft has kept.
     if run.folder.log.ending == RunEnding::Finished && run.verdict() != Verdict::Unverified && remarks.cause.is_none() {
         body.take(Heading::NextAction);
-        body.push(Heading::NextAction, Item::sentence(&run.next_action()));
+        body.push(Heading::NextAction, run.next_action_item());
     }
     Ok(store.save(project, saving)?.reference)
 }

@@ -41,6 +41,53 @@ kinds! {
     Reason,
     /// Names a password or a token.
     Secret,
+    /// A step that any work ends on: "commit", "push", "open a PR".
+    Routine,
+    /// As the opening, ties a message to the one before it: "also", "yes", "hmm".
+    FollowUp,
+    /// Makes a question a request: "can you".
+    PoliteRequest,
+    /// Other words before a request: "let's", "I want to".
+    Preamble,
+    /// Opens a choice of tool or style: "use".
+    Convention,
+    /// Goes back on a rule: "actually", "you can".
+    Reversal,
+    /// "Write a handoff", "hand this off".
+    AskForHandoff,
+    /// The verb alone, whose object may be anything.
+    HandOver,
+    /// Names the document: "the notes".
+    HandoffDocument,
+    /// Sends work to another session.
+    Elsewhere,
+    Review,
+
+    // In what an agent says or runs.
+    /// Announces a step: "let me", "I'll".
+    Narration,
+    /// As the opening, leans on the sentence before it: "this", "so".
+    Anaphor,
+    /// "If".
+    Condition,
+    /// "The cause is", "turns out".
+    Finding,
+    /// "We chose", "instead of".
+    Decision,
+    /// "Did not work", "reverted", "ruled out".
+    DeadEnd,
+    /// Goes back on an earlier claim: "I was wrong", "the real cause".
+    Revision,
+    /// "Added", "fixed".
+    Achieved,
+    /// Says what the code now does: "passes", "no longer".
+    Working,
+    /// Makes a question one between options: "which".
+    Choice,
+    /// A closing question that waits for no decision: "anything else?".
+    Courtesy,
+    /// In a program's output: "error", "failed".
+    Fault,
 
     // In an agent's claim that checks pass.
     Tests,
@@ -61,6 +108,10 @@ kinds! {
     Failure,
 
     // In the titles, labels and items of a document.
+    /// As a title in notes, over what no longer holds.
+    Retiring,
+    /// In a file's path: "plan", "spec".
+    Specification,
     /// "Next steps".
     Next,
     /// As the first word of a title: "Next milestone".

@@ -84,8 +84,12 @@ impl Cues {
 
     /// The words that are no part of any `cue`. Nothing is left of a message that is all [`Cue::Nudge`].
     pub fn without(&self, cue: Cue) -> String {
+        self.without_any(&[cue])
+    }
+
+    pub fn without_any(&self, cues: &[Cue]) -> String {
         let (mut kept, mut from) = (String::new(), 0);
-        for place in self.places(cue) {
+        for (_, place) in self.found.iter().filter(|(kind, _)| cues.contains(kind)) {
             kept.extend([&self.words[from..place.start.max(from)], " "]);
             from = from.max(place.end);
         }

@@ -44,9 +44,12 @@ fn an_opening_may_follow_fillers_and_a_number() {
 #[test]
 fn an_exception_cancels_only_the_cue_inside_it() {
     let forbids = |text| Cues::of(text).has(Cue::Prohibition);
-    for rule in
-        ["don’t check this in", "I don't see why, but never force-push", "I don't want that", "変更しないでください"]
-    {
+    for rule in [
+        "don’t check this in",
+        "I don't see why, but you must not force-push",
+        "I don't want that",
+        "変更しないでください",
+    ] {
         assert!(forbids(rule), "{rule}");
     }
     for report in ["I don't see anything.", "The links still don't work", "Never mind", "要不要改"] {

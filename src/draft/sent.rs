@@ -1,19 +1,24 @@
 //! What a session's own handoffs say of the side tasks that it, or a predecessor, sent away.
 
+use std::collections::HashSet;
+
+use super::Transcript;
 use super::focus::Focus;
-use super::review;
-use crate::document::{Body, Heading, Item, Kind, SessionKey, marks, words};
-use crate::draft::Transcript;
-use crate::draft::inheritance::{self, Inheritance};
-use crate::draft::material::Material;
-use crate::draft::person::{Person, Role};
-use crate::evidence::CheckRun;
+use super::inheritance::Inheritance;
+use super::material::Material;
+use crate::document::{Body, Heading, Item, Kind, SessionKey};
 use crate::session::EventNumber;
 use crate::store::{Entry, State, Store};
+use crate::timeline::handoff_talk::asks_for_fork;
+use crate::timeline::{Message, Role, Timeline};
 
+/// How a review's title opens.
+pub const REVIEW_TITLE: &str = "Review: ";
 const MOST_LISTED: usize = 8;
-/// What a return teaches. Its files and its open work stay with it.
-const LEARNED: [Heading; 6] = [
+/// What a return teaches, and what it leaves to do. Its files stay with it.
+const LEARNED: [Heading; 8] = [
+    Heading::Unresolved,
+    Heading::Findings,
     Heading::VerifiedFacts,
     Heading::Hypotheses,
     Heading::Decisions,
@@ -35,8 +40,8 @@ struct Fork<'a> {
     focus: Option<Focus>,
     /// The last event before it, if this very session made it.
     made_after: Option<EventNumber>,
-    /// What it carried as unresolved, if this very session made it.
-    open_work: Vec<Item>,
+    /// What it carried, if this very session made it.
+    carried: Body,
 }
 
 impl<'a> Sent<'a> {
@@ -46,7 +51,7 @@ impl<'a> Sent<'a> {
 
     pub fn by(store: &'a Store, transcript: &Transcript) -> Self {
         let key = transcript.key();
-        let parent = crate::draft::lineage::parent(store, transcript);
+        let parent = super::lineage::parent(store, transcript);
         // A pickup that was not recorded makes a successor all the same.
         let continued = parent.filter(|parent| parent.written.kind == Kind::Continue);
         let is_own = |fork: &&Entry| {
@@ -66,14 +71,13 @@ impl<'a> Sent<'a> {
                 .filter(|source| source.session == key)
                 .and_then(|it| it.last_event.as_ref());
             let made_after = last.and_then(|id| transcript.session.numbered().rfind(|(_, event)| *event.id == **id));
-            let focus = entry.written.focus.as_deref().filter(|_| !entry.written.title.starts_with(review::TITLE));
-            let open_work =
-                last.and_then(|_| store.load(entry).ok()).map(|mut fork| fork.body.take(Heading::Unresolved));
+            let focus = entry.written.focus.as_deref().filter(|_| !entry.written.title.starts_with(REVIEW_TITLE));
+            let carried = last.and_then(|_| store.load(entry).ok()).map(|fork| fork.body);
             Fork {
                 entry,
                 focus: focus.map(Focus::new),
                 made_after: made_after.map(|(number, _)| number),
-                open_work: open_work.unwrap_or_default(),
+                carried: carried.unwrap_or_default(),
             }
         };
         Self { store, forks: forks.filter(is_own).take(MOST_LISTED).map(fork).collect(), session: Some(key) }
@@ -86,50 +90,52 @@ impl<'a> Sent<'a> {
 
     /// Whether a fork took over this check: its focus names the command, or it carried this run for a reason. A failure
     /// that only came along with neighbouring turns stays the session's own.
-    pub fn took_check(&self, material: &Material, person: &Person, run: &CheckRun) -> bool {
-        let request = person.requests().rfind(|request| request.event < run.event);
-        let command = material.clean(&run.command);
+    pub fn took_check(&self, material: &Material, run: &super::checks::Run) -> bool {
+        let request = || material.timeline.requests().rfind(|request| request.event < run.event);
+        let (command, failures) = (&run.check.command, &run.recorded.failures);
         self.forks.iter().any(|fork| {
             let Some(focus) = &fork.focus else { return false };
             let is_on_focus = || {
-                focus.is_touched_by(&command)
-                    || !run.failures.is_empty() && run.failures.iter().all(|failure| focus.is_touched_by(failure))
-                    || request.is_some_and(|request| focus.is_subject_of(request.text))
+                focus.is_touched_by(command)
+                    || !failures.is_empty() && failures.iter().all(|failure| focus.is_touched_by(failure))
+                    || request().is_some_and(|request| focus.is_subject_of(&request.text))
             };
             let is_this_run = |item: &Item| {
-                inheritance::checked_command(item).as_ref() == Some(&command)
-                    && item.pointers().any(|pointer| pointer.event == run.event)
+                item.check().is_some_and(|check| check.is_same_as(&run.check)) && item.own_event() == Some(run.event)
             };
-            fork.took_over(&command) || fork.open_work.iter().any(is_this_run) && is_on_focus()
+            fork.took_over(command) || fork.carried.items(Heading::Unresolved).iter().any(is_this_run) && is_on_focus()
         })
     }
 
+    /// The sentences that went with a fork, and so are no longer this session's to pass on.
+    pub fn passages(&self) -> HashSet<(EventNumber, &str)> {
+        let carried = self.forks.iter().filter(|fork| fork.focus.is_some()).flat_map(|fork| fork.carried.all_items());
+        carried
+            .filter(|item| item.is_passage())
+            .filter_map(|item| Some((item.own_event()?, item.text.as_str())))
+            .collect()
+    }
+
     /// Keeps the requests that went to a fork, and the request to fork, from standing as this session's goal.
-    pub fn set_aside(&self, person: &mut Person) {
-        let opening = person.requests().next().map(|request| request.event);
+    pub fn set_aside(&self, material: &mut Material) {
+        material.todos.retain(|todo| todo.done || !self.took_over(&todo.text));
         for fork in &self.forks {
-            let before = person.messages.iter_mut().rev().filter(|message| Some(message.event) <= fork.made_after);
-            for (place, message) in before.filter(|message| message.role == Role::Request).enumerate() {
-                let is_on_focus = fork.focus.as_ref().is_some_and(|focus| focus.is_subject_of(message.text));
-                if Some(message.event) != opening && (is_on_focus || place == 0 && asks_for_fork(message.text)) {
-                    message.role = Role::Forked;
-                }
-            }
+            fork.requests_in(&material.timeline)
+                .into_iter()
+                .for_each(|event| material.timeline.recast(event, Role::Forked));
         }
     }
 
     /// Takes the forks' work out of `gathered`'s open work, and adds where each fork stands and what it found.
     pub fn account(&self, material: &Material, own: &Body, gathered: &mut Body) {
-        gathered.revise(|section, item| {
-            let is_work = *section == Heading::Unresolved.into() && inheritance::checked_command(&item).is_none();
-            (!is_work || !self.took_over(item.text().trim_start_matches(marks::TODO))).then_some(item)
+        gathered.retain(|section, item| {
+            let is_work =
+                *section == Heading::Unresolved.into() && item.check().is_none() && item.returned_by.is_none();
+            !is_work || !self.took_over(&item.statement_text())
         });
-        let others = gathered.take(Heading::SessionState);
         let listed = self.forks.iter().filter(|fork| !fork.entry.closed);
-        gathered.extend(Heading::SessionState, listed.map(|fork| self.standing(material, fork)).chain(others));
-        let mut findings = self.findings(material, own);
-        findings.append(std::mem::take(gathered));
-        *gathered = findings;
+        gathered.prepend(Heading::SessionState, listed.map(|fork| self.standing(material, fork)));
+        gathered.append(self.findings(material, own));
     }
 
     /// What the returns that this session was given have taught it, graded again.
@@ -143,14 +149,7 @@ impl<'a> Sent<'a> {
             {
                 let mut body = returned.body(material, own);
                 body.extend(Heading::Hypotheses, returned.unverified());
-                let lead = format!("From return {}:", entry.reference());
-                let credit = |item: Item| match item.quoted() {
-                    _ if item.code().is_some() => item,
-                    Some(text) if !item.is_bullet() => {
-                        Item::quote(&format!("{lead} its agent said, unverified:"), &text)
-                    }
-                    _ => Item::bullet(&format!("{lead} {}", item.text())),
-                };
+                let credit = |item: Item| Item { returned_by: Some(entry.reference().clone()), ..item };
                 LEARNED
                     .into_iter()
                     .for_each(|heading| findings.extend(heading, body.take(heading).into_iter().map(credit)));
@@ -169,28 +168,22 @@ impl<'a> Sent<'a> {
         let todos = material.session.todos.iter().filter(|todo| !todo.done && fork.took_over(&todo.text));
         let todos: String =
             todos.map(|todo| format!(" It took the todo \"{}\".", material.excerpt(&todo.text, 120))).collect();
-        Item::bullet(&format!("Handed off as fork {reference}: \"{}\". {state}{todos}", fork.entry.written.title))
+        Item::statement(format!("Handed off as fork {reference}: \"{}\". {state}{todos}", fork.entry.written.title))
     }
 }
 
 impl Fork<'_> {
+    /// Those that went to it, and the one that asked for it. The opening request is the session's own goal.
+    fn requests_in(&self, timeline: &Timeline) -> Vec<EventNumber> {
+        let before = timeline.requests().skip(1).take_while(|request| Some(request.event) <= self.made_after);
+        let before: Vec<_> = before.collect();
+        let is_taken = |(back, request): &(usize, &&Message)| {
+            self.took_over(&request.text) || *back == 0 && asks_for_fork(&request.text)
+        };
+        before.iter().rev().enumerate().filter(is_taken).map(|(_, request)| request.event).collect()
+    }
+
     fn took_over(&self, text: &str) -> bool {
         self.focus.as_ref().is_some_and(|focus| focus.is_subject_of(text))
     }
-}
-
-/// Whether a message only asks for something to be sent to another session.
-pub fn asks_for_fork(text: &str) -> bool {
-    const PHRASES: [&str; 9] = [
-        "fork",
-        "hand off",
-        "handoff",
-        "side task",
-        "another session",
-        "separate session",
-        "new session",
-        "own session",
-        "elsewhere",
-    ];
-    text.len() <= 240 && PHRASES.iter().any(|phrase| format!(" {} ", words(text)).contains(&format!(" {phrase} ")))
 }

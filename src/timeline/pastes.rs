@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
+use crate::text::cues::{Cue, Cues};
+use crate::text::fences::fences;
 use crate::text::prose;
 
+const SEARCHED_LINES: usize = 400;
+const TELLING_LINES: usize = 3;
 /// Up to this, a message is kept whole, whatever is in it.
 const ALWAYS_WHOLE: usize = 600;
 /// Past this, a message with many lines of output is taken for one paste with a few words around it.
-pub const LONG: usize = 1_500;
+const LONG: usize = 1_500;
 /// This many characters of a message always stay.
 const OPENING: usize = 220;
 /// The start of a paste says what it is.
@@ -28,7 +32,7 @@ pub fn abridge(text: &str, limit: usize) -> String {
         let last_line = text[..paste.end].trim_end().rfind('\n').filter(|&newline| paste.end - newline < PASTE_OPENING);
         let paste = paste.start
             ..last_line
-                .filter(|&newline| !is_fence(&text[newline..paste.end]))
+                .filter(|&newline| !text[newline..paste.end].contains("```"))
                 .map_or(paste.end, |newline| newline + 1);
         if start + PASTE_OPENING < paste.end {
             kept += &text[copied..start];
@@ -43,8 +47,20 @@ pub fn abridge(text: &str, limit: usize) -> String {
     without_middle(kept.trim_end(), limit)
 }
 
+/// The start of a text that someone else wrote, which says what it is, without its empty lines.
+pub fn opening_lines(text: &str, limit: usize) -> String {
+    let text = text.trim();
+    let end = if text.len() <= limit { text.len() } else { break_near(text, limit).max(opening_end(text)) };
+    let end = fences(text)
+        .iter()
+        .find(|it| it.bytes.start > OPENING && it.bytes.contains(&end))
+        .map_or(end, |it| it.bytes.start);
+    let lines: Vec<_> = text[..end].lines().filter(|line| !line.trim().is_empty()).collect();
+    lines.join("\n") + if end < text.len() { " […]" } else { "" }
+}
+
 /// The start and the end of `text`, which is where a request and a conclusion stand.
-pub fn without_middle(text: &str, limit: usize) -> String {
+fn without_middle(text: &str, limit: usize) -> String {
     let head = break_near(text, limit * 2 / 3).max(opening_end(text));
     let tail = break_near(text, text.len().saturating_sub(limit / 3));
     if text.len() <= limit || tail < head + 80 {
@@ -52,55 +68,64 @@ pub fn without_middle(text: &str, limit: usize) -> String {
     }
     let (head, tail) = (text[..head].trim_end(), text[tail..].trim_start());
     // A fence that the cut leaves open would turn the rest into code.
-    let closing = |part: &str| if part.lines().filter(|line| is_fence(line)).count() % 2 == 1 { "```\n" } else { "" };
-    format!("{head}\n{}[…]\n{}{tail}", closing(head), closing(tail))
+    let blocks = fences(text);
+    let fence_at =
+        |at: usize| if blocks.iter().any(|it| it.bytes.start < at && at < it.bytes.end) { "```\n" } else { "" };
+    format!("{head}\n{}[…]\n{}{tail}", fence_at(head.len()), fence_at(text.len() - tail.len()))
+}
+
+/// The stretches of `text` in order, each with whether it was pasted.
+pub fn stretches(text: &str) -> Vec<(&str, bool)> {
+    let mut stretches = Vec::new();
+    let mut start = 0;
+    for paste in pastes(text) {
+        stretches.extend([(&text[start..paste.start], false), (&text[paste.clone()], true)]);
+        start = paste.end;
+    }
+    stretches.push((&text[start..], false));
+    stretches.retain(|(stretch, _)| !stretch.trim().is_empty());
+    stretches
 }
 
 /// The stretches of `text` that the person typed.
 pub fn typed(text: &str) -> Vec<&str> {
-    let mut parts = Vec::new();
-    let mut start = 0;
-    for paste in pastes(text) {
-        parts.push(&text[start..paste.start]);
-        start = paste.end;
-    }
-    parts.push(&text[start..]);
-    parts.retain(|part| !part.trim().is_empty());
-    parts
+    stretches(text).into_iter().filter(|(_, is_pasted)| !is_pasted).map(|(stretch, _)| stretch).collect()
 }
 
-/// Slices of `text`. A line ends a sentence, unless it was only wrapped.
-pub fn sentences(text: &str) -> Vec<&str> {
-    let mut sentences = Vec::new();
-    let (mut start, mut line_start) = (0, 0);
-    for (at, character) in text.char_indices() {
-        let end = at + character.len_utf8();
-        let ends_here = match character {
-            '。' | '！' | '？' => true,
-            '.' | '!' | '?' => text[end..].starts_with(char::is_whitespace) && !is_abbreviation(&text[start..at]),
-            '\n' => at - std::mem::replace(&mut line_start, end) < 60 || !text[end..].starts_with(char::is_lowercase),
-            _ => false,
-        };
-        if ends_here {
-            sentences.push(text[start..end].trim());
-            start = end;
-        }
-    }
-    sentences.push(text[start..].trim());
-    sentences.retain(|sentence| !sentence.is_empty());
-    sentences
+/// The arguments of `/review the parser`. Any other text stays as it is.
+pub fn without_command_name(text: &str) -> &str {
+    let (name, arguments) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    if name.starts_with(['/', '$']) && !name[1..].contains('/') { arguments.trim_start() } else { text }
 }
 
-fn is_abbreviation(before_dot: &str) -> bool {
-    let word = before_dot.rsplit([' ', '(', '\n']).next().unwrap_or_default();
-    let is_list_number = word.len() < 3 && before_dot.trim_start() == word && word.parse::<u8>().is_ok();
-    is_list_number || ["e.g", "i.e", "vs", "cf", "np", "z.B", "т.е", "напр"].contains(&word)
+/// Whether a program wrote most of `text`.
+pub fn is_output(text: &str) -> bool {
+    typed(text).iter().map(|stretch| stretch.len()).sum::<usize>() * 2 < text.len()
+}
+
+/// Whether `text` has the headings of a document, which was rather pasted or prepared than typed.
+pub fn is_document(text: &str) -> bool {
+    text.len() > ALWAYS_WHOLE
+        && text.lines().filter(|line| line.starts_with('#') || line.starts_with("**")).count() >= 2
+}
+
+/// The first lines of a program's output that report a fault; with none, its last line.
+pub fn telling_lines(output: &str) -> Vec<&str> {
+    let lines =
+        || output.lines().map(str::trim).filter(|line| line.contains(char::is_alphabetic) && !line.starts_with("```"));
+    let reports_fault = |line: &&str| Cues::of(&line[..line.floor_char_boundary(240)]).has(Cue::Fault);
+    let has_words = |line: &&str| line.contains(' ') || line.len() > 24;
+    let mut telling: Vec<_> =
+        lines().take(SEARCHED_LINES).filter(has_words).filter(reports_fault).take(TELLING_LINES).collect();
+    telling.extend(lines().next_back().filter(|_| telling.is_empty()));
+    telling
 }
 
 /// Fenced blocks, and runs of lines that a program wrote.
 fn pastes(text: &str) -> Vec<Range<usize>> {
     let mut runs: Vec<(Range<usize>, usize)> = Vec::new();
-    let (mut offset, mut lines, mut in_fence, mut follows_paste) = (0, 0, false, false);
+    let (mut offset, mut lines, mut follows_paste) = (0, 0, false);
+    let fenced = fences(text);
     for line in text.split_inclusive('\n') {
         let range = offset..offset + line.len();
         offset = range.end;
@@ -108,9 +133,9 @@ fn pastes(text: &str) -> Vec<Range<usize>> {
             continue;
         }
         lines += 1;
-        in_fence ^= is_fence(line);
-        let weight =
-            if in_fence || is_fence(line) { 3 } else { usize::from(looks_pasted(line)) * (1 + line.len() / 300) };
+        let next_fence = fenced.get(fenced.partition_point(|fence| fence.bytes.end <= range.start));
+        let in_fence = next_fence.is_some_and(|fence| fence.bytes.start < range.end);
+        let weight = if in_fence { 3 } else { usize::from(looks_pasted(line)) * (1 + line.len() / 300) };
         match runs.last_mut() {
             _ if weight == 0 => {}
             Some((run, total)) if follows_paste => (run.end, *total) = (range.end, *total + weight),
@@ -121,17 +146,11 @@ fn pastes(text: &str) -> Vec<Range<usize>> {
     let unfenced =
         runs.iter().filter(|(run, _)| !text[run.clone()].contains("```")).map(|(_, weight)| weight).sum::<usize>();
     if let ([(first, _), ..], [.., (last, _)]) = (&runs[..], &runs[..])
-        && text.len() > LONG
-        && unfenced * 3 >= lines
+        && (text.len() > LONG && unfenced * 3 >= lines || unfenced >= 3 && unfenced * 2 >= lines)
     {
         return std::iter::once(first.start..last.end).collect();
     }
     runs.into_iter().filter(|(_, weight)| *weight >= 3).map(|(run, _)| run).collect()
-}
-
-fn is_fence(line: &str) -> bool {
-    let line = line.trim();
-    line.starts_with("```") && !line.trim_start_matches('`').contains('`')
 }
 
 fn looks_pasted(line: &str) -> bool {
@@ -141,7 +160,8 @@ fn looks_pasted(line: &str) -> bool {
     let is_indented = line.starts_with("  ") || line.starts_with('\t');
     let machine = bare.bytes().filter(|byte| byte.is_ascii_digit() || b"{}[]<>|=_/\\:;$#@+".contains(byte)).count();
     is_indented && !is_list_item
-        || bare.starts_with(['[', '>', '$', '{', '}', '│', '⎿', '✓', '✗'])
+        || bare.starts_with(['[', '>', '$', '{', '}', '│', '⎿', '✓', '✗', '❯', '+'])
+        || ["//", "===", "--- ", "FAIL", "PASS", "ERROR"].iter().any(|start| bare.starts_with(start))
         || machine * 6 > bare.len()
 }
 
@@ -188,18 +208,5 @@ mod tests {
         let message = "The export should list every order of the month, with its tax.\n".repeat(28);
         assert_eq!(abridge(&message, 2_000), message.trim());
         assert!(abridge(&message, 900).contains("\n[…]\nThe export"));
-    }
-
-    #[test]
-    fn sentences_end_at_stops_and_lines_but_not_at_wraps() {
-        let text = "1. Use tabs, e.g. in cart.py. Why?\nThis line is long enough to have been wrapped by an editor, so it\ngoes on\n直して。次へ";
-        let expected = [
-            "1. Use tabs, e.g. in cart.py.",
-            "Why?",
-            "This line is long enough to have been wrapped by an editor, so it\ngoes on",
-            "直して。",
-            "次へ",
-        ];
-        assert_eq!(sentences(text), expected);
     }
 }

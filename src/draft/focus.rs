@@ -2,25 +2,10 @@
 
 use std::collections::HashSet;
 
-use crate::draft::abridge;
 use crate::search::Query;
+use crate::text::cues::{Cue, Cues};
+use crate::text::sentences::sentences;
 use crate::text::words;
-
-/// These say what to do with a subject, and would match any other task as well.
-const TASK_WORDS: &str = "add bug build change check debug do explore figure find fix fork get implement investigate \
-    issue look make need new out problem prototype question research see separate session side spike task thing try \
-    update use want work write \
-    napraw dodaj sprawdź zbadaj popraw prototyp виправ виправити додай додати перевір перевірити прототип \
-    исправь исправить добавь добавить проверь проверить";
-/// The same in scripts that leave no spaces, with the words of a polite request. The longer come first.
-const UNSPACED_TASK_WORDS: &str = "请帮我 請幫我 帮我 幫我 帮忙 幫忙 请你 請你 麻烦 麻煩 修复 修復 修正 修改 调查 調查 調査 检查 確認 添加 \
-    追加 增加 问题 問題 实现 實現 実装 重构 创建 作成 作っ 直し 対応 お願 下さ 구현 수정 추가";
-/// These narrow a subject, but any two tasks may share them. Folded.
-const GENERIC_WORDS: &str = "against app approach benchmark better broken clean code compare create doc error fail faster \
-    feature file function go improve js lib md measure module page project propose py refactor remove review rewrite rs \
-    run script src support test ts way wrong testy testow тест тести тесты тестів тестов";
-const UNSPACED_GENERIC_WORDS: &str =
-    "功能 機能 测试 測試 テスト 页面 頁面 画面 ページ 代码 コード 文件 ファイル 错误 エラー 기능 테스트";
 
 pub struct Focus {
     pub query: Query,
@@ -34,7 +19,7 @@ impl Focus {
     pub fn new(text: &str) -> Self {
         let subject =
             Some(subject(text)).filter(|subject| !Query::new(subject).is_empty()).unwrap_or_else(|| text.into());
-        let specific = Query::without(&without_unspaced(&subject, UNSPACED_GENERIC_WORDS), is_generic);
+        let specific = Query::without(&without(&subject, Cue::Generic), is_generic);
         let specific = if specific.is_empty() { Query::new(&subject) } else { specific };
         Self { query: Query::new(&subject), specific, names: Query::without(&names_in(text), is_generic) }
     }
@@ -50,6 +35,11 @@ impl Focus {
 
     pub fn is_named_in(&self, text: &str) -> bool {
         self.is_enough(self.query.matched_in(text)) && self.is_touched_by(text)
+    }
+
+    /// Whether `text` names it by at least half of its terms.
+    pub fn is_close_to(&self, text: &str) -> bool {
+        self.query.matched_in(text) * 2 >= self.query.len().min(6) && self.is_named_in(text)
     }
 
     /// Whether `text` shares a term that either spells as a name, such as `Redis` or `SQLite`.
@@ -69,35 +59,29 @@ impl Focus {
     }
 }
 
+/// `text` without the words that say what to do, which would match any other task as well.
 fn subject(text: &str) -> String {
-    let is_task_word = |word: &&str| {
-        let word = word.trim_matches(|character: char| !character.is_alphanumeric()).to_lowercase();
-        TASK_WORDS.split(' ').any(|task_word| task_word == word)
-    };
-    let words: Vec<_> = text.split_whitespace().filter(|word| !is_task_word(word)).collect();
-    without_unspaced(&words.join(" "), UNSPACED_TASK_WORDS)
+    without(text, Cue::TaskVerb)
 }
 
-/// The kana after a word spell its ending, and go with it.
-fn without_unspaced(text: &str, list: &str) -> String {
-    list.split(' ').fold(text.to_owned(), |text, word| {
-        let mut pieces = text.split(word);
-        let first = pieces.next().unwrap_or_default().to_owned();
-        pieces.fold(first, |text, piece| text + " " + piece.trim_start_matches(|next| matches!(next, 'ぁ'..='ん')))
-    })
+/// Identifiers keep their spelling, by which a query splits them. Scripts without spaces are searched for the cue's words.
+fn without(text: &str, cue: Cue) -> String {
+    let kept = text.split_whitespace().map(|word| match Cues::of(word) {
+        cues if word.contains(words::is_unspaced) => cues.without(cue),
+        cues if cues.is_only(cue) => String::new(),
+        _ => word.to_owned(),
+    });
+    kept.collect::<Vec<_>>().join(" ")
 }
 
 fn is_generic(word: &str) -> bool {
-    let is_form_of = |listed: &str| {
-        let inflected = word.strip_prefix(listed.trim_end_matches('e'));
-        word == listed || listed.len() > 2 && matches!(inflected, Some("s" | "es" | "ed" | "ing"))
-    };
-    GENERIC_WORDS.split(' ').chain(TASK_WORDS.split(' ')).any(is_form_of)
+    let bare = ["s", "es", "ed", "d", "ing"].iter().filter_map(|ending| word.strip_suffix(ending));
+    bare.chain([word]).map(Cues::of).any(|cues| cues.is_only(Cue::Generic) || cues.is_only(Cue::TaskVerb))
 }
 
 /// The words with a capital that the start of a sentence does not explain.
 fn names_in(text: &str) -> String {
-    let names = abridge::sentences(text).into_iter().flat_map(|sentence| {
+    let names = sentences(text).flat_map(|sentence| {
         let words = sentence.split(|next: char| !next.is_ascii_alphanumeric() && !"_+#".contains(next)).enumerate();
         words.filter(|(place, word)| {
             word.bytes().skip(usize::from(*place == 0)).any(|letter| letter.is_ascii_uppercase())

@@ -1,0 +1,85 @@
+//! The last calls of a turn that was cut short, with their results, so that the successor repeats none.
+
+use super::checks::Checks;
+use super::material::Material;
+use super::state::only_looks;
+use crate::document::{Item, ItemKind};
+use crate::session::{Command, Event, EventKind, EventNumber, Exit, ToolRole};
+use crate::text::cues::{Cue, Cues};
+use crate::text::prose;
+use crate::timeline::pastes;
+
+const MOST_STEPS: usize = 3;
+const LINE_CHARACTERS: usize = 120;
+const SEARCHED_EVENTS: usize = 12;
+/// Only this much of an output's end is read for its result.
+const OUTPUT_BYTES: usize = 16_384;
+
+pub fn item(material: &Material, checks: &Checks) -> Option<Item> {
+    let turn = material.timeline.work().rev().take_while(|(_, event)| !matches!(event.kind, EventKind::Said { .. }));
+    let turn = turn.filter(|(_, event)| !matches!(event.kind, EventKind::Reply(_) | EventKind::Stop(_)));
+    let mut steps: Vec<(String, EventNumber)> = Vec::new();
+    for (back, (number, event)) in turn.take(SEARCHED_EVENTS).enumerate() {
+        let step = describe(material, event, back == 0, checks.failing().any(|run| run.event == number))
+            .filter(|step| steps.iter().all(|(told, _)| told != step));
+        steps.extend(step.filter(|_| steps.len() < MOST_STEPS).map(|step| (step, number)));
+    }
+    let steps: Vec<_> = steps.iter().rev().map(|(step, number)| format!("{step} [{number}]")).collect();
+    (!steps.is_empty()).then(|| Item::ours(ItemKind::LastSteps, steps.join("; ") + "."))
+}
+
+/// A look at the project counts only as the very last step.
+fn describe(material: &Material, event: &Event, is_last: bool, is_failing_check: bool) -> Option<String> {
+    let file = |path: &str| material.code(&material.paths.shown(path));
+    match &event.kind {
+        EventKind::Edit { path, .. } => Some(format!("edited {}", file(path))),
+        EventKind::Read { path, .. } if is_last => Some(format!("read {}", file(path))),
+        EventKind::Command(command)
+            if !command.line.contains("handoff ") && (is_last || !only_looks(&command.line)) =>
+        {
+            // A failing check is explained under Unresolved work.
+            let line = prose::code(&material.excerpt(&command.line, LINE_CHARACTERS));
+            Some(if is_failing_check { format!("{line} failed") } else { ran(material, command) })
+        }
+        EventKind::Tool(call) => match &call.role {
+            ToolRole::Subagent { description, .. } => {
+                Some(format!("started the subagent \"{}\"", material.excerpt(description, 80)))
+            }
+            _ if call.failed && is_last => {
+                Some(format!("{} failed{}", material.code(&call.name), result(material, &call.output.load(), true)))
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// "`make` failed: `…`".
+pub fn ran(material: &Material, command: &Command) -> String {
+    let line = prose::code(&material.excerpt(&command.line, LINE_CHARACTERS));
+    let has_failed = matches!(command.exit, Exit::Code(1..) | Exit::Failure);
+    match command.exit {
+        Exit::NeverRan => format!("{line} was not allowed to start"),
+        Exit::Killed => format!("{line} was stopped"),
+        Exit::Running => format!("started {line}"),
+        _ if has_failed => format!("{line} failed{}", result(material, &command.output.load(), true)),
+        _ if only_looks(&command.line) => format!("ran {line}"),
+        _ => format!("ran {line}{}", result(material, &command.output.load(), false)),
+    }
+}
+
+fn result(material: &Material, output: &str, has_failed: bool) -> String {
+    let ending = material.clean(&output[output.floor_char_boundary(output.len().saturating_sub(OUTPUT_BYTES))..]);
+    let mut lines = pastes::telling_lines(&ending);
+    if !has_failed {
+        // A fault's word in the middle of a line is most often code that was shown.
+        let fault = lines.iter().copied().find(|line| Cues::of(line).opens_with(Cue::Fault));
+        lines = Vec::from_iter(fault.or(ending.lines().rfind(|line| line.contains(char::is_alphanumeric))));
+    }
+    lines.truncate(2);
+    let shown: Vec<_> = lines
+        .iter()
+        .map(|line| prose::code(&prose::shorten(&prose::one_line(line), if has_failed { 180 } else { 120 })))
+        .collect();
+    if shown.is_empty() { String::new() } else { format!(", printing {}", shown.join(" and ")) }
+}

@@ -1,0 +1,229 @@
+//! Where the work stands, from what the session did: todos, commits, its pull request, and what still runs.
+
+use std::collections::HashSet;
+
+use super::material::Material;
+use crate::document::{Body, Heading, Item, ItemKind, Mark, RequestState, Source, TodoState};
+use crate::evidence::DoubtKind;
+use crate::session::{Event, EventKind, EventNumber, Exit, Stop, Todo, ToolRole, recorded_path};
+use crate::text::prose;
+
+const MOST_COMMITS: usize = 4;
+const MOST_DONE_TODOS: usize = 4;
+const MOST_RUNNING: usize = 6;
+const MOST_VARIANTS: usize = 2;
+/// A command that worked is a variant of one that failed within this many commands before it.
+const VARIANT_REACH: usize = 4;
+const VARIANT_SEARCH: usize = 150;
+
+pub fn body(material: &Material) -> Body {
+    let mut body = Body::default();
+    body.extend(Heading::Hypotheses, doubted_claim(material));
+    body.extend(
+        Heading::Unresolved,
+        material.todos.iter().filter(|todo| !todo.done).map(|todo| open_todo(material, todo)),
+    );
+    body.extend(Heading::Completed, commits(material).into_iter().chain(done_todos(material)));
+    body.extend(Heading::SessionState, running(material));
+    body.extend(Heading::SessionState, host(material).into_iter().chain(planning(material)).chain(stop(material)));
+    let caveats = material.session.caveats.iter().map(|caveat| Item::statement(caveat.to_string()));
+    body.extend(Heading::Limitations, caveats.chain(working_variants(material)));
+    body
+}
+
+/// What the agent said of its checks in the latest turn, where the checks do not bear it out.
+fn doubted_claim(material: &Material) -> Option<Item> {
+    let replies = material.timeline.replies().take(2).filter(|(event, _)| *event >= material.timeline.recent_since(1));
+    let (event, doubt) = replies.into_iter().find_map(|(event, _)| Some((event, material.ledger.doubt(event)?)))?;
+    let why = match doubt.kind {
+        DoubtKind::Contradicted(check) => Mark::Contradicted.because(format!("The check failed [{check}].")),
+        DoubtKind::Stale(check) => Mark::Stale.because(format!("Files changed after that check [{check}].")),
+        DoubtKind::Unsupported => Mark::Unsupported.because("No check shows it."),
+    };
+    let claim = material.excerpt(doubt.claim.trim_start_matches(['-', '*', ' ']), 240);
+    Some(Item::new(ItemKind::Passage { place: 0, worth: u16::MAX }, Source::Agent, claim).at(event).doubted(why))
+}
+
+/// Whether a later request was answered while the todo list stood still.
+pub fn are_todos_overtaken(material: &Material) -> bool {
+    let Some(changed) = material.session.todos_changed else { return false };
+    let mut later = material.timeline.requests().rev().take(2).filter(|request| request.event > changed);
+    later.any(|request| !request.is_question() && material.timeline.state_of(request) == RequestState::Done)
+}
+
+fn open_todo(material: &Material, todo: &Todo) -> Item {
+    let state = match todo.in_progress {
+        _ if are_todos_overtaken(material) => TodoState::Overtaken,
+        true => TodoState::InProgress,
+        false => TodoState::Waiting,
+    };
+    Item::new(ItemKind::Todo(state), Source::Agent, material.excerpt(&todo.text, 400))
+}
+
+fn done_todos(material: &Material) -> Option<Item> {
+    let done = material.todos.iter().rev().filter(|todo| todo.done).take(MOST_DONE_TODOS);
+    let done: Vec<_> = done.map(|todo| format!("\"{}\"", material.excerpt(&todo.text, 70))).collect();
+    // They say how far an unfinished list has got.
+    let is_telling = !done.is_empty() && material.todos.iter().any(|todo| !todo.done) && !are_todos_overtaken(material);
+    is_telling.then(|| Item::statement(format!("Todos that the agent ticked off: {}", done.join(", "))))
+}
+
+fn commits(material: &Material) -> Vec<Item> {
+    let commits = &material.activity.commits;
+    let (earlier, latest) = commits.split_at(commits.len().saturating_sub(MOST_COMMITS));
+    let listed = latest.iter().rev().map(|commit| {
+        let verb = if commit.is_amended { "Amended to" } else { "Committed" };
+        let hash = commit.hash.as_ref().map(|hash| format!(" {hash}")).unwrap_or_default();
+        let subject =
+            Some(material.excerpt(&commit.subject, 90)).filter(|it| !it.is_empty()).map(|it| format!(": \"{it}\""));
+        Item::statement(format!("{verb}{hash}{}", subject.unwrap_or_default())).at(commit.event)
+    });
+    listed.chain((!earlier.is_empty()).then(|| Item::statement("And earlier commits."))).collect()
+}
+
+/// Whether the work has left this machine.
+fn host(material: &Material) -> Vec<Item> {
+    let activity = &material.activity;
+    let last_commit = activity.commits.last().map(|commit| commit.event);
+    let switched = activity.branch.as_ref().filter(|(_, branch)| material.session.branch.as_ref() != Some(branch));
+    let mut items = Vec::from_iter(switched.map(|(event, branch)| {
+        Item::statement(format!("Switched to the branch {}", material.code(branch))).at(*event)
+    }));
+    items.extend(match (last_commit, activity.last_push) {
+        (_, Some(push)) if last_commit <= Some(push) => Some(Item::statement("The session pushed").at(push)),
+        (Some(commit), _) => Some(Item::statement("The session did not push its last commit").at(commit)),
+        _ => None,
+    });
+    items.extend(
+        uncommitted_edit(material).map(|edit| Item::statement("The session did not commit its last edits").at(edit)),
+    );
+    for request in activity.pull_requests.iter().rev().take(2) {
+        items.push(
+            Item::statement(format!("Opened pull request {}", material.clean(&request.address))).at(request.event),
+        );
+    }
+    let linked = material.session.pull_request.as_deref().filter(|_| activity.pull_requests.is_empty());
+    items.extend(linked.map(|address| Item::statement(format!("Its pull request is {}", material.clean(address)))));
+    items.extend(activity.replies.last().map(|(event, text)| {
+        let posted = prose::count(activity.replies.len(), "comment");
+        Item::statement(format!("Already posted {posted}, last \"{}\"", material.excerpt(text, 90))).at(*event)
+    }));
+    items
+}
+
+/// The last edit in a repository, if no commit of the session's followed it.
+pub fn uncommitted_edit(material: &Material) -> Option<EventNumber> {
+    let is_in_project = |path: &str| !recorded_path::is_rooted(&material.paths.shown(path));
+    let mut events = material.session.numbered().rev();
+    let (edit, _) =
+        events.find(|(_, event)| matches!(&event.kind, EventKind::Edit { path, .. } if is_in_project(path)))?;
+    let is_committed = material.activity.commits.last().is_some_and(|commit| commit.event > edit);
+    (material.session.branch.is_some() && !is_committed).then_some(edit)
+}
+
+fn planning(material: &Material) -> Option<Item> {
+    let session = material.session;
+    let file = session
+        .plan_file
+        .as_deref()
+        .map(|path| format!("The plan is in {}.", material.code(&material.paths.shown(path))));
+    let mode =
+        session.plan_mode.then(|| "The session was in plan mode: the person has approved no edits yet.".to_owned());
+    let sentences: Vec<_> = mode.into_iter().chain(file).collect();
+    (!sentences.is_empty()).then(|| Item::statement(sentences.join(" ")))
+}
+
+fn running(material: &Material) -> Vec<Item> {
+    let mut seen = HashSet::new();
+    let running = material.session.numbered().rev().filter_map(|(number, event)| {
+        let what = match &event.kind {
+            EventKind::Command(command) if command.exit == Exit::Running => {
+                prose::code(&material.excerpt(&command.line, 120))
+            }
+            EventKind::Tool(call) => match &call.role {
+                ToolRole::Subagent { description, running: true } => {
+                    format!("the subagent \"{}\"", material.excerpt(description, 100))
+                }
+                _ => return None,
+            },
+            _ => return None,
+        };
+        seen.insert(what.clone())
+            .then(|| Item::ours(ItemKind::Running, format!("Started, and not seen to end: {what}")).at(number))
+    });
+    running.take(MOST_RUNNING).collect()
+}
+
+fn stop(material: &Material) -> Option<Item> {
+    let (event, last) = material.timeline.work().next_back()?;
+    let (cause, message) = match &last.kind {
+        EventKind::Stop(Stop::UsageLimit { message }) => ("a usage limit", message),
+        EventKind::Stop(Stop::ApiError { message }) => ("an API error", message),
+        _ => return None,
+    };
+    let said = if message.is_empty() { String::new() } else { format!(": \"{}\"", material.excerpt(message, 160)) };
+    Some(Item::statement(format!("The session stopped on {cause}{said}")).at(event))
+}
+
+/// A command that worked right after a form of it had failed, with no edit between them.
+fn working_variants(material: &Material) -> Vec<Item> {
+    let events: Vec<_> = material
+        .timeline
+        .work()
+        .rev()
+        .filter(|(_, it)| matches!(it.kind, EventKind::Command(_) | EventKind::Edit { .. }))
+        .take(VARIANT_SEARCH)
+        .collect();
+    let command = |&(number, event): &(EventNumber, &Event)| match &event.kind {
+        EventKind::Command(command) => Some((number, command.line.clone(), command.exit)),
+        _ => None,
+    };
+    let mut seen = HashSet::new();
+    let variants = (0..events.len()).filter_map(|place| {
+        let (number, worked, _) =
+            command(&events[place]).filter(|(_, line, exit)| *exit == Exit::Code(0) && is_short(line))?;
+        let mut before = events[place + 1..].iter().take(VARIANT_REACH).map_while(command);
+        let (_, failed, _) = before
+            .find(|(_, line, exit)| matches!(exit, Exit::Code(1..) | Exit::Failure) && is_variant(line, &worked))?;
+        let text = format!("{} worked where {} had failed", material.code(&worked), material.code(&failed));
+        seen.insert(failed).then(|| Item::statement(text).at(number))
+    });
+    variants.take(MOST_VARIANTS).collect()
+}
+
+fn is_short(line: &str) -> bool {
+    line.len() <= 160 && !line.contains('\n')
+}
+
+/// Whether `worked` has most words of `failed`, and a failure of either would mean more than that nothing was found.
+fn is_variant(failed: &str, worked: &str) -> bool {
+    let words: HashSet<_> = worked.split_whitespace().collect();
+    let (shared, all) = failed
+        .split_whitespace()
+        .fold((0, 0), |(shared, all), word| (shared + usize::from(words.contains(word)), all + 1));
+    failed != worked
+        && is_short(failed)
+        && !only_looks(failed)
+        && !worked.contains('|')
+        && shared >= 2
+        && shared * 3 >= all * 2
+}
+
+/// Whether a line only looks at the project.
+pub fn only_looks(line: &str) -> bool {
+    const LOOKUPS: [&str; 12] = [
+        "cat ",
+        "find ",
+        "git diff",
+        "git log",
+        "git show",
+        "git status",
+        "grep ",
+        "head ",
+        "ls ",
+        "nl ",
+        "rg ",
+        "sed -n",
+    ];
+    LOOKUPS.iter().any(|lookup| line.starts_with(lookup))
+}

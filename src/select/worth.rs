@@ -1,0 +1,202 @@
+//! Rates passages by what they add: rare terms that the session came back to, for the bytes that they cost.
+
+use std::collections::{BinaryHeap, HashMap};
+
+use foldhash::fast::RandomState;
+
+use super::weights::{self, GAIN_EXPONENT, LENGTH_EXPONENT, Placed};
+use crate::document::{Body, Heading, Item, ItemKind, Source};
+use crate::search::Query;
+use crate::session::EventNumber;
+use crate::text::cues::Cue;
+use crate::text::words;
+use crate::timeline::Passage;
+
+/// A document keeps this many bytes of passages, for pickups with a larger budget.
+const KEPT_BYTES: usize = 24_000;
+/// Worth falls from 1,000 to half of that over this many bytes of better passages.
+const HALF_WORTH_BYTES: usize = 4_000;
+/// About what a quotation's speaker and pointer cost.
+const OVERHEAD_BYTES: f32 = 30.0;
+/// What a term is still worth after each time that it was told.
+const RETOLD: f32 = 0.35;
+/// A passage repeats what was told when less than this part of its terms' weight is new.
+const LEAST_NOVELTY: f32 = 0.1;
+const FEWEST_TERMS: usize = 3;
+/// A correction is about an earlier claim when it shares this part of that claim's weight.
+const CORRECTED_SHARE: f32 = 0.3;
+/// The factor on a passage that holds all of the focus's terms.
+const FOCUS_FACTOR: f32 = 4.0;
+
+/// Whom the passages are for.
+#[derive(Default)]
+pub struct Reader<'a> {
+    /// What they are told anyway.
+    pub knows: Vec<&'a str>,
+    pub focus: Option<&'a Query>,
+    /// Where the piece of work in hand begins.
+    pub current_since: Option<EventNumber>,
+}
+
+/// The passages that add something, in order, each under its heading and with its worth.
+pub fn quote(mut passages: Vec<Passage>, reader: &Reader) -> Body {
+    passages.retain(|passage| !is_only_narration(passage));
+    let mut terms = Terms::of(&passages);
+    reader.knows.iter().for_each(|text| terms.tell_text(text));
+    let factors: Vec<_> = (0..passages.len()).map(|index| factor(&passages, index, reader)).collect();
+    let score = |terms: &Terms, index: usize| (factors[index] * terms.gain(index).powf(GAIN_EXPONENT)).to_bits();
+    let candidates = (0..passages.len()).filter(|&index| !terms.is_corrected(&passages, index));
+    let mut queue: BinaryHeap<_> = candidates.map(|index| (score(&terms, index), index)).collect();
+    let known: Vec<_> = reader.knows.iter().map(|text| words::normalised(text)).collect();
+    let (mut worths, mut bytes) = (vec![None; passages.len()], 0);
+    // A score only falls as more is told, so one that is still the best when computed again is the best.
+    while let Some((stale_score, index)) = queue.pop().filter(|_| bytes < KEPT_BYTES) {
+        let (passage, fresh_score) = (&passages[index], score(&terms, index));
+        if fresh_score < stale_score {
+            queue.push((fresh_score, index));
+            continue;
+        }
+        let adds_something = match passage.source {
+            Source::Person => {
+                passage.question.is_some() || !known.iter().any(|text| text.contains(&passage.cues.words))
+            }
+            _ => terms.by_passage[index].len() >= FEWEST_TERMS && terms.novelty(index) >= LEAST_NOVELTY,
+        };
+        if adds_something {
+            worths[index] = u16::try_from(1_000 * HALF_WORTH_BYTES / (HALF_WORTH_BYTES + bytes)).ok();
+            bytes += passage.text.len();
+            terms.tell(index);
+        }
+    }
+    let mut body = Body::default();
+    for (passage, worth) in passages.into_iter().zip(worths).filter_map(|(passage, worth)| Some((passage, worth?))) {
+        let heading = heading(&passage);
+        let item = Item::new(ItemKind::Passage { place: passage.place, worth }, passage.source, passage.text);
+        body.push(heading, Item { question: passage.question, refused: passage.refused, ..item.at(passage.event) });
+    }
+    body
+}
+
+fn factor(passages: &[Passage], index: usize, reader: &Reader) -> f32 {
+    let passage = &passages[index];
+    let placed = Placed {
+        passage,
+        is_in_current_piece: Some(passage.event) >= reader.current_since,
+        passages_before: index,
+        passages_after: passages.len() - 1 - index,
+    };
+    let on_focus = reader.focus.map_or(0.0, |focus| focus.matched_in(&passage.text) as f32 / focus.len().max(1) as f32);
+    let bytes = passage.text.len() + passage.question.as_ref().map_or(0, String::len);
+    weights::prior(&placed) * FOCUS_FACTOR.powf(on_focus.sqrt()) / (bytes as f32 + OVERHEAD_BYTES).powf(LENGTH_EXPONENT)
+}
+
+/// "Now let me run the tests" announces a step. With a finding or a reason beside it, it says more.
+fn is_only_narration(passage: &Passage) -> bool {
+    let says_more = [Cue::Finding, Cue::Decision, Cue::DeadEnd, Cue::Reason].iter().any(|cue| passage.cues.has(*cue));
+    passage.source != Source::Person && passage.cues.has(Cue::Narration) && !says_more
+}
+
+fn heading(passage: &Passage) -> Heading {
+    let says = |cue| passage.cues.has(cue) || passage.heading.has(cue);
+    match passage.source {
+        Source::Person if passage.question.is_some() => Heading::Decisions,
+        Source::Person | Source::Paste | Source::Template => Heading::Requests,
+        Source::Plan => Heading::Decisions,
+        _ if passage.turns_back == 0
+            && (passage.closes_turn || passage.source == Source::Summary)
+            && (says(Cue::Remaining) || says(Cue::Next))
+            && !passage.cues.opens_with(Cue::Condition) =>
+        {
+            Heading::Unresolved
+        }
+        _ if says(Cue::DeadEnd) && !passage.cues.opens_with(Cue::Condition) => Heading::FailedAttempts,
+        _ if says(Cue::Decision) => Heading::Decisions,
+        _ if passage.cues.has(Cue::Correction) && !says(Cue::Finding) && !says(Cue::Fault) => Heading::Decisions,
+        _ if passage.cues.opens_with(Cue::Achieved) && !says(Cue::Finding) => Heading::Completed,
+        _ => Heading::Findings,
+    }
+}
+
+/// The stems of a session's passages.
+struct Terms {
+    numbers: HashMap<String, usize, RandomState>,
+    by_passage: Vec<Vec<usize>>,
+    /// By term.
+    weights: Vec<f32>,
+    times_told: Vec<u8>,
+}
+
+impl Terms {
+    fn of(passages: &[Passage]) -> Self {
+        #[derive(Clone, Copy, Default)]
+        struct Spread {
+            passages: f32,
+            messages: f32,
+            last_message: Option<EventNumber>,
+        }
+        let (mut numbers, mut by_passage, mut spreads) =
+            (HashMap::<String, usize, RandomState>::default(), Vec::new(), Vec::new());
+        for passage in passages {
+            let mut own = Vec::new();
+            for text in passage.question.iter().chain([&passage.text]) {
+                words::each_stem(text, |stem| {
+                    let next = numbers.len();
+                    own.push(numbers.get(stem).copied().unwrap_or_else(|| *numbers.entry(stem.into()).or_insert(next)));
+                });
+            }
+            own.sort_unstable();
+            own.dedup();
+            spreads.resize(numbers.len(), Spread::default());
+            for &term in &own {
+                let spread = &mut spreads[term];
+                spread.passages += 1.0;
+                spread.messages +=
+                    f32::from(u8::from(spread.last_message.replace(passage.event) != Some(passage.event)));
+            }
+            by_passage.push(own);
+        }
+        let weight = |spread: &Spread| (passages.len() as f32 / spread.passages).ln_1p() * (1.0 + spread.messages.ln());
+        Self { numbers, by_passage, weights: spreads.iter().map(weight).collect(), times_told: vec![0; spreads.len()] }
+    }
+
+    fn tell_text(&mut self, text: &str) {
+        words::each_stem(text, |stem| self.numbers.get(stem).into_iter().for_each(|&term| self.times_told[term] = 1));
+    }
+
+    fn tell(&mut self, passage: usize) {
+        self.by_passage[passage]
+            .iter()
+            .for_each(|&term| self.times_told[term] = self.times_told[term].saturating_add(1));
+    }
+
+    fn gain(&self, passage: usize) -> f32 {
+        self.by_passage[passage]
+            .iter()
+            .map(|&term| self.weights[term] * RETOLD.powi(self.times_told[term].into()))
+            .sum()
+    }
+
+    fn novelty(&self, passage: usize) -> f32 {
+        self.share_of(passage, |term| self.times_told[term] == 0)
+    }
+
+    /// The part of a passage's weight that lies in the terms that count.
+    fn share_of(&self, passage: usize, counts: impl Fn(usize) -> bool) -> f32 {
+        let terms = self.by_passage[passage].iter().copied();
+        let counted: f32 = terms.clone().filter(|&term| counts(term)).map(|term| self.weights[term]).sum();
+        counted / terms.map(|term| self.weights[term]).sum::<f32>().max(f32::MIN_POSITIVE)
+    }
+
+    /// Whether it claims a finding that the agent later went back on.
+    fn is_corrected(&self, passages: &[Passage], index: usize) -> bool {
+        let claim = &passages[index];
+        let corrects = |(later, passage): (usize, &Passage)| {
+            passage.event > claim.event
+                && passage.cues.has(Cue::Revision)
+                && self.share_of(index, |term| self.by_passage[later].binary_search(&term).is_ok()) >= CORRECTED_SHARE
+        };
+        claim.source != Source::Person
+            && claim.cues.has(Cue::Finding)
+            && passages.iter().enumerate().skip(index).any(corrects)
+    }
+}

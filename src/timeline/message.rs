@@ -1,0 +1,166 @@
+//! One message of the person's, and the part that it plays.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
+use super::{handoff_talk, pastes, questions, rules};
+use crate::document::Source;
+use crate::session::{EventNumber, Occasion, Text};
+use crate::text::cues::{Cue, Cues};
+use crate::text::words;
+
+/// A longer message is a request, whatever its words.
+const LONGEST_REMARK: usize = 240;
+/// The start of a message tells what it is about.
+const OPENING_BYTES: usize = 600;
+/// A longer message counts as the person's here, and its pastes are told apart where it is quoted.
+const MOST_EXAMINED: usize = 4_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Request,
+    /// "Commit and push": a step of whatever work is in hand.
+    Routine,
+    /// Only a rule: "Never touch the tests."
+    Rule,
+    /// "Go on", "yes", "option B": it means nothing without what the agent said before.
+    Response,
+    /// Why a tool call or a plan was refused.
+    Refusal,
+    /// "Hand this off": meant for the agent that is leaving, not for its successor.
+    AboutHandoff,
+    /// A request that went to a fork, or that asked for one.
+    Forked,
+}
+
+pub struct Message<'s> {
+    pub event: EventNumber,
+    /// Unredacted.
+    pub text: Cow<'s, str>,
+    /// The person, or else a plan that they approved, a paste, or the text of a command that they called.
+    pub source: Source,
+    pub occasion: &'s Occasion,
+    pub role: Role,
+    /// What the client marked as pasted beside these words.
+    pub pasted: Option<(EventNumber, &'s Text)>,
+}
+
+impl<'s> Message<'s> {
+    pub(super) fn typed(event: EventNumber, text: &'s str, occasion: &'s Occasion) -> Self {
+        let (text, role) = match handoff_talk::handoff_arguments(text) {
+            Some(focus) => (focus, Role::AboutHandoff),
+            None => {
+                let text = handoff_talk::without_our_words(text);
+                (text, role(text, occasion))
+            }
+        };
+        let source = match occasion {
+            Occasion::ApprovedPlan => Source::Plan,
+            _ if text.contains('\n') && text.len() <= MOST_EXAMINED && pastes::typed(text).is_empty() => Source::Paste,
+            _ => Source::Person,
+        };
+        Self { event, text: text.into(), source, occasion, role, pasted: None }
+    }
+
+    /// A paste or a preset that came with no word of the person's.
+    pub(super) fn relayed(event: EventNumber, text: &Text, source: Source) -> Option<Self> {
+        let text = Some(handoff_talk::without_our_words(&text.load()).to_owned()).filter(|text| !text.is_empty())?;
+        Some(Self { event, text: text.into(), source, occasion: &Occasion::Prompt, role: Role::Request, pasted: None })
+    }
+
+    pub(super) fn attach(&mut self, event: EventNumber, paste: &'s Text) {
+        self.pasted.get_or_insert((event, paste));
+        if matches!(self.role, Role::Response | Role::Routine) {
+            self.role = Role::Request;
+        }
+    }
+
+    pub fn is_request(&self) -> bool {
+        self.role == Role::Request
+    }
+
+    /// "Can you add an export?" is none.
+    pub fn is_question(&self) -> bool {
+        self.text.trim_end().ends_with(['?', '？']) && !Cues::of(self.opening()).has(Cue::PoliteRequest)
+    }
+
+    /// The first stretch that was typed and not pasted, after the name of a slash command.
+    pub fn opening(&self) -> &str {
+        let start = &self.text[..self.text.floor_char_boundary(OPENING_BYTES)];
+        pastes::typed(start).first().map_or("", |typed| pastes::without_command_name(typed.trim()))
+    }
+
+    /// Whether it can be understood without what came before it.
+    pub fn stands_alone(&self) -> bool {
+        let follows_on = || {
+            let cues = Cues::of(self.opening());
+            cues.opens_with(Cue::FollowUp)
+                || cues.word_count() < 12 && cues.has(Cue::Pointing)
+                || rules::is_all_rules(self.opening())
+        };
+        self.is_request()
+            && (self.source == Source::Plan
+                || *self.occasion != Occasion::MidTurn && !follows_on() && subject_stems(self.opening()).len() >= 2)
+    }
+}
+
+/// The stems of `text` that set its task apart from any other.
+pub fn subject_stems(text: &str) -> BTreeSet<String> {
+    let common =
+        [Cue::TaskVerb, Cue::Generic, Cue::Nudge, Cue::Filler, Cue::Routine, Cue::Preamble, Cue::PoliteRequest];
+    let mut stems = BTreeSet::new();
+    words::each_stem(&Cues::of(text).without_any(&common), |stem| stems.extend([stem.to_owned()]));
+    stems
+}
+
+fn role(text: &str, occasion: &Occasion) -> Role {
+    match occasion {
+        Occasion::Rejection | Occasion::PlanFeedback => return Role::Refusal,
+        Occasion::Answer { .. } => return Role::Response,
+        _ if text.len() > LONGEST_REMARK => return Role::Request,
+        _ => {}
+    }
+    let cues = Cues::of(text);
+    let count = cues.word_count();
+    let only_asks = || text.ends_with(['?', '？']) && !cues.has(Cue::PoliteRequest);
+    let is_bare_command = text.starts_with('/') && !text.contains(char::is_whitespace);
+    if count <= 7 && cues.without(Cue::Nudge).is_empty() || count <= 3 && questions::chosen_option(text).is_some() {
+        Role::Response
+    } else if count <= 12 && handoff_talk::asks_for_handoff(&cues) {
+        Role::AboutHandoff
+    } else if rules::is_all_rules(text) {
+        Role::Rule
+    } else if is_bare_command || count <= 12 && cues.has(Cue::Routine) && !only_asks() && subject_stems(text).is_empty()
+    {
+        Role::Routine
+    } else {
+        Role::Request
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_message_gets_its_role() {
+        for (text, expected) in [
+            ("Go on.", Role::Response),
+            ("ok let's keep going", Role::Response),
+            ("продолжай", Role::Response),
+            ("option B", Role::Response),
+            ("no", Role::Response),
+            ("Yes to all", Role::Response),
+            ("commit this", Role::Routine),
+            ("ok, can you push and open a PR?", Role::Routine),
+            ("закоммить и запушь", Role::Routine),
+            ("Commit the rounding apart from the export", Role::Request),
+            ("Fix it, and do not change the signature.", Role::Request),
+            ("Also: never touch test_cart.py.", Role::Rule),
+            ("Please hand this off to Codex", Role::AboutHandoff),
+            ("Fix the handoff parser", Role::Request),
+        ] {
+            assert_eq!(role(text, &Occasion::Prompt), expected, "{text}");
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! A session as a story: who asked for what, what became of it, and the sentences worth quoting.
+//!
+//! A [`Timeline`] is the person's [`Message`]s, each of which opens a [`Turn`]. `pieces` groups the turns into pieces
+//! of work, `rules` finds what still binds, `passages` splits the prose into quotable units, `repository` reads commits
+//! and pull requests from the commands, and `title` names it all. Only passages and rules are redacted here.
+
+pub mod handoff_talk;
+mod message;
+mod passages;
+pub mod pastes;
+mod pieces;
+mod prose_units;
+pub mod questions;
+pub mod repository;
+pub mod rules;
+mod title;
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+pub use message::{Message, Role};
+pub use passages::Passage;
+use pieces::Piece;
+pub use prose_units::{plain_sentences, quotable};
+
+use crate::document::{RequestState, Source};
+use crate::session::{Event, EventKind, EventNumber, Occasion, Relay, Session, Stop, Text};
+
+/// Hides the secrets in a whole text.
+pub type Clean<'a> = &'a dyn Fn(&str) -> String;
+
+pub struct Timeline<'s> {
+    pub session: &'s Session,
+    pub messages: Vec<Message<'s>>,
+    /// How many events are work. Those after them only write a handoff.
+    pub work_end: usize,
+    pieces: OnceCell<Vec<Piece>>,
+}
+
+/// A message of the person's, and what followed until the next. What came before their first, as after a pickup, is one too.
+pub struct Turn<'t> {
+    pub events: Range<usize>,
+    pub message: Option<&'t Message<'t>>,
+}
+
+impl<'s> Timeline<'s> {
+    pub fn of(session: &'s Session) -> Self {
+        let mut messages: Vec<Message> = Vec::new();
+        let (mut has_edited, mut handing_off) = (false, None);
+        for (number, event) in session.numbered() {
+            match &event.kind {
+                EventKind::Said { text, occasion } => {
+                    let message = Message::typed(number, text, occasion);
+                    handing_off = (message.role == Role::AboutHandoff).then(|| handing_off.unwrap_or(number));
+                    messages.extend((!message.text.is_empty()).then_some(message));
+                }
+                EventKind::Relayed { text, origin: origin @ (Relay::Paste | Relay::Template) } => {
+                    let source = if *origin == Relay::Paste { Source::Paste } else { Source::Template };
+                    let before = session.events[..number.index()].iter().rev().map(|event| &event.kind);
+                    let mut before = before.skip_while(|kind| matches!(kind, EventKind::Skill { .. }));
+                    match (before.next(), messages.last_mut()) {
+                        (Some(EventKind::Said { .. } | EventKind::Relayed { origin: Relay::Paste, .. }), last) => {
+                            last.filter(|_| source == Source::Paste)
+                                .into_iter()
+                                .for_each(|last| last.attach(number, text));
+                        }
+                        _ => messages.extend(Message::relayed(number, text, source)),
+                    }
+                }
+                EventKind::Skill { name } if name == "handoff" => handing_off = handing_off.or(Some(number)),
+                EventKind::Command(command) if !has_edited && command.line.contains("handoff pickup") => {
+                    let asked =
+                        messages.iter_mut().filter(|it| it.is_request() && handoff_talk::asks_for_pickup(&it.text));
+                    asked.for_each(|message| message.role = Role::AboutHandoff);
+                }
+                EventKind::Edit { path, .. } => {
+                    has_edited = true;
+                    handing_off = handing_off.filter(|_| path.ends_with(".md"));
+                }
+                _ => {}
+            }
+        }
+        Self {
+            session,
+            messages,
+            work_end: handing_off.map_or(session.events.len(), EventNumber::index),
+            pieces: OnceCell::new(),
+        }
+    }
+
+    /// Gives the message at `event` another role, as when a fork took it over.
+    pub fn recast(&mut self, event: EventNumber, role: Role) {
+        self.messages.iter_mut().filter(|message| message.event == event).for_each(|message| message.role = role);
+        self.pieces.take();
+    }
+
+    pub fn message_at(&self, event: EventNumber) -> Option<&Message<'s>> {
+        self.messages.binary_search_by_key(&event, |message| message.event).ok().map(|at| &self.messages[at])
+    }
+
+    pub fn turns(&self) -> Vec<Turn<'_>> {
+        let mut turns = vec![Turn { events: 0..self.work_end, message: None }];
+        for message in self.messages.iter().filter(|message| message.event.index() < self.work_end) {
+            let start = message.event.index();
+            turns.last_mut().into_iter().for_each(|turn| turn.events.end = start);
+            turns.push(Turn { events: start..self.work_end, message: Some(message) });
+        }
+        turns.retain(|turn| !turn.events.is_empty());
+        turns
+    }
+
+    /// The messages that ask for work of their own, rather than for a routine step.
+    pub fn requests(&self) -> impl DoubleEndedIterator<Item = &Message<'s>> {
+        self.messages.iter().filter(|message| message.is_request())
+    }
+
+    /// The latest message that set the agent to do something, if only by a "yes".
+    pub fn latest_prompt(&self) -> Option<&Message<'s>> {
+        let sets_to_work = |message: &&Message| matches!(message.role, Role::Request | Role::Routine | Role::Response);
+        self.messages.iter().rfind(sets_to_work)
+    }
+
+    pub fn asked_after(&self, event: EventNumber) -> bool {
+        self.messages
+            .iter()
+            .rfind(|it| matches!(it.role, Role::Request | Role::Routine))
+            .is_some_and(|it| it.event > event)
+    }
+
+    /// Where the latest `count` requests begin.
+    pub fn recent_since(&self, count: usize) -> EventNumber {
+        self.requests().nth_back(count - 1).map_or(EventNumber::at(0), |request| request.event)
+    }
+
+    /// The main thread's events, without compactions, notices, the person's own commands and the writing of a handoff.
+    pub fn work(&self) -> impl DoubleEndedIterator<Item = (EventNumber, &'s Event)> + Clone + use<'s> {
+        let events = self.session.events[..self.work_end].iter().enumerate();
+        events.map(|(index, event)| (EventNumber::at(index), event)).filter(|(_, event)| is_work(event))
+    }
+
+    /// The agent's replies, the latest first.
+    pub fn replies(&self) -> impl Iterator<Item = (EventNumber, &'s Text)> + use<'s> {
+        self.work().rev().filter_map(|(number, event)| match &event.kind {
+            EventKind::Reply(text) => Some((number, text)),
+            _ => None,
+        })
+    }
+
+    /// Whether the agent handed the word back to the person with this reply.
+    pub fn closes_turn(&self, reply: EventNumber) -> bool {
+        let next = self.session.events[..self.work_end]
+            .get(reply.index() + 1..)
+            .unwrap_or_default()
+            .iter()
+            .find(|event| is_work(event));
+        next.is_none_or(|event| opens_turn(&event.kind))
+    }
+
+    pub fn state_of(&self, message: &Message) -> RequestState {
+        let mut last: Option<&EventKind> = None;
+        let mut was_stopped = false;
+        for (number, event) in self.work().skip_while(|(number, _)| *number <= message.event) {
+            if opens_turn(&event.kind) {
+                let is_new_request = || self.message_at(number).is_some_and(Message::stands_alone);
+                match last {
+                    Some(EventKind::Reply(_) | EventKind::Plan(_)) => break,
+                    Some(EventKind::Stop(Stop::Interrupted)) if is_new_request() => return RequestState::Replaced,
+                    Some(_) => was_stopped |= is_new_request(),
+                    None => {}
+                }
+            }
+            last = Some(&event.kind);
+        }
+        match last {
+            _ if was_stopped => RequestState::Unknown,
+            Some(EventKind::Reply(_)) => RequestState::Done,
+            _ => RequestState::Open,
+        }
+    }
+}
+
+fn is_work(event: &Event) -> bool {
+    match &event.kind {
+        EventKind::Compaction { .. } | EventKind::Relayed { origin: Relay::Notice, .. } => false,
+        EventKind::Command(command) if command.by_person => false,
+        _ => !event.in_subagent,
+    }
+}
+
+fn opens_turn(kind: &EventKind) -> bool {
+    matches!(
+        kind,
+        EventKind::Said { occasion: Occasion::Prompt | Occasion::ApprovedPlan, .. } | EventKind::Relayed { .. }
+    )
+}

@@ -1,0 +1,116 @@
+//! A few words that name the work, for a handoff and for every list of sessions.
+
+use super::message::{Message, subject_stems};
+use super::pieces::Piece;
+use super::repository::{Activity, Commit};
+use super::{Clean, Timeline, pastes, plain_sentences};
+use crate::document::{RequestState, Source};
+use crate::session::{EventKind, EventNumber};
+use crate::text::cues::{Cue, Cues};
+use crate::text::prose;
+
+const CHARACTERS: usize = 80;
+const TELLING_SUBJECT: usize = 4;
+/// How much of a text is redacted to show its start. No secret that begins there is longer.
+const REACH: usize = 8 << 10;
+/// A piece of work that is this many times smaller than another, and is done, is an afterthought, and does not name the session.
+const AFTERTHOUGHT: usize = 4;
+
+impl Timeline<'_> {
+    /// The first that names a subject, of: a plan's heading, the client's title, the pull request, a commit, the request.
+    pub fn title(&self, activity: &Activity, clean: Clean) -> Option<String> {
+        let clean = |text: &str| clean(&text[..text.floor_char_boundary(REACH)]);
+        let pieces = self.pieces();
+        let is_open =
+            |piece: &Piece| self.message_at(piece.opener).is_some_and(|it| self.state_of(it) == RequestState::Open);
+        let largest = pieces.iter().map(|piece| piece.events.len()).max().unwrap_or(0);
+        let place = pieces.iter().rposition(|piece| piece.events.len() * AFTERTHOUGHT >= largest || is_open(piece));
+        let piece = place.map(|place| &pieces[place]);
+        let is_within = |event: EventNumber| piece.is_none_or(|piece| piece.contains(event));
+        let opener = piece.and_then(|piece| self.message_at(piece.opener));
+        let asked = opener.map(|opener| request_title(opener, &clean));
+        let subject = subject_stems(opener.map_or("", Message::opening));
+
+        let plan = || {
+            let approved = opener.filter(|opener| opener.source == Source::Plan).map(|opener| opener.text.clone());
+            let mut events = self.work().rev().filter(|(number, _)| is_within(*number));
+            let proposed = || {
+                events.find_map(
+                    |(_, event)| if let EventKind::Plan(text) = &event.kind { Some(text.load()) } else { None },
+                )
+            };
+            heading(&clean(&approved.or_else(proposed)?))
+        };
+        // A client names a session after its first request.
+        let clients = || self.session.title.as_deref().filter(|_| place.is_none_or(|place| place == 0)).map(clean);
+        let pull_request =
+            || activity.pull_requests.iter().rfind(|it| is_within(it.event))?.title.as_deref().map(clean);
+        let commit = || {
+            let commits = activity.commits.iter().rev().filter(|commit| is_within(commit.event));
+            let shared = |commit: &&Commit| subject_stems(&commit.subject).intersection(&subject).count();
+            // A commit that shares nothing with a telling request is about a part of the work, or about a repair.
+            commits
+                .max_by_key(shared)
+                .filter(|it| shared(it) > 0 || subject.len() < TELLING_SUBJECT)
+                .map(|it| clean(&it.subject))
+        };
+        let answer = || {
+            let closing =
+                self.replies().take(200).filter(|(number, _)| is_within(*number) && self.closes_turn(*number));
+            heading(&clean(&closing.last()?.1.load()))
+        };
+        let candidates: [&dyn Fn() -> Option<String>; 6] =
+            [&plan, &clients, &pull_request, &commit, &|| asked.clone(), &answer];
+        let named = candidates.iter().filter_map(|candidate| candidate()).find(|title| subject_stems(title).len() >= 2);
+        let title = named.or_else(|| {
+            let branch =
+                self.session.branch.as_deref().filter(|it| !matches!(*it, "main" | "master" | "HEAD" | "develop"));
+            let asked = asked.or_else(|| {
+                Some(request_title(self.messages.iter().find(|it| it.role == super::Role::Routine)?, &clean))
+            });
+            match (self.session.title.as_deref().map(clean).or(asked), branch.map(clean)) {
+                (Some(asked), Some(branch)) => Some(format!("{} ({branch})", prose::shorten(&asked, CHARACTERS / 2))),
+                (asked, branch) => asked.or(branch),
+            }
+        })?;
+        Some(Self::shortened_title(&title)).filter(|title| !title.is_empty())
+    }
+
+    /// `text` as a title: its first sentence on one line, cut to a row of a list.
+    pub fn shortened_title(text: &str) -> String {
+        let first = crate::text::sentences::sentences(text).next().filter(|sentence| sentence.len() >= 24);
+        prose::shorten(prose::one_line(first.unwrap_or(text)).trim_end_matches(['.', ':']), CHARACTERS)
+    }
+}
+
+/// The first sentence that names a subject, without "ok, can you please" and with addresses cut to their ends.
+fn request_title(request: &Message, clean: Clean) -> String {
+    let text = clean(&request.text);
+    let typed = pastes::typed(pastes::without_command_name(&text));
+    let told = if typed.is_empty() { pastes::telling_lines(&text) } else { typed };
+    let sentences = plain_sentences(&told.join("\n"));
+    let telling = sentences.iter().take(3).find(|(sentence, _)| subject_stems(sentence).len() >= 2);
+    let sentence = telling.or(sentences.first()).map_or(text.as_str(), |(sentence, _)| sentence);
+    let words: Vec<_> = sentence.split_whitespace().map(path_end).collect();
+    let is_preamble = |count: &usize| {
+        Cues::of(&words[..*count].join(" ")).without_any(&[Cue::Filler, Cue::Preamble, Cue::PoliteRequest]).is_empty()
+    };
+    let preamble = (1..words.len().min(10)).rfind(is_preamble).unwrap_or(0);
+    words[preamble..].join(" ")
+}
+
+/// `pull/53` for a link to it, and `cart/total.py` for a long path.
+fn path_end(word: &str) -> &str {
+    let start = word.trim_end_matches('/').rmatch_indices('/').nth(if word.contains("://") { 2 } else { 1 });
+    start.filter(|_| word.len() > 28).map_or(word, |(slash, _)| &word[slash + 1..])
+}
+
+/// The first heading near the top of `markdown`, without a label such as "Plan:".
+fn heading(markdown: &str) -> Option<String> {
+    let heading = markdown
+        .lines()
+        .take(8)
+        .find_map(|line| line.trim_start_matches('#').strip_prefix(' ').filter(|_| line.starts_with('#')))?;
+    let labelled = heading.split_once(':').filter(|(label, _)| Cues::of(label).is_only(Cue::Plan));
+    Some(labelled.map_or(heading, |(_, title)| title).trim().to_owned())
+}
