@@ -13,6 +13,7 @@ mod sealed;
 
 mod draft;
 mod forks;
+mod formats;
 mod hook;
 mod sessions;
 mod slices;
@@ -26,6 +27,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("drift", drift::run),
     ("draft", draft::run),
     ("forks", forks::run),
+    ("formats", formats::run),
     ("slices", slices::run),
     ("sessions", sessions::run),
     ("hook", hook::run),
