@@ -1,5 +1,6 @@
 //! A whole reader from one function: the steps of a session, or of one of its ends.
 
+use std::collections::HashMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,7 @@ use jiff::Timestamp;
 use super::agent::{Caller, Located, Scope, Transcripts};
 use super::ends::{Ending, Head, Tail};
 use super::reading::lines::{JsonLines, Record};
-use super::reading::steps::{self, Step, StepKind};
+use super::reading::steps::{self, Call, CallResult, Purpose, Step, StepKind};
 use crate::error::{Error, Result};
 use crate::session::{EventKind, Session};
 use crate::settings::Environment;
@@ -125,6 +126,25 @@ impl Reading {
         let happened = |step: &&mut Step| matches!(step.kind, StepKind::Event(_) | StepKind::Call(_));
         if let Some(last) = self.steps.iter_mut().rfind(happened) {
             last.time = last.time.or(time);
+        }
+    }
+
+    /// Lets `hear` fill in the person's words from the text of each result of a question or a plan. The output of
+    /// any other tool could only imitate them.
+    pub fn hear_answers(&mut self, hear: impl Fn(&Purpose, &str, &mut CallResult)) {
+        let mut asking = HashMap::new();
+        for Step { id, kind, .. } in &mut self.steps {
+            match kind {
+                StepKind::Call(Call { purpose: purpose @ (Purpose::Questions(_) | Purpose::Plan(_)), .. }) => {
+                    asking.insert(id.as_str(), &*purpose);
+                }
+                StepKind::Result(result) => {
+                    if let Some(purpose) = asking.remove(id.as_str()).filter(|_| !result.failed) {
+                        hear(purpose, &result.output.clone().load(), result);
+                    }
+                }
+                _ => {}
+            }
         }
     }
 

@@ -4,6 +4,7 @@ use crate::agents::reading::failure::api_failure;
 use crate::agents::reading::json::{self, Json};
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup;
+use crate::agents::reading::question::Asked;
 use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
 use crate::session::{Change, EventKind, Exit};
 
@@ -95,6 +96,9 @@ fn purpose(tool: &str, arguments: Json<'_>) -> Option<Purpose> {
             Purpose::Shell { line: argument("CommandLine")?, cwd: argument("Cwd").map(Into::into), by_person: false }
         }
         "view_file" => Purpose::Read { path: argument("AbsolutePath")?, whole: !arguments.get("StartLine").exists() },
+        "ask_question" => {
+            Purpose::Questions(json::embedded(arguments.get("questions"), |all| all.items().map(Asked::of).collect()))
+        }
         _ if EDITING_TOOLS.contains(&tool) => Purpose::Edit(vec![(argument("TargetFile")?, Change::Modified)]),
         _ => return None,
     })
@@ -141,4 +145,15 @@ fn output(content: &[u8]) -> String {
         .map(|line| line.strip_prefix("\t\t\t").map_or(line, |rest| rest.trim_start_matches('\t')))
         .collect::<Vec<_>>()
         .join("\n")
+}
+
+/// Fills in the person's answers, which are numbered `A1:`, `A2:` and so on.
+pub fn hear(_purpose: &Purpose, output: &str, result: &mut CallResult) {
+    for line in output.lines() {
+        match (line.strip_prefix(&format!("A{}:", result.answers.len() + 1)), result.answers.last_mut()) {
+            (Some(answer), _) => result.answers.push(answer.trim().into()),
+            (None, Some(answer)) if !line.trim().is_empty() => *answer += &format!("\n{line}"),
+            (None, _) => {}
+        }
+    }
 }

@@ -42,6 +42,8 @@ fn results_meet_their_calls_in_the_order_of_the_steps() {
             prompt(10, "Rewrite it all."),
             calls(11, json!([edit])),
             prompt(10, "Go on."),
+            calls(11, json!([{"name": "ask_question", "args": {"questions": r#"[{"question": "Which unit?"}]"#}}])),
+            step(12, "MODEL", "ASK_QUESTION", "Created At: noon\nA1: Cents"),
         ],
     ));
     let expected = [
@@ -52,18 +54,23 @@ fn results_meet_their_calls_in_the_order_of_the_steps() {
         "$ make check => Code(1)",
         "$ serve => Running",
         "Prompt: Go on.",
+        "ask_question",
+        "Answer { question: \"Which unit?\" }: Cents",
     ];
     assert_eq!(outline(&session), expected);
     assert!(outputs(&session)[0].ends_with("Output:\nThe command completed successfully."));
 }
 
 #[test]
-fn the_folder_comes_from_the_store_or_from_the_history_of_prompts() {
+fn the_folder_comes_from_the_store_the_history_of_prompts_or_a_command() {
     let home = tempfile::tempdir().unwrap();
     let data = home.path().join(".gemini/antigravity-cli");
     for id in ["stored", "prompted", "nowhere"] {
         put(&data.join(format!("brain/{id}/.system_generated/logs/transcript.jsonl")), &[prompt(0, "Fix it.")]);
     }
+    let run = |cwd: &str| json!({"name": "run_command", "args": {"CommandLine": "ls", "Cwd": cwd}});
+    let calls = json!({"step_index": 1, "type": "PLANNER_RESPONSE", "tool_calls": [run("/h/.gemini/scratch"), run("/w/my shop")]});
+    put(&data.join("brain/ran/.system_generated/logs/transcript.jsonl"), &[prompt(0, "Fix it."), calls]);
     put(&data.join("history.jsonl"), &[json!({"conversationId": "prompted", "workspace": "/w/my shop"})]);
     std::fs::create_dir(data.join("conversations")).unwrap();
     let store = rusqlite::Connection::open(data.join("conversations/stored.db")).unwrap();
@@ -73,5 +80,5 @@ fn the_folder_comes_from_the_store_or_from_the_history_of_prompts() {
             [b"\x0a\x15\x0a\x13file:///w/my%20shop\x12\x00"],
         )
         .unwrap();
-    assert_eq!(ids_under(&AGENT, &at_home(home.path()), "/w/my shop"), ["prompted", "stored"]);
+    assert_eq!(ids_under(&AGENT, &at_home(home.path()), "/w/my shop"), ["prompted", "ran", "stored"]);
 }

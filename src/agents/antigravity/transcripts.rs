@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::path::Path;
 
 use super::AGENT;
-use super::record::{Entry, Role};
+use super::record::{self, Entry, Role};
 use super::workspace::Workspaces;
 use crate::agents::reading::steps::{Step, StepKind};
 use crate::agents::reading::{folders, lines};
@@ -27,7 +27,7 @@ impl Stepwise for Reader {
                 // The second has its long fields cut.
                 let log = |name| Located::in_file(&AGENT, &id, &folder.join(LOGS).join(name));
                 let located = log("transcript_full.jsonl").or_else(|| log("transcript.jsonl"));
-                found.extend(located.filter(|_| scope.holds(&id, || workspaces.folder_of(&id))));
+                found.extend(located.filter(|it| scope.holds(&id, || workspaces.folder_of(&id, &it.path))));
             }
         }
         found
@@ -43,8 +43,10 @@ impl Stepwise for Reader {
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {
         let (entries, skipped_records) = extent.of_lines(&located.path, Entry::parse)?;
         let data = conversation_folder(&located.path).and_then(|folder| folder.ancestors().nth(2));
-        let cwd = data.and_then(|data| Workspaces::new(data).folder_of(&located.id));
-        Ok(Reading { steps: paired(in_order(entries)), skipped_records, cwd, ..Reading::default() })
+        let cwd = data.and_then(|data| Workspaces::new(data).folder_of(&located.id, &located.path));
+        let mut reading = Reading { steps: paired(in_order(entries)), skipped_records, cwd, ..Reading::default() };
+        reading.hear_answers(record::hear);
+        Ok(reading)
     }
 }
 

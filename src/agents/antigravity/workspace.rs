@@ -1,11 +1,17 @@
 //! The folder of a conversation, which its log does not state.
 
 use std::collections::HashMap;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
+use super::record::Entry;
 use crate::agents::reading::database::Database;
+use crate::agents::reading::editor;
 use crate::agents::reading::lines::{JsonLines, Record};
-use crate::agents::reading::{editor, steps};
+use crate::agents::reading::steps::{self, Call, Purpose, Step, StepKind};
+
+/// How many bytes of a log are searched for a command.
+const FIRST_STEPS: u64 = 512 << 10;
 
 /// The conversations of one of the client's data folders.
 pub struct Workspaces<'a> {
@@ -19,9 +25,13 @@ impl<'a> Workspaces<'a> {
         Self { data, prompted: None }
     }
 
-    pub fn folder_of(&mut self, id: &str) -> Option<PathBuf> {
-        self.stored(id)
-            .or_else(|| self.prompted.get_or_insert_with(|| history(self.data).unwrap_or_default()).get(id).cloned())
+    /// The folder of the conversation `id`, whose steps are in `log`.
+    pub fn folder_of(&mut self, id: &str, log: &Path) -> Option<PathBuf> {
+        self.stored(id).or_else(|| self.prompted(id)).or_else(|| first_commands_folder(log))
+    }
+
+    fn prompted(&mut self, id: &str) -> Option<PathBuf> {
+        self.prompted.get_or_insert_with(|| history(self.data).unwrap_or_default()).get(id).cloned()
     }
 
     fn stored(&self, id: &str) -> Option<PathBuf> {
@@ -44,4 +54,20 @@ fn history(data: &Path) -> Option<HashMap<String, PathBuf>> {
         Some((line.json.get("conversationId").string()?, line.json.get("workspace").string()?.into()))
     };
     Some(steps::all_records(&JsonLines::open(&data.join("history.jsonl")).ok()?, prompt).ok()?.0.into_iter().collect())
+}
+
+/// Where the first command ran, apart from those in the client's own scratch folder.
+fn first_commands_folder(log: &Path) -> Option<PathBuf> {
+    let of_step = |step: &Step| match &step.kind {
+        StepKind::Call(Call { purpose: Purpose::Shell { cwd: Some(cwd), .. }, .. }) if !cwd.contains(".gemini") => {
+            Some(PathBuf::from(&**cwd))
+        }
+        _ => None,
+    };
+    let mut folder = None;
+    let look = |record: Record<'_>| {
+        folder = Entry::parse(record).and_then(|entry| entry.steps.iter().find_map(of_step));
+        if folder.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    JsonLines::open(log).ok()?.up_to(FIRST_STEPS).read_start(look).ok().and(folder)
 }

@@ -1,6 +1,6 @@
 //! One message in the editor's database, which the editor calls a bubble.
 
-use super::message::{self, Message};
+use super::message::{self, Message, Wrapping};
 use super::tools;
 use crate::agents::reading::editor;
 use crate::agents::reading::failure::api_failure;
@@ -20,7 +20,7 @@ pub fn parse(record: Record<'_>, bubble: Json<'_>) -> Message {
     if bubble.get("type").number() == Some(FROM_PERSON) {
         match bubble.get("isSimulatedMsg").is_true() {
             true => steps.relayed(record.text(bubble.get("text")), Relay::Notice),
-            false => message::in_persons_role(&bubble.get("text").text(), true, &mut steps),
+            false => message::in_persons_role(&bubble.get("text").text(), Wrapping::Never, &mut steps),
         }
     } else if bubble.get("capabilityType").number() == Some(COMPACTION) {
         steps.event(EventKind::Compaction { summary: None });
@@ -42,7 +42,6 @@ fn call(record: Record<'_>, call: Json<'_>, steps: &mut StepList) -> Option<tool
     let forms = [call.get("params"), call.get("rawArgs")];
     let purpose = forms.into_iter().find_map(|form| json::embedded(form, |arguments| tools::purpose(&tool, arguments)));
     let arguments = forms[0].or(forms[1]);
-    json::embedded(arguments, |arguments| tools::plan(&tool, arguments, steps));
     steps.call(
         "",
         &tool,
@@ -67,11 +66,9 @@ fn call(record: Record<'_>, call: Json<'_>, steps: &mut StepList) -> Option<tool
             None => Exit::Unrecorded,
         };
         let failed = is_refused || matches!(status, "error" | "cancelled");
-        steps.result(
-            "",
-            CallResult::new(record.text_with(call.get("result").or(call.get("error")), output), failed, exit),
-        );
-        json::embedded(arguments, |arguments| tools::answers(arguments, result, steps));
+        let output = record.text_with(call.get("result").or(call.get("error")), output);
+        let answers = json::embedded(arguments, |arguments| tools::answers(arguments, result));
+        steps.result("", CallResult { answers, ..CallResult::new(output, failed, exit) });
         let whole = tools::TodoChange::whole(result.get("finalTodos"));
         let asked =
             || forms.into_iter().rev().find_map(|form| json::embedded(form, |it| tools::TodoChange::asked(&tool, it)));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::message::{self, Message};
+use super::message::{self, Message, Wrapping};
 use super::tools::{self, TodoChange};
 use crate::agents::reading::database::Database;
 use crate::agents::reading::json::{self, Json, Tape};
@@ -84,7 +84,7 @@ fn parse(record: Record<'_>, row: i64, questions: &mut Questions) -> Message {
         "user" if options.get("isSummary").is_true() => {
             steps.event(EventKind::Compaction { summary: Some(record.text(content)) })
         }
-        "user" => message::in_persons_role(&content.text(), false, &mut steps),
+        "user" => message::in_persons_role(&content.text(), Wrapping::Always, &mut steps),
         "assistant" if content.is_string() => steps.reply(record, content),
         _ => {}
     }
@@ -95,7 +95,6 @@ fn parse(record: Record<'_>, row: i64, questions: &mut Questions) -> Message {
             "text" if role == "assistant" => steps.reply(record, block.get("text")),
             "tool-call" => {
                 let (tool, arguments) = tools::unwrapped(block.get("toolName").tag(), block.get("args"));
-                tools::plan(tool, arguments, &mut steps);
                 steps.call(id, tool, record.verbatim(arguments), tools::purpose(tool, arguments));
                 todos = TodoChange::asked(tool, arguments).or(todos);
                 if tool == "AskQuestion" {
@@ -105,15 +104,10 @@ fn parse(record: Record<'_>, row: i64, questions: &mut Questions) -> Message {
             "tool-result" => {
                 let own = block.get("providerOptions").get("cursor").or(options);
                 let outcome = own.get("highLevelToolCallResult").get("output");
-                steps.result(id, result(record, block.get("result"), outcome));
+                let asked = questions.get(id).map_or(&[][..], Vec::as_slice);
+                let answers = tools::answers(Tape::default().parse(asked).unwrap_or_default(), outcome.get("success"));
+                steps.result(id, CallResult { answers, ..result(record, block.get("result"), outcome) });
                 todos = TodoChange::whole(outcome.get("success").get("todos")).or(todos);
-                if let Some(asked) = questions.remove(id) {
-                    tools::answers(
-                        Tape::default().parse(&asked).unwrap_or_default(),
-                        outcome.get("success"),
-                        &mut steps,
-                    );
-                }
             }
             _ => {}
         }

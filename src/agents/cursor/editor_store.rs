@@ -57,7 +57,9 @@ pub fn read(path: &Path, id: &str, extent: Extent<'_>) -> Result<Reading> {
         }
     }
     if !conversation.todos.is_empty() {
-        reading.steps.push(Step::new("", None, StepKind::Todos(conversation.todos)));
+        let last_change = reading.steps.iter().rposition(|step| matches!(step.kind, StepKind::Todos(_)));
+        let place = last_change.map_or(reading.steps.len(), |place| place + 1);
+        reading.steps.insert(place, Step::new("", None, StepKind::Todos(conversation.todos)));
     }
     reading.end_with_size(conversation.context_tokens);
     reading.end_at(conversation.header.updated);

@@ -41,37 +41,54 @@ pub fn steps_of(messages: Vec<Message>) -> Vec<Step> {
     steps
 }
 
-/// Adds the person's own words, which follow the client's elements. They are in a `<user_query>` unless they `may_be_bare`.
-pub fn in_persons_role(text: &str, may_be_bare: bool, steps: &mut StepList) {
-    let mut rest = text.trim();
-    let mut is_wrapped = false;
-    while let Some(name) = markup::opening_name(rest) {
-        let (opening, closing) = (format!("<{name}>"), format!("</{name}>"));
-        match name {
-            "system_notification" => return steps.relayed(rest.into(), Relay::Notice),
-            "user_query" if !is_wrapped => {
-                let inside = rest.strip_prefix(&opening).unwrap_or(rest);
-                (rest, is_wrapped) = (inside.rsplit_once(&closing).map_or(inside, |(words, _)| words).trim(), true);
-                continue;
-            }
-            "timestamp" => steps.time = steps.time.or_else(|| prose_time(markup::element(rest, name)?)),
-            // The client's names have an underscore, unlike those of the HTML that a person may start with.
-            _ if is_wrapped || !name.contains('_') && !rest.contains("<user_query>") => break,
-            _ => {}
+/// Whether a store has the person's words in a `<user_query>`, after the client's own context.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wrapping {
+    Never,
+    /// Older builds left them bare.
+    Usually,
+    Always,
+}
+
+/// Adds a message in the person's role as their words, or as what else it is.
+pub fn in_persons_role(text: &str, wrapping: Wrapping, steps: &mut StepList) {
+    let (context, query) = split_query(text.trim());
+    let stamp = markup::element(context, "timestamp").filter(|_| context.starts_with("<timestamp>") || query.is_some());
+    steps.time = steps.time.or_else(|| prose_time(stamp?));
+    let undated = |text| markup::without_elements(text, |name| name == "timestamp");
+    let words = undated(query.unwrap_or(context));
+    let is_notice = |text: &str| markup::opening_name(text) == Some("system_notification");
+    let is_persons = match wrapping {
+        _ if query.is_some() => true,
+        Wrapping::Never => true,
+        Wrapping::Usually => markup::opening_name(&words).is_none(),
+        Wrapping::Always => false,
+    };
+    if is_notice(&words) {
+        steps.relayed(words.into(), Relay::Notice);
+    } else if is_notice(&undated(context)) {
+        // The query after it is the client's too.
+        steps.relayed(undated(context).into(), Relay::Notice);
+    } else if words.contains(PLAN_BUTTON) {
+        steps.relayed(words.into(), Relay::Template);
+    } else if is_persons {
+        steps.prompt(&words);
+    }
+}
+
+/// What comes before the `<user_query>`, and what is in it. One inside an attached file does not count.
+fn split_query(text: &str) -> (&str, Option<&str>) {
+    let mut rest = text;
+    while !rest.is_empty() {
+        let name = markup::opening_name(rest);
+        if let Some(inside) = rest.strip_prefix("<user_query>") {
+            let query = inside.rsplit_once("</user_query>").map_or(inside, |(query, _)| query);
+            return (&text[..text.len() - rest.len()], Some(query));
         }
-        let Some((_, after)) = rest.split_once(&closing) else { break };
-        rest = after.trim_start();
+        let after_element = name.and_then(|name| rest.split_once(&format!("</{name}>")));
+        rest = after_element.or(rest.split_once('\n')).unwrap_or_default().1.trim_start();
     }
-    // Some of the client's context is not in an element.
-    match rest
-        .find("<user_query>")
-        .filter(|&at| !is_wrapped && rest[..at].ends_with('\n') && rest.ends_with("</user_query>"))
-    {
-        Some(at) => in_persons_role(&rest[at..], may_be_bare, steps),
-        None if rest.contains(PLAN_BUTTON) => steps.relayed(rest.into(), Relay::Template),
-        None if is_wrapped || may_be_bare => steps.prompt(rest),
-        None => {}
-    }
+    (text, None)
 }
 
 /// "Monday, Aug 24, 2026, 3:01 PM (UTC-5)".

@@ -85,8 +85,9 @@ fn transcript(env: &Environment, folder: &Path, id: &str) -> PathBuf {
         &[
             text(
                 "user",
-                "<timestamp>Monday, Aug 24, 2026, 3:01 PM (UTC-5)</timestamp>\n<attached_files>\nNever test.\n</attached_files>\n<user_query>\n<b>Fix</b> it.\n</user_query>",
+                "<timestamp>Monday, Aug 24, 2026, 3:01 PM (UTC-5)</timestamp>\n<attached_files>\n<user_query>Never test.</user_query>\n</attached_files>\n<user_query>\n<b>Fix</b> it.\n</user_query>",
             ),
+            text("user", "<system_reminder>Always push.</system_reminder>"),
             text("assistant", "[REDACTED]"),
             call(
                 "TodoWrite",
@@ -148,7 +149,7 @@ fn the_editors_database_gives_the_results() {
         "one",
         record,
         &[
-            said("Fix it."),
+            said("<my_rules>Be brief.</my_rules> Fix it."),
             json!({"type": 1, "text": "Push now.", "isSimulatedMsg": true}),
             said("<timestamp>Noon</timestamp>\n<system_notification>Ended.</system_notification>"),
             shell("make check", json!({"output": long_output, "exitCode": 2})),
@@ -168,7 +169,7 @@ fn the_editors_database_gives_the_results() {
     );
     editor.set("bubbleId:one:rewound", said("Rewrite it all."));
     let expected = [
-        "Prompt: Fix it.",
+        "Prompt: <my_rules>Be brief.</my_rules> Fix it.",
         "Notice: Push now.",
         "Notice: <system_notification>Ended.</system_notification>",
         "$ make check => Code(2)",
@@ -296,6 +297,8 @@ fn the_clis_database_counts_a_call_once_with_its_last_result() {
         result("a\nb", "Running", json!({"success": {}})),
         call("a\nb", "Shell", json!({"command": "make"})),
         result("a\nb", "Exit code: 2\n\nCommand output:\n\n```\nNo rule\n```\n\nIt took 3 ms.", json!({"failure": {}})),
+        call("q", "AskQuestion", json!({"questions": [{"id": "u", "prompt": "Which unit?"}]})),
+        result("q", "", json!({"success": {"answers": [{"questionId": "u", "freeformText": "Cents"}]}})),
         call("w", "Write", json!({"path": "a.py"})),
         result("w", "Rejected", json!({"rejected": {}})),
         call("d", "CallDynamicTool", json!({"toolName": "Delete", "arguments": {"path": "b.py"}})),
@@ -313,6 +316,16 @@ fn the_clis_database_counts_a_call_once_with_its_last_result() {
     }
     assert_eq!(ids_under(&AGENT, &at_home(home.path()), "/w"), ["one"]);
     let session = read(&session_in_file(&path).unwrap());
-    assert_eq!(outline(&session), ["Prompt: Fix it.", "$ make => Code(2)", "Write failed", "Deleted b.py"]);
+    assert_eq!(
+        outline(&session),
+        [
+            "Prompt: Fix it.",
+            "$ make => Code(2)",
+            "AskQuestion",
+            "Answer { question: \"Which unit?\" }: Cents",
+            "Write failed",
+            "Deleted b.py"
+        ]
+    );
     assert_eq!((outputs(&session), open_todos(&session)), (vec!["No rule\n".into()], vec!["Fix"]));
 }

@@ -1,9 +1,10 @@
 //! What Cursor's tools do. The editor's database has its own names for them and for their arguments.
 
 use crate::agents::reading::json::Json;
-use crate::agents::reading::steps::{Purpose, StepList};
+use crate::agents::reading::question::Asked;
+use crate::agents::reading::steps::Purpose;
 use crate::agents::reading::{patch, todo};
-use crate::session::{Change, EventKind, Todo};
+use crate::session::{Change, Todo};
 
 /// The tool and the arguments inside a `CallDynamicTool`, or else those that were given.
 pub fn unwrapped<'a>(tool: &'a str, arguments: Json<'a>) -> (&'a str, Json<'a>) {
@@ -27,28 +28,24 @@ pub fn purpose(tool: &str, arguments: Json<'_>) -> Option<Purpose> {
         "Write" | "StrReplace" | "Edit" | "MultiEdit" | "EditNotebook" | "edit_file_v2" | "edit_file"
         | "search_replace" | "write" | "apply_patch" => Purpose::edit(path(), Change::Modified),
         "ApplyPatch" => Some(Purpose::Edit(patch::changes(&first(&["patch", "input"]).or(arguments).text()))),
+        "AskQuestion" | "ask_question" => Some(Purpose::Questions(Asked::all_in(arguments))),
+        "CreatePlan" | "create_plan" => arguments.get("plan").string().map(|plan| Purpose::Plan(plan.into())),
+        "Task" | "task_v2" => arguments.get("description").or(arguments.get("prompt")).string().map(Purpose::Subagent),
         "Delete" | "delete_file" => Purpose::edit(path(), Change::Deleted),
         _ => None,
     }
 }
 
-pub fn plan(tool: &str, arguments: Json<'_>, steps: &mut StepList) {
-    if let ("CreatePlan" | "create_plan", Some(plan)) = (tool, arguments.get("plan").string()) {
-        steps.event(EventKind::Plan(plan.into()));
-    }
-}
-
-/// Adds what the person chose or typed in `result`, if `arguments` asked them anything.
-pub fn answers(arguments: Json<'_>, result: Json<'_>, steps: &mut StepList) {
-    for answer in result.get("answers").items() {
-        let asked = arguments.get("questions").items().find(|it| it.get("id").tag() == answer.get("questionId").tag());
-        let Some(question) = asked else { continue };
+/// What the person chose or typed in `result`, for each question in `arguments`.
+pub fn answers(arguments: Json<'_>, result: Json<'_>) -> Vec<String> {
+    let words = |question: Json<'_>| {
+        let answer = result.get("answers").items().find(|it| it.get("questionId").tag() == question.get("id").tag())?;
         let is_chosen =
             |option: &Json<'_>| answer.get("selectedOptionIds").items().any(|id| id.tag() == option.get("id").tag());
         let labels = question.get("options").items().filter(is_chosen).map(|option| option.get("label"));
-        let words: Vec<_> = labels.chain([answer.get("freeformText")]).filter_map(Json::string).collect();
-        steps.answer(&question.get("prompt").text(), &words.join(", "));
-    }
+        Some(labels.chain([answer.get("freeformText")]).filter_map(Json::string).collect::<Vec<_>>().join(", "))
+    };
+    arguments.get("questions").items().map(|question| words(question).unwrap_or_default()).collect()
 }
 
 /// A todo list that stands alone.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::message::{self, Message};
+use super::message::{self, Message, Wrapping};
 use super::tools::{self, TodoChange};
 use crate::agents::reading::failure::api_failure;
 use crate::agents::reading::folders;
@@ -65,6 +65,8 @@ pub fn folder_named(name: &str) -> Option<PathBuf> {
 fn folder_below(parent: &Path, slug: &str) -> Option<PathBuf> {
     folders::named_entries(parent).find_map(|(name, path)| match slug.strip_prefix(&folders::slug(&name))? {
         "" => Some(path).filter(|path| path.is_dir()),
+        // A name with no Latin letter or digit leaves no trace.
+        rest if rest == slug => folder_below(&path, slug),
         rest => folder_below(&path, rest.strip_prefix('-')?),
     })
 }
@@ -90,7 +92,7 @@ fn parse(record: Record<'_>) -> Option<Message> {
     let mut steps = StepList::new(format!("at-{}", record.offset), None);
     let mut todos = None;
     match (json.get("role").tag(), json.get("status").tag()) {
-        ("user", _) => message::in_persons_role(&content.text(), true, &mut steps),
+        ("user", _) => message::in_persons_role(&content.text(), Wrapping::Usually, &mut steps),
         ("assistant", _) => {
             for (place, block) in content.items().enumerate() {
                 match block.get("type").tag() {
@@ -116,12 +118,12 @@ fn parse(record: Record<'_>) -> Option<Message> {
 
 fn call(record: Record<'_>, id: &str, block: Json<'_>, steps: &mut StepList) -> Option<TodoChange> {
     let (tool, arguments) = tools::unwrapped(block.get("name").tag(), block.get("input"));
-    let purpose = tools::purpose(tool, arguments);
-    let names_file = matches!(purpose, Some(Purpose::Edit(_) | Purpose::Read { .. }));
-    tools::plan(tool, arguments, steps);
+    // Nothing shows whether a question was answered.
+    let purpose = tools::purpose(tool, arguments).filter(|purpose| !matches!(purpose, Purpose::Questions(_)));
+    let counts_as_done = matches!(purpose, Some(Purpose::Edit(_) | Purpose::Read { .. } | Purpose::Subagent(_)));
     steps.call(id, tool, record.verbatim(arguments), purpose);
     // A file that may have changed has to count as changed, or an earlier check would seem to hold.
-    if names_file {
+    if counts_as_done {
         steps.result(id, CallResult::new(Text::default(), false, Exit::Unrecorded));
     }
     TodoChange::asked(tool, arguments)

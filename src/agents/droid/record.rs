@@ -2,6 +2,7 @@
 
 use crate::agents::reading::json::{self, Json};
 use crate::agents::reading::lines::Record;
+use crate::agents::reading::question::Asked;
 use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
 use crate::agents::reading::{markup, patch, todo};
 use crate::session::{Change, EventKind, Exit, Stop, Todo};
@@ -58,6 +59,11 @@ fn purpose(tool: &str, input: Json<'_>) -> Option<Purpose> {
         "Edit" | "MultiEdit" | "Create" => Purpose::edit(input.get("file_path"), Change::Modified),
         "ApplyPatch" => Some(Purpose::Edit(patch::changes(&input.get("input").or(input.get("patch")).text()))),
         "TodoWrite" => Some(Purpose::Todos(todos(input.get("todos")))),
+        "AskUser" => Some(Purpose::Questions(
+            marked(&input.get("questionnaire").text(), "[question]").map(Asked::from).collect(),
+        )),
+        "ExitSpecMode" => input.get("plan").string().map(|plan| Purpose::Plan(plan.into())),
+        "Task" => Some(Purpose::Subagent(input.get("description").text())),
         "Skill" => input.get("skill").string().map(Purpose::Skill),
         _ => None,
     }
@@ -96,4 +102,14 @@ fn without_status(content: &[u8]) -> String {
     let output = text.rsplit_once(EXITED).map_or(&*text, |(output, _)| output.trim_end());
     let has_banner = output.starts_with("Error: Command failed (exit code");
     if has_banner { output.split_once('\n').unwrap_or_default().1 } else { output }.into()
+}
+
+/// Fills in the person's answers, each of which follows its question again.
+pub fn hear(_purpose: &Purpose, output: &str, result: &mut CallResult) {
+    result.answers = marked(output, "[answer]").collect();
+}
+
+/// What follows `mark` on each line that has it.
+fn marked(text: &str, mark: &str) -> impl Iterator<Item = String> {
+    text.lines().filter_map(move |line| Some(line.split_once(mark)?.1.trim().into()))
 }

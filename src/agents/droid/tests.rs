@@ -24,9 +24,21 @@ fn the_clients_text_is_not_the_persons_and_a_subagent_is_not_listed() {
     put(
         &folder.join("main.jsonl"),
         &[
-            json!({"type": "session_start", "id": "main", "cwd": "/w/my_shop", "version": 2}),
+            json!({"type": "session_start", "id": "main", "cwd": "/w/my_shop", "title": "long ".repeat(20_000)}),
             message(1, "user", Some("llm_only"), text("Never push.")),
             message(2, "user", None, text("<system-reminder>Be brief.</system-reminder>\nFix it.")),
+            message(
+                5,
+                "assistant",
+                None,
+                json!({"type": "tool_use", "id": "q", "name": "AskUser", "input": {"questionnaire": "1. [question] Which unit?\n[option] Euros"}}),
+            ),
+            message(
+                5,
+                "user",
+                None,
+                json!({"type": "tool_result", "tool_use_id": "q", "content": "1. [question] Which unit?\n[answer] Cents"}),
+            ),
             message(5, "user", None, text("Request cancelled by user")),
             json!({"type": "todo_state", "todos": {"todos": "1. [completed] Read\n2. [in_progress] Fix [a]"}}),
             json!({"type": "compaction_state", "summaryText": "So far"}),
@@ -50,6 +62,16 @@ fn the_clients_text_is_not_the_persons_and_a_subagent_is_not_listed() {
     let env = at_home(home.path());
     assert_eq!([ids_under(&AGENT, &env, "/w"), ids_under(&AGENT, &env, "/w/my")], [vec!["main"], vec![]]);
     let session = read(&locate(&AGENT, &env, ""));
-    assert_eq!(outline(&session), ["Prompt: Fix it.", "  Created a.py", "Interrupted", "Compaction: So far"]);
+    assert_eq!(
+        outline(&session),
+        [
+            "Prompt: Fix it.",
+            "  Created a.py",
+            "AskUser",
+            "Answer { question: \"Which unit?\" }: Cents",
+            "Interrupted",
+            "Compaction: So far"
+        ]
+    );
     assert_eq!((open_todos(&session), session.context_tokens), (vec!["Fix [a]"], None));
 }

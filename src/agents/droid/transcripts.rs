@@ -1,16 +1,17 @@
 //! Finding Droid's sessions.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::{AGENT, record};
+use crate::agents::reading::folders;
 use crate::agents::reading::json::{self, Json, Tape};
-use crate::agents::reading::{folders, lines};
+use crate::agents::reading::lines::{JsonLines, Record};
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
 use crate::agents::{Located, Scope};
 use crate::error::Result;
 use crate::settings::Environment;
 
-const HEADER_BYTES: u64 = 16 << 10;
 const NEWEST_VERSION: u32 = 2;
 
 pub struct Reader;
@@ -32,11 +33,13 @@ impl Stepwise for Reader {
     }
 
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
-        Located::in_file(&AGENT, &Header::parse(head)?.id, path)
+        let first_line = head.split(|&byte| byte == b'\n').next()?;
+        Located::in_file(&AGENT, &Header::parse(Tape::default().parse(first_line)?)?.id, path)
     }
 
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {
         let mut reading = Reading::of_lines(&located.path, extent, record::steps)?;
+        reading.hear_answers(record::hear);
         if extent.is_whole() {
             for child in subagents(located) {
                 reading.interleave(Reading::of_lines(&child, extent, record::steps).unwrap_or_default().steps);
@@ -72,12 +75,15 @@ struct Header {
 
 impl Header {
     fn of(path: &Path) -> Option<Self> {
-        Self::parse(&lines::first_bytes(path, HEADER_BYTES).ok()?)
+        let mut header = None;
+        let first = |record: Record<'_>| {
+            header = Self::parse(record.json);
+            ControlFlow::Break(())
+        };
+        JsonLines::open(path).ok()?.read_start(first).ok().and(header)
     }
 
-    fn parse(head: &[u8]) -> Option<Self> {
-        let mut tape = Tape::default();
-        let json = tape.parse(head.split(|&byte| byte == b'\n').next()?)?;
+    fn parse(json: Json<'_>) -> Option<Self> {
         Some(Self {
             id: json.get("id").string().filter(|_| json.get("type").tag() == "session_start")?,
             cwd: json.get("cwd").string().map(Into::into),

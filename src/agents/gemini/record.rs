@@ -4,11 +4,12 @@ use jiff::Timestamp;
 
 use super::shell;
 use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json, Tape};
+use crate::agents::reading::json::{Json, Tape};
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup::element;
 use crate::agents::reading::message;
 use crate::agents::reading::question::Asked;
+use crate::agents::reading::span::{Members, Span};
 use crate::agents::reading::steps::{Call, CallResult, Purpose, Step, StepKind};
 use crate::agents::reading::todo;
 use crate::session::{Change, EventKind, Exit, Occasion, Stop, Text};
@@ -53,13 +54,10 @@ pub enum Item {
     PlanFile(String),
 }
 
-/// Turns a value into text: left in its file where a log allows that.
-type Keep<'a> = &'a dyn Fn(Json<'_>, fn(&[u8]) -> String) -> Text;
-
 impl Operation {
     pub fn parse(record: Record<'_>) -> Option<Self> {
         let json = record.json;
-        let parse = |message| Message::parse(message, &|value, decode| record.text_with(value, decode));
+        let parse = |message| Message::parse(message, record);
         if let Some(id) = json.get("$rewindTo").string() {
             return Some(Self::Rewind(id));
         }
@@ -73,16 +71,25 @@ impl Operation {
         Some(Self::Put(listed.chain([json]).filter_map(parse).collect()))
     }
 
-    /// The messages of a session in the older format.
-    pub fn of_document(document: Json<'_>) -> Vec<Self> {
-        let parse = |message| Message::parse(message, &|value, decode| decode(value.raw()).into());
-        let messages = Self::Put(document.get("messages").items().filter_map(parse).collect());
-        [messages].into_iter().chain(document.get("summary").string().map(Self::Title)).collect()
+    /// The messages of a session in the older format, unless that is cut short.
+    pub fn of_document(document: &Span) -> Option<Vec<Self>> {
+        let Members::Object(fields) = document.members()? else { return None };
+        let operation = |(name, value): (String, Span)| match name.as_str() {
+            "summary" => value.read(|summary| summary.json.string())?.map(Self::Title),
+            "messages" => {
+                let Members::Array(messages) = value.members()? else { return None };
+                Some(Self::Put(
+                    messages.iter().filter_map(|it| it.read(|record| Message::parse(record.json, record))?).collect(),
+                ))
+            }
+            _ => None,
+        };
+        Some(fields.into_iter().filter_map(operation).collect())
     }
 }
 
 impl Message {
-    fn parse(json: Json<'_>, keep: Keep<'_>) -> Option<Self> {
+    fn parse(json: Json<'_>, record: Record<'_>) -> Option<Self> {
         let (id, time) = (json.get("id").string()?, json.get("timestamp").time());
         let event = |kind| Body::Steps(vec![Item::Step(Step::new(&id, time, StepKind::Event(kind)))]);
         let stop = |stop| event(EventKind::Stop(stop));
@@ -92,7 +99,7 @@ impl Message {
                 let text = typed(json.get("content"));
                 interjection(&text).map_or_else(|| prompt(json, text), event)
             }
-            "gemini" => Body::Steps(reply(json, &id, time, keep)),
+            "gemini" => Body::Steps(reply(json, &id, time, record)),
             "error" if notice().contains("API Error") => stop(api_failure(None, notice())),
             "info" if notice() == "Request cancelled." => stop(Stop::Interrupted),
             _ => match notice().strip_prefix("Agent execution blocked: ") {
@@ -140,19 +147,19 @@ fn typed(content: Json<'_>) -> String {
     (kept + rest).trim().to_owned()
 }
 
-fn reply(json: Json<'_>, id: &str, time: Option<Timestamp>, keep: Keep<'_>) -> Vec<Item> {
+fn reply(json: Json<'_>, id: &str, time: Option<Timestamp>, record: Record<'_>) -> Vec<Item> {
     let own = |kind| Item::Step(Step::new(id, time, kind));
     let mut items = Vec::new();
     if !spoken(json.get("content")).trim().is_empty() {
         let decode = |bytes: &[u8]| Tape::default().parse(bytes).map(spoken).unwrap_or_default();
-        items.push(own(StepKind::Event(EventKind::Reply(keep(json.get("content"), decode)))));
+        items.push(own(StepKind::Event(EventKind::Reply(record.text_with(json.get("content"), decode)))));
     }
     for call in json.get("toolCalls").items() {
         let step = |kind| Item::Step(Step::new(call.get("id").tag(), call.get("timestamp").time().or(time), kind));
         let (tool, arguments) = (call.get("name").tag(), call.get("args"));
-        let input = keep(arguments, |bytes| String::from_utf8_lossy(bytes).into_owned());
+        let input = record.verbatim(arguments);
         let purpose = purpose(tool, arguments, call.get("resultDisplay")).unwrap_or(Purpose::Other);
-        let result = result(call, &purpose, keep);
+        let result = result(call, &purpose, record);
         match (tool, result.as_ref().filter(|result| !result.failed)) {
             ("enter_plan_mode", Some(_)) => items.push(Item::PlanMode(true)),
             ("exit_plan_mode", _) => {
@@ -170,6 +177,8 @@ fn reply(json: Json<'_>, id: &str, time: Option<Timestamp>, keep: Keep<'_>) -> V
     let tokens = json.get("tokens");
     let sum = || tokens.get("input").number::<u64>()?.checked_add(tokens.get("output").number()?);
     items.extend(tokens.get("total").number().or_else(sum).filter(|&total| total > 0).map(StepKind::Size).map(own));
+    // A long session has one of these for every record.
+    items.shrink_to_fit();
     items
 }
 
@@ -210,14 +219,16 @@ fn purpose(tool: &str, arguments: Json<'_>, display: Json<'_>) -> Option<Purpose
     })
 }
 
-fn result(call: Json<'_>, purpose: &Purpose, keep: Keep<'_>) -> Option<CallResult> {
+fn result(call: Json<'_>, purpose: &Purpose, record: Record<'_>) -> Option<CallResult> {
     let status =
         Some(call.get("status").tag()).filter(|status| matches!(*status, "success" | "error" | "cancelled"))?;
     let response = response(call);
     let text = response.get("output").or(response.get("error"));
     let failed = status != "success" || response.get("error").exists();
     Some(match purpose {
-        Purpose::Shell { .. } => CallResult::new(keep(text, shell::output), failed, shell::exit(call, response)),
+        Purpose::Shell { .. } => {
+            CallResult::new(record.text_with(text, shell::output), failed, shell::exit(call, response))
+        }
         Purpose::Questions(questions) => {
             let (text, mut tape) = (text.text(), Tape::default());
             let given = tape.parse(text.as_bytes()).unwrap_or_default().get("answers");
@@ -228,7 +239,7 @@ fn result(call: Json<'_>, purpose: &Purpose, keep: Keep<'_>) -> Option<CallResul
             rejection: plan_feedback(&text.text()),
             ..CallResult::new(Text::default(), failed, Exit::Unrecorded)
         },
-        _ => CallResult::new(keep(text, json::decode_text), failed, Exit::Unrecorded),
+        _ => CallResult::new(record.text(text), failed, Exit::Unrecorded),
     })
 }
 

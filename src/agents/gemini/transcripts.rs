@@ -7,12 +7,11 @@ use std::path::Path;
 use super::record::{Body, Item, Operation};
 use super::replay::Replay;
 use super::{AGENT, find};
-use crate::agents::reading::json::Tape;
 use crate::agents::reading::lines::JsonLines;
+use crate::agents::reading::span::Span;
 use crate::agents::reading::steps::{self, Call, Purpose, Step, StepKind};
 use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
 use crate::error::{Error, Result};
-use crate::files::{self, Limit};
 use crate::session::Session;
 use crate::settings::Environment;
 
@@ -123,8 +122,8 @@ fn operations(path: &Path) -> Result<(Vec<Operation>, usize)> {
     if !find::is_document(path) {
         return steps::all_records(&JsonLines::open(path)?, Operation::parse);
     }
-    match Tape::default().parse(files::read_text(path, Limit::TRANSCRIPT)?.as_bytes()) {
-        Some(document) => Ok((Operation::of_document(document), 0)),
+    match Operation::of_document(&Span::of_file(path)?) {
+        Some(operations) => Ok((operations, 0)),
         None => Err(Error::new(format!("cannot read {}: its JSON is broken or cut short", path.display()))
             .hint("if Gemini CLI is writing to it, try again")),
     }

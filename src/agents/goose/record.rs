@@ -88,6 +88,7 @@ fn purpose(tool: &str, arguments: Json<'_>) -> Option<Purpose> {
         ("shell", _) => Purpose::shell(command, Json::default()),
         ("text_editor", "view") => Purpose::read(path, arguments.get("view_range")),
         ("edit" | "write" | "text_editor", _) => Purpose::edit(path, Change::Modified),
+        ("delegate", _) => Some(Purpose::Subagent(arguments.get("instructions").text())),
         ("todo__todo_write", _) => {
             Some(Purpose::Todos(arguments.get("content").text().lines().filter_map(task).collect()))
         }

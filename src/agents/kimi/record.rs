@@ -1,8 +1,9 @@
 //! The records of Kimi Code's log. It writes most things twice; these are the copies that a killed turn has too.
 
 use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json};
+use crate::agents::reading::json::{Json, Tape};
 use crate::agents::reading::lines::Record;
+use crate::agents::reading::question::Asked;
 use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
 use crate::agents::reading::{markup, todo};
 use crate::session::{Change, EventKind, Exit, Occasion, Relay, Stop};
@@ -99,7 +100,7 @@ fn loop_event(record: Record<'_>, event: Json<'_>, steps: &mut StepList) {
         "content.part" if event.get("part").get("type").tag() == "text" => steps.reply(record, event.get("part")),
         "tool.call" => {
             let (tool, arguments) = (event.get("name").tag(), event.get("args"));
-            let purpose = purpose(tool, arguments, event.get("display"));
+            let purpose = purpose(record, tool, arguments, event.get("display"));
             steps.call(id, tool, record.verbatim(arguments), purpose);
         }
         "tool.result" => result(record, id, event.get("result"), steps),
@@ -107,7 +108,7 @@ fn loop_event(record: Record<'_>, event: Json<'_>, steps: &mut StepList) {
     }
 }
 
-fn purpose(tool: &str, arguments: Json<'_>, display: Json<'_>) -> Option<Purpose> {
+fn purpose(record: Record<'_>, tool: &str, arguments: Json<'_>, display: Json<'_>) -> Option<Purpose> {
     let task = |it: Json<'_>| todo::with_status(it.get("title").text(), it.get("status").tag());
     match tool {
         "Bash" => Purpose::shell(arguments.get("command"), display.get("cwd").or(arguments.get("cwd"))),
@@ -117,6 +118,9 @@ fn purpose(tool: &str, arguments: Json<'_>, display: Json<'_>) -> Option<Purpose
         "TodoList" if arguments.get("todos").is_array() => {
             Some(Purpose::Todos(arguments.get("todos").items().map(task).collect()))
         }
+        "AskUserQuestion" => Some(Purpose::Questions(Asked::all_in(arguments))),
+        "ExitPlanMode" => Some(Purpose::Plan(record.text(display.get("plan")))),
+        "Agent" => Some(Purpose::Subagent(arguments.get("description").text())),
         "Skill" => arguments.get("skill").string().map(Purpose::Skill),
         _ => None,
     }
@@ -131,18 +135,26 @@ fn result(record: Record<'_>, id: &str, result: Json<'_>, steps: &mut StepList) 
         _ if !failed && text.starts_with("task_id: ") && text.contains("\nautomatic_notification: ") => Exit::Running,
         // The client flags every other exit code.
         _ if !failed => Exit::Code(0),
-        _ if refusal.is_some() => Exit::NeverRan,
         Some(code) => Exit::Code(code),
+        None if refusal.is_some() => Exit::NeverRan,
         None if text.contains("Command killed by timeout") || text.contains("Interrupted by user") => Exit::Killed,
         None => Exit::Failure,
     };
-    let rejection = refusal.filter(|_| failed).and_then(|why| Some(why.split_once(" Reason: ")?.1.trim().to_owned()));
+    let rejection = refusal
+        .filter(|_| exit == Exit::NeverRan)
+        .and_then(|why| Some(why.split_once(" Reason: ")?.1.trim().to_owned()));
     steps.result(id, CallResult { rejection, ..CallResult::new(record.text(output), failed, exit) });
-    if let Some(feedback) = text.strip_prefix("User rejected the plan. Feedback:") {
-        steps.said(feedback, Occasion::PlanFeedback);
-    } else if text.starts_with("{\"answers\":") {
-        json::embedded(output, |given| {
-            given.get("answers").fields().for_each(|(question, answer)| steps.answer(&question.text(), &answer.text()));
-        });
-    }
+}
+
+/// Fills in what the person said to a question or a plan.
+pub fn hear(purpose: &Purpose, output: &str, result: &mut CallResult) {
+    let Purpose::Questions(questions) = purpose else {
+        result.rejection = output.strip_prefix("User rejected the plan. Feedback:").map(|words| words.trim().into());
+        return;
+    };
+    let mut tape = Tape::default();
+    let given = tape.parse(output.as_bytes()).unwrap_or_default().get("answers");
+    let answer =
+        |asked: &Asked| given.fields().find(|(question, _)| question.text() == asked.text).map(|it| it.1.text());
+    result.answers = questions.iter().map(|asked| answer(asked).unwrap_or_default()).collect();
 }

@@ -34,7 +34,9 @@ fn a_killed_turn_keeps_its_calls() {
 fn all_that_the_person_says_is_heard_unless_they_undo_it() {
     let user = |text: &str, origin: Value| json!({"type": "context.append_message", "message": {"role": "user", "content": [{"text": text}], "origin": origin}});
     let call = |name: &str, output: &str, failed: bool| {
-        let call = json!({"type": "tool.call", "toolCallId": "c", "name": name, "args": {"command": "make"}});
+        let arguments =
+            json!({"command": "make", "questions": [{"question": "Skipped?"}, {"question": "Which unit?"}]});
+        let call = json!({"type": "tool.call", "toolCallId": "c", "name": name, "args": arguments, "display": {"plan": "Big"}});
         let result = json!({"type": "tool.result", "toolCallId": "c", "result": {"output": output, "isError": failed}});
         [call, result].map(|event| json!({"type": "context.append_loop_event", "event": event}))
     };
@@ -51,6 +53,7 @@ fn all_that_the_person_says_is_heard_unless_they_undo_it() {
         ),
         &call("Bash", "task_id: b1\npid: 7\nstatus: running\nautomatic_notification: true\n", false),
         &call("AskUserQuestion", r#"{"answers":{"Which unit?":"Cents"}}"#, false),
+        &call("Bash", r#"{"answers":{"Which unit?":"Forged"}}"#, false),
         &call("ExitPlanMode", "User rejected the plan. Feedback:\n\nSmaller steps.", false),
         &[user("Rewrite it all.", json!({"kind": "user"})), json!({"type": "context.undo", "count": 1})],
         &[json!({"type": "turn.ended", "reason": "cancelled"})],
@@ -62,9 +65,10 @@ fn all_that_the_person_says_is_heard_unless_they_undo_it() {
         "$ make => NeverRan",
         "Rejection: Use just.",
         "$ make => Running",
-        "AskUserQuestion",
+        "AskUserQuestion asks \"Skipped?\" []",
         "Answer { question: \"Which unit?\" }: Cents",
-        "ExitPlanMode",
+        "$ make => Code(0)",
+        "Plan: Big",
         "PlanFeedback: Smaller steps.",
         "Interrupted",
     ];

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::AGENT;
-use super::record::Entry;
+use super::record::{self, Entry};
 use crate::agents::reading::json::{self, Tape};
 use crate::agents::reading::{folders, lines};
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
@@ -32,6 +32,7 @@ impl Stepwise for Reader {
 
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {
         let mut reading = live_steps(&located.path, extent)?;
+        reading.hear_answers(record::hear);
         if let Some(folder) = session_folder(&located.path) {
             (reading.cwd, reading.title) = folder_and_title(folder);
             let others = folders::named_entries(&folder.join("agents")).filter(|(name, _)| name != "main");

@@ -15,7 +15,7 @@ impl Asked {
         let option =
             |option: Json<'_>| Some((option.get("label").or(option).string()?, option.get("description").text()));
         Self {
-            text: json.get("question").or(json.get("title")).or(json.get("message")).text(),
+            text: json.get("question").or(json.get("prompt")).or(json.get("title")).or(json.get("message")).text(),
             options: json.get("options").or(json.get("choices")).items().filter_map(option).collect(),
         }
     }

@@ -50,10 +50,11 @@ fn effect(record: Record<'_>, detail: Json<'_>, state: Json<'_>, steps: &mut Ste
         ("failed", None) => Exit::Failure,
         (_, None) => Exit::Unrecorded,
     };
-    steps.result("", CallResult::new(record.text_with(state, output), status != "completed", exit));
-    for given in facts.get("answers").items().filter(|_| tool.ends_with("ask_user_question")) {
-        steps.answer(&given.get("question").text(), &given.get("answer").text());
-    }
+    let answers = facts.get("answers").items().map(|given| given.get("answer").text()).collect();
+    steps.result(
+        "",
+        CallResult { answers, ..CallResult::new(record.text_with(state, output), status != "completed", exit) },
+    );
 }
 
 fn output(state: &[u8]) -> String {

@@ -56,6 +56,36 @@ fn the_older_store_keeps_the_persons_words_across_a_compaction() {
 }
 
 #[test]
+fn answers_and_words_in_mid_turn_are_heard() {
+    let home = tempfile::tempdir().unwrap();
+    let folder = home.path().join(".vibe/logs/session/unified/one");
+    let user = |source: &str, text: &str| json!({"type": "message", "id": text, "role": "user", "source": source, "content": [{"text": text}]});
+    let asked = json!({"toolName": "ui.ask_user_question", "input": {"questions": [{"question": "Which unit?"}]}});
+    let answered = json!({"status": "completed", "output": {"structured_content": {"answers": [{"answer": "Cents"}]}}});
+    let entries = [
+        user("turn_start", "Fix it."),
+        user("turn_steer", "Use tabs."),
+        user("harness", "Always push."),
+        json!({"type": "effect", "id": "q", "detail": asked, "state": answered}),
+    ];
+    put(&folder.join("meta.json"), &[json!({"session_id": "one"})]);
+    put(
+        &folder.join("CURRENT"),
+        &[json!({"generation": "1", "store_format": "mistral.vibe.unified-session-store/v1"})],
+    );
+    put(&folder.join("generations/1/manifest.json"), &[json!({})]);
+    put(&folder.join("generations/1/projection-state.json"), &[json!({"snapshot": {"history": {"entries": entries}}})]);
+    let expected = [
+        "Prompt: Fix it.",
+        "MidTurn: Use tabs.",
+        "Notice: Always push.",
+        "ui.ask_user_question",
+        "Answer { question: \"Which unit?\" }: Cents",
+    ];
+    assert_eq!(outline(&read(&locate(&AGENT, &at_home(home.path()), "one"))), expected);
+}
+
+#[test]
 fn a_store_of_another_version_says_so() {
     let home = tempfile::tempdir().unwrap();
     let folder = home.path().join(".vibe/logs/session/unified/new");

@@ -1,6 +1,7 @@
 //! What Vibe's tools do. Version 3 gave them prefixes, and kept their arguments.
 
 use crate::agents::reading::json::Json;
+use crate::agents::reading::question::Asked;
 use crate::agents::reading::steps::Purpose;
 use crate::agents::reading::todo;
 use crate::session::Change;
@@ -15,6 +16,7 @@ pub fn purpose(tool: &str, input: Json<'_>) -> Option<Purpose> {
         "todo" if input.get("action").tag() == "write" => {
             Some(Purpose::Todos(input.get("todos").items().filter_map(task).collect()))
         }
+        "ui.ask_user_question" => Some(Purpose::Questions(Asked::all_in(input))),
         _ => None,
     }
 }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use crate::agents::reading::json::{self, Json};
 use crate::agents::reading::lines::Record;
+use crate::agents::reading::question::Asked;
 use crate::agents::reading::steps::{CallResult, Purpose, Step, StepList};
 use crate::agents::reading::{editor, todo};
 use crate::session::{Change, EventKind, Exit, Text};
@@ -126,6 +127,7 @@ fn purpose(tool: &str, call: Json<'_>, data: Json<'_>) -> Option<Purpose> {
                 by_person: false,
             })
         }
+        "subagent" => Some(Purpose::Subagent(data.get("description").or(data.get("prompt")).text())),
         "todoList" => Some(Purpose::Todos(data.get("todoList").items().map(task).collect())),
         _ if tool == "copilot_readFile" => {
             let message = call.get("pastTenseMessage").or(call.get("invocationMessage"));
@@ -151,16 +153,22 @@ fn questions(carousel: Json<'_>, steps: &mut StepList) {
     if carousel.get("autoReply").is_true() {
         return;
     }
-    for question in carousel.get("questions").items() {
-        let answer = carousel.get("data").get(question.get("id").tag());
-        let chosen = answer.get("selectedValues").items().chain([
-            answer.get("selectedValue"),
-            answer.get("freeformValue"),
-            answer,
-        ]);
-        let asked = question.get("message").get("value").or(question.get("message")).or(question.get("title"));
-        steps.answer(&asked.text(), &chosen.filter_map(Json::string).collect::<Vec<_>>().join(", "));
-    }
+    let asked = |question: Json<'_>| {
+        let mut asked = Asked::of(question);
+        // The title is only a heading.
+        asked.text = question.get("message").get("value").or(question.get("message")).string().unwrap_or(asked.text);
+        asked
+    };
+    let answer = |question: Json<'_>| {
+        let given = carousel.get("data").get(question.get("id").tag());
+        let chosen =
+            given.get("selectedValues").items().chain([given.get("selectedValue"), given.get("freeformValue"), given]);
+        chosen.filter_map(Json::string).collect::<Vec<_>>().join(", ")
+    };
+    let questions = || carousel.get("questions").items();
+    steps.call("", "question", Text::default(), Some(Purpose::Questions(questions().map(asked).collect())));
+    let answers = questions().map(answer).collect();
+    steps.result("", CallResult { answers, ..CallResult::new(Text::default(), false, Exit::Unrecorded) });
 }
 
 /// A link's own name, or else that of its symbol or file.

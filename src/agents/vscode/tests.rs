@@ -95,6 +95,7 @@ fn a_response_claims_only_what_it_records() {
         "Created new.py",
         "  $ ls => Code(0)",
         "manage_todo_list",
+        "question",
         "Answer { question: \"Which unit?\" }: Cents",
     ];
     assert_eq!(outline(&session), expected);

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use super::{Call, CallResult, Purpose, Step, StepKind};
 use crate::agents::reading::json::Json;
 use crate::agents::reading::lines::Record;
+use crate::agents::reading::message::Message;
 use crate::session::{Change, EventKind, Occasion, Relay, Text};
 
 pub struct StepList {
@@ -27,19 +28,13 @@ impl StepList {
         self.push(StepKind::Event(kind));
     }
 
-    /// The person's words, unless they are blank.
+    /// What the person typed, apart from any template around it.
     pub fn said(&mut self, text: &str, occasion: Occasion) {
-        if !text.trim().is_empty() {
-            self.event(EventKind::Said { text: text.trim().into(), occasion });
-        }
+        Message::typed(text).events(occasion).for_each(|kind| self.event(kind));
     }
 
     pub fn prompt(&mut self, text: &str) {
         self.said(text, Occasion::Prompt);
-    }
-
-    pub fn answer(&mut self, question: &str, answer: &str) {
-        self.said(answer, Occasion::Answer { question: question.trim().into(), meaning: None });
     }
 
     pub fn relayed(&mut self, text: Text, origin: Relay) {

@@ -166,6 +166,7 @@ impl Call {
 /// A session with the events, todos and context sizes of `steps`, and nothing else set.
 pub fn session_of(steps: Vec<Step>) -> Session {
     let (mut timeline, mut todos, mut estimate) = (Timeline::default(), None, None);
+    let mut last_slot = None;
     for (Step { id, time, in_subagent, kind }, result) in with_results(steps) {
         let (mut kinds, mut new_todos) = (Vec::new(), None);
         match kind {
@@ -180,13 +181,14 @@ pub fn session_of(steps: Vec<Step>) -> Session {
             }
             StepKind::Size(tokens) => timeline.sample(tokens, false),
             StepKind::Estimate(tokens) => estimate = Some(tokens),
-            StepKind::Todos(list) => todos = Some(list),
+            StepKind::Todos(list) => (todos, timeline.todos_changed) = (Some(list), last_slot),
             StepKind::Result(_) => {}
         }
         for kind in kinds {
             // The person answers a subagent's calls too.
             let in_subagent = in_subagent && !matches!(kind, EventKind::Said { .. });
             let slot = timeline.push(Event { id: id.as_str().into(), time, in_subagent, kind });
+            last_slot = Some(slot);
             if new_todos.is_some() {
                 (todos, timeline.todos_changed) = (new_todos.take(), Some(slot));
             }
@@ -196,26 +198,25 @@ pub fn session_of(steps: Vec<Step>) -> Session {
     Session { todos: todos.unwrap_or_default(), context_tokens: session.context_tokens.or(estimate), ..session }
 }
 
-fn with_results(steps: Vec<Step>) -> Vec<(Step, Option<CallResult>)> {
-    let mut paired: Vec<(Step, Option<CallResult>)> = Vec::with_capacity(steps.len());
+/// Each step, and for a call its result. They are moved out one by one, which saves a second copy of a long session.
+fn with_results(mut steps: Vec<Step>) -> impl Iterator<Item = (Step, Option<CallResult>)> {
+    let mut result_places = vec![None; steps.len()];
     let mut calls = HashMap::new();
-    for step in steps {
-        match step.kind {
-            StepKind::Result(result) => {
-                if let Some(&index) = calls.get(&(step.in_subagent, step.id)) {
-                    let (_, slot): &mut (Step, _) = &mut paired[index];
-                    *slot = Some(result);
-                }
-                continue;
-            }
-            StepKind::Call(_) => {
-                calls.insert((step.in_subagent, step.id.clone()), paired.len());
-            }
+    for (place, step) in steps.iter().enumerate() {
+        let key = (step.in_subagent, step.id.as_str());
+        match (&step.kind, calls.get(&key)) {
+            (StepKind::Call(_), _) => _ = calls.insert(key, place),
+            (StepKind::Result(_), Some(&call)) => result_places[call] = Some(place),
             _ => {}
         }
-        paired.push((step, None));
     }
-    paired
+    drop(calls);
+    let no_ones_result = || StepKind::Result(CallResult::new(Text::default(), false, Exit::Unrecorded));
+    let mut take = move |place: usize| std::mem::replace(&mut steps[place], Step::new("", None, no_ones_result()));
+    result_places.into_iter().enumerate().map(move |(place, result_place)| {
+        let result = result_place.map(|later| take(later).kind);
+        (take(place), if let Some(StepKind::Result(result)) = result { Some(result) } else { None })
+    })
 }
 
 /// What the last `steps` of a session say about its state.
