@@ -188,3 +188,13 @@ fn it_reads_only_the_project_and_takes_no_destination() {
     assert!(call("status", json!({"session": private})).unwrap_err().contains("by its id"));
     assert!(call("write", json!({"notes": "x", "store": "/tmp"})).unwrap_err().contains("store"));
 }
+
+#[test]
+fn a_server_that_cursor_starts_in_the_home_folder_serves_the_open_project() {
+    let mut sealed = Sealed::new();
+    let project = std::mem::replace(&mut sealed.project, sealed.home.clone());
+    sealed.set("WORKSPACE_FOLDER_PATHS", &project);
+    sealed.write(project.join("NOTES.md"), "# Only in the project\n");
+    let outline = Client::initialized(&sealed).call("docs_outline", json!({"target": "NOTES.md"}), json!({}));
+    assert!(outline.unwrap().contains("Only in the project"));
+}
