@@ -100,6 +100,11 @@ pub trait Transcripts: Sync {
     fn head(&self, located: &Located) -> Result<Head> {
         self.read(&empty_environment(), located).map(Head::of)
     }
+
+    /// The kinds of record or table in a session that this reader has never met, for `doctor`.
+    fn unknown_kinds(&self, _env: &Environment, _located: &Located) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 }
 
 fn empty_environment() -> Environment {
@@ -161,14 +166,35 @@ impl Located {
         if !session.events.is_empty() {
             return Ok(session);
         }
-        let cause = match session.skipped_records {
-            0 => "nothing has been said or done in it".to_owned(),
-            skipped => {
+        Err(self
+            .lack_of_events(env, &session)
+            .unwrap_or_else(|| self.without_events("nothing has been said or done in it")))
+    }
+
+    /// Why [`Self::read`] fails, unless that is only because nothing has happened in the session yet.
+    pub fn fault(&self, env: &Environment) -> Option<Error> {
+        match self.agent.transcripts.read(env, self) {
+            Ok(session) if session.events.is_empty() => self.lack_of_events(env, &session),
+            read => read.err(),
+        }
+    }
+
+    /// What kept the records of `session` from becoming events, if anything did.
+    fn lack_of_events(&self, env: &Environment, session: &Session) -> Option<Error> {
+        let unknown = self.agent.transcripts.unknown_kinds(env, self).unwrap_or_default();
+        let cause = match (unknown.first(), session.skipped_records) {
+            (Some(kind), _) => format!("its records are of unknown kinds, such as `{}`", prose::shorten(kind, 60)),
+            (None, 0) => return None,
+            (None, skipped) => {
                 format!("{} could not be read, and the rest hold no conversation", prose::count(skipped, "record"))
             }
         };
-        Err(Error::new(format!("the {} session in {} has no events: {cause}", self.agent.title, self.path.display()))
-            .hint("`handoff sessions` lists the others"))
+        Some(self.without_events(&cause))
+    }
+
+    fn without_events(&self, cause: &str) -> Error {
+        Error::new(format!("the {} session in {} has no events: {cause}", self.agent.title, self.path.display()))
+            .hint("`handoff sessions` lists the others")
     }
 
     pub fn tail(&self) -> Result<Tail> {

@@ -1,7 +1,8 @@
 //! The names of what agents keep in a project.
 
 /// A client's own folder, which holds its settings and scratch files, and none of the project's work.
-pub const CLIENT_FOLDERS: &[&str] = &[".claude", ".codex", ".gemini", ".opencode", ".pi"];
+pub const CLIENT_FOLDERS: &[&str] =
+    &[".claude", ".cline", ".codex", ".gemini", ".kilo", ".omp", ".opencode", ".pi", ".qwen"];
 /// Several clients read skills from these.
 pub(super) const SHARED_FOLDERS: &[&str] = &[".agents", ".github"];
 /// Further folders from which some agent takes instructions.
@@ -15,6 +16,7 @@ pub(super) const INSTRUCTIONS: &[&str] = &[
     "CLAUDE.md",
     "CLAUDE.local.md",
     "GEMINI.md",
+    "QWEN.md",
     ".claude/AGENTS.md",
     ".claude/CLAUDE.md",
     ".claude/rules",

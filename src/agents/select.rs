@@ -23,9 +23,11 @@ pub struct Selected {
 
 /// The session with the id, unique id prefix or path `wanted`; else the caller's own; else the project's newest.
 pub fn select(context: &Context, wanted: Option<&str>) -> Result<Selected> {
+    let caller = wanted.is_none().then(|| calling_session(context)).flatten();
+    let is_newest = wanted.is_none() && caller.is_none();
     let (located, reason) = match wanted {
         Some(wanted) => (named_session(context, wanted)?, "the one that was named"),
-        None => match calling_session(context) {
+        None => match caller {
             Some(located) => (located, "the one that made this call"),
             None if is_called_by_session(context) => {
                 (newest_session(context)?, "the newest in this project, since the calling session has no transcript")
@@ -33,7 +35,16 @@ pub fn select(context: &Context, wanted: Option<&str>) -> Result<Selected> {
             None => (newest_session(context)?, "the newest in this project"),
         },
     };
-    Ok(Selected { located, reason: reason.into() })
+    let fault = is_newest.then(|| fault_of_newer(context, &located)).flatten();
+    let exception = fault.map(|fault| format!(" but for one that cannot be read ({})", fault.cause()));
+    Ok(Selected { located, reason: format!("{reason}{}", exception.unwrap_or_default()) })
+}
+
+/// Why a session that was written after `chosen` cannot be read, if there is such a one.
+fn fault_of_newer(context: &Context, chosen: &Located) -> Option<Error> {
+    let newer = project_sessions(context).into_iter().take_while(|other| other.modified > chosen.modified);
+    let mut unasked = newer.filter(|other| !other.head().is_ok_and(|head| head.first_request.is_some()));
+    unasked.find_map(|other| other.fault(&context.env))
 }
 
 /// Whether a client's variables name a session, found or not.

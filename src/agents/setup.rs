@@ -25,7 +25,7 @@ pub struct Setup {
     /// The folder of skills, which other clients may read too.
     pub skills: PathBuf,
     pub entries: Vec<Entry>,
-    pub plugin: Option<Plugin>,
+    pub plugins: Vec<Plugin>,
     /// What only the person can do after installing.
     pub by_hand: Vec<&'static str>,
     /// What now keeps the client from running hooks that are installed.
@@ -94,7 +94,7 @@ pub enum CommandForm {
 pub struct Plugin {
     pub path: PathBuf,
     /// Its first `"handoff"` is the program to run.
-    pub source: &'static str,
+    pub source: String,
 }
 
 #[derive(Debug, Clone)]

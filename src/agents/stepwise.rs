@@ -29,6 +29,10 @@ pub trait Stepwise: Sync {
 
     /// At least the steps of `extent`.
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading>;
+
+    fn unknown_kinds(&self, _env: &Environment, _located: &Located) -> Result<Vec<String>> {
+        Ok(Vec::new())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +51,8 @@ pub struct Reading {
     pub cwd: Option<PathBuf>,
     pub branch: Option<String>,
     pub title: Option<String>,
+    pub headless: bool,
+    pub plan_mode: bool,
     pub context_window: Option<u64>,
     /// Whether the client says that the last turn has not ended.
     pub in_flight: bool,
@@ -148,6 +154,12 @@ impl Reading {
         }
     }
 
+    /// Gives the results of background `jobs` to the `calls` that started them, which are listed by job.
+    pub fn end_jobs(&mut self, jobs: Vec<(String, CallResult)>, calls: &mut HashMap<String, String>) {
+        let ended = |(job, result)| Some(Step::new(&calls.remove(&job)?, None, StepKind::Result(result)));
+        self.steps.extend(jobs.into_iter().filter_map(ended));
+    }
+
     /// Puts the steps of subagents among the session's own, by their times.
     pub fn interleave(&mut self, mut delegated: Vec<Step>) {
         delegated.retain(|step| matches!(step.kind, StepKind::Call(_) | StepKind::Result(_)));
@@ -194,6 +206,8 @@ impl<Reader: Stepwise> Transcripts for Reader {
             cwd: reading.cwd,
             branch: reading.branch,
             title: reading.title,
+            headless: reading.headless,
+            plan_mode: reading.plan_mode,
             skipped_records: reading.skipped_records,
             ..steps::session_of(reading.steps)
         })
@@ -219,8 +233,12 @@ impl<Reader: Stepwise> Transcripts for Reader {
             first_request: reading.steps.iter().find_map(Step::request).map(str::to_owned),
             cwd: reading.cwd,
             branch: reading.branch,
-            ..Head::default()
+            headless: reading.headless,
         })
+    }
+
+    fn unknown_kinds(&self, env: &Environment, located: &Located) -> Result<Vec<String>> {
+        Stepwise::unknown_kinds(self, env, located)
     }
 }
 

@@ -5,13 +5,12 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use serde::Serialize;
-
 use super::agents_here::found;
 use super::change::is_installed;
+use super::finding::{Finding, Judgement, Verdict};
 use super::part::{self, Part, State};
 use super::receipt::Receipt;
-use super::{feature_name, program, shown};
+use super::{feature_name, program, session_health, shown};
 use crate::agents::hooking::{FAULT_LOG, trial_payload};
 use crate::agents::setup::{Feature, Level, Setup};
 use crate::agents::{self, Agent};
@@ -22,28 +21,6 @@ use crate::settings::{Context, Environment, Project};
 
 const RECENT_FAULTS: usize = 5;
 const TRIAL_LIMIT: Duration = Duration::from_secs(20);
-
-#[derive(Debug, Serialize)]
-pub struct Finding {
-    /// `handoff` itself, or an agent.
-    pub subject: String,
-    pub verdict: Verdict,
-    /// Not redacted: it can quote the fault log, or a hook's output.
-    pub text: String,
-    pub fix: Option<String>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Verdict {
-    Ok,
-    /// Worth knowing, and perhaps meant.
-    Note,
-    Problem,
-}
-
-/// A finding before it has its subject.
-type Judgement = (Verdict, String, Option<String>);
 
 pub fn examine(env: &Environment) -> Vec<Finding> {
     let (project, receipt, in_use) = (Project::around(&env.cwd), Receipt::load(env), found(env));
@@ -74,6 +51,7 @@ pub fn examine(env: &Environment) -> Vec<Finding> {
             add(agent.title, vec![(Verdict::Note, "found, but not connected".into(), Some(fix))]);
             add(agent.title, in_the_way(env, agent));
         }
+        add(agent.title, session_health::of_agent(env, agent));
         for (level, setup) in levels {
             let suffix = if level == Level::User { "" } else { ", in this project" };
             add(&format!("{}{suffix}", agent.title), agent_health(env, agent, &setup, level));

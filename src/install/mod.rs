@@ -10,17 +10,20 @@ mod agents_here;
 mod change;
 mod doctor;
 mod entry;
+mod finding;
 mod json;
 mod part;
 mod program;
 mod receipt;
+mod session_health;
 mod skills;
 mod stamp;
 mod toml;
 
 pub use agents_here::{connectable, found};
 pub use change::{Action, Outcome, Report, change};
-pub use doctor::{Finding, Verdict, examine};
+pub use doctor::examine;
+pub use finding::{Finding, Verdict};
 pub use program::path_problem;
 
 use crate::agents::setup::Feature;

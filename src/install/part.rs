@@ -59,7 +59,7 @@ pub fn all(agent: &Agent, setup: &Setup, program: &str, receipt: &Receipt) -> Ve
     let skills = skills::all().map(|(name, text)| {
         part(Feature::Skill, setup.skills.join(name).join("SKILL.md"), whole(&text, stamp::MARKDOWN))
     });
-    let plugin = setup.plugin.iter().map(|plugin| {
+    let plugins = setup.plugins.iter().map(|plugin| {
         let source = plugin.source.replacen(&quoted(program::NAME), &quoted(program), 1);
         part(Feature::Hooks, plugin.path.clone(), whole(&source, stamp::SCRIPT))
     });
@@ -67,7 +67,7 @@ pub fn all(agent: &Agent, setup: &Setup, program: &str, receipt: &Receipt) -> Ve
         let Entry { feature, file, .. } = &entries[0];
         part(*feature, file.path.clone(), Content::Entries(file.clone(), entries.to_vec()))
     });
-    skills.into_iter().chain(plugin).chain(entries).collect()
+    skills.into_iter().chain(plugins).chain(entries).collect()
 }
 
 impl Part {

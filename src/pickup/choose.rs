@@ -91,7 +91,7 @@ pub fn most_recent(reader: &Reader) -> Result<Pickup> {
         .min_by_key(|(_, standing)| **standing);
     let passed_over = candidates.iter().zip(&standings).filter_map(|(candidate, standing)| match &candidate.work {
         Work::Session(located) if *standing == Standing::Out => {
-            Some(format!("Passed over {located}: {}", located.tail().err()?.cause()))
+            Some(format!("Passed over {located}: {}", located.fault(&reader.context.env)?.cause()))
         }
         _ => None,
     });

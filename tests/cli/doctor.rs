@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::install::machine;
+use crate::scripted::Script;
 use crate::sealed::Sealed;
 
 /// Each problem that `doctor` finds, with its fix.
@@ -144,5 +145,38 @@ fn a_file_that_stops_an_install_is_named_as_the_cause() {
         assert!(sealed.run(&["doctor"]).stdout.contains(fix), "{agent}");
         sealed.run(&["install", agent]);
         assert_problem(&sealed, "unexpected form", fix);
+    }
+}
+
+#[test]
+fn the_newest_session_shows_that_its_client_has_moved_on() {
+    let sealed = machine();
+    let script = Script::claude(&sealed, 1);
+    script.said("Fix the cart.").ran("make", 0, "").reply("Fixed.");
+    assert!(sealed.run(&["doctor"]).stdout.contains("was read: 3 events"));
+
+    let changed = sealed.read(&script.path).replace("tool_result", "tool_outcome");
+    sealed.write(&script.path, changed + "{\"type\":\"hologram\"}\n{torn\n");
+    let report = sealed.run(&["doctor"]).stdout;
+    for expected in ["which are skipped: hologram", "2 records that cannot be read", "no outcome for 1 of 1 command"] {
+        assert!(report.contains(expected), "{report}");
+    }
+}
+
+#[test]
+fn a_newer_session_that_cannot_be_read_is_named_by_doctor_pickup_and_draft() {
+    for (content, cause) in
+        [("{\"type\":\"turn\"}\n", "unknown kinds, such as `turn`"), ("\u{1}\u{2}\n", "1 record could not")]
+    {
+        let sealed = machine();
+        let older = Script::claude(&sealed, 1);
+        older.said("Rename the walrus.").edit("walrus.py", "").reply("Renamed.");
+        fs::File::open(&older.path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+        sealed.write(&Script::claude(&sealed, 2).path, content);
+        assert_problem(&sealed, cause, "update handoff");
+        for command in ["pickup", "draft"] {
+            let done = sealed.run(&[command]);
+            assert!(done.stdout.contains("walrus") && done.stderr.contains(cause), "{done:#?}");
+        }
     }
 }

@@ -251,7 +251,7 @@ fn a_moved_program_is_followed_even_to_a_path_with_spaces() {
     let (old, new) = (sealed.home.join("bin"), sealed.home.join("it's my bin"));
     fs::rename(&old, &new).unwrap();
     sealed.set("PATH", &new);
-    assert_eq!(install_all(&sealed, &[]).ok().matches("updated").count(), 12);
+    assert_eq!(install_all(&sealed, &[]).ok().matches("updated").count(), 14);
 
     let program = new.join("handoff").display().to_string();
     let gemini = settings(&sealed, ".gemini/settings.json");

@@ -30,12 +30,13 @@ pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
                 Scope::Id(prefix) => id.starts_with(prefix),
                 // The encoding loses too much to trust, unless the transcript was moved here from elsewhere.
                 Scope::Under(under) => match starting_folder(&path) {
-                    Ok(cwd) => cwd.is_some_and(|cwd| {
+                    Ok(Some(cwd)) => {
                         composed(&cwd).starts_with(composed(under))
                             || (is_root(&folder_name) && !is_root(&encode(&cwd)))
-                    }),
+                    }
+                    Ok(None) if super::kinds::are_all_known(&path) => false,
                     // Listed, so that the person learns why it cannot be read.
-                    Err(_) => is_root(&folder_name),
+                    Ok(None) | Err(_) => is_root(&folder_name),
                 },
             };
             found.extend(wanted.then(|| Located::in_file(&AGENT, id, &path)).flatten());
@@ -80,6 +81,8 @@ pub fn recognise(path: &Path, head: &[u8]) -> Option<Located> {
     let ours = lines::any_record(head, |json| {
         recorded_id = json.get("sessionId").string();
         match json.get("type").tag() {
+            // Qwen Code's records have the same keys, and these besides.
+            _ if json.get("message").get("parts").exists() || json.get("systemPayload").exists() => false,
             "user" | "assistant" => {
                 json.get("message").is_object() && (recorded_id.is_some() || !json.get("parentUuid").raw().is_empty())
             }

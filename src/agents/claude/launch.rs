@@ -83,6 +83,10 @@ fn closing(record: Json<'_>) -> Vec<Signal> {
     match (record.get("subtype").tag(), record.get("is_error").is_true()) {
         ("success", false) => vec![Signal::Message(result), Signal::Ended(RunEnding::Finished)],
         ("success", true) => vec![Signal::Ended(api_failure(record.get("api_error_status").number(), result).into())],
+        // Qwen Code prints these records too, and gives the reason here.
+        _ if record.get("error").get("message").tag().starts_with("[API Error") => {
+            vec![Signal::Ended(api_failure(None, record.get("error").get("message").text()).into())]
+        }
         (subtype, _) => {
             let message = record.get("errors").items().find_map(Json::string).unwrap_or_else(|| subtype.into());
             vec![Signal::Ended(RunEnding::Failed { message })]

@@ -10,6 +10,7 @@ mod branch;
 mod ends;
 mod find;
 mod hooks;
+mod kinds;
 mod labels;
 mod launch;
 mod notice;

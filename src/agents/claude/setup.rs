@@ -34,7 +34,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
         skills: level.choose(folder.join("skills"), ".claude/skills"),
         client_folder: folder,
         entries,
-        plugin: None,
+        plugins: Vec::new(),
         by_hand,
         obstacles,
     }

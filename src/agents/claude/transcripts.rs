@@ -41,6 +41,10 @@ impl Transcripts for Reader {
         Ok(ends::tail(&located.path, LookBack::for_context())?.context_tokens)
     }
 
+    fn unknown_kinds(&self, _env: &Environment, located: &Located) -> Result<Vec<String>> {
+        super::kinds::unknown_in(&located.path)
+    }
+
     fn head(&self, located: &Located) -> Result<Head> {
         ends::head(&located.path)
     }

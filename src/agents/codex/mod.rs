@@ -11,6 +11,7 @@ mod directives;
 mod ends;
 mod find;
 mod hooks;
+mod kinds;
 mod launch;
 mod live;
 mod printed;

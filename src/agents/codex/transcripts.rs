@@ -39,6 +39,10 @@ impl Transcripts for Reader {
         ends::tail(&located.path)
     }
 
+    fn unknown_kinds(&self, _env: &Environment, located: &Located) -> Result<Vec<String>> {
+        super::kinds::unknown_in(&located.path)
+    }
+
     fn head(&self, located: &Located) -> Result<Head> {
         ends::head(&located.path)
     }

@@ -36,7 +36,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
         skills: level.shared_skills(&env.home),
         client_folder: folder,
         entries,
-        plugin: None,
+        plugins: Vec::new(),
         by_hand,
         obstacles: Vec::from_iter(settings.hooks_off("/disableAllHooks", true)),
     }

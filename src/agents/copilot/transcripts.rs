@@ -85,6 +85,10 @@ impl Transcripts for Reader {
         Ok(Tail { branch: story.place.branch, context_window: story.window, ..steps::tail_of(story.steps) })
     }
 
+    fn unknown_kinds(&self, _env: &Environment, located: &Located) -> Result<Vec<String>> {
+        super::kinds::unknown_in(&located.path)
+    }
+
     fn head(&self, located: &Located) -> Result<Head> {
         let (mut story, mut first_request) = (Story::default(), None);
         JsonLines::open(&located.path)?.read_start(|record| {

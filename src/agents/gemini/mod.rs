@@ -4,6 +4,7 @@
 
 mod find;
 mod hooks;
+mod kinds;
 mod launch;
 mod record;
 mod replay;

@@ -22,7 +22,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
         skills: level.shared_skills(folder.parent().unwrap_or(&env.home)),
         client_folder: folder,
         entries,
-        plugin: None,
+        plugins: Vec::new(),
         by_hand,
         obstacles: Vec::from_iter(settings.hooks_off("/hooksConfig/enabled", false)),
     }

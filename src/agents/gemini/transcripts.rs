@@ -101,6 +101,10 @@ impl Transcripts for Reader {
         Ok(steps::tail_of(main_steps(operations)))
     }
 
+    fn unknown_kinds(&self, _env: &Environment, located: &Located) -> Result<Vec<String>> {
+        super::kinds::unknown_in(&located.path)
+    }
+
     fn head(&self, located: &Located) -> Result<Head> {
         let request = |operations| main_steps(operations).iter().find_map(Step::request).map(str::to_owned);
         let mut first_request = None;

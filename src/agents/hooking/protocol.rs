@@ -184,6 +184,13 @@ impl Payload {
     }
 }
 
+impl Reach {
+    /// For a script of ours inside the client, which sets no cap of its own on that script's text.
+    pub(in crate::agents) fn of_plugin(event: &HookEvent) -> Self {
+        Self { model: event.precedes_request(), person: !matches!(event, HookEvent::SessionEnd(_)), cap: 60_000 }
+    }
+}
+
 impl HookEvent {
     /// Whether a request to the model is about to follow, which added text could join.
     pub(in crate::agents) fn precedes_request(&self) -> bool {

@@ -46,6 +46,11 @@ pub trait Launcher: Sync {
         &[]
     }
 
+    /// Whether a headless run prints its session's id. If not, the session is told by its prompt.
+    fn prints_session(&self) -> bool {
+        true
+    }
+
     /// What one JSON record of a headless run says. `None` unless it is in this client's format.
     fn signals(&self, _record: Json<'_>) -> Option<Vec<Signal>> {
         None

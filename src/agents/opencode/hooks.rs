@@ -1,5 +1,7 @@
 //! OpenCode has plugins in place of hooks. Ours, `plugin.ts`, turns its calls into hook payloads.
 
+use serde_json::{Map, Value};
+
 use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach, Whereabouts};
 use crate::settings::Environment;
 
@@ -10,13 +12,17 @@ impl Hooking for Hooks {
         payload.common_event()
     }
 
-    /// The client sets no cap of its own on a plugin's text.
     fn reach(&self, event: &HookEvent) -> Reach {
-        Reach { model: event.precedes_request(), person: !matches!(event, HookEvent::SessionEnd(_)), cap: 60_000 }
+        Reach::of_plugin(event)
     }
 
     fn announces_compaction(&self) -> bool {
         true
+    }
+
+    /// Only version 2 tells.
+    fn mcp_session(&self, _env: &Environment, meta: &Map<String, Value>) -> Option<String> {
+        Some(meta.get("ai.opencode/sessionID")?.as_str()?.into())
     }
 
     fn transcript(&self, _env: &Environment, _payload: &Payload) -> Option<Whereabouts> {

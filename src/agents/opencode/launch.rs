@@ -2,19 +2,24 @@
 
 use std::ffi::OsString;
 
-use super::record::{stop, was_denied};
+use super::tools::{stop, was_denied};
 use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
 use crate::agents::reading::json::Json;
 
-pub struct Launch;
+pub struct Launch {
+    pub program: &'static str,
+    pub installation: &'static str,
+    pub permission_arguments: Option<&'static str>,
+    pub session_variables: &'static [&'static str],
+}
 
 impl Launcher for Launch {
     fn program(&self) -> &'static str {
-        "opencode"
+        self.program
     }
 
     fn installation(&self) -> &'static str {
-        "npm install --global opencode-ai"
+        self.installation
     }
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
@@ -31,11 +36,11 @@ impl Launcher for Launch {
     }
 
     fn permission_arguments(&self) -> Option<&'static str> {
-        None
+        self.permission_arguments
     }
 
     fn session_variables(&self) -> &'static [&'static str] {
-        &["AGENT", "OPENCODE", "OPENCODE_PID", super::SESSION_VARIABLE]
+        self.session_variables
     }
 
     fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>> {

@@ -1,28 +1,37 @@
 //! OpenCode. All its sessions are rows of one SQLite database, or in older releases a file a record.
 //!
-//! `storage` hides which, `record` knows the shapes that both hold, and `transcripts` walks them.
+//! `storage` gets records from there or from an export. `version_one` and `version_two` make a `message` of each,
+//! with `tools` for the calls, and `walk` makes steps of the messages.
 
-mod hooks;
-mod launch;
-mod record;
-mod setup;
+pub(super) mod hooks;
+pub(super) mod launch;
+mod message;
+pub(super) mod setup;
 mod startup;
 mod storage;
 #[cfg(test)]
 mod tests;
-mod transcripts;
+mod tools;
+pub(super) mod transcripts;
+mod version_one;
+mod version_two;
+mod walk;
 
 use super::Agent;
 
 pub static AGENT: Agent = Agent {
     name: "opencode",
     title: "OpenCode",
-    transcripts: &transcripts::Reader,
-    launcher: Some(&launch::Launch),
-    startup: Some(&startup::Rules),
+    transcripts: &READER,
+    launcher: Some(&launch::Launch {
+        program: "opencode",
+        installation: "npm install --global @opencode/cli",
+        permission_arguments: None,
+        session_variables: &["AGENT", "OPENCODE", "OPENCODE_PID", "OPENCODE_SESSION_ID"],
+    }),
+    startup: Some(&startup::Rules(&READER)),
     hooking: Some(&hooks::Hooks),
-    setup: Some(setup::describe),
+    setup: Some(|env, level| setup::describe("opencode", env, level)),
 };
 
-/// OpenCode tells commands no session id, but a plugin can.
-const SESSION_VARIABLE: &str = "OPENCODE_SESSION_ID";
+static READER: transcripts::Reader = transcripts::Reader { agent: &AGENT, forks: &["kilo"] };

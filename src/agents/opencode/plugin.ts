@@ -1,17 +1,16 @@
-// Connects OpenCode to `handoff hook opencode`, and tells shell commands which session runs them.
+// Connects OpenCode 1 and 2, and Kilo, to `handoff hook`.
 import { spawnSync } from "node:child_process";
 
 const PROGRAM: string = "handoff";
+const AGENT: string = "opencode";
 
+type Fields = Record<string, string>;
+type Reply = { systemMessage?: string; hookSpecificOutput?: { additionalContext?: string } };
 type Session = { id: string; parentID?: string };
-type Part = { id: string; sessionID: string; messageID: string; type: string; text?: string; synthetic?: boolean };
-type Event = { type: string; properties: { sessionID?: string; info?: Session } };
-type Client = {
-  session: { get(request: { path: { id: string } }): Promise<{ data?: Session }> };
-  tui: { showToast(request: { body: { message: string; variant: string; duration: number } }): Promise<unknown> };
-};
+type Content = { type: string; text?: string };
 
-export const Handoff = async ({ client, directory }: { client: Client; directory: string }) => {
+/** The hooks of the sessions in one folder. Notices for the person gather in `notices`. */
+function connect(directory: string, parentOf: (id: string) => Promise<string | undefined>) {
   const parents = new Map<string, string | undefined>();
   // A start is reported with the next prompt or tool result, the first thing that text can join.
   const starts = new Map<string, "new" | "compact">();
@@ -19,26 +18,19 @@ export const Handoff = async ({ client, directory }: { client: Client; directory
   let current: string | undefined;
 
   async function mainSession(id: string): Promise<string> {
-    if (!parents.has(id)) {
-      const found = await client.session.get({ path: { id } }).catch(() => undefined);
-      parents.set(id, found?.data?.parentID);
-    }
+    if (!parents.has(id)) parents.set(id, await parentOf(id).catch(() => undefined));
     const parent = parents.get(id);
     return parent ? mainSession(parent) : id;
   }
 
   // Synchronous, because a headless run exits without waiting for a plugin. A fault is never the session's problem.
-  function hook(event: string, session: string, fields: Record<string, string> = {}): string {
+  function hook(event: string, session: string, fields: Fields = {}): string {
+    if (parents.get(session)) return "";
     try {
       const input = JSON.stringify({ hook_event_name: event, session_id: session, cwd: directory, ...fields });
-      const { stdout } = spawnSync(PROGRAM, ["hook", "opencode"], { input, encoding: "utf8", timeout: 30_000 });
-      const reply = JSON.parse(stdout || "{}");
+      const { stdout } = spawnSync(PROGRAM, ["hook", AGENT], { input, encoding: "utf8", timeout: 30_000 });
+      const reply: Reply = JSON.parse(stdout || "{}");
       if (reply.systemMessage) notices.push(reply.systemMessage);
-      // A toast that comes with a first prompt ends up beneath the conversation, so those wait for the next event.
-      if (notices.length > 0 && event !== "SessionStart" && event !== "UserPromptSubmit") {
-        const body = { message: notices.splice(0).join("\n\n"), variant: "warning", duration: 20_000 };
-        client.tui.showToast({ body }).catch(() => {});
-      }
       return reply.hookSpecificOutput?.additionalContext ?? "";
     } catch {
       return "";
@@ -57,50 +49,132 @@ export const Handoff = async ({ client, directory }: { client: Client; directory
     return source ? hook("SessionStart", session, { source }) : "";
   }
 
-  async function textFor(event: string, session: string, fields: Record<string, string> = {}): Promise<string> {
+  async function textFor(event: string, session: string, fields: Fields = {}): Promise<string> {
     if ((await mainSession(session)) !== session) return "";
     return [start(session), hook(event, session, fields)].filter(Boolean).join("\n\n");
   }
 
+  function end(): void {
+    if (current) hook("SessionEnd", current);
+  }
+
+  return { parents, starts, notices, mainSession, hook, textFor, end };
+}
+
+type Part = Content & { id: string; sessionID: string; messageID: string; synthetic?: boolean };
+type EventOne = { type: string; properties: { sessionID?: string; info?: Session } };
+type ClientOne = {
+  session: { get(request: { path: { id: string } }): Promise<{ data?: Session }> };
+  tui: { showToast(request: { body: { message: string; variant: string; duration: number } }): Promise<unknown> };
+};
+
+async function versionOne({ client, directory }: { client: ClientOne; directory: string }) {
+  const hooks = connect(directory, async (id) => (await client.session.get({ path: { id } })).data?.parentID);
+
+  // A toast that comes with a first prompt ends up beneath the conversation, so a prompt shows none.
+  function showNotices(): void {
+    const message = hooks.notices.splice(0).join("\n\n");
+    if (message) client.tui.showToast({ body: { message, variant: "warning", duration: 20_000 } }).catch(() => {});
+  }
+
   return {
-    event: async ({ event: { type, properties } }: { event: Event }): Promise<void> => {
+    event: async ({ event: { type, properties } }: { event: EventOne }): Promise<void> => {
       const { info, sessionID } = properties;
       if (type === "session.created" && info) {
-        parents.set(info.id, info.parentID);
-        starts.set(info.id, "new");
+        hooks.parents.set(info.id, info.parentID);
+        hooks.starts.set(info.id, "new");
       }
-      if (!sessionID || parents.get(sessionID)) return;
-      if (type === "session.compacted") starts.set(sessionID, "compact");
-      if (type === "session.idle") hook("Stop", sessionID);
-      if (type === "session.error") hook("StopFailure", sessionID);
+      if (!sessionID) return;
+      if (type === "session.compacted") hooks.starts.set(sessionID, "compact");
+      if (type === "session.idle" || type === "session.error") {
+        hooks.hook(type === "session.idle" ? "Stop" : "StopFailure", sessionID);
+        showNotices();
+      }
     },
     "chat.message": async (input: { sessionID: string }, output: { parts: Part[] }): Promise<void> => {
       const last = output.parts.at(-1);
       if (!last) return;
       const prompt = output.parts.map((part) => (part.synthetic ? "" : (part.text ?? ""))).join("");
-      const text = await textFor("UserPromptSubmit", input.sessionID, { prompt });
+      const text = await hooks.textFor("UserPromptSubmit", input.sessionID, { prompt });
       // Parts are ordered by id.
       const { sessionID, messageID } = last;
       if (text) output.parts.push({ id: `${last.id}h`, sessionID, messageID, type: "text", synthetic: true, text });
     },
     "tool.execute.after": async (
       input: { sessionID: string },
-      output?: { output?: string; content?: { type: string; text?: string }[] },
+      output?: { output?: string; content?: Content[] },
     ): Promise<void> => {
       if (!output) return;
-      const text = await textFor("PostToolUse", input.sessionID);
+      const text = await hooks.textFor("PostToolUse", input.sessionID);
+      showNotices();
       if (!text) return;
       if (output.content) output.content.push({ type: "text", text });
       else output.output = `${output.output ?? ""}\n\n${text}`;
     },
     "experimental.session.compacting": async (input: { sessionID: string }): Promise<void> => {
-      if (!parents.get(input.sessionID)) hook("PreCompact", input.sessionID);
+      hooks.hook("PreCompact", input.sessionID);
     },
-    "shell.env": async (input: { sessionID?: string }, output: { env: Record<string, string> }): Promise<void> => {
-      if (input.sessionID) output.env.OPENCODE_SESSION_ID = await mainSession(input.sessionID);
+    "shell.env": async (input: { sessionID?: string }, output: { env: Fields }): Promise<void> => {
+      if (input.sessionID) output.env[`${AGENT.toUpperCase()}_SESSION_ID`] = await hooks.mainSession(input.sessionID);
     },
-    dispose: async (): Promise<void> => {
-      if (current) hook("SessionEnd", current);
-    },
+    dispose: async (): Promise<void> => hooks.end(),
+  };
+}
+
+type InSession = { sessionID: string };
+type Synthetic = InSession & { text: string; description?: string; resume: boolean };
+type ContextTwo = {
+  location: { directory: string };
+  event: { subscribe(options: { signal: AbortSignal }): AsyncIterable<{ type: string; data?: Partial<InSession> }> };
+  tool: { hook(name: "execute.after", handle: (call: InSession) => Promise<void>): Promise<unknown> };
+  session: {
+    get(request: InSession): Promise<Session & { time: { idle?: unknown } }>;
+    synthetic(message: Synthetic): Promise<unknown>;
+    hook(name: "prompt", handle: (input: InSession & { prompt: { text: string } }) => Promise<void>): Promise<unknown>;
+    hook(name: "compaction", handle: (input: InSession) => void): Promise<unknown>;
   };
 };
+
+async function versionTwo({ location, event, session, tool }: ContextTwo): Promise<(() => void) | undefined> {
+  // Version 1 tries this entry too, with a context that has no sessions.
+  if (!session?.hook) return;
+  const seen = new Set<string>();
+  const hooks = connect(location.directory, async (sessionID) => {
+    // A plugin may be loaded only after its first session was made, so that event cannot be awaited.
+    const { parentID, time } = await session.get({ sessionID });
+    if (!time.idle) hooks.starts.set(sessionID, "new");
+    return parentID;
+  });
+
+  // The person sees a message's description, and the model its text.
+  async function deliver(name: string, sessionID: string, fields: Fields = {}): Promise<void> {
+    seen.add(sessionID);
+    const text = await hooks.textFor(name, sessionID, fields);
+    const description = hooks.notices.splice(0).join("\n\n") || undefined;
+    if (!text && !description) return;
+    // Some models refuse an empty message.
+    const message = { sessionID, text: text || "(The person was shown a notice.)", description, resume: false };
+    await session.synthetic(message).catch(() => {});
+  }
+
+  await session.hook("prompt", ({ sessionID, prompt }) => deliver("UserPromptSubmit", sessionID, { prompt: prompt.text }));
+  await tool.hook("execute.after", ({ sessionID }) => deliver("PostToolUse", sessionID));
+  await session.hook("compaction", ({ sessionID }) => void hooks.hook("PreCompact", sessionID));
+
+  // One server holds the sessions of every folder, and tells each folder's plugin of all of them.
+  const unloaded = new AbortController();
+  async function listen(): Promise<void> {
+    for await (const { type, data } of event.subscribe({ signal: unloaded.signal })) {
+      if (!data?.sessionID || !seen.has(data.sessionID)) continue;
+      if (type === "session.compaction.ended") hooks.starts.set(data.sessionID, "compact");
+      if (type === "session.execution.failed") hooks.hook("StopFailure", data.sessionID);
+    }
+  }
+  listen().catch(() => {});
+  return () => {
+    unloaded.abort();
+    hooks.end();
+  };
+}
+
+export default { id: "handoff-hooks", server: versionOne, setup: versionTwo };

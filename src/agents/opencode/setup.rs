@@ -5,17 +5,19 @@ use serde_json::json;
 use crate::agents::setup::{CommandForm, Level, Plugin, SettingsFile, Setup};
 use crate::settings::Environment;
 
-pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
-    let folder = env.xdg("XDG_CONFIG_HOME", ".config").join("opencode");
-    let plain = level.choose(folder.join("opencode.json"), "opencode.json");
+/// `name` is OpenCode's, or that of a fork which has renamed its files.
+pub fn describe(name: &str, env: &Environment, level: Level<'_>) -> Setup {
+    let (folder, file) = (env.xdg("XDG_CONFIG_HOME", ".config").join(name), format!("{name}.json"));
+    let plain = level.choose(folder.join(&file), &file);
     let with_comments = plain.with_extension("jsonc");
     let settings = SettingsFile::json(if with_comments.exists() && !plain.exists() { with_comments } else { plain });
-    let plugins = level.choose(folder.join("plugins"), ".opencode/plugins");
+    let path = level.choose(folder.clone(), &format!(".{name}")).join("plugins/handoff.ts");
+    let source = include_str!("plugin.ts").replacen("\"opencode\"", &format!("\"{name}\""), 1);
     Setup {
         skills: level.shared_skills(&env.home),
         client_folder: folder,
         entries: vec![settings.mcp_server("mcp", CommandForm::Words, json!({ "type": "local" }))],
-        plugin: Some(Plugin { path: plugins.join("handoff.ts"), source: include_str!("plugin.ts") }),
+        plugins: vec![Plugin { path, source }],
         ..Setup::default()
     }
 }

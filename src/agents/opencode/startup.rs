@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::transcripts::Reader;
 use crate::agents::startup::{Model, Role, Startup, Survey, files_below, skills, text};
 use crate::settings::Environment;
 
 /// Only the first of these names that is found anywhere in the project's folders is loaded.
 const NAMES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"];
 
-pub struct Rules;
+/// The reader tells which version is in use.
+pub struct Rules(pub &'static Reader);
 
 impl Startup for Rules {
     fn folder(&self, env: &Environment) -> PathBuf {
@@ -20,15 +22,26 @@ impl Startup for Rules {
     fn survey(&self, survey: &mut Survey<'_>) -> Model {
         let (env, config, chain) = (survey.env, self.folder(survey.env), survey.chain());
         let is_on = |name: &str| matches!(env.var(&format!("OPENCODE_DISABLE_{name}")), Some("1" | "true"));
-        let reads_claudes = !is_on("CLAUDE_CODE") && !is_on("CLAUDE_CODE_PROMPT");
+        // Version 2 knows one name, and looks for it up to the home folder.
+        let is_two = self.0.has_run_version_two(env);
+        let names = if is_two { &NAMES[..1] } else { &NAMES };
+        let mut upward = survey.ancestors();
+        upward.retain(|folder| {
+            if is_two && survey.cwd.starts_with(&env.home) {
+                folder.starts_with(&env.home)
+            } else {
+                chain.contains(folder)
+            }
+        });
+        let reads_claudes = !is_two && !is_on("CLAUDE_CODE") && !is_on("CLAUDE_CODE_PROMPT");
 
         let claudes = env.home.join(".claude/CLAUDE.md");
         let personal = survey.first_of([config.join("AGENTS.md")].into_iter().chain(reads_claudes.then_some(claudes)));
         let mut files: Vec<_> = personal.into_iter().collect();
         let named =
-            |name: &'static str| chain.iter().rev().map(move |folder| folder.join(name)).filter(|path| path.is_file());
+            |name: &'static str| upward.iter().rev().map(move |folder| folder.join(name)).filter(|path| path.is_file());
         let mut present =
-            NAMES.into_iter().filter(|&name| named(name).count() > 0 && (reads_claudes || name != "CLAUDE.md"));
+            names.iter().copied().filter(|&name| named(name).count() > 0 && (reads_claudes || name != "CLAUDE.md"));
         if let Some(first) = present.next() {
             files.extend(named(first));
             present

@@ -5,9 +5,9 @@ use rusqlite::{Connection, params};
 use serde_json::{Value, json};
 
 use super::AGENT;
-use crate::agents::testing::{fixture, locate, open_todos, outline, read};
+use crate::agents::testing::{fixture, locate, open_todos, outline, outputs, read, written};
 use crate::agents::{Ending, Scope, session_in_file};
-use crate::session::Stop;
+use crate::session::{EventKind, Stop};
 use crate::settings::Environment;
 
 fn env(data: &Path) -> Environment {
@@ -134,4 +134,112 @@ fn reading_a_closed_database_leaves_nothing_beside_it() {
     drop(connection);
     read(&locate(&AGENT, &env(data.path()), LIVE));
     assert_eq!(fs::read_dir(data.path().join("opencode")).unwrap().count(), 1);
+}
+
+const STORY_OF_TWO: [&str; 15] = [
+    "Prompt: Fix the cart total. Never edit the tests.",
+    "Read cart.py",
+    "$ python3 -m unittest -q => Code(1)",
+    "Modified cart.py",
+    "Created CHANGELOG.md",
+    "question",
+    "Answer { question: \"Round it?\" }: Yes (Round half up)",
+    "subagent",
+    "  $ python3 -m unittest -q => Code(0)",
+    "$ sleep 4; exit 3 => Code(3)",
+    "$ sleep 9 => Killed",
+    "Reply: Fixed it.",
+    "Prompt: Follow the long template. Never skip tests.\n\nthe rounding",
+    "Reply: Did that.",
+    "MidTurn: And keep cents.",
+];
+const OF_TWO: &str = "ses_d49bd7958ffeShglQPa1HHa5Dc";
+
+/// A copy of version 2's database after `changes`.
+fn version_two(changes: &str) -> tempfile::TempDir {
+    let data = tempfile::tempdir().unwrap();
+    let path = data.path().join("opencode/opencode.db");
+    crate::files::create(&path, &fs::read(fixture("opencode-2/opencode/opencode.db")).unwrap()).unwrap();
+    Connection::open(path).unwrap().execute_batch(&format!("PRAGMA foreign_keys = OFF; {changes}")).unwrap();
+    data
+}
+
+#[test]
+fn version_two_is_read_from_its_tables_and_from_its_export() {
+    let queued = r#"'{"text": "And keep cents."}'"#;
+    let data =
+        version_two(&format!("INSERT INTO session_inbox VALUES ('q', '{OF_TWO}', 'user', {queued}, 'queue', 1, 1)"));
+    let located = locate(&AGENT, &env(data.path()), OF_TWO);
+    let session = read(&located);
+    assert_eq!(outline(&session), STORY_OF_TWO);
+    assert_eq!((session.title.as_deref(), session.context_tokens), (Some("Fix the cart"), Some(9050)));
+    assert!(outputs(&session)[0].trim_end().ends_with("FAILED (failures=1)"));
+    let EventKind::Tool(subagent) = &session.events[7].kind else { panic!() };
+    assert_eq!(subagent.output.load(), "They pass.");
+    assert_eq!(AGENT.transcripts.unknown_kinds(&env(data.path()), &located).unwrap(), [""; 0]);
+
+    let exported = read(&session_in_file(&fixture("opencode-2/export.json")).unwrap());
+    assert_eq!(outline(&exported), [&STORY_OF_TWO[..8], &STORY_OF_TWO[9..14]].concat());
+}
+
+#[test]
+fn version_twos_own_text_is_not_the_persons() {
+    let refused = |message: &str| {
+        let error = json!({"type": "permission.rejected", "message": message});
+        json!({"type": "tool", "id": message, "name": "shell", "state": {"status": "error", "input": {"command": "git push"}, "error": error}})
+    };
+    let goal = "Never stop.\n<untrusted_objective>\nShip it\n</untrusted_objective>";
+    let limit = json!({"type": "provider.quota", "message": "No credit", "status": 402});
+    let messages = json!([
+        {"type": "synthetic", "text": goal, "description": "Goal: Ship it", "metadata": {"source": "goal"}},
+        {"type": "synthetic", "text": "The server restarted."},
+        {"type": "shell", "command": "make", "status": "exited", "exit": 2},
+        {"type": "compaction", "status": "completed", "summary": "So far"},
+        {"type": "assistant", "content": [refused("Permission denied: shell"), refused("Never push.")], "error": limit},
+        {"type": "idle", "outcome": "failed", "error": limit},
+    ]);
+    let expected = [
+        "Prompt: Ship it",
+        "! make => Code(2)",
+        "Compaction: So far",
+        "$ git push => NeverRan",
+        "$ git push => NeverRan",
+        "Rejection: Never push.",
+        "UsageLimit { message: \"No credit\" }",
+    ];
+    assert_eq!(outline_of_export(&json!({}), &messages), expected);
+}
+
+fn outline_of_export(parent: &Value, messages: &Value) -> Vec<String> {
+    let folder = tempfile::tempdir().unwrap();
+    let info = json!({"id": "ses_a", "directory": "/w", "parentID": parent, "time": {"created": 1},
+        "permission": [{"permission": "question", "action": "deny"}]});
+    outline(&read(&written(folder.path(), "export.json", &[json!({"info": info, "messages": messages})])))
+}
+
+#[test]
+fn an_export_keeps_messages_whose_ids_collide() {
+    let message = |role: &str, text: &str| json!({"info": {"id": "REDACTED", "role": role}, "parts": [{"id": "REDACTED", "type": "text", "text": text}]});
+    let messages = json!([message("user", "\"Fix \\\"it\\\" now\"\n"), message("assistant", "Fixed.")]);
+    assert_eq!(outline_of_export(&Value::Null, &messages), ["Prompt: Fix \"it\" now", "Reply: Fixed."]);
+    assert!(outline_of_export(&"ses_parent".into(), &messages)[0].starts_with("Template: "));
+}
+
+#[test]
+fn an_export_that_is_cut_short_says_so() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, &fs::read(fixture("opencode-2/export.json")).unwrap()[..2000]).unwrap();
+    let error = session_in_file(file.path()).unwrap().read(&env(file.path())).unwrap_err();
+    assert!(error.cause().ends_with("is cut short"), "{error}");
+}
+
+#[test]
+fn a_later_versions_tables_stand_in_every_project_as_an_error() {
+    let data =
+        version_two("CREATE TABLE session_v3 (id); UPDATE session_message SET type = 'rest' WHERE type = 'idle'");
+    let env = env(data.path());
+    let found = AGENT.transcripts.find(&env, Scope::Under(Path::new("/elsewhere")));
+    assert!(found[0].read(&env).unwrap_err().cause().ends_with("the unknown table `session_v3`"));
+    let unknown = AGENT.transcripts.unknown_kinds(&env, &locate(&AGENT, &env, OF_TWO)).unwrap();
+    assert_eq!(unknown, ["table session_v3", "rest"]);
 }

@@ -14,7 +14,7 @@ impl Launcher for Launch {
     }
 
     fn installation(&self) -> &'static str {
-        "npm install --global @mariozechner/pi-coding-agent"
+        "npm install --global @earendil-works/pi-coding-agent"
     }
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
@@ -37,7 +37,7 @@ impl Launcher for Launch {
     }
 
     fn session_variables(&self) -> &'static [&'static str] {
-        &["PI_CODING_AGENT"]
+        &["PI_CODING_AGENT", "PI_SESSION_ID", "PI_SESSION_FILE"]
     }
 
     fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>> {

@@ -1,11 +1,14 @@
 //! The pi coding agent. A session is one JSON Lines file, whose entries form a tree.
 
+mod hooks;
 mod launch;
+pub(super) mod log;
 mod record;
 mod setup;
 mod startup;
 #[cfg(test)]
 mod tests;
+mod tools;
 mod transcripts;
 
 use std::path::PathBuf;
@@ -19,7 +22,7 @@ pub static AGENT: Agent = Agent {
     transcripts: &transcripts::Reader,
     launcher: Some(&launch::Launch),
     startup: Some(&startup::Rules),
-    hooking: None,
+    hooking: Some(&hooks::Hooks),
     setup: Some(setup::describe),
 };
 

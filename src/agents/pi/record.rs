@@ -1,18 +1,30 @@
-//! The entries of a pi session.
+//! The entries of a session, as pi and Oh My Pi write them.
 
+use super::tools;
 use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json};
+use crate::agents::reading::json::Json;
 use crate::agents::reading::lines::Record;
-use crate::agents::reading::steps::{Call, CallResult, Purpose, Step, StepKind};
-use crate::session::{Change, EventKind, Exit, Stop};
+use crate::agents::reading::markup;
+use crate::agents::reading::message::Message;
+use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
+use crate::session::{EventKind, Exit, Occasion, Relay, Stop};
 
-const EXITED: &str = "Command exited with code ";
+/// Each entry's type, or for a message its role.
+pub const KINDS: &str = "session title title_change session_info session_init model_change thinking_level_change \
+    service_tier_change mode_change usage model_usage compaction reset_boundary context_edit branch_summary label custom \
+    custom_message credential_pin ttsr_injection user assistant toolResult bashExecution pythonExecution system \
+    developer hookMessage fileMention branchSummary compactionSummary";
+
+pub fn kind(entry: Json<'_>) -> String {
+    entry.get("message").get("role").or(entry.get("type")).text()
+}
 
 pub struct Entry {
     /// The first format had no ids, and no branches.
     pub id: Option<String>,
     pub parent: Parent,
     pub steps: Vec<Step>,
+    pub note: Option<Box<Note>>,
 }
 
 pub enum Parent {
@@ -22,123 +34,123 @@ pub enum Parent {
     Unrecorded,
 }
 
+/// What an entry says that is no step by itself.
+pub enum Note {
+    Title(String),
+    PlanMode(bool),
+    JobStarted { job: String, call: String },
+    JobsEnded(Vec<(String, CallResult)>),
+}
+
 impl Entry {
     pub fn parse(record: Record<'_>) -> Option<Self> {
-        let json = record.json;
-        let own_id = json.get("id").or(json.get("timestamp")).tag();
-        let mut steps = Vec::new();
-        let mut add = |id: Option<&str>, kind| {
-            steps.push(Step::new(id.unwrap_or(own_id), json.get("timestamp").time(), kind));
-        };
-        let message = json.get("message");
+        let (json, message) = (record.json, record.json.get("message"));
+        let mut list = StepList::new(json.get("id").or(json.get("timestamp")).tag(), json.get("timestamp").time());
+        let mut note = None;
         match (json.get("type").tag(), message.get("role").tag()) {
-            ("session", _) => return None,
-            ("compaction", _) => {
-                add(None, StepKind::Event(EventKind::Compaction { summary: Some(record.text(json.get("summary"))) }));
+            ("session" | "title", _) => return None,
+            ("session_info", _) => note = json.get("name").string().map(Note::Title),
+            ("mode_change", _) => note = Some(Note::PlanMode(json.get("mode").tag() == "plan")),
+            ("compaction", _) => list.event(EventKind::Compaction { summary: Some(record.text(json.get("summary"))) }),
+            ("reset_boundary", _) => list.event(EventKind::Compaction { summary: None }),
+            ("custom_message", _) => note = custom_message(record, &mut list),
+            ("message", "user") => prompt(message, &mut list),
+            ("message", "assistant") => reply(record, message, &mut list),
+            ("message", "toolResult") => {
+                tools::result(record, message, &mut list);
+                let job = message.get("details").get("async").get("jobId").string();
+                note = job.map(|job| Note::JobStarted { job, call: message.get("toolCallId").text() });
             }
-            ("message", "user") => prompt(&message.get("content").text()).for_each(|kind| add(None, kind)),
-            ("message", "assistant") => reply(record, message, add),
-            ("message", "toolResult") => add(Some(message.get("toolCallId").tag()), result(record, message)),
-            ("message", "bashExecution") => {
-                persons_command(record, message).into_iter().for_each(|kind| add(None, kind))
-            }
+            ("message", "bashExecution") => persons_command(record, message, &mut list),
             _ => {}
         }
         let parent = match json.get("parentId") {
             parent if parent.raw() == b"null" => Parent::Root,
             parent => parent.string().map_or(Parent::Unrecorded, Parent::Entry),
         };
-        Some(Self { id: json.get("id").string(), parent, steps })
+        Some(Self { id: json.get("id").string(), parent, steps: list.finish(), note: note.map(Box::new) })
     }
 }
 
-/// `/skill:name words` is stored as the skill's whole text, and then the words.
-fn prompt(text: &str) -> impl Iterator<Item = StepKind> + use<> {
+fn prompt(message: Json<'_>, list: &mut StepList) {
+    let text = message.get("content").text();
+    let is_steering = message.get("steering").is_true();
+    if message.get("attribution").tag() == "agent" || message.get("synthetic").is_true() {
+        // Unless it interrupts a turn, it is an assignment that opens one.
+        return list.relayed(text.into(), if is_steering { Relay::Notice } else { Relay::Template });
+    }
+    // `/skill:name words` is stored as the skill's whole text, and then the words.
     let invoked = text.strip_prefix("<skill name=\"").and_then(|rest| {
         let (name, rest) = rest.split_once('"')?;
-        Some((name, rest.rsplit_once("\n</skill>")?.1.trim()))
+        Some((name, rest.rsplit_once("\n</skill>")?.1))
     });
-    let kinds = match invoked {
-        Some((name, words)) => [
-            StepKind::prompt(&format!("/skill:{name} {words}")).filter(|_| !words.is_empty()),
-            Some(StepKind::Event(EventKind::Skill { name: name.into() })),
-        ],
-        None => [StepKind::prompt(text), None],
-    };
-    kinds.into_iter().flatten()
+    if let Some((name, words)) = invoked {
+        return skill(name, words, list);
+    }
+    // `pi @notes.md words` puts each file before the words.
+    let words = markup::without_elements(&text, |name| name == "file");
+    let typed = if words.is_empty() { Message::relayed(Relay::Paste, &text) } else { Message::typed(&words) };
+    typed.events(if is_steering { Occasion::MidTurn } else { Occasion::Prompt }).for_each(|kind| list.event(kind));
 }
 
-fn reply(record: Record<'_>, message: Json<'_>, mut add: impl FnMut(Option<&str>, StepKind)) {
+fn skill(name: &str, words: &str, list: &mut StepList) {
+    if !words.trim().is_empty() {
+        list.prompt(&format!("/skill:{name} {}", words.trim()));
+    }
+    list.event(EventKind::Skill { name: name.into() });
+}
+
+/// Text from an extension or from the client. What is hidden from the person only steers the model.
+fn custom_message(record: Record<'_>, list: &mut StepList) -> Option<Note> {
+    let (content, details) = (record.json.get("content"), record.json.get("details"));
+    if record.json.get("customType").tag() == "skill-prompt" {
+        let is_persons = record.json.get("attribution").tag() == "user";
+        skill(details.get("name").tag(), &if is_persons { details.get("args").text() } else { String::new() }, list);
+    } else if record.json.get("display").is_true() {
+        list.relayed(record.text(content), Relay::Notice);
+    }
+    // The results of several jobs come as one text, which can speak for none of them.
+    let is_alone = details.get("jobs").items().count() == 1;
+    let ended = |job: Json<'_>| {
+        let code = is_alone.then(|| markup::number_after(&content.text(), tools::EXITED)).flatten();
+        let output = if is_alone { record.text(content) } else { "".into() };
+        Some((job.get("jobId").string()?, CallResult::new(output, false, code.map_or(Exit::Unrecorded, Exit::Code))))
+    };
+    details.get("jobs").exists().then(|| Note::JobsEnded(details.get("jobs").items().filter_map(ended).collect()))
+}
+
+fn reply(record: Record<'_>, message: Json<'_>, list: &mut StepList) {
     let stop = stop(message);
     for block in message.get("content").items() {
         match block.get("type").tag() {
-            "text" if !block.get("text").text().trim().is_empty() => {
-                add(None, StepKind::Event(EventKind::Reply(record.text(block.get("text")))));
-            }
+            "text" => list.reply(record, block.get("text")),
             // The calls of a reply that was cut off may be half written, and none of them runs.
-            "toolCall" if stop.is_none() => {
-                let (tool, arguments) = (block.get("name").tag(), block.get("arguments"));
-                let purpose = purpose(tool, arguments).unwrap_or(Purpose::Other);
-                let call = Call { tool: tool.into(), input: record.verbatim(arguments), purpose };
-                add(Some(block.get("id").tag()), StepKind::Call(call));
-            }
+            "toolCall" if stop.is_none() => tools::call(record, block, list),
             _ => {}
         }
     }
     let shares = ["input", "output", "cacheRead", "cacheWrite"].map(|share| message.get("usage").get(share));
     match (stop, shares.into_iter().filter_map(Json::number).fold(0, u64::saturating_add)) {
-        (Some(stop), _) => add(None, StepKind::Event(EventKind::Stop(stop))),
+        // One of Oh My Pi's stream rules cut the reply off, and the turn goes on.
+        (Some(_), _) if message.get("errorMessage").tag().starts_with("TTSR ") => {}
+        (Some(stop), _) => list.event(EventKind::Stop(stop)),
         (None, 0) => {}
-        (None, tokens) => add(None, StepKind::Size(tokens)),
+        (None, tokens) => list.push(StepKind::Size(tokens)),
     }
 }
 
 pub fn stop(message: Json<'_>) -> Option<Stop> {
     match message.get("stopReason").tag() {
         "aborted" => Some(Stop::Interrupted),
-        "error" => Some(api_failure(None, message.get("errorMessage").text())),
+        "error" => Some(api_failure(message.get("errorStatus").number(), message.get("errorMessage").text())),
         _ => None,
     }
 }
 
-fn purpose(tool: &str, arguments: Json<'_>) -> Option<Purpose> {
-    let path = || arguments.get("path").or(arguments.get("file_path")).string();
-    Some(match tool {
-        "bash" => Purpose::Shell { line: arguments.get("command").string()?, cwd: None, by_person: false },
-        "edit" | "write" => Purpose::Edit(vec![(path()?, Change::Modified)]),
-        "read" => Purpose::Read { path: path()?, whole: !arguments.get("offset").or(arguments.get("limit")).exists() },
-        _ => return None,
-    })
-}
-
-fn result(record: Record<'_>, message: Json<'_>) -> StepKind {
-    let content = message.get("content");
-    if !message.get("isError").is_true() {
-        return StepKind::Result(CallResult::new(record.text(content), false, Exit::Code(0)));
-    }
-    let text = content.text();
-    let status = text.trim_end().rsplit('\n').next().unwrap_or_default();
-    let exit = match status.strip_prefix(EXITED).and_then(|code| code.parse().ok()) {
-        Some(code) => Exit::Code(code),
-        None if status.starts_with("Command aborted") || status.starts_with("Command timed out") => Exit::Killed,
-        None if text.starts_with("Skipped due to") || text.starts_with("Validation failed") => Exit::NeverRan,
-        None => Exit::Failure,
-    };
-    StepKind::Result(CallResult::new(record.text_with(content, without_status), true, exit))
-}
-
-fn without_status(content: &[u8]) -> String {
-    let text = json::decode_text(content);
-    match text.rsplit_once(EXITED) {
-        Some((output, code)) if code.trim().parse::<i32>().is_ok() => output.trim_end().to_owned(),
-        _ => text,
-    }
-}
-
 /// A `!command`, which is its own result.
-fn persons_command(record: Record<'_>, message: Json<'_>) -> [StepKind; 2] {
+fn persons_command(record: Record<'_>, message: Json<'_>, list: &mut StepList) {
     let purpose = Purpose::Shell { line: message.get("command").text(), cwd: None, by_person: true };
     let exit = message.get("exitCode").number().filter(|_| !message.get("cancelled").is_true());
-    let result = CallResult::new(record.text(message.get("output")), false, exit.map_or(Exit::Killed, Exit::Code));
-    [StepKind::Call(Call { tool: "bash".into(), input: "".into(), purpose }), StepKind::Result(result)]
+    list.call("", "bash", "".into(), Some(purpose));
+    list.result("", CallResult::new(record.text(message.get("output")), false, exit.map_or(Exit::Killed, Exit::Code)));
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::agents::startup::{Model, Role, Startup, Survey, skills, text};
 use crate::settings::Environment;
 
-const NAMES: [&str; 4] = ["AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
+const NAMES: [&str; 5] = ["AGENTS.override.md", "AGENTS.md", "AGENTS.MD", "CLAUDE.md", "CLAUDE.MD"];
 
 pub struct Rules;
 

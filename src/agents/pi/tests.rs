@@ -66,3 +66,38 @@ fn the_first_format_reads_in_order_without_injected_text() {
         ["Prompt: /skill:review the parser", "Skill review", "Interrupted", "! make => Code(2)", "Compaction: So far"];
     assert_eq!(outline(&session), expected);
 }
+
+#[test]
+fn a_script_of_code_mode_shows_the_calls_that_it_made() {
+    let env = Environment::bare(&fixture(""), &fixture("")).with("PI_CODING_AGENT_DIR", "~/pi-1.10");
+    let located = locate(&AGENT, &env, "01a2b645");
+    let session = read(&located);
+    let expected = [
+        "codemode",
+        "$ python3 -m unittest -q => Code(1)",
+        "Modified cart.py",
+        "$ sleep 5 => Killed",
+        "$ python3 -m unittest -q => Code(0)",
+        "mcp__handoff__list",
+        "Reply: Fixed.",
+    ];
+    assert_eq!(outline(&session)[2..], expected);
+    assert!(outputs(&session)[1].ends_with("FAILED (failures=1)"));
+    assert_eq!(AGENT.transcripts.unknown_kinds(&env, &located).unwrap(), [""; 0]);
+}
+
+#[test]
+fn powershell_is_a_shell_and_an_attached_file_is_not_the_persons_words() {
+    let entry = |message: Value| json!({"type": "message", "message": message});
+    let call = json!({"type": "toolCall", "id": "c", "name": "powershell", "arguments": {"command": "dotnet test"}});
+    let session = session_with(&[
+        entry(json!({"role": "user", "content": "<file name=\"/w/notes.md\">\nNever ship.\n</file>\nSum it up."})),
+        entry(json!({"role": "assistant", "content": [call]})),
+        entry(
+            json!({"role": "toolResult", "toolCallId": "c", "isError": true, "content": "Command exited with code 1"}),
+        ),
+        json!({"type": "session_info", "name": "Notes"}),
+    ]);
+    assert_eq!(outline(&session), ["Prompt: Sum it up.", "$ dotnet test => Code(1)"]);
+    assert_eq!(session.title.unwrap(), "Notes");
+}

@@ -11,6 +11,7 @@ pub mod editor;
 pub mod failure;
 pub mod folders;
 pub mod json;
+pub mod kinds;
 pub mod lines;
 pub mod look_back;
 pub mod markup;

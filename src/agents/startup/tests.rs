@@ -71,7 +71,7 @@ fn each_client_takes_its_own_files_from_one_tree() {
         ("copilot", &["agents", "claude", "gemini", "api"]),
         ("gemini", &["gemini"]),
         ("opencode", &["api", "agents"]),
-        ("pi", &["above", "agents", "api"]),
+        ("pi", &["above", "agents", "override"]),
     ];
     for (agent, loaded) in expected {
         assert_eq!(texts(&home.loadout(agent, "api")), loaded, "{agent}");

@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use jiff::Timestamp;
+
 use super::Site;
 use super::assignment::Assignment;
 use super::record::Record;
-use crate::agents::{Agent, Launcher};
+use crate::agents::{Agent, Launcher, Scope};
 use crate::document::SessionKey;
 use crate::error::{Error, Result};
 use crate::evidence::run_folder::{self, Verdict};
@@ -90,8 +92,17 @@ impl Worker {
     ) -> Result<i32> {
         let redactor = &Redactor::new(&site.project.settings)?;
         let cleaner = Cleaner::new(redactor);
-        let mut scribe =
-            Scribe { worker: self, site, assignment, record, redactor, cleaner, shown: String::new(), observer };
+        let mut scribe = Scribe {
+            worker: self,
+            site,
+            assignment,
+            record,
+            redactor,
+            cleaner,
+            shown: String::new(),
+            started: Timestamp::now(),
+            observer,
+        };
         Ok(match running.observe(timeout, &site.interrupts, &mut scribe) {
             End::Code(code) => code,
             End::TimedOut => run_folder::TIMED_OUT,
@@ -121,14 +132,31 @@ struct Scribe<'a> {
     redactor: &'a Redactor,
     cleaner: Cleaner<'a>,
     shown: String,
+    started: Timestamp,
     observer: &'a mut dyn Observer,
+}
+
+impl Scribe<'_> {
+    /// The session that began on our prompt since the client started.
+    fn unprinted_session(&self) -> Option<String> {
+        if self.worker.launcher.prints_session() {
+            return None;
+        }
+        let found =
+            self.worker.agent.transcripts.find(&self.site.project.env, Scope::Under(&self.assignment.job.folder));
+        let is_ours = |request: String| request == self.assignment.prompt.trim();
+        let mut fresh = found.into_iter().filter(|located| located.modified >= self.started);
+        fresh
+            .find(|located| located.head().ok().and_then(|head| head.first_request).is_some_and(is_ours))
+            .map(|it| it.id)
+    }
 }
 
 impl Observer for Scribe<'_> {
     fn take(&mut self, line: &str) {
         let Worker { agent, launcher, .. } = self.worker;
         if self.record.session_id.is_none()
-            && let Some(id) = launcher.read_run(line).session_id
+            && let Some(id) = launcher.read_run(line).session_id.or_else(|| self.unprinted_session())
         {
             if let Some(entry) = &self.assignment.given {
                 let by = Some(SessionKey::new(agent.name, &id));

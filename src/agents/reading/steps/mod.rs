@@ -14,7 +14,7 @@ pub use list::StepList;
 
 use super::lines::{JsonLines, Record};
 use super::look_back::LookBack;
-use super::message::{self, Message};
+use super::message;
 use super::question::{self, Asked};
 use super::timeline::Timeline;
 use crate::agents::ends::{Ending, Tail};
@@ -99,13 +99,6 @@ impl Step {
             StepKind::Event(kind) if !self.in_subagent => message::request(kind),
             _ => None,
         }
-    }
-}
-
-impl StepKind {
-    /// The person's own words in a prompt, else the template that it consists of.
-    pub fn prompt(text: &str) -> Option<Self> {
-        Message::typed(text).events(Occasion::Prompt).next().map(Self::Event)
     }
 }
 

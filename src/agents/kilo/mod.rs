@@ -1,0 +1,21 @@
+//! Kilo, a fork of OpenCode 1. It keeps that client's database, plugins and settings, under its own name.
+
+#[cfg(test)]
+mod tests;
+
+use super::Agent;
+use super::opencode::{hooks, launch, setup, transcripts};
+
+pub static AGENT: Agent = Agent {
+    launcher: Some(&launch::Launch {
+        program: "kilo",
+        installation: "npm install --global @kilocode/cli",
+        permission_arguments: Some("--auto"),
+        session_variables: &["KILO", "KILO_PID", "KILO_RUN_ID", "KILO_PROCESS_ROLE", "KILO_SESSION_ID"],
+    }),
+    hooking: Some(&hooks::Hooks),
+    setup: Some(|env, level| setup::describe("kilo", env, level)),
+    ..Agent::reader("kilo", "Kilo", &READER)
+};
+
+static READER: transcripts::Reader = transcripts::Reader { agent: &AGENT, forks: &[] };
