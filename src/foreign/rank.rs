@@ -53,7 +53,7 @@ pub fn rank_of_title(title: &str) -> Option<Rank> {
         {
             Some(rank.max(Rank::Resuming))
         }
-        _ if !Cues::of(title).has(Cue::SomeDay) => Some(rank),
+        _ if !is_for_some_day(title) => Some(rank),
         Rank::Section | Rank::Label => Some(Rank::Aside),
         _ => None,
     }
@@ -68,6 +68,15 @@ pub fn rules_out(title: &str) -> bool {
     // Only a bare remark counts: "Next: archive the logs" is a step.
     let dismisses = |remark: Cues| remark.is_only(Cue::RuledOut) || remark.is_only(Cue::Past);
     name.has(Cue::RuledOut) || is_past || clauses.map(Cues::of).any(dismisses)
+}
+
+/// "Ideas for later", or "Left (v2+)".
+fn is_for_some_day(name: &str) -> bool {
+    let is_later_version = |word: &str| {
+        let number = word.strip_prefix('v').and_then(|rest| rest.strip_suffix('+'));
+        number.is_some_and(|number| number.starts_with(|first: char| first.is_ascii_digit()))
+    };
+    Cues::of(name).has(Cue::SomeDay) || name.split([' ', '(', ')']).any(is_later_version)
 }
 
 /// The rank of a title or a label without its remarks.
@@ -119,7 +128,7 @@ pub fn label<'a>(line: &Line<'a>) -> Option<(Rank, &'a str)> {
         Heading::by_meaning(name).is_some_and(|heading| heading == Heading::NextAction || line.item().is_some())
     };
     let as_label = |name: &str| match rank_of_name(clauses(name).next()?.split(", ").next()?)? {
-        _ if name.contains('`') || name.split_whitespace().count() > 7 || Cues::of(name).has(Cue::SomeDay) => None,
+        _ if name.contains('`') || name.split_whitespace().count() > 7 || is_for_some_day(name) => None,
         _ if rules_out(name) => None,
         // A wrapped sentence may open a line with "next".
         _ if name.starts_with(|first: char| first.is_ascii_lowercase()) && !may_be_lower_case(name) => None,

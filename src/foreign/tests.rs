@@ -236,7 +236,7 @@ fn no_step_is_made_up() {
         "# H\n```\n## Next steps\nNext: a\n```\nWe learned that the\nnext one will differ:\n- b\n",
         "# H\n## Cómo probar todo\n- a\n## Résumé\n- b\n## Notes for the next agent\n- c\n",
         "# H\n## How to resume\nRun:\n\n```sh\nnpm ci\n```\n",
-        "# H\n## Read first in a new session\n- a\n## Steps 5-7: mail\n- b\n## Remaining (later)\n- c\n",
+        "# H\n## Read first in a new session\n- a\n## Steps 5-7: mail\n- b\n## Remaining (v2+)\n- c\n",
         "# H\n## Resume parser\n- a\n## Hard constraints\n- [ ] b\n## Ongoing costs\nWe left it\nopen: it is cheap.\n",
         "# H\n## Template\n### Next steps\n- a\n",
     ] {
