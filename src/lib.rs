@@ -14,6 +14,7 @@ mod evidence;
 mod files;
 mod foreign;
 mod git;
+mod history;
 mod hooks;
 mod install;
 mod markdown;

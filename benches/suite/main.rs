@@ -14,6 +14,7 @@ mod sealed;
 mod draft;
 mod forks;
 mod formats;
+mod history;
 mod hook;
 mod sessions;
 mod slices;
@@ -28,6 +29,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("draft", draft::run),
     ("forks", forks::run),
     ("formats", formats::run),
+    ("history", history::run),
     ("slices", slices::run),
     ("sessions", sessions::run),
     ("hook", hook::run),

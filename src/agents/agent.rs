@@ -1,5 +1,6 @@
 //! An agent: the reader of its sessions, and whatever else we can do with its client.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
@@ -40,6 +41,26 @@ impl Agent {
         Self { name, title, transcripts, launcher: None, startup: None, hooking: None, setup: None }
     }
 
+    /// Its sessions in `scope`, of every account.
+    pub fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located> {
+        let mut found = self.transcripts.find(env, scope);
+        if env.accounts.contains_key(self.name) {
+            found.extend(self.accounts(env).flat_map(|(_, account)| self.transcripts.find(&account, scope)));
+            // One of them may be the account in use.
+            let mut seen = HashSet::new();
+            found.retain(|located| seen.insert((located.path.clone(), located.id.clone())));
+        }
+        found
+    }
+
+    /// The folder of each further account, and the environment in which the client uses it.
+    fn accounts<'a>(&'a self, env: &'a Environment) -> impl Iterator<Item = (&'a PathBuf, Environment)> {
+        env.accounts.get(self.name).into_iter().flatten().map(|folder| match self.transcripts.folder_variable() {
+            Some(variable) => (folder, env.clone().with(variable, folder)),
+            None => (folder, Environment::bare(folder, &env.cwd)),
+        })
+    }
+
     pub fn require_launcher(&self) -> Result<&'static dyn Launcher> {
         self.launcher.ok_or_else(|| {
             Error::new(format!("handoff reads {}'s sessions, but cannot start it", self.title))
@@ -78,6 +99,11 @@ pub trait Transcripts: Sync {
 
     /// The session in the file at `path`, if `head`, its first bytes, are in this client's format.
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located>;
+
+    /// The variable that moves the client's folder, by which a person keeps several accounts apart.
+    fn folder_variable(&self) -> Option<&'static str> {
+        None
+    }
 
     /// What this client's variables say about who is calling.
     fn caller(&self, _env: &Environment) -> Caller {
@@ -162,7 +188,7 @@ impl Located {
 
     /// The whole session. One without events is an error, never an empty handoff.
     pub fn read(&self, env: &Environment) -> Result<Session> {
-        let session = self.agent.transcripts.read(env, self)?;
+        let session = self.read_even_if_empty(env)?;
         if !session.events.is_empty() {
             return Ok(session);
         }
@@ -195,6 +221,16 @@ impl Located {
     fn without_events(&self, cause: &str) -> Error {
         Error::new(format!("the {} session in {} has no events: {cause}", self.agent.title, self.path.display()))
             .hint("`handoff sessions` lists the others")
+    }
+
+    pub fn read_even_if_empty(&self, env: &Environment) -> Result<Session> {
+        self.agent.transcripts.read(&self.account(env), self)
+    }
+
+    /// `env` as the client had it for this session's account.
+    pub fn account(&self, env: &Environment) -> Environment {
+        let mut accounts = self.agent.accounts(env).filter(|_| self.agent.transcripts.folder_variable().is_some());
+        accounts.find(|(folder, _)| self.path.starts_with(folder)).map_or_else(|| env.clone(), |(_, account)| account)
     }
 
     pub fn tail(&self) -> Result<Tail> {

@@ -30,6 +30,12 @@ pub(super) const INSTRUCTIONS: &[&str] = &[
 /// The instruction files that most projects start from.
 pub const MAIN_INSTRUCTIONS: &[&str] = &["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 
+/// The one of them to create for the agent called `agent`.
+pub fn instruction_file_of(agent: &str) -> &'static str {
+    let is_its_own = |file: &&str| file.trim_end_matches(".md").eq_ignore_ascii_case(agent);
+    MAIN_INSTRUCTIONS.iter().copied().find(is_its_own).unwrap_or(MAIN_INSTRUCTIONS[0])
+}
+
 /// The folders in which a session may have left a handoff.
 pub fn handoff_folders() -> impl Iterator<Item = &'static str> {
     CLIENT_FOLDERS.iter().copied().chain([".agent", ".agents"])

@@ -59,7 +59,7 @@ pub fn project_sessions(context: &Context) -> Vec<Located> {
 
 /// The sessions of all agents in `scope`, newest first.
 pub fn sessions(env: &Environment, scope: Scope<'_>) -> Vec<Located> {
-    newest_first(ALL.iter().flat_map(|agent| agent.transcripts.find(env, scope)).collect())
+    newest_first(ALL.iter().flat_map(|agent| agent.find(env, scope)).collect())
 }
 
 /// The session whose agent started this process.

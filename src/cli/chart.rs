@@ -5,6 +5,8 @@ use crate::session::{EventKind, Session, Zone};
 use crate::settings::Settings;
 
 const WIDTH: usize = 64;
+/// The labels on the left and the note on the right.
+const MARGINS: usize = 25;
 /// The rows below the end of the smart zone, when the chart ends there.
 const HEIGHT: u64 = 8;
 const EIGHTHS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -15,8 +17,8 @@ struct Column {
 }
 
 /// The chart, unless the session has too few replies for one.
-pub fn context_chart(session: &Session, settings: &Settings) -> Option<String> {
-    let columns = columns(session);
+pub fn context_chart(session: &Session, settings: &Settings, width: Option<usize>) -> Option<String> {
+    let columns = columns(session, width.map_or(WIDTH, |width| width.saturating_sub(MARGINS).clamp(2, WIDTH)));
     let peak = columns.iter().map(|column| column.tokens).max().filter(|_| columns.len() > 1)?;
     // Rows are sized so that one ends exactly where the smart zone does.
     let smart_zone = settings.smart_zone.max(1);
@@ -49,9 +51,9 @@ pub fn context_chart(session: &Session, settings: &Settings) -> Option<String> {
 }
 
 /// A column is the peak of a stretch of replies; in a short session, a reply takes several columns.
-fn columns(session: &Session) -> Vec<Column> {
+fn columns(session: &Session, most: usize) -> Vec<Column> {
     let samples = &session.context_history;
-    let width = WIDTH.min(samples.len() * 4) * usize::from(samples.len() > 1);
+    let width = most.min(samples.len() * 4) * usize::from(samples.len() > 1);
     let mut seen = 0;
     let column = |index: usize| {
         let start = index * samples.len() / width;

@@ -130,7 +130,8 @@ impl View<'_> {
             ("Context", Some(size.unwrap_or_else(|| "not recorded since the start or the last compaction".into()))),
         ];
         let rows: Vec<_> = rows.into_iter().filter_map(|(label, value)| Some((label, value?))).collect();
-        let chart = chart::context_chart(session, settings).map(|chart| format!("\n{chart}"));
+        let chart = chart::context_chart(session, settings, super::table::width(&context.env))
+            .map(|chart| format!("\n{chart}"));
         summary::table(&rows) + &chart.unwrap_or_default()
     }
 

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::console::{BOLD, DIM};
-use super::{Answer, Console, Format};
+use super::{Answer, Console, Format, table};
 use crate::document::{Kind, Ref};
 use crate::error::Result;
 use crate::settings::Context;
@@ -88,7 +88,10 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     if rows.is_empty() {
         console.notice("This project has no open handoffs. `handoff write` stores one.");
     }
-    console.report(args.format, &rows, || tree(&rows, context.env.now()))?;
+    console.report(args.format, &rows, || {
+        let width = table::width(&context.env);
+        tree(&rows, context.env.now()).lines().map(|line| table::fitted(line, width) + "\n").collect()
+    })?;
     Ok(Answer::Yes)
 }
 

@@ -1,5 +1,6 @@
 //! The command line: one file a command, which parses its arguments, calls down, and prints.
 
+mod board;
 mod chart;
 mod check;
 mod close;
@@ -9,8 +10,10 @@ mod demo;
 mod docs;
 mod doctor;
 mod draft;
+mod forget;
 mod fork;
 mod gc;
+mod history;
 mod hook;
 mod inspect;
 mod install;
@@ -18,11 +21,14 @@ mod installing;
 mod launch;
 mod list;
 mod mcp;
+mod picker;
 mod pickup;
 mod recall;
 mod redact;
 mod returning;
+mod rules;
 mod run;
+mod search;
 mod session_arg;
 mod sessions;
 mod show;
@@ -30,6 +36,7 @@ mod spinner;
 mod status;
 mod store;
 mod summary;
+mod table;
 mod uninstall;
 mod verify;
 mod write;
@@ -37,8 +44,8 @@ mod writing;
 
 use std::process::ExitCode;
 
+use self::console::{Console, Format};
 use clap::Parser;
-use console::{Console, Format};
 
 use crate::error::Result;
 use crate::settings::{Context, Environment};
@@ -58,6 +65,9 @@ struct Cli {
 enum Command {
     Demo(demo::Args),
     Sessions(sessions::Args),
+    Board(board::Args),
+    Search(search::Args),
+    Rules(rules::Args),
     Status(status::Args),
     Inspect(inspect::Args),
     Draft(draft::Args),
@@ -74,6 +84,7 @@ enum Command {
     Show(show::Args),
     Close(close::Args),
     Gc(gc::Args),
+    Forget(forget::Args),
     Store(store::Args),
     Redact(redact::Args),
     Docs(docs::Args),
@@ -117,6 +128,10 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
     let context = || Context::load(env.clone());
     match cli.command {
         Command::Sessions(args) => sessions::run(args, &context()?, console),
+        Command::Board(args) => board::run(args, &context()?, console),
+        Command::Search(args) => search::run(args, &context()?, console),
+        Command::Rules(args) => rules::run(args, &context()?, console),
+        Command::Forget(args) => forget::run(args, &context()?, console),
         Command::Status(args) => status::run(args, &context()?, console),
         Command::Inspect(args) => inspect::run(args, &context()?, console),
         Command::Docs(args) => docs::run(args, &context()?, console),

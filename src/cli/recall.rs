@@ -2,6 +2,7 @@ use super::session_arg::SessionArg;
 use super::spinner::with_spinner;
 use super::{Answer, Console, Format, writing};
 use crate::error::Result;
+use crate::history;
 use crate::pickup::Reader;
 use crate::settings::Context;
 
@@ -25,7 +26,13 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let reader = Reader::new(context, writing::caller(context));
-    let session = args.session.session.is_some().then(|| args.session.transcript(context, console)).transpose()?;
+    let session = match args.session.session.as_ref().map(|id| (id, args.session.transcript(context, console))) {
+        Some((id, Err(error))) => {
+            let kept = history::kept_event(&context.env, id, &args.query.join(" ")).ok_or(error)?;
+            return console.report(args.format, &kept, || kept.to_text()).map(|()| Answer::Yes);
+        }
+        read => read.map(|(_, transcript)| transcript).transpose()?,
+    };
     let recall = with_spinner("Reading the session", || reader.recall(&args.query.join(" "), session, args.all))?;
     recall.notices.iter().for_each(|notice| console.notice(notice));
     console.report(args.format, &recall, || recall.to_text())?;

@@ -1,6 +1,7 @@
-use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+use anstyle::Style;
 
-use super::console::{BAD, BOLD, WARNING};
+use super::console::WARNING;
+use super::table::{self, Fit, Table};
 use super::{Answer, Console, Format};
 use crate::agents::{self, Scope};
 use crate::document::Ref;
@@ -58,7 +59,7 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     }
     rows.iter().filter_map(|row| row.notice.as_deref()).take(1).for_each(|notice| console.notice(notice));
     rows.sort_by_key(|row| std::cmp::Reverse(row.time));
-    console.report(args.format, &rows, || table(&rows, context, !in_project))?;
+    console.report(args.format, &rows, || text(&rows, context, !in_project))?;
     match unread.len() {
         0 if rows.is_empty() && in_project => console.notice(&format!(
             "No sessions in {}; `handoff sessions --all` lists every project's.",
@@ -71,60 +72,47 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     Ok(Answer::Yes)
 }
 
-fn table(rows: &[Row], context: &Context, with_folder: bool) -> String {
-    let headings = ["ID", "AGE", "AGENT", "FOLDER", "BRANCH", "CONTEXT", "ENDED", "HANDOFF", "FIRST REQUEST"];
-    let mut lines = vec![headings.map(|heading| (BOLD, heading.to_owned()))];
+fn text(rows: &[Row], context: &Context, with_folder: bool) -> String {
+    let mut table = Table::new([
+        ("ID", Fit::Whole),
+        ("AGE", Fit::Whole),
+        ("AGENT", Fit::Whole),
+        ("FOLDER", Fit::Text),
+        ("BRANCH", Fit::Optional),
+        ("CONTEXT", Fit::Optional),
+        ("ENDED", Fit::Whole),
+        ("HANDOFF", Fit::Optional),
+        ("FIRST REQUEST", Fit::Text),
+    ]);
+    let width = table::width(&context.env);
     for row in rows {
-        let plain = |text: String| (anstyle::Style::new(), text);
-        let or_dash = |text: Option<String>| plain(text.unwrap_or_else(|| "-".into()));
-        let size = row.context_tokens.map(|tokens| format!("{}k", tokens.saturating_add(500) / 1000));
+        let or_dash = |text: Option<&str>, most| text.map_or("-".into(), |text| table::fitted(text, Some(most)));
         let folder = row.cwd.as_deref().and_then(|cwd| cwd.rsplit(['/', '\\']).next());
-        lines.push([
-            plain(printable(&row.short_id)),
-            plain(prose::age(row.time, context.env.now()).trim_end_matches(" ago").into()),
-            plain(row.agent.into()),
-            or_dash(folder.map(|name| fitted(&printable(name), NAME_COLUMNS))),
-            or_dash(row.branch.as_deref().map(|branch| fitted(branch, NAME_COLUMNS))),
-            match (row.zone, size) {
-                (Some(Zone::Past), Some(size)) => (BAD, format!("{size} past")),
-                (Some(Zone::Nearing), Some(size)) => (WARNING, format!("{size} nearing")),
-                (_, size) => or_dash(size.map(|size| format!("{size} smart"))),
-            },
-            match row.state {
-                State::Answered => plain("answered".into()),
-                State::MidTurn => plain("mid-turn".into()),
-                State::Compacted => plain("compacted".into()),
-                State::Interrupted => plain("interrupted".into()),
-                State::UsageLimit => (WARNING, "usage limit".into()),
-                State::ApiError => (WARNING, "API error".into()),
-            },
-            or_dash(row.handoff.as_ref().map(Ref::to_string)),
-            or_dash(row.first_request.as_deref().map(|request| fitted(request, REQUEST_COLUMNS))),
-        ]);
+        let zone = match row.zone {
+            Some(Zone::Past) => "past",
+            Some(Zone::Nearing) => "nearing",
+            _ => "smart",
+        };
+        let (style, ended) = match row.state {
+            State::Answered => (Style::new(), "answered"),
+            State::MidTurn => (Style::new(), "mid-turn"),
+            State::Compacted => (Style::new(), "compacted"),
+            State::Interrupted => (Style::new(), "interrupted"),
+            State::UsageLimit => (WARNING, "usage limit"),
+            State::ApiError => (WARNING, "API error"),
+        };
+        let cells = [
+            row.short_id.clone(),
+            prose::age(row.time, context.env.now()).trim_end_matches(" ago").into(),
+            row.agent.into(),
+            if with_folder { or_dash(folder, NAME_COLUMNS) } else { String::new() },
+            or_dash(row.branch.as_deref(), NAME_COLUMNS),
+            row.context_tokens.map_or("-".into(), |tokens| format!("{}k {zone}", tokens.saturating_add(500) / 1000)),
+            ended.into(),
+            row.handoff.as_ref().map_or("-".into(), Ref::to_string),
+            or_dash(row.first_request.as_deref(), if width.is_some() { usize::MAX } else { REQUEST_COLUMNS }),
+        ];
+        table.add(style, cells);
     }
-    let columns: Vec<_> = (0..headings.len()).filter(|&column| with_folder || headings[column] != "FOLDER").collect();
-    let width = |&column: &usize| lines.iter().map(|cells| cells[column].1.width()).max().unwrap_or(0);
-    let widths: Vec<_> = columns.iter().map(width).collect();
-    let line = |cells: &[(anstyle::Style, String); 9]| {
-        let padded = columns.iter().zip(&widths).map(|(&column, width)| {
-            let (style, text) = &cells[column];
-            format!("{style}{text}{style:#}{}", " ".repeat(width + 2 - text.width()))
-        });
-        padded.collect::<String>().trim_end().to_owned() + "\n"
-    };
-    if rows.is_empty() { String::new() } else { lines.iter().map(line).collect() }
-}
-
-fn printable(text: &str) -> String {
-    prose::one_line(&crate::redact::printable(text))
-}
-
-/// `text` within `columns` of a terminal, where some characters take two.
-fn fitted(text: &str, columns: usize) -> String {
-    let mut used = 0;
-    let fits = |character: &char| {
-        used += character.width().unwrap_or(0);
-        used < columns
-    };
-    if text.width() <= columns { text.into() } else { prose::shorten(text, text.chars().take_while(fits).count()) }
+    table.to_text(width)
 }

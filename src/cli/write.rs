@@ -48,7 +48,7 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
         return Ok(Answer::Yes);
     }
     let receipt = args.source.write_with(context, console, args.focus, |transcript, brief| match &args.into {
-        Some(thread) => Update::plan(context, transcript, brief, thread)?.apply(),
+        Some(thread) => Update::plan(context, transcript, brief, thread)?.apply(transcript),
         None => write::handoff(context, transcript, brief),
     })?;
     writing::report(&receipt, args.format, console)

@@ -9,12 +9,17 @@ use super::call::{Call, with_notices};
 use crate::docs::{outline, read};
 use crate::document::{BUDGET, CONTRACT};
 use crate::error::OrError;
+use crate::history::search::Filter;
+use crate::history::{History, Reach};
 use crate::pickup::status::Status;
 use crate::settings::Environment;
 use crate::write;
 
 /// Some clients load this into every session.
 const INSTRUCTIONS: &str = "Hand work to another session, or pick it up, where the `handoff` command cannot run.";
+
+/// Their passages stay within a pickup's budget.
+const MOST_HITS: usize = 8;
 
 #[derive(Clone)]
 pub struct Server {
@@ -61,6 +66,16 @@ struct RecallArgs {
     query: String,
     /// A session's id. By default: the one behind the handoff last picked up, else this one.
     session: Option<String>,
+}
+
+#[derive(Deserialize, schemars::JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct SearchArgs {
+    /// A few words, a file's name or an error.
+    query: String,
+    /// Cover every project, not only this one.
+    #[serde(default)]
+    all: bool,
 }
 
 #[derive(Deserialize, schemars::JsonSchema)]
@@ -143,6 +158,20 @@ impl Server {
                 args.session.as_deref().filter(|id| !id.is_empty()).map(|id| call.transcript(Some(id))).transpose()?;
             let recall = call.reader().recall(&args.query, session, false)?;
             Ok(with_notices(&recall.notices, crate::redact::printable(&recall.to_text())))
+        })
+    }
+
+    #[tool(
+        description = "Find earlier sessions of any agent by a few words. `recall` and `pickup` take their ids.",
+        annotations(read_only_hint = true, open_world_hint = false)
+    )]
+    fn search(&self, meta: RequestMetaObject, Parameters(args): Parameters<SearchArgs>) -> CallToolResult {
+        Call::answer(&self.env, &meta, |call| {
+            let mut history =
+                History::new(&call.context, if args.all { Reach::All } else { Reach::Project }, &|_, _| {});
+            history.caller = call.reader().caller;
+            let found = history.search(Some(&args.query), &Filter::default(), MOST_HITS)?;
+            Ok(found.to_text(call.context.env.now(), str::to_owned))
         })
     }
 

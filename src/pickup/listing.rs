@@ -107,7 +107,7 @@ impl<'a> Lister<'a> {
 }
 
 /// The shortest start of `id` that none of the other sorted `ids` has.
-fn short_id<'a>(id: &'a str, ids: &[&str]) -> &'a str {
+pub fn short_id<'a>(id: &'a str, ids: &[&str]) -> &'a str {
     let place = ids.partition_point(|other| *other < id);
     let neighbours = ids[place.saturating_sub(1)..].iter().take(3).filter(|other| **other != id);
     let shared = neighbours.map(|other| id.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count()).max();

@@ -1,5 +1,6 @@
 //! Everything that differs between operating systems.
 
+pub mod keyboard;
 pub mod process;
 
 use std::fs::{DirBuilder, File, Metadata};

@@ -7,6 +7,7 @@ use super::Invocation;
 pub use super::client::program_of;
 use crate::agents::Agent;
 use crate::document::marks;
+use crate::draft::Transcript;
 use crate::error::{Error, Result};
 use crate::evidence::run_folder;
 use crate::pickup::run_folder::Run;
@@ -47,6 +48,17 @@ pub fn prepare(
         notices.push(format!("{} cannot be opened on a prompt. Once it is open, give it this:\n{prompt}", agent.title));
     }
     Ok((Invocation::new(&context.env, launcher, arguments, &folder), notices))
+}
+
+/// The call that opens a session again in its own client, in the folder where it began.
+pub fn resume(context: &Context, Transcript { located, session }: &Transcript) -> Result<Invocation> {
+    let launcher = located.agent.require_launcher()?;
+    let cannot =
+        |why: &str| Error::new(format!("cannot resume {located}: {why}")).hint("launch an agent on its handoff");
+    let arguments = launcher.resume(&located.id, &located.path).filter(|_| !located.id.starts_with('-'));
+    let arguments = arguments.ok_or_else(|| cannot("we know no such command of its client's"))?;
+    let folder = session.cwd.as_deref().filter(|cwd| cwd.is_dir()).ok_or_else(|| cannot("its folder is not here"))?;
+    Ok(Invocation::new(&context.env, launcher, arguments, folder))
 }
 
 /// The prompt's first line, and the folder to start in.

@@ -5,6 +5,7 @@
 //! of events. Nothing here is redacted.
 
 mod event;
+pub mod event_text;
 pub mod recorded_path;
 mod text;
 mod zone;

@@ -17,6 +17,8 @@ pub struct Environment {
     pub temp: PathBuf,
     /// For a hook or an MCP server, the client that started it.
     pub parent_process: Option<u32>,
+    /// By agent, the folders of its further accounts, once the settings are read.
+    pub accounts: BTreeMap<String, Vec<PathBuf>>,
 }
 
 impl Environment {
@@ -39,6 +41,7 @@ impl Environment {
             home: home.into(),
             temp: home.join("tmp"),
             parent_process: None,
+            accounts: BTreeMap::new(),
         }
     }
 

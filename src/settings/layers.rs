@@ -3,6 +3,7 @@
 //! A project's file may have come with a clone, so it can only add redaction patterns, never
 //! names a program, and has its `store` confined by the store module.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -29,6 +30,10 @@ pub struct Settings {
     /// How long one Verify command may take.
     pub verify_timeout: Duration,
     pub docs: DocsSettings,
+    /// Whether conversations stay searchable once their transcripts are deleted. Only the user's file sets it.
+    pub keeps_conversations: bool,
+    /// By agent, the folders of its further accounts. Only the user's file sets them.
+    pub(super) accounts: BTreeMap<String, Vec<PathBuf>>,
 }
 
 /// A chosen store: a folder, or one of the words `private` and `temp`.
@@ -51,6 +56,14 @@ struct Layer {
     zone: ZoneLayer,
     verify: VerifyLayer,
     docs: DocsLayer,
+    history: Option<HistoryLayer>,
+    accounts: BTreeMap<String, Vec<PathBuf>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct HistoryLayer {
+    keep: bool,
 }
 
 #[derive(Default, Deserialize)]
@@ -92,8 +105,13 @@ impl Settings {
         let user_file = env.settings_file();
         let user = Layer::read(&user_file)?;
         let own = Layer::read(&project.root.join(".handoff.toml"))?;
-        if !own.stores.is_empty() {
-            return Err(Error::new("a project's .handoff.toml cannot set `stores`")
+        let users_alone = [
+            ("stores", !own.stores.is_empty()),
+            ("history", own.history.is_some()),
+            ("accounts", !own.accounts.is_empty()),
+        ];
+        if let Some((name, _)) = users_alone.iter().find(|(_, is_set)| *is_set) {
+            return Err(Error::new(format!("a project's .handoff.toml cannot set `{name}`"))
                 .hint(format!("move it to {}", user_file.display())));
         }
         let in_home = |path: PathBuf| path.strip_prefix("~").map_or_else(|_| path.clone(), |rest| env.home.join(rest));
@@ -123,6 +141,12 @@ impl Settings {
             heads_up,
             smart_zone,
             verify_timeout: verify_timeout.map_or(Duration::from_mins(10), Duration::from),
+            keeps_conversations: user.history.is_some_and(|history| history.keep),
+            accounts: (user.accounts.into_iter())
+                .map(|(agent, folders)| {
+                    (agent, folders.into_iter().map(|folder| env.home.join(in_home(folder))).collect())
+                })
+                .collect(),
             docs: own.docs.over(user.docs),
         })
     }

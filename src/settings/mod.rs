@@ -27,9 +27,10 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn load(env: Environment) -> Result<Self> {
+    pub fn load(mut env: Environment) -> Result<Self> {
         let project = Project::around(&env.cwd);
         let settings = Settings::load(&env, &project)?;
+        env.accounts.clone_from(&settings.accounts);
         Ok(Self { env, project, settings })
     }
 

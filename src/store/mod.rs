@@ -7,6 +7,7 @@
 
 mod choice;
 mod entry;
+mod events;
 mod naming;
 mod records;
 mod removal;
@@ -21,6 +22,7 @@ use sha2::{Digest, Sha256};
 
 pub use choice::{Choice, Place};
 pub use entry::{Entry, State};
+pub use events::KeptEvent;
 pub use records::{Event, Origin, Source, Written};
 pub use saving::{Saved, Saving, for_committing};
 use shelves::Shelves;
@@ -57,6 +59,10 @@ impl Store {
         let hold = |folder: &PathBuf| shelves.create(folder).ok().and_then(|()| files::hold(folder));
         let turn = Turn { _folder: hold(&shelves.private).or_else(|| hold(&shelves.pending)) };
         (Self::on(&context.env, shelves), turn)
+    }
+
+    pub fn of_every_project(env: &Environment) -> Vec<Self> {
+        Shelves::of_every_project(env).into_iter().map(|shelves| Self::on(env, shelves)).collect()
     }
 
     /// The store of whichever project has the handoff `reference`, this project's first.

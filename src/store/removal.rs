@@ -25,7 +25,8 @@ impl Store {
     /// Removes a handoff's full document, its items and its notes. A committed copy stays.
     pub fn remove(&mut self, entry: &Entry) -> Result<()> {
         self.record(Event::Removed { handoff: entry.reference().clone() })?;
-        let beside = [shelves::notes_name, shelves::items_name].map(|name| self.shelves.find(&name(entry.reference())));
+        let beside = [shelves::notes_name, shelves::items_name, shelves::events_name]
+            .map(|name| self.shelves.find(&name(entry.reference())));
         // These first: nothing would lead to them once the document is gone.
         beside.iter().flatten().chain(&entry.path).try_for_each(|path| files::remove(path))
     }

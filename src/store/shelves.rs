@@ -37,6 +37,10 @@ pub fn notes_name(reference: &Ref) -> String {
     format!("{reference}.notes.md")
 }
 
+pub fn events_name(reference: &Ref) -> String {
+    format!("{reference}.events.json")
+}
+
 impl Shelves {
     pub fn of_project(context: &Context) -> Self {
         let root = &context.project.main_root;
@@ -133,7 +137,7 @@ impl Shelves {
         let _ = pending.drain_into(&mut log);
         for (name, path) in listing(&self.pending)
             .iter()
-            .filter(|(name, path)| (name.ends_with(".md") || name.ends_with(".items.json")) && !path.is_symlink())
+            .filter(|(name, path)| (name.ends_with(".md") || name.ends_with(".json")) && !path.is_symlink())
         {
             let Ok(content) = fs::read(path) else { continue };
             let target = self.private.join(name);

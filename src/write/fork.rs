@@ -12,7 +12,7 @@ pub fn fork(context: &Context, transcript: Option<&Transcript>, brief: Brief, op
     let project = transcript.map_or(Ok(context.clone()), |transcript| transcript.project(context))?;
     let mut store = Store::open(&project);
     let (draft, notices) = draft::fork::compose(&project, &store, transcript, brief, &options)?;
-    let mut receipt = save(&project, &mut store, draft)?;
+    let mut receipt = save(&project, &mut store, draft, transcript)?;
     receipt.notices.extend(notices);
     let stop = if receipt.prompt.ends_with(['.', '?', '!', '。']) { "" } else { "." };
     receipt.prompt += &format!("{stop} Finish with `handoff return`.");

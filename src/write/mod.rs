@@ -61,14 +61,19 @@ pub fn handoff(context: &Context, transcript: Option<&Transcript>, brief: Brief)
     let project = transcript.map_or(Ok(context.clone()), |transcript| transcript.project(context))?;
     let (mut store, _turn) = Store::open_in_turn(&project);
     let draft = draft::compose(&project, &store, transcript, brief)?;
-    save(&project, &mut store, draft)
+    save(&project, &mut store, draft, transcript)
 }
 
-pub fn save(project: &Context, store: &mut Store, draft: Draft) -> Result<Receipt> {
+pub fn save(project: &Context, store: &mut Store, draft: Draft, transcript: Option<&Transcript>) -> Result<Receipt> {
     let Draft { saving, mut findings } = draft;
     let copies = saving.notes.iter().flat_map(|notes| copies::find(project, &saving.root, notes));
     findings.extend(copies.map(|copy| Finding::Copy { line: copy.line, lines: copy.lines, pointer: copy.pointer }));
     let mut saved = store.save(project, saving)?;
+    let session = transcript.map(|transcript| &transcript.session);
+    let redactor = draft::redactor_for(&project.settings, session)?;
+    if let Err(error) = store.keep_events(&saved.reference, &saved.document, session, &redactor) {
+        saved.notices.push(format!("Its pointers will last only as long as the transcript: {}", error.cause()));
+    }
     let parent = saved.document.meta.parent.as_ref().and_then(|parent| store.entry(parent));
     saved.notices.extend(parent.filter(|parent| parent.superseded_by.as_ref() == Some(&saved.reference)).map(
         |parent| {

@@ -65,7 +65,7 @@ pub fn give_back(
     };
     let project = child.map_or(Ok(context.clone()), |child| child.project(context))?;
     let draft = draft::fork::returning::compose(&project, &store, &fork, child, brief)?;
-    let mut receipt = save(&project, &mut store, draft)?;
+    let mut receipt = save(&project, &mut store, draft, child)?;
     receipt.notices.extend(notices);
     receipt.prompt = marks::resume_line(&receipt.reference, None);
     receipt.advice = Some(advice.into());
@@ -152,7 +152,7 @@ fn recorded_child(context: &Context, store: &Store, fork: &Entry) -> Result<Tran
         return Err(Error::new(format!("no session is known to have picked up fork {reference}")).hint(hint));
     };
     let agent = agents::named(&child.agent)?;
-    let found = agent.transcripts.find(&context.env, Scope::Id(&child.id)).into_iter();
+    let found = agent.find(&context.env, Scope::Id(&child.id)).into_iter();
     let located =
         found.filter(|located| located.id == child.id).max_by_key(|located| located.modified).ok_or_else(|| {
             Error::new(format!(

@@ -14,6 +14,7 @@ mod faults;
 mod foreign;
 mod fork_slices;
 mod forks;
+mod history;
 mod hooks;
 mod inspect;
 mod install;
@@ -24,6 +25,8 @@ mod lifecycle;
 mod limits;
 mod mcp;
 mod notes;
+#[cfg(unix)]
+mod picker;
 mod recall;
 mod redact;
 mod reference;

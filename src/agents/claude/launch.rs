@@ -1,6 +1,7 @@
 //! Starting Claude Code, and the records of `claude -p --output-format stream-json` or `json`.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
 use crate::agents::reading::failure::api_failure;
@@ -19,6 +20,10 @@ impl Launcher for Launch {
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
         arguments(&[&as_argument(prompt)], extra)
+    }
+
+    fn resume(&self, id: &str, _transcript: &Path) -> Option<Vec<OsString>> {
+        Some(vec!["--resume".into(), id.into()])
     }
 
     fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {

@@ -16,6 +16,10 @@ impl Transcripts for Reader {
         find::sessions(&config_folder(env), scope)
     }
 
+    fn folder_variable(&self) -> Option<&'static str> {
+        Some("CODEX_HOME")
+    }
+
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         find::recognise(path, head)
     }

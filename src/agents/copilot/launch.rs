@@ -1,6 +1,7 @@
 //! Starting Copilot CLI, and the records of `copilot -p --output-format json`.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use super::record::{failure, in_subagent};
 use super::results::was_denied;
@@ -20,6 +21,10 @@ impl Launcher for Launch {
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
         arguments(&["-i", &as_argument(prompt)], extra)
+    }
+
+    fn resume(&self, id: &str, _transcript: &Path) -> Option<Vec<OsString>> {
+        Some(vec![format!("--resume={id}").into()])
     }
 
     fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {

@@ -40,6 +40,10 @@ impl Transcripts for Reader {
         folders::entries(&super::config_folder(env).join("session-state")).into_iter().filter_map(locate).collect()
     }
 
+    fn folder_variable(&self) -> Option<&'static str> {
+        Some("COPILOT_HOME")
+    }
+
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         Located::in_file(&AGENT, &opening(head)?.0, path)
     }

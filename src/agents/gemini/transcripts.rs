@@ -22,6 +22,10 @@ impl Transcripts for Reader {
         find::sessions(env, scope)
     }
 
+    fn folder_variable(&self) -> Option<&'static str> {
+        Some("GEMINI_CLI_HOME")
+    }
+
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         find::header_value(head, "projectHash")?;
         Located::in_file(&AGENT, &find::header_value(head, "sessionId")?, path)

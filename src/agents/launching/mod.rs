@@ -3,6 +3,7 @@
 //! No launcher adds a flag that widens what its client may do: only the person's own arguments can.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use serde::de::IgnoredAny;
 
@@ -23,6 +24,11 @@ pub trait Launcher: Sync {
 
     /// The arguments that open the client on a first prompt. `extra` are the person's own.
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString>;
+
+    /// The arguments that open the client on one of its own sessions, where we know them.
+    fn resume(&self, _id: &str, _transcript: &Path) -> Option<Vec<OsString>> {
+        None
+    }
 
     /// The call that works on `prompt` with no terminal and prints one JSON record a line. `None` for a client
     /// that we can only open.

@@ -1,6 +1,7 @@
 //! Starting OpenCode, and the records of `opencode run --format json`.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use super::tools::{stop, was_denied};
 use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
@@ -24,6 +25,10 @@ impl Launcher for Launch {
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
         arguments(&["--prompt", &as_argument(prompt)], extra)
+    }
+
+    fn resume(&self, id: &str, _transcript: &Path) -> Option<Vec<OsString>> {
+        Some(vec!["--session".into(), id.into()])
     }
 
     fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {

@@ -70,6 +70,10 @@ impl Stepwise for Reader {
     }
 
     /// A database stands for the session in it that was written last.
+    fn folder_variable(&self) -> Option<&'static str> {
+        Some("XDG_DATA_HOME")
+    }
+
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         if self.forks.iter().any(|fork| folders::name(path).starts_with(fork)) {
             return None;

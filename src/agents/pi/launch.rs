@@ -1,6 +1,7 @@
 //! Starting pi, and the records of `pi --mode json -p`.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use super::record::stop;
 use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
@@ -19,6 +20,10 @@ impl Launcher for Launch {
 
     fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
         arguments(&[&as_argument(prompt)], extra)
+    }
+
+    fn resume(&self, _id: &str, transcript: &Path) -> Option<Vec<OsString>> {
+        Some(vec!["--session".into(), transcript.into()])
     }
 
     fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {

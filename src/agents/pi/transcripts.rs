@@ -24,6 +24,10 @@ impl Stepwise for Reader {
         projects.iter().flat_map(|project| sessions_in(project)).collect()
     }
 
+    fn folder_variable(&self) -> Option<&'static str> {
+        Some("PI_CODING_AGENT_DIR")
+    }
+
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         Located::in_file(&AGENT, &Header::parse(head).filter(|header| header.title_line.is_none())?.id, path)
     }

@@ -81,11 +81,11 @@ impl Update {
     }
 
     /// The thread comes first, so that the handoff does not take it for a later change.
-    pub fn apply(mut self) -> Result<Receipt> {
+    pub fn apply(mut self, transcript: Option<&Transcript>) -> Result<Receipt> {
         self.change.write()?;
         draft::rebase_on_present(&self.project, &mut self.draft.saving)?;
         let mut store = Store::open(&self.project);
-        let mut receipt = write::save(&self.project, &mut store, self.draft)?;
+        let mut receipt = write::save(&self.project, &mut store, self.draft, transcript)?;
         let reference = &receipt.reference;
         if let Err(error) = store.enter_in_thread(reference, &self.change.path) {
             receipt.notices.push(format!("A pickup of the thread will not name this handoff: {}", error.cause()));

@@ -1,6 +1,5 @@
 //! Finds what a handoff left out, by a pointer or by words, in the transcripts that it was made from.
 
-mod event_text;
 mod search;
 
 use serde::Serialize;
@@ -12,8 +11,8 @@ use crate::document::{BUDGET, Pointer, Ref};
 use crate::draft::{self, Transcript, lineage};
 use crate::error::{Error, Result};
 use crate::redact::Redactor;
-use crate::session::EventNumber;
-use crate::store::{Entry, Store};
+use crate::session::{EventNumber, event_text};
+use crate::store::{Entry, KeptEvent, Store};
 use crate::text::prose;
 
 /// Kept free for the line above the text and the mark of a cut.
@@ -91,7 +90,10 @@ impl Reader<'_> {
             || session.map_or_else(|| Transcript::read(self.context, agents::select(self.context, None)?.located), Ok);
         let (answer, read) = match EventNumber::parse(wanted) {
             Some(number) => {
-                let transcript = handoff.as_ref().map_or_else(own, |(_, entry)| self.source_of(entry))?;
+                let transcript = match handoff.as_ref().map_or_else(own, |(_, entry)| self.source_of(entry)) {
+                    Ok(transcript) => transcript,
+                    Err(error) => return handoff.and_then(|(store, entry)| kept(&store, &entry, number)).ok_or(error),
+                };
                 let redactor = draft::redactor_for(&self.context.settings, [&transcript.session])?;
                 let origin = Origin { transcript, handoff };
                 (Answer::Event(origin.open(&redactor, number, whole)?), Some(origin.transcript.located.to_string()))
@@ -159,6 +161,17 @@ impl Origin {
         let what = prose::shorten(&prose::one_line(&redactor.clean(&what)), 90);
         Ok(Recalled { pointer: pointer.to_string(), what, is_cut: cut.is_some(), text: cut.unwrap_or(text) })
     }
+}
+
+/// What was kept beside a handoff whose transcript is gone.
+fn kept(store: &Store, entry: &Entry, event: EventNumber) -> Option<Recall> {
+    let pointer = Pointer { handoff: Some(entry.reference().clone()), event };
+    let KeptEvent { what, text } = store.kept_event(&pointer)?;
+    let recalled = Recalled { pointer: pointer.to_string(), what, text, is_cut: false };
+    Some(Recall {
+        answer: Answer::Event(recalled),
+        notices: vec!["The transcript is gone; this was kept with the handoff.".into()],
+    })
 }
 
 /// Both ends of a text that is too long as a quote. A command stands at the start, and its result at the end.

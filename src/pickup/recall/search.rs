@@ -4,14 +4,13 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use super::event_text;
 use crate::document::{BUDGET, Pointer, Ref, SessionKey, marks};
 use crate::draft::{Transcript, lineage};
 use crate::error::{Error, Result};
 use crate::redact::Redactor;
 use crate::search::{Query, Ranking};
 use crate::select::Room;
-use crate::session::{Event, EventKind, EventNumber};
+use crate::session::{Event, EventKind, EventNumber, event_text};
 use crate::settings::Context;
 use crate::store::{Entry, Store};
 use crate::text::prose;
@@ -19,6 +18,7 @@ use crate::text::prose;
 /// This many of the best events are opened again for their passages.
 const CANDIDATES: usize = 60;
 const MOST_PASSAGES: usize = 8;
+const FEW_PASSAGES: usize = 3;
 const PASSAGE_LINES: usize = 10;
 const PASSAGE_BYTES: usize = 1_000;
 /// How far around a passage text is redacted, so that a secret across its edge is still seen whole.
@@ -26,8 +26,6 @@ const REDACTION_MARGIN: usize = 8_192;
 /// Kept free for the lines that say what was searched, and what could not be.
 const FRAME_BYTES: usize = 1_200;
 const MOST_MISSING_NAMED: usize = 3;
-/// Our commands whose output only repeats a transcript.
-const ECHOES: [&str; 4] = ["pickup", "recall", "draft", "show"];
 
 #[derive(Debug, Serialize)]
 pub struct Found {
@@ -68,6 +66,9 @@ impl Found {
                 best.pointer
             ),
         };
+        if self.passages.len() < FEW_PASSAGES {
+            text += "`handoff search \"WORDS\"` looks through this project's other sessions.\n";
+        }
         let (named, others) = self.missing.split_at(self.missing.len().min(MOST_MISSING_NAMED));
         text.extend(named.iter().map(|why| format!("Not searched: {}.\n", prose::shorten(why, 280))));
         text.extend(others.first().map(|_| format!("Nor {}.\n", prose::count(others.len(), "earlier session"))));
@@ -203,38 +204,10 @@ fn passage(
 /// An event's text, unless it is our own output, which would crowd out its sources.
 fn searchable(event: &Event) -> Option<String> {
     let is_echo = match &event.kind {
-        EventKind::Command(command) => calls_echo(&command.line),
-        EventKind::Tool(call) => call.name.ends_with("pickup") || call.name.ends_with("recall"),
+        EventKind::Command(command) => marks::calls_reader(&command.line),
+        EventKind::Tool(call) => ["pickup", "recall", "handoff__search"].iter().any(|ours| call.name.ends_with(ours)),
         EventKind::Said { text, .. } => marks::is_pickup(text),
         _ => false,
     };
     (!is_echo).then(|| event_text::describe(event).1)
-}
-
-fn calls_echo(line: &str) -> bool {
-    let separates = |character: char| character.is_whitespace() || ";&|()'\"".contains(character);
-    let first_line = line.split("<<").next().filter(|line| line.contains("handoff")).unwrap_or_default();
-    let mut words = first_line.split(separates).filter(|word| !word.is_empty());
-    while words.any(|word| matches!(word.rsplit(['/', '\\']).next(), Some("handoff" | "handoff.exe"))) {
-        let subcommand = match words.next() {
-            Some("--store") => words.nth(1),
-            word => word,
-        };
-        if subcommand.is_some_and(|subcommand| ECHOES.contains(&subcommand)) {
-            return true;
-        }
-    }
-    false
-}
-
-#[cfg(test)]
-mod tests {
-    use super::calls_echo;
-
-    #[test]
-    fn only_our_reading_commands_are_echoes() {
-        assert!(calls_echo("cd shop && ~/bin/handoff --store x recall \"vat\" | head"));
-        assert!(!calls_echo("handoff write --notes - <<'E'\nRun handoff pickup first\nE"));
-        assert!(!calls_echo("grep -r pickup src/handoff"));
-    }
 }

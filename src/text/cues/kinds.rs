@@ -41,6 +41,8 @@ kinds! {
     Reason,
     /// Names a password or a token.
     Secret,
+    /// Says that a tool or a service is not to be had.
+    Unavailable,
     /// A step that any work ends on: "commit", "push", "open a PR".
     Routine,
     /// As the opening, ties a message to the one before it: "also", "yes", "hmm".

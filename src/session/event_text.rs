@@ -1,6 +1,6 @@
 //! An event as text for a reader.
 
-use crate::session::{Change, Event, EventKind, Exit, Occasion, Relay, Stop};
+use super::{Change, Event, EventKind, Exit, Occasion, Relay, Stop};
 
 /// What the event is, and all that it holds. Neither is redacted.
 pub fn describe(event: &Event) -> (String, String) {
