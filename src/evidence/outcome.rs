@@ -44,17 +44,19 @@ pub struct CheckRun {
 pub enum Basis {
     /// The command's own exit code (`None` for a failure without one), and its summary if that agrees.
     ExitCode { code: Option<i32>, summary: Option<String> },
+    /// Under `verify`: a command failed with this code, and an `||` went on.
+    Masked { code: i32 },
     /// The runner's summary decided.
     Summary { line: String, hidden_by: Hidden },
     /// The exit code was hidden, and the output does not settle it.
     NoSummary(Hidden),
-    /// The exit code was hidden, and the output is empty, as that of a clean build or lint often is.
+    /// The exit code was hidden, but a failure would have shown in the output, and none does.
     Silent(Hidden),
     /// There is a summary, but a filter could have dropped a failure, or a neighbour could have printed it.
     Inconclusive { line: String, hidden_by: Hidden },
     /// It ended well, but ran no tests.
     NoTests { line: String },
-    /// The program, script or target does not exist.
+    /// It could not start: its program, target or folder is missing, or it refused its options.
     Missing { line: String },
     /// It was denied, or a command before it kept it from starting.
     NeverRan,
@@ -79,6 +81,8 @@ pub enum Hidden {
     Unparsed,
     /// A task runner or script exited with 0 over a failure.
     Wrapper,
+    /// Git ran it, for a commit or a push.
+    Hook,
 }
 
 impl Hidden {
@@ -94,11 +98,22 @@ impl Hidden {
             Self::Unrecorded => "No exit code was recorded",
             Self::Unparsed => "The exit code could be another command's",
             Self::Wrapper => "It exited with 0",
+            Self::Hook => "It ran in a git hook",
         }
     }
 }
 
 impl Basis {
+    /// The line of output that it rests on.
+    pub fn quoted_line(&self) -> Option<&str> {
+        match self {
+            Self::ExitCode { summary, .. } => summary.as_deref(),
+            Self::Summary { line, .. } | Self::Inconclusive { line, .. } => Some(line),
+            Self::NoTests { line } | Self::Missing { line } => Some(line),
+            Self::Masked { .. } | Self::NoSummary(_) | Self::Silent(_) | Self::NeverRan => None,
+        }
+    }
+
     /// One sentence for a reader. It quotes output, so it needs redacting.
     pub fn explain(&self) -> String {
         match self {
@@ -112,8 +127,9 @@ impl Basis {
             Self::Summary { line, hidden_by } => {
                 format!("{}; the output says {}.", hidden_by.clause(), prose::code(line))
             }
+            Self::Masked { code } => format!("A command exited with {code}, which an `||` hid."),
             Self::NoSummary(hidden_by) => format!("{}, and the output holds no summary.", hidden_by.clause()),
-            Self::Silent(hidden_by) => format!("{}; the output is empty.", hidden_by.clause()),
+            Self::Silent(hidden_by) => format!("{}; it printed no error.", hidden_by.clause()),
             Self::Inconclusive { line, hidden_by } => {
                 format!(
                     "{}; the output says {}, but that may be partial or another command's.",

@@ -1,7 +1,7 @@
 //! What a command proves that `verify` ran itself, where the exit code is known to be its own.
 
 use super::runners::{self, Reading, Signal};
-use super::shell::{Fates, Known};
+use super::shell::{self, Fates, Known};
 use super::{Basis, CheckKind, Hidden, Ledger, Outcome, Script, Step};
 use crate::session::{Command, Event, EventKind, Exit, Session};
 use crate::settings::Settings;
@@ -18,6 +18,8 @@ pub struct Rerun {
 }
 
 impl Rerun {
+    pub const FAILURES_VARIABLE: &str = "HANDOFF_MASKED_FAILURES";
+
     /// For `bash`. `a; b` and a loop fail at their first failure, unless the line acts on an exit code itself.
     pub fn options(line: &str) -> &'static [&'static str] {
         let steps = Script::parse(line).steps;
@@ -31,7 +33,15 @@ impl Rerun {
         if acts_on_code { &["-o", "pipefail"] } else { &["-e", "-o", "pipefail"] }
     }
 
-    pub fn judge(line: &str, code: i32, output: &str, settings: &Settings) -> Self {
+    /// `line` with a note of each failure that an `||` takes over: its code is added to the file that
+    /// [`Self::FAILURES_VARIABLE`] names. What runs, and how it ends, is the same.
+    pub fn watched(line: &str) -> String {
+        let note = format!(r#"|| (code=$?; echo $code >>"${}"; exit $code) ||"#, Self::FAILURES_VARIABLE);
+        shell::replace_fallbacks(line, &note)
+    }
+
+    /// `masked` is the first code that [`Self::watched`] noted.
+    pub fn judge(line: &str, code: i32, masked: Option<i32>, output: &str, settings: &Settings) -> Self {
         let command =
             Command { line: line.into(), cwd: None, exit: Exit::Code(code), output: output.into(), by_person: false };
         let event =
@@ -40,20 +50,20 @@ impl Rerun {
         let checks = Ledger::of(&session, settings).latest_checks();
         let failed = checks.iter().find(|run| run.outcome == Outcome::Failed);
         let failures = failed.map(|run| run.failures.clone()).unwrap_or_default();
-        let summary = failed.and_then(|run| match &run.basis {
-            Basis::ExitCode { summary, .. } => summary.clone(),
-            Basis::Summary { line, .. } => Some(line.clone()),
-            _ => None,
-        });
+        let summary = failed.and_then(|run| run.basis.quoted_line()).map(String::from);
         let knows_its_tests = checks.iter().any(|run| run.kind == CheckKind::Test);
         let summary = summary.or_else(|| closing_failure(line, output).filter(|_| !knows_its_tests));
-        let ran_no_tests = checks.iter().find(|run| matches!(run.basis, Basis::NoTests { .. }));
+        let ran_no_tests = checks.iter().find(|run| matches!(run.basis, Basis::NoTests { .. } | Basis::Missing { .. }));
         let is_proved = !checks.is_empty() && checks.iter().all(|run| run.outcome == Outcome::Passed);
         let (outcome, basis) = match (code, summary, ran_no_tests) {
             (0, Some(line), _) => (Outcome::Failed, Basis::Summary { line, hidden_by: Hidden::Wrapper }),
             (0, None, Some(run)) => (Outcome::Unknown, run.basis.clone()),
             (0, None, None) if !is_proved && only_prints_its_verdict(line) => {
                 (Outcome::Unknown, Basis::NoSummary(Hidden::LaterCommand))
+            }
+            (0, None, None) if let Some(code) = masked => (Outcome::Failed, Basis::Masked { code }),
+            (0, None, None) if !is_proved && has_unwatched_fallback(line) => {
+                (Outcome::Unknown, Basis::NoSummary(Hidden::Fallback))
             }
             (0, None, None) => (Outcome::Passed, Basis::ExitCode { code: Some(0), summary: None }),
             (_, summary, _) => (Outcome::Failed, Basis::ExitCode { code: Some(code), summary }),
@@ -71,8 +81,18 @@ fn only_prints_its_verdict(line: &str) -> bool {
     let script = Script::parse(&format!("set {}\n{line}", Rerun::options(line).join(" ")));
     let known = |step: &Step| Known { succeeds: step.is_scaffolding().then_some(true), ..Known::default() };
     let known: Vec<_> = script.steps.iter().map(known).collect();
+    // After `a || echo FAIL` alone, a failure has been noted.
     let mut after_subject = script.steps.iter().skip_while(|step| !step.is_subject());
-    after_subject.any(prints) && script.flow.fates(0, &known, Some(false)) == Fates::default()
+    let is_watched = line.contains("||") && !line.contains("&&") && !line.contains("if ") && !line.contains("! ");
+    !is_watched && after_subject.any(prints) && script.flow.fates(0, &known, Some(false)) == Fates::default()
+}
+
+/// One inside `bash -c '…'` or `$(…)`.
+fn has_unwatched_fallback(line: &str) -> bool {
+    let script = Script::parse(&shell::replace_fallbacks(line, "&&"));
+    let known = vec![Known::default(); script.steps.len()];
+    let mut hidden = script.steps.iter().enumerate().filter(|(_, step)| step.hidden_by == Some(Hidden::Fallback));
+    hidden.any(|(number, step)| step.is_subject() && script.flow.fates(number, &known, Some(true)).failed)
 }
 
 /// A known runner's summary of failure, from a script that could run any of them.

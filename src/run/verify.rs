@@ -136,7 +136,8 @@ impl<'a> Verifier<'a> {
             let why = "It was not run, since it holds a redacted value: read that from a variable instead.";
             return checked(Finding::Unknown, None, why.into());
         }
-        let running = Running::start(self.command(line, folder), Streams::Merged)
+        let masked = tempfile::NamedTempFile::new().or_error(|| "cannot make a temporary file".into())?;
+        let running = Running::start(self.command(line, folder, masked.path()), Streams::Merged)
             .or_error(|| format!("cannot start {} in {}", self.shell.display(), folder.display()))?;
         let (mut cleaner, mut output) = (Cleaner::new(&self.redactor), String::new());
         let end = running.watch(Some(self.timeout), interrupts, |line| {
@@ -159,7 +160,8 @@ impl<'a> Verifier<'a> {
             }
             End::Code(code) => code,
         };
-        let rerun = Rerun::judge(line, code, &output, &self.project.settings);
+        let masked = std::io::read_to_string(masked).ok().and_then(|codes| codes.lines().next()?.parse().ok());
+        let rerun = Rerun::judge(line, code, masked, &output, &self.project.settings);
         let outcome = match rerun.outcome {
             Outcome::Passed => Finding::Passed,
             Outcome::Failed => Finding::Failed,
@@ -168,10 +170,14 @@ impl<'a> Verifier<'a> {
         checked(outcome, Some(code), detail(&rerun, code, &output))
     }
 
-    fn command(&self, line: &str, folder: &Path) -> Command {
+    fn command(&self, line: &str, folder: &Path, masked: &Path) -> Command {
         let mut command = Command::new(&self.shell);
         command.env_clear().envs(self.project.env.variables()).env("PWD", folder).current_dir(folder);
-        command.args(Rerun::options(line)).args(["-c", "--", line]);
+        command.env(Rerun::FAILURES_VARIABLE, masked).args(Rerun::options(line)).args([
+            "-c",
+            "--",
+            &Rerun::watched(line),
+        ]);
         command
     }
 }
@@ -184,14 +190,15 @@ fn brief(text: &str) -> String {
 fn detail(rerun: &Rerun, code: i32, output: &str) -> String {
     let quoted = |text: &str| prose::code(&brief(text));
     let mut detail = prose::shorten(&rerun.basis.explain(), 260);
-    let failures = rerun.failures.iter().filter(|failure| !detail.contains(*failure));
+    let summary = rerun.basis.quoted_line();
+    let failures = rerun.failures.iter().filter(|failure| summary.is_none_or(|line| !line.contains(*failure)));
     let failures: Vec<_> = failures.take(3).map(|failure| quoted(failure)).collect();
     let last_line = output.lines().rfind(|line| !line.trim().is_empty());
     if code == BROKEN_PIPE {
         detail += " A reader such as `head` closed a pipe early.";
     } else if !failures.is_empty() {
         detail += &format!(" Failures: {}.", failures.join(", "));
-    } else if let Some(line) = last_line.filter(|_| code != 0 && !detail.contains('`')) {
+    } else if let Some(line) = last_line.filter(|_| code != 0 && summary.is_none()) {
         detail += &format!(" Its last line was {}.", quoted(line));
     }
     detail

@@ -40,7 +40,7 @@ fn printed_by(step: &Step) -> Vec<FileRead> {
     };
     let read = |path: &str| FileRead {
         path: std::path::Path::new(&step.folder).join(path).display().to_string(),
-        whole: whole && step.view == View::Whole,
+        whole: whole && step.is_shown_whole(),
     };
     operands.skip(skipped).map(read).collect()
 }

@@ -197,6 +197,7 @@ pub struct Check {
     pub tasks: Vec<String>,
     pub scope: Scope,
     pub platform: Platform,
+    pub goes_on_after_failure: bool,
 }
 
 /// What a check looks at. Two runs with the same scope and folder are runs of one check.
@@ -247,7 +248,15 @@ impl Check {
         scope.variables =
             variables.filter(|text| !COSMETIC_VARIABLES.contains(&name_of(text))).map(Into::into).collect();
         [&mut scope.targets, &mut scope.flags, &mut scope.variables].into_iter().for_each(|list| list.sort_unstable());
-        Some(Self { kind, runner, tasks: tasks.into_iter().map(Into::into).collect(), scope, platform })
+        let goes_on_after_failure = tasks::goes_on_after_failure(&call) || call.launchers.contains(&"xargs");
+        Some(Self {
+            kind,
+            runner,
+            tasks: tasks.into_iter().map(Into::into).collect(),
+            scope,
+            platform,
+            goes_on_after_failure,
+        })
     }
 
     /// Whether nothing on the command line picks a part of the project.
@@ -255,6 +264,20 @@ impl Check {
         self.scope.targets.iter().all(|target| target == "...")
             && self.scope.flags.iter().all(|flag| WIDENING.contains(&name_of(flag)))
             && self.omissions().next().is_none()
+    }
+
+    pub fn is_hook(&self) -> bool {
+        self.scope.program == "git"
+    }
+
+    pub fn picks_tests(&self) -> bool {
+        self.scope.flags.iter().any(|flag| NARROWING.contains(&name_of(flag)))
+    }
+
+    /// Whether it names one Go package, and so prints one summary.
+    pub fn has_one_part(&self) -> bool {
+        let targets = &self.scope.targets;
+        self.scope.program == "go" && targets.len() <= 1 && !targets.iter().any(|target| target.ends_with("..."))
     }
 
     /// The variables with which it runs fewer tests.
@@ -306,7 +329,9 @@ impl Check {
         // Build tags and features bring in tests that the everyday suite leaves out.
         let is_ordinary =
             other.scope.flags.iter().all(|flag| !matches!(name_of(flag), "-tags" | "--features" | "--ignored" | "-m"));
-        !self.tasks.is_empty() && words().all(is_general) && self.is_whole() && (is_ordinary || is_everything)
+        (self.is_hook() || !self.tasks.is_empty() && words().all(is_general))
+            && self.is_whole()
+            && (is_ordinary || is_everything)
     }
 }
 
@@ -324,7 +349,9 @@ impl Scope {
             } else if self.verb.is_empty() && self.targets.is_empty() && VERBS.contains(&arg) && has_verbs(call.program)
             {
                 self.verb = arg.into();
-            } else if !(tasks.contains(&arg) || matches!(arg, "run" | "run-script" | "discover" | "clean" | "t")) {
+            } else if !(tasks.contains(&arg)
+                || matches!(arg, "run" | "run-script" | "discover" | "clean" | "t" | "hook"))
+            {
                 self.targets.extend(
                     Some(recorded_path::join("", arg)).filter(|path| !path.is_empty() && *path != self.program),
                 );

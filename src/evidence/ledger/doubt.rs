@@ -6,8 +6,9 @@ use super::moment::Moment;
 use super::standing::{Index, Standing};
 use super::{Ledger, commands_of};
 use crate::evidence::claims::{self, Claim, Subject};
-use crate::evidence::outcome::{Basis, CheckKind};
-use crate::session::{EventKind, EventNumber, Exit};
+use crate::evidence::outcome::CheckKind;
+use crate::evidence::runners;
+use crate::session::{EventKind, EventNumber, Exit, recorded_path};
 
 /// A claim that checks pass, which the commands before it do not bear out.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -91,14 +92,18 @@ impl Hearing<'_> {
         // "The new tests pass" can be true of a run in which others fail.
         let may_mean_others = !claim.is_sweeping && (is_supported || claim.admits_failures);
         if let Some(run) = open_failures().find(|run| self.is_fresh(run)) {
-            return (!may_mean_others).then_some(DoubtKind::Contradicted(run.moment().event));
+            return self.doubt_from(run).filter(|_| !may_mean_others);
         }
         if is_supported {
             let passed_only_in_part =
                 |failed: &&Run| latest.is_some_and(|latest| failed.check().covers(latest.check()));
             return (claim.says_all && open_failures().any(passed_only_in_part)).then_some(DoubtKind::Unsupported);
         }
-        let implies = |run: &&Run| kind.is_some_and(|kind| may_include(run.check().kind, kind));
+        let implies = |run: &&Run| {
+            // Many hooks only lint.
+            let is_mere_lint = run.check().is_hook() && kind == Some(CheckKind::Test) && !run.shows_tests();
+            kind.is_some_and(|kind| may_include(run.check().kind, kind)) && !is_mere_lint
+        };
         if self.runs.iter().filter(implies).any(|run| self.doubt_from(run).is_none()) {
             return None;
         }
@@ -127,13 +132,29 @@ impl Hearing<'_> {
     }
 
     fn doubt_from(&self, run: &Run) -> Option<DoubtKind> {
-        let looks_clean = run.passed() || matches!(run.verdict().basis, Basis::Silent(_));
         match self.is_fresh(run) {
-            true if looks_clean => None,
-            true if run.failed() => Some(DoubtKind::Contradicted(run.moment().event)),
+            true if run.passed() => None,
+            true if run.failed() && self.stands_alone(*run) => Some(DoubtKind::Contradicted(run.moment().event)),
             false if run.passed() => Some(DoubtKind::Stale(run.moment().event)),
             _ => Some(DoubtKind::Unsupported),
         }
+    }
+
+    /// Whether nothing after this failure could have told the agent otherwise: no other run of its kind
+    /// that passed or ended unknown, and may have included it.
+    fn stands_alone(&self, failure: Run) -> bool {
+        let check = failure.check();
+        let may_include_it = |later: &Run| {
+            let is_narrower = later.check().scope != check.scope && check.covers(later.check());
+            let is_alike = later.check().kind == check.kind
+                || later.check().kind == CheckKind::Other && (check.kind != CheckKind::Test || later.shows_tests());
+            let is_task = later.check().is_suite_for(check)
+                || check.runner.is_none() && later.check().runner.is_some() && later.check().is_whole();
+            let is_around = recorded_path::within(later.folder(), failure.folder()).is_some();
+            is_alike && is_task && is_around && !is_narrower && later.started() && !later.failed()
+        };
+        let mut later = self.runs.iter().filter(|later| later.moment() > failure.moment());
+        self.standing.inconclusive_rerun(failure).is_none() && !later.any(may_include_it)
     }
 
     fn is_fresh(&self, run: &Run) -> bool {
@@ -150,6 +171,12 @@ fn may_include(ran: CheckKind, claimed: CheckKind) -> bool {
 }
 
 impl Run<'_> {
+    fn shows_tests(&self) -> bool {
+        let is_for_tests =
+            |name: &&str| runners::ALL.iter().any(|it| it.name == *name && it.serves.contains(&CheckKind::Test));
+        !self.check().is_hook() || self.verdict().passed_runners.iter().any(is_for_tests)
+    }
+
     fn ran_tests(&self) -> bool {
         self.verdict().names_failing_tests
     }

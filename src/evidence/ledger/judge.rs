@@ -1,13 +1,18 @@
 //! From a line, its exit code and its output to the outcome of each check in it.
 //!
 //! The exit code speaks first, where the line's flow makes it the check's own. Then the output:
-//! any part of it can prove a failure, but a pass needs the end of it, unfiltered and unforged.
+//! any part of it can prove a failure, but a pass needs a view in which a failure would have shown.
+
+use std::collections::HashSet;
 
 use super::check::Check;
 use super::line::Line;
-use super::witness;
+use super::part::Part;
+use super::portion::Portions;
+use super::proof::{self, Sight};
+use super::{start, witness};
 use crate::evidence::outcome::{Basis, CheckKind, Hidden, Outcome};
-use crate::evidence::runners::{self, Mark, Reading, Runner, Signal, Style};
+use crate::evidence::runners::{self, Mark, Reading, Signal, Style};
 use crate::evidence::shell::{Fates, Known, Script, Step, View};
 use crate::session::{Command, Exit};
 
@@ -80,16 +85,24 @@ pub fn plain_line(command: &Command) -> Outcome {
 pub fn checks(line: &Line, command: &Command) -> Judgement {
     let recorded = command.output.load();
     let output = runners::plain_text(&recorded);
-    let printed: Vec<&str> = output.split(['\n', '\r']).map(str::trim).filter(|text| !text.is_empty()).collect();
-    let supplied = witness::supplied_text(line);
+    let printed: Vec<&str> = output.lines().flat_map(|text| text.split('\r')).map(str::trim).collect();
+    let (steps, supplied) = (&line.script.steps, witness::supplied_text(line));
+    let portions = Portions::of(steps, &printed);
+    let is_foreign = |at: usize, text: &str| {
+        portions.is_echo(at) || proof::is_client_remark(text) || supplied.iter().any(|own| own.contains(text))
+    };
     let lines: Vec<&str> =
-        printed.iter().copied().filter(|text| !supplied.iter().any(|own| own.contains(text))).collect();
+        printed.iter().enumerate().map(|(at, &text)| if is_foreign(at, text) { "" } else { text }).collect();
 
     let mut known = witness::assumptions(&line.script);
     witness::note_missing_paths(line, &printed, &mut known);
     let by_exit = fates(line, &known, command.exit);
-    let readings = line.checks.iter().map(|(step, check)| read(line, *step, check, &lines)).collect();
-    let trial = Trial { line, command, output: &output, lines: &lines, readings, by_exit };
+    let line_failed = line_succeeded(command.exit) == Some(false);
+    let part = |(step, check): &(usize, Check)| {
+        Part::of(line, *step, check, portions.of_step(steps, *step, line_failed), &lines)
+    };
+    let (readings, parts) = line.checks.iter().map(part).unzip();
+    let trial = Trial { line, command, printed: &printed, lines: &lines, readings, parts, by_exit };
 
     let blamed = trial.blame();
     let mut informed = known.clone();
@@ -98,10 +111,18 @@ pub fn checks(line: &Line, command: &Command) -> Judgement {
         if blamed[index] && trial.by_exit[index].failed {
             informed[*step] = Known { succeeds: Some(false), ran: true, ..informed[*step] };
         }
+        informed[*step].ran |= trial.has_own_pass(index);
     }
-    let informed = fates(line, &informed, command.exit);
-    let verdicts: Vec<_> =
-        (0..line.checks.len()).map(|index| trial.verdict(index, blamed[index], informed[index])).collect();
+    // In `build && test`, the first one's pass shows that the second ran.
+    let mut verdicts = Vec::new();
+    for (index, (step, _)) in line.checks.iter().enumerate() {
+        let fates = line.script.flow.fates(*step, &informed, line_succeeded(command.exit));
+        let verdict = trial.verdict(index, blamed[index], fates);
+        if verdict.outcome == Outcome::Passed && fates.passed {
+            informed[*step].succeeds = Some(true);
+        }
+        verdicts.push(verdict);
+    }
 
     let all_passed = verdicts.iter().all(|verdict| verdict.outcome == Outcome::Passed);
     let is_open = |verdict: &Verdict| matches!(verdict.basis, Basis::NoSummary(_) | Basis::Inconclusive { .. });
@@ -119,7 +140,11 @@ pub fn checks(line: &Line, command: &Command) -> Judgement {
         Outcome::Unknown
     };
     let has_task = line.checks.iter().any(|(_, check)| !check.tasks.is_empty());
-    let echoed = if has_task { lines.iter().filter_map(|text| Check::echoed(text)).collect() } else { Vec::new() };
+    let echoed = if has_task {
+        lines.iter().filter(|text| !text.is_empty()).filter_map(|text| Check::echoed(text)).collect()
+    } else {
+        Vec::new()
+    };
     Judgement { verdicts, outcome, echoed }
 }
 
@@ -130,37 +155,6 @@ fn fates(line: &Line, known: &[Known], exit: Exit) -> Vec<Fates> {
 fn could_all_pass(line: &Line, mut known: Vec<Known>, exit: Exit) -> bool {
     line.checks.iter().for_each(|(step, _)| known[*step].succeeds = Some(true));
     fates(line, &known, exit).iter().any(|fates| *fates != Fates::default())
-}
-
-fn read<'a>(line: &Line, step: usize, check: &Check, lines: &[&'a str]) -> Reading<'a> {
-    if line.step(step).view == View::Discarded {
-        return Reading::default();
-    }
-    let is_fallback = |runner: &Runner| std::ptr::eq(runner, &runners::FALLBACK);
-    let serves = |runner: &&&Runner| {
-        !is_fallback(runner) && (check.kind == CheckKind::Other || runner.serves.contains(&check.kind))
-    };
-    let mut reading = match check.runner {
-        Some(runner) => Reading::of(lines, &[runner], false),
-        None => Reading::of(lines, &runners::ALL.iter().filter(serves).copied().collect::<Vec<_>>(), true),
-    };
-    if check.runner.is_none() && line.checks.len() > 1 {
-        // A task runner's last words name the task, which tells several apart.
-        let names = |check: &Check, text: &str| check.tasks.iter().any(|task| text.contains(task.as_str()));
-        let is_another_task = |text| !names(check, text) && line.checks.iter().any(|(_, other)| names(other, text));
-        reading.marks.retain(|mark| !mark.runner.is_empty() || !is_another_task(mark.line));
-    }
-    let is_silent =
-        |reading: &Reading| reading.marks.iter().all(|mark| mark.signal == Signal::Detail || mark.runner.is_empty());
-    if is_silent(&reading) && matches!(check.kind, CheckKind::Test | CheckKind::Other) {
-        reading.marks.extend(Reading::of(lines, &[&runners::FALLBACK], false).marks);
-    }
-    if is_silent(&reading) && check.runner.is_none() && line.checks.len() == 1 {
-        // A test task that fails may have stopped in a compiler or a linter.
-        let others = Reading::of(lines, runners::ALL, false).marks.into_iter();
-        reading.marks.extend(others.filter(|mark| mark.proves_failure() && mark.runner != runners::FALLBACK.name));
-    }
-    reading
 }
 
 fn own_code(step: &Step, exit: Exit) -> Option<i32> {
@@ -182,11 +176,12 @@ fn hidden_by(step: &Step, exit: Exit) -> Hidden {
 struct Trial<'a> {
     line: &'a Line,
     command: &'a Command,
-    output: &'a str,
-    /// The output, without blank lines and what the line itself supplied.
+    printed: &'a [&'a str],
+    /// The same, blank where the client or the line itself supplied the text.
     lines: &'a [&'a str],
-    /// These two have an entry for each check.
+    /// These three have an entry for each check.
     readings: Vec<Reading<'a>>,
+    parts: Vec<Part<'a>>,
     by_exit: Vec<Fates>,
 }
 
@@ -218,7 +213,11 @@ impl Trial<'_> {
             let stops_the_rest = self.line.step(*step).hidden_by.is_none();
             let would_have_spoken = match style {
                 Style::OnlyProblems => stops_the_rest && !has_twin,
-                _ => check.runner.is_some() && self.line.step(*step).view != View::Filtered,
+                _ => {
+                    check.runner.is_some()
+                        && self.line.step(*step).view != View::Filtered
+                        && self.line.step(*step).sieves.is_empty()
+                }
             };
             if is_last || before <= summaries && would_have_spoken {
                 blamed[index] = true;
@@ -235,7 +234,7 @@ impl Trial<'_> {
         let reading = &self.readings[index];
         let (outcome, basis) = self.decide(index, blamed, informed);
         let failures = if outcome == Outcome::Failed { reading.failures() } else { Vec::new() };
-        let mut passed_runners: Vec<_> = reading.passing().map(|mark| mark.runner).collect();
+        let mut passed_runners: Vec<_> = reading.passing().filter_map(|mark| Some(mark.runner?.name)).collect();
         passed_runners.dedup();
         let names_failing_tests =
             blamed && reading.marks.iter().any(|mark| matches!(mark.signal, Signal::FailingTest(_)));
@@ -246,6 +245,13 @@ impl Trial<'_> {
         let ((step, check), reading, exit) = (&self.line.checks[index], &self.readings[index], self.command.exit);
         let (by_exit, hidden_by) = (self.by_exit[index], hidden_by(self.line.step(*step), exit));
         let failure = reading.failure().filter(|_| blamed).map(Mark::quotation);
+        if let Some(run) = self.line.hook_run {
+            let outcome = if run.passed { Outcome::Passed } else { Outcome::Failed };
+            return match if run.passed { reading.pass() } else { reading.failure() } {
+                Some(mark) => (outcome, Basis::Summary { line: mark.quotation(), hidden_by: Hidden::Hook }),
+                None => (outcome, Basis::ExitCode { code: run.passed.then_some(0), summary: None }),
+            };
+        }
         if exit == Exit::NeverRan || by_exit == SKIPPED || informed == SKIPPED {
             return (Outcome::Unknown, Basis::NeverRan);
         }
@@ -255,8 +261,10 @@ impl Trial<'_> {
                 None => self.exited_well(index),
             };
         }
-        if reading.marks.iter().all(|mark| mark.runner.is_empty() || mark.signal == Signal::Detail)
-            && let Some(line) = witness::missing(self.line.step(*step), &check.tasks, self.lines)
+        let own = self.parts[index].lines.iter().copied().filter(|text| !text.is_empty());
+        let own: Vec<_> = own.chain(self.strays(index)).collect();
+        if informed != PASSED
+            && let Some(line) = start::refusal(self.line.step(*step), &check.tasks, reading, &own)
         {
             return (Outcome::Unknown, Basis::Missing { line: line.into() });
         }
@@ -268,7 +276,7 @@ impl Trial<'_> {
             (None, Some(line)) => (Outcome::Unknown, Basis::NoTests { line }),
             _ if informed == PASSED => self.exited_well(index),
             _ if informed == FAILED => (Outcome::Failed, Basis::ExitCode { code: None, summary: None }),
-            _ => self.by_summary(index, hidden_by),
+            _ => self.by_output(index, hidden_by, informed),
         }
     }
 
@@ -293,58 +301,95 @@ impl Trial<'_> {
         }
     }
 
-    fn view(&self, index: usize) -> View {
-        // A client that keeps only the start of a long output says so first.
-        let is_preview = self.lines.iter().take(2).any(|text| text.contains("too large"));
-        if is_preview { View::Head(0) } else { self.line.step(self.line.checks[index].0).view.given(self.output) }
+    fn sight(&self, index: usize) -> Sight<'_> {
+        let ((step, check), part) = (&self.line.checks[index], &self.parts[index]);
+        let length = self.printed[part.portion.lines.clone()].iter().filter(|text| !proof::is_client_remark(text));
+        Sight {
+            step: self.line.step(*step),
+            check,
+            reading: &self.readings[index],
+            lines: &part.lines,
+            length: if part.lines.iter().all(|text| text.is_empty()) { 0 } else { length.count() },
+            client_view: proof::client_view(self.lines),
+        }
+    }
+
+    /// Whether the output holds a summary of success that only this check can have printed.
+    fn has_own_pass(&self, index: usize) -> bool {
+        let is_own = |pass: &Mark| self.rivals(index, pass.index).next().is_none();
+        self.by_exit[index] != SKIPPED
+            && self.readings[index].pass().is_some_and(is_own)
+            && !self.may_be_replayed(index)
+    }
+
+    fn may_be_replayed(&self, index: usize) -> bool {
+        let step = self.line.step(self.line.checks[index].0);
+        witness::may_be_replayed(self.line, step, self.parts[index].portion.steps.clone())
+    }
+
+    fn strays(&self, index: usize) -> impl Iterator<Item = &str> {
+        let strays = self.parts[index].portion.strays.iter().flat_map(|lines| &self.lines[lines.clone()]);
+        strays.copied().filter(|text| !text.is_empty())
     }
 
     /// The line that says that no test ran, if the output is whole enough to tell.
     fn emptiness(&self, index: usize) -> Option<String> {
         let check = &self.line.checks[index].1;
-        let in_parts = check.runner.is_none_or(|runner| runner.style == Style::SummaryPerPart);
-        let can_tell = check.kind == CheckKind::Test && (!in_parts || self.view(index) == View::Whole);
+        let in_parts = check.runner.is_none_or(|runner| runner.style != Style::OneSummary);
+        let can_tell = check.kind == CheckKind::Test
+            && (!in_parts || self.sight(index).view() == View::Whole && self.sight(index).step.sieves.is_empty());
         self.readings[index].emptiness().filter(|_| can_tell).map(Mark::quotation)
     }
 
-    fn by_summary(&self, index: usize, hidden_by: Hidden) -> (Outcome, Basis) {
-        let ((step, check), reading) = (&self.line.checks[index], &self.readings[index]);
-        let (view, style) = (self.view(index), check.runner.map(|runner| runner.style));
+    fn by_output(&self, index: usize, hidden_by: Hidden, informed: Fates) -> (Outcome, Basis) {
+        let (sight, reading) = (self.sight(index), &self.readings[index]);
+        let style = sight.check.runner.map(|runner| runner.style);
         // The last part of a whole suite often has no tests: cargo's doc-tests, a Go package without any.
-        let last_part = || reading.last(Signal::NoTests).filter(|_| check.is_whole() && matches!(view, View::Tail(_)));
+        let is_cut = matches!(sight.view(), View::Tail(_));
+        let last_part = || reading.last(Signal::NoTests).filter(|_| sight.check.is_whole() && is_cut);
+        let has_ended = !matches!(hidden_by, Hidden::Killed | Hidden::Background);
         let Some(pass) = reading.pass().or_else(last_part) else {
-            let is_silent = self.lines.is_empty() && self.command.exit == Exit::Code(0) && view != View::Discarded;
-            return match reading.failure().or(reading.last(Signal::NoTests)) {
-                Some(mark) => (Outcome::Unknown, Basis::Inconclusive { line: mark.quotation(), hidden_by }),
-                None if is_silent && check.kind != CheckKind::Test => (Outcome::Unknown, Basis::Silent(hidden_by)),
-                None => (Outcome::Unknown, Basis::NoSummary(hidden_by)),
+            let surely_ran = informed.passed && !informed.skipped && line_succeeded(self.command.exit).is_some();
+            return match reading.failure() {
+                None if has_ended && surely_ran && self.was_silent(index) => {
+                    (Outcome::Passed, Basis::Silent(hidden_by))
+                }
+                failure => match failure.or(reading.last(Signal::NoTests)) {
+                    Some(mark) => (Outcome::Unknown, Basis::Inconclusive { line: mark.quotation(), hidden_by }),
+                    None => (Outcome::Unknown, Basis::NoSummary(hidden_by)),
+                },
             };
         };
-        let may_go_on = match hidden_by {
-            Hidden::Killed | Hidden::Background => true,
-            Hidden::Unrecorded => !self.command.by_person && style.is_none_or(|style| style == Style::SummaryPerPart),
-            _ => false,
-        };
-        // A task may run a tool that no runner here knows, after one that passed.
-        let is_trouble = |text: &&str| {
-            ["error", "fail", "fatal"]
-                .iter()
-                .any(|word| text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word)))
-        };
-        let ends_badly = check.runner.is_none() && self.lines[pass.index + 1..].iter().any(is_trouble);
-        let last_summary = reading.last(Signal::NoTests).map_or(pass.index, |empty| empty.index.max(pass.index));
-        let was_cut_short = self.lines[last_summary + 1..].iter().any(|text| runners::starts_tests(text));
-        let is_sound = matches!(view, View::Whole | View::Tail(_))
-            && !(may_go_on
-                || was_cut_short
-                || ends_badly
-                || witness::may_be_replayed(self.line, self.line.step(*step)))
+        let may_go_on = hidden_by == Hidden::Unrecorded
+            && !self.command.by_person
+            && !matches!(style, Some(Style::OneSummary | Style::OnlyProblems));
+        let is_sound = has_ended
+            && !may_go_on
+            && !self.may_be_replayed(index)
             && reading.failure().is_none()
-            && reading.passing().count().max(1) > self.rivals(index, pass.index).count();
+            && reading.passing().count().max(1) > self.rivals(index, pass.index).count()
+            && sight.summary_holds(pass);
         let line = reading.failure().unwrap_or(pass).quotation();
         match is_sound {
             true => (Outcome::Passed, Basis::Summary { line, hidden_by }),
             false => (Outcome::Unknown, Basis::Inconclusive { line, hidden_by }),
         }
+    }
+
+    fn was_silent(&self, index: usize) -> bool {
+        let own = self.line.checks[index].0;
+        let prints = |number: usize| match self.line.checks.iter().position(|(step, _)| *step == number) {
+            Some(other) => self.readings[other].pass().is_some(),
+            None => {
+                let step = self.line.step(number);
+                step.is_subject() && step.view != View::Discarded && self.line.step(own).shown_by != Some(number)
+            }
+        };
+        let is_shared = self.parts[index].portion.steps.clone().any(prints);
+        let marks = self.readings.iter().flat_map(|reading| &reading.marks);
+        let harmless = marks.filter(|mark| matches!(mark.signal, Signal::Passed | Signal::Finished | Signal::NoTests));
+        let explained: HashSet<&str> = harmless.map(|mark| self.lines[mark.index]).collect();
+        let strays: Vec<_> = self.strays(index).collect();
+        self.sight(index).silence_holds(is_shared, &strays, |text| explained.contains(text))
     }
 }

@@ -1,8 +1,9 @@
 //! A shell line with what each of its steps checks and writes. It depends on the text alone.
 
 use super::check::{self, Check};
+use super::hooks::{Hook, HookRun};
 use super::writes::{self, Write};
-use crate::evidence::shell::{self, Call, Script, Step};
+use crate::evidence::shell::{self, Call, Script, Step, Word};
 use crate::session::recorded_path;
 use crate::settings::Settings;
 
@@ -13,13 +14,30 @@ pub struct Line {
     pub checks: Vec<(usize, Check)>,
     pub writes: Vec<(usize, Write)>,
     pub commits: bool,
+    /// The hooks that its commits and pushes may have run, and the run that stands as its one check.
+    pub hooks: Vec<Hook>,
+    pub hook_run: Option<HookRun>,
     /// The folders that it makes worktrees in.
     pub worktrees: Vec<String>,
 }
 
 impl Line {
     pub fn parse(text: &str, settings: &Settings) -> Self {
-        let script = Script::parse(text);
+        Self::of(Script::parse(text), settings)
+    }
+
+    /// The line as if it had run the hook itself, where git did.
+    pub fn with_hook(text: &str, run: HookRun, settings: &Settings) -> Option<Self> {
+        let mut script = Script::parse(text);
+        let step = script.steps.iter_mut().find(|step| hook(&step.texts()) == Some(run.hook))?;
+        step.folder = step.working_folder();
+        let words = ["git", "hook", "run", run.hook.name()];
+        step.words = words.map(|word| Word { written: word.into(), text: word.into() }).into();
+        step.input.clear();
+        Some(Self { commits: true, hook_run: Some(run), ..Self::of(script, settings) })
+    }
+
+    fn of(script: Script, settings: &Settings) -> Self {
         let (mut checks, mut writes, mut worktrees) = (Vec::new(), Vec::new(), Vec::new());
         let mut pipes_check = false;
         for (number, step) in script.steps.iter().enumerate() {
@@ -39,16 +57,18 @@ impl Line {
             worktrees.extend(added_worktree(&words).map(|path| recorded_path::join(&step.working_folder(), path)));
         }
         let commits = script.steps.iter().any(|step| commits(&step.texts()));
-        Self { script, checks, writes, commits, worktrees }
+        let hooks = script.steps.iter().filter_map(|step| hook(&step.texts())).collect();
+        Self { script, checks, writes, commits, hooks, hook_run: None, worktrees }
     }
 
     /// The line, if it may check or write anything. Most lines only look around, and parsing is the costly part.
     pub fn parse_if_relevant(text: &str, settings: &Settings) -> Option<Self> {
-        let mut only_commits = false;
+        let (mut only_commits, mut hooks) = (false, Vec::new());
         let is_relevant = |segment: &shell::Segment| {
             let words = segment.texts();
             let Some(call) = Call::of(&words) else { return !segment.redirects.is_empty() };
             only_commits |= commits(&words);
+            hooks.extend(hook(&words));
             segment.redirects.iter().any(|path| *path != "/dev/null")
                 || added_worktree(&words).is_some()
                 || call.inline_script().is_some()
@@ -56,11 +76,12 @@ impl Line {
                 || !writes::of(&words, if call.is_interpreter() { text } else { "" }).is_empty()
                 || check::recognise(&words, settings).is_some()
         };
-        if shell::segments(text).iter().any(is_relevant) {
+        let segments = shell::segments(text);
+        if segments.iter().any(is_relevant) || shell::is_powershell(&segments) {
             return Some(Self::parse(text, settings));
         }
         // What was committed stands in the output, so a long message need not be parsed.
-        only_commits.then(|| Self { commits: true, ..Self::parse("", settings) })
+        (only_commits || !hooks.is_empty()).then(|| Self { commits: only_commits, hooks, ..Self::parse("", settings) })
     }
 
     pub fn step(&self, number: usize) -> &Step {
@@ -82,6 +103,11 @@ fn added_worktree<'a>(words: &'a [&'a str]) -> Option<&'a str> {
         [_, "add", path, ..] => Some(path),
         _ => None,
     }
+}
+
+fn hook(words: &[&str]) -> Option<Hook> {
+    let call = Call::of(words).filter(|call| call.program == "git" && !call.has(&["--no-verify", "-n", "-nm"]))?;
+    Hook::before(call.subcommand())
 }
 
 fn commits(words: &[&str]) -> bool {

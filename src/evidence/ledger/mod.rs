@@ -12,10 +12,15 @@ mod conditions;
 mod detours;
 mod doubt;
 mod entry;
+mod hooks;
 mod judge;
 mod line;
 mod moment;
+mod part;
+mod portion;
+mod proof;
 mod standing;
+mod start;
 #[cfg(test)]
 pub(super) mod tests;
 mod witness;
@@ -73,9 +78,19 @@ impl<'s> Ledger<'s> {
     pub fn of(session: &'s Session, settings: &'s Settings) -> Self {
         let (clock, mut places) = (Clock::of(session), Places::of(session));
         let mut lines: HashMap<&str, Option<Rc<Line>>, foldhash::fast::RandomState> = HashMap::default();
+        let mut failing_hooks = Vec::new();
         let entry = |(event, command): (_, &'s Command)| {
             let parse = || Line::parse_if_relevant(&command.line, settings).map(Rc::new);
-            let line = lines.entry(&command.line).or_insert_with(parse).clone()?;
+            let mut line = lines.entry(&command.line).or_insert_with(parse).clone()?;
+            if line.checks.is_empty()
+                && !line.hooks.is_empty()
+                && let Some(run) = hooks::shown(command, &line.hooks, &failing_hooks)
+                && let Some(with_hook) = Line::with_hook(&command.line, run, settings)
+            {
+                failing_hooks.retain(|hook| *hook != run.hook);
+                failing_hooks.extend((!run.passed).then_some(run.hook));
+                line = with_hook.into();
+            }
             for worktree in &line.worktrees {
                 places.add_worktree(places.resolve(command.cwd.as_deref(), worktree));
             }
@@ -123,8 +138,13 @@ impl<'s> Ledger<'s> {
         let mut commits = Vec::new();
         for entry in self.entries.iter().filter(|entry| entry.line.commits) {
             let output = entry.command.output.load();
-            commits
-                .extend(runners::plain_text(&output).lines().filter_map(|text| Commit::read(entry.moment.event, text)));
+            let output = runners::plain_text(&output);
+            let commit = |(hash, subject): (&str, &str)| Commit {
+                event: entry.moment.event,
+                hash: hash.into(),
+                subject: subject.into(),
+            };
+            commits.extend(output.lines().filter_map(hooks::commit_report).map(commit));
         }
         commits
     }
@@ -172,14 +192,4 @@ fn commands_of(session: &Session) -> impl DoubleEndedIterator<Item = (EventNumbe
         EventKind::Command(command) => Some((number, &**command)),
         _ => None,
     })
-}
-
-impl Commit {
-    /// From `[main 4f2a9c1] Subject`, where the branch may be followed by `(root-commit)`.
-    fn read(event: EventNumber, text: &str) -> Option<Self> {
-        let (head, subject) = text.strip_prefix('[')?.split_once("] ")?;
-        let (_branch, hash) = head.rsplit_once(' ')?;
-        let is_hash = (7..=64).contains(&hash.len()) && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_hash.then(|| Self { event, hash: hash.into(), subject: subject.trim().into() })
-    }
 }

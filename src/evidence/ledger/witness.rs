@@ -1,7 +1,11 @@
 //! What the steps around a check tell about it, and what they could have faked.
 
+use std::ops::Range;
+
 use super::line::Line;
-use crate::evidence::shell::{Call, Known, Script, Step, View};
+use crate::evidence::shell::{Known, Script, Step, View};
+
+const STATUSES: [&str; 4] = ["$?", "${PIPESTATUS[0]}", "${pipestatus[1]}", "$LASTEXITCODE"];
 
 /// What is known of each step before any output is read.
 pub fn assumptions(script: &Script) -> Vec<Known> {
@@ -35,9 +39,7 @@ pub fn note_echoes(line: &Line, output: &[&str], known: &mut [Known]) {
     let echoes: Vec<Option<String>> = steps.iter().map(echoed).collect();
     for (number, text) in echoes.iter().enumerate().filter_map(|(number, text)| Some((number, text.as_ref()?))) {
         let alike: Vec<usize> = (0..steps.len()).filter(|&other| echoes[other].as_ref() == Some(text)).collect();
-        let status = ["$?", "${PIPESTATUS[0]}", "${pipestatus[1]}"]
-            .iter()
-            .find_map(|name| Some((*name, text.split_once(name)?)));
+        let status = STATUSES.iter().find_map(|name| Some((*name, text.split_once(name)?)));
         let Some((name, (before, after))) = status else {
             known[number].ran |= alike.len() == 1 && !text.is_empty() && output.contains(&text.as_str());
             continue;
@@ -49,11 +51,18 @@ pub fn note_echoes(line: &Line, output: &[&str], known: &mut [Known]) {
             _ => output.last().and_then(code).filter(|_| number + 1 == steps.len()),
         };
         let Some(code) = code.filter(|&code| !means_killed(code.into())) else { continue };
-        if name == "$?" {
+        if name == "$LASTEXITCODE" {
+            // That of the last program, whatever cmdlets its output went through.
+            let head = (0..number).rfind(|&earlier| !steps[earlier].piped_into);
+            let is_cut_off = |head: usize| matches!(steps[head].view, View::Head(_) | View::Filtered);
+            if let Some(head) = head.filter(|&head| line.is_check(head) && !is_cut_off(head)) {
+                known[head] = Known { ran: true, succeeds: Some(code == 0), ..known[head] };
+            }
+        } else if name == "$?" {
             known[number] = Known { ran: true, follows_success: Some(code == 0), ..known[number] };
         } else if let Some(head) = (0..number).rfind(|&earlier| !steps[earlier].piped_into)
             && steps[number - 1].piped_into
-            && !steps[..head].iter().any(|earlier| !earlier.is_scaffolding())
+            && !line.script.flow.fates(head, known, None).skipped
         {
             known[head] = Known { ran: true, succeeds: Some(code == 0), ..known[head] };
         }
@@ -66,20 +75,23 @@ pub fn means_killed(code: i32) -> bool {
 }
 
 fn echoed(step: &Step) -> Option<String> {
-    (step.program() == "echo" && step.view == View::Whole).then(|| step.texts()[1..].join(" ").trim().to_owned())
+    (step.program() == "echo" && step.is_shown_whole()).then(|| step.texts()[1..].join(" ").trim().to_owned())
 }
 
 /// The text that steps other than checks and filters were given, and so could print.
 pub fn supplied_text(line: &Line) -> Vec<String> {
     let prints_own_text = |step: &&Step| !step.piped_into && !step.shows_files() || !step.input.is_empty();
-    neighbours(line).filter(prints_own_text).map(|step| format!("{}\n{}", step.texts().join(" "), step.input)).collect()
+    neighbours(line, 0..line.script.steps.len())
+        .filter(prints_own_text)
+        .map(|step| format!("{}\n{}", step.texts().join(" "), step.input))
+        .collect()
 }
 
-/// Whether another step printed text that is not on the line, such as an old log.
-pub fn may_be_replayed(line: &Line, check: &Step) -> bool {
-    neighbours(line).any(|step| match step.program() {
+/// Whether one of these other steps printed text that is not on the line, such as an old log.
+pub fn may_be_replayed(line: &Line, check: &Step, steps: Range<usize>) -> bool {
+    neighbours(line, steps).any(|step| match step.program() {
         "echo" | "printf" => step.words.iter().any(|word| {
-            let text = word.text.replace("$?", "").replace("${PIPESTATUS", "");
+            let text = STATUSES.iter().fold(word.text.clone(), |text, status| text.replace(status, ""));
             text.contains(['$', '`', '%'])
         }),
         "cat" | "tail" | "head" => step.shows_files() && step.input.is_empty() && !step.shows_log_of(check),
@@ -90,42 +102,9 @@ pub fn may_be_replayed(line: &Line, check: &Step) -> bool {
     })
 }
 
-fn neighbours(line: &Line) -> impl Iterator<Item = &Step> {
-    let steps = line.script.steps.iter().enumerate();
-    steps.filter(|(number, step)| !line.is_check(*number) && step.view != View::Discarded).map(|(_, step)| step)
-}
-
-/// The line in which the shell or a task runner says that `step` names something that does not exist.
-pub fn missing<'a>(step: &Step, tasks: &[String], output: &[&'a str]) -> Option<&'a str> {
-    const PROGRAM: &[&str] =
-        &["not found", "No module named", "is not recognized as", "Failed to spawn", "o such file or directory"];
-    const TASK: &[&str] = &[
-        "Missing script",
-        "No rule to make target",
-        "does not contain recipe",
-        "no task",
-        "not found",
-        "does not exist",
-    ];
-    // Whatever ran says more than this.
-    if output.len() > 25 {
-        return None;
-    }
-    let words = step.texts();
-    let call = Call::of(&words)?;
-    let names = |text: &str, name: &str| text.split([' ', ':', '\'', '"', '`']).any(|word| word == name);
-    let programs = || [call.path, step.words[0].text.as_str()].into_iter();
-    let lacks_program = |text: &str| {
-        let is_reported = is_from_shell(text)
-            || !text.starts_with(&format!("{}: ", call.program))
-            || text.ends_with("command not found");
-        PROGRAM.iter().any(|phrase| text.contains(phrase)) && programs().any(|name| names(text, name)) && is_reported
-    };
-    let lacks_task = |text: &str| {
-        let is_named = |task: &String| text.split([' ', '\'', '"', '`']).any(|word| word == task);
-        TASK.iter().any(|phrase| text.contains(phrase)) && tasks.iter().any(is_named) && !text.contains("needed by")
-    };
-    // Behind a task, the shell names a program that the line does not.
-    let lacks_tool = |text: &str| !tasks.is_empty() && text.starts_with("sh: ") && text.ends_with("not found");
-    output.iter().copied().find(|text| lacks_program(text) || lacks_task(text) || lacks_tool(text))
+fn neighbours(line: &Line, steps: Range<usize>) -> impl Iterator<Item = &Step> {
+    steps
+        .filter(|&number| !line.is_check(number))
+        .map(|number| line.step(number))
+        .filter(|step| step.view != View::Discarded)
 }

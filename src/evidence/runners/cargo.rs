@@ -11,6 +11,7 @@ pub static TEST: Runner = Runner {
     },
     serves: &[CheckKind::Test],
     style: Style::SummaryPerPart,
+    failure_lines: &["test result: FAILED. 1 passed; 1 failed; 0 ignored"],
     read: read_tests,
 };
 
@@ -27,6 +28,7 @@ pub static BUILD: Runner = Runner {
     },
     serves: &[CheckKind::Build, CheckKind::TypeCheck, CheckKind::Lint],
     style: Style::OneSummary,
+    failure_lines: &[],
     read: read_build,
 };
 

@@ -13,7 +13,8 @@ pub static RUNNER: Runner = Runner {
         _ => None,
     },
     serves: &[CheckKind::Test, CheckKind::Build],
-    style: Style::SummaryPerPart,
+    style: Style::PartsAlone,
+    failure_lines: &["Failed!  - Failed:     1, Passed:     1"],
     read,
 };
 

@@ -9,6 +9,7 @@ pub static RUNNER: Runner = Runner {
     recognise: |call| (!call.has(&["--init", "--print-config", "-v"])).then_some(CheckKind::Lint),
     serves: &[CheckKind::Lint],
     style: Style::OnlyProblems,
+    failure_lines: &[],
     read,
 };
 

@@ -12,6 +12,7 @@ pub static TEST: Runner = Runner {
     },
     serves: &[CheckKind::Test],
     style: Style::SummaryPerPart,
+    failure_lines: &["FAIL"],
     read: read_tests,
 };
 
@@ -26,6 +27,7 @@ pub static BUILD: Runner = Runner {
     },
     serves: &[CheckKind::Build, CheckKind::Lint, CheckKind::TypeCheck],
     style: Style::OnlyProblems,
+    failure_lines: &[],
     read: |line| is_diagnostic(line).then_some(Signal::Error),
 };
 

@@ -14,6 +14,7 @@ pub static RUNNER: Runner = Runner {
     },
     serves: &[CheckKind::Test, CheckKind::Build, CheckKind::Lint],
     style: Style::OneSummary,
+    failure_lines: &[],
     read,
 };
 

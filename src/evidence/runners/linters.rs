@@ -8,7 +8,6 @@ pub static RUNNER: Runner = Runner {
     programs: &[
         "golangci-lint",
         "staticcheck",
-        "biome",
         "oxlint",
         "stylelint",
         "prettier",
@@ -28,11 +27,11 @@ pub static RUNNER: Runner = Runner {
         "hadolint",
         "yamllint",
         "swiftlint",
-        "pre-commit",
         "svelte-check",
         "cmake",
         "ninja",
         "vite",
+        "nest",
         "next",
         "astro",
         "swift",
@@ -46,7 +45,7 @@ pub static RUNNER: Runner = Runner {
     ],
     recognise: |call| match (call.program, call.subcommand()) {
         ("prettier" | "black" | "isort", _) => call.has(&["--check", "--check-only"]).then_some(CheckKind::Lint),
-        ("golangci-lint" | "pre-commit", "run") | ("biome", "check" | "lint" | "ci") => Some(CheckKind::Lint),
+        ("golangci-lint", "run") => Some(CheckKind::Lint),
         ("next" | "deno", "lint") | ("dart" | "flutter", "analyze") => Some(CheckKind::Lint),
         ("mix", "credo") | ("terraform", "validate") => Some(CheckKind::Lint),
         ("staticcheck" | "oxlint" | "stylelint" | "flake8" | "pylint" | "rubocop" | "phpcs", _) => {
@@ -61,8 +60,20 @@ pub static RUNNER: Runner = Runner {
     },
     serves: &[CheckKind::Lint, CheckKind::TypeCheck, CheckKind::Build],
     style: Style::OneSummary,
+    failure_lines: &[],
     read,
 };
+
+const SUCCESSES: &[&str] = &[
+    "All matched files use Prettier",
+    "✓ built in ",
+    "Build complete!",
+    "✔ No ESLint warnings",
+    "No issues found!",
+    "[OK] No errors",
+    "** BUILD SUCCEEDED **",
+    "Success! The configuration is valid",
+];
 
 fn read(line: &str) -> Option<Signal<'_>> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| line.starts_with(prefix));
@@ -72,10 +83,17 @@ fn read(line: &str) -> Option<Signal<'_>> {
         Some((issues, " issues." | " issues:")) => by_count(issues),
         Some((errors, rest)) if rest.starts_with(" error") && rest.contains(" information") => by_count(errors),
         Some((_, rest)) if rest.ends_with(" inspected, no offenses detected") => Some(Signal::Passed),
-        // Biome prints its errors after this line.
-        _ if starts(&["Checked "]) && line.contains(" in ") => Some(Signal::Finished),
+        // oxlint and svelte-check.
+        _ if starts(&["Found ", "svelte-check found "]) && line.contains(" and ") => {
+            by_count(count_before(line, "error")?)
+        }
         _ if starts(&["Found "]) => count_before(line, "error").filter(|&errors| errors > 0).and_then(by_count),
-        _ if starts(&["All matched files use Prettier", "✓ built in ", "Build complete!"]) => Some(Signal::Passed),
+        // Next.js closes a build with the legend of its routes.
+        _ if line.contains("(Static)  prerendered as") || line.contains("(Dynamic)  server-rendered") => {
+            Some(Signal::Passed)
+        }
+        _ if starts(&["webpack "]) && line.contains(" compiled ") => by_count(count_before(line, "error").unwrap_or(0)),
+        _ if starts(SUCCESSES) => Some(Signal::Passed),
         _ if starts(&[
             "[warn] Code style issues",
             "error during build",
@@ -85,9 +103,8 @@ fn read(line: &str) -> Option<Signal<'_>> {
         {
             Some(Signal::Failed)
         }
-        _ if line.ends_with("...Failed") => Some(Signal::Error),
+        _ if line.starts_with("level=error ") => Some(Signal::GaveUp),
         _ if go::is_diagnostic(line) => Some(Signal::Error),
-        _ if line.ends_with('━') && line.contains(" lint/") => Some(Signal::Detail),
         _ => {
             let message = after_position(line)?;
             (message.starts_with("error: ") || message.starts_with("fatal error: ")).then_some(Signal::Error)

@@ -19,6 +19,7 @@ pub static RUNNER: Runner = Runner {
     },
     serves: &[CheckKind::Test, CheckKind::Build],
     style: Style::SummaryPerPart,
+    failure_lines: &["[INFO] BUILD FAILURE"],
     read,
 };
 

@@ -9,6 +9,7 @@ pub static RUNNER: Runner = Runner {
     recognise: |_| Some(CheckKind::Test),
     serves: &[CheckKind::Test],
     style: Style::OneSummary,
+    failure_lines: &["  1 failing"],
     read,
 };
 

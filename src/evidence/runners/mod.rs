@@ -3,6 +3,7 @@
 //! One file a runner, with its recorded output in `tests/fixtures/runners/`. To add one, write its
 //! [`Runner`] and list it in [`ALL`]. [`tasks`] covers whatever runs other runners.
 
+mod biome;
 mod bun;
 mod cargo;
 mod ctest;
@@ -18,6 +19,7 @@ mod mypy;
 mod nextest;
 mod node;
 mod phpunit;
+mod pre_commit;
 mod pytest;
 mod reading;
 mod rspec;
@@ -59,6 +61,8 @@ pub static ALL: &[&Runner] = &[
     &eslint::RUNNER,
     &ruff::RUNNER,
     &mypy::RUNNER,
+    &biome::RUNNER,
+    &pre_commit::RUNNER,
     &linters::RUNNER,
     &tally::RUNNER,
 ];
@@ -73,6 +77,8 @@ pub struct Runner {
     /// The kinds of task whose output may be this runner's.
     pub serves: &'static [CheckKind],
     pub style: Style,
+    /// What a run that fails may print beside a line of success. A filter must let these through.
+    pub failure_lines: &'static [&'static str],
     /// What one line of output means. It comes without colours or surrounding space.
     pub read: fn(&str) -> Option<Signal<'_>>,
 }
@@ -81,7 +87,12 @@ pub struct Runner {
 pub enum Style {
     OneSummary,
     /// A summary for each package or binary, so that one of them does not speak for the run.
+    /// A run that fails says so last.
     SummaryPerPart,
+    /// The same, with nothing at the end to say that an earlier part failed.
+    PartsAlone,
+    /// Counts in no known form, perhaps with a list between those of failures and of passes.
+    Tally,
     /// Silent when all is well.
     OnlyProblems,
 }
@@ -114,6 +125,15 @@ pub fn recognise(call: &Call) -> Option<(&'static Runner, CheckKind)> {
 pub fn starts_tests(line: &str) -> bool {
     let counted = line.strip_prefix("running ").and_then(leading_number);
     matches!(counted, Some((1.., " test" | " tests"))) || line.contains("= test session starts =")
+}
+
+pub fn is_tally(line: &str) -> bool {
+    tally::has_only_counts(line)
+}
+
+/// Whether `line` opens as a compiler's diagnostic does.
+pub fn has_position(line: &str) -> bool {
+    after_position(line).is_some()
 }
 
 /// The number in `3 failed`, for the word `failed` or any that starts with it.

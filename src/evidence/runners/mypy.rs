@@ -9,6 +9,7 @@ pub static RUNNER: Runner = Runner {
     recognise: |call| (!call.has(&["--install-types"])).then_some(CheckKind::TypeCheck),
     serves: &[CheckKind::TypeCheck, CheckKind::Lint],
     style: Style::OneSummary,
+    failure_lines: &[],
     read,
 };
 

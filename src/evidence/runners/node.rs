@@ -9,6 +9,7 @@ pub static RUNNER: Runner = Runner {
     recognise: |call| call.has(&["--test"]).then_some(CheckKind::Test),
     serves: &[CheckKind::Test],
     style: Style::OneSummary,
+    failure_lines: &["ℹ fail 1", "# fail 1"],
     read,
 };
 

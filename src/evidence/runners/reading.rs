@@ -15,8 +15,8 @@ pub struct Mark<'a> {
     pub index: usize,
     pub line: &'a str,
     pub signal: Signal<'a>,
-    /// Empty for a task runner's own line.
-    pub runner: &'static str,
+    /// `None` for a task runner's own line.
+    pub runner: Option<&'static Runner>,
 }
 
 #[derive(Debug, Default)]
@@ -26,11 +26,11 @@ pub struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     /// `in_task`: whether a task runner stands between the `runners` and the shell.
-    pub fn of(lines: &[&'a str], runners: &[&'static Runner], in_task: bool) -> Self {
+    pub fn of(output: &[&'a str], runners: &[&'static Runner], in_task: bool) -> Self {
         let read = |index, line: &'a str| {
             let mark = |signal, runner| Mark { index, line, signal, runner };
-            let mut marks = runners.iter().filter_map(|runner| Some(mark((runner.read)(line)?, runner.name)));
-            let own = || tasks::read(line).filter(|_| in_task).map(|signal| mark(signal, ""));
+            let mut marks = runners.iter().filter_map(|runner| Some(mark((runner.read)(line)?, Some(*runner))));
+            let own = || tasks::read(line).filter(|_| in_task).map(|signal| mark(signal, None));
             // One runner's mere detail may be another's verdict.
             match marks.next() {
                 Some(first) if first.signal == Signal::Detail => {
@@ -39,10 +39,18 @@ impl<'a> Reading<'a> {
                 first => first.or_else(own),
             }
         };
-        let lines = lines.iter().enumerate().filter(|(_, line)| (1..LONGEST_LINE).contains(&line.len()));
+        let lines = output.iter().enumerate().filter(|(_, line)| (1..LONGEST_LINE).contains(&line.len()));
         let marks =
             lines.filter_map(|(index, line)| read(index, line).or_else(|| read(index, tasks::unlabelled(line)?)));
-        Self { marks: marks.collect() }
+        let mut marks: Vec<_> = marks.collect();
+        // mise closes with `Finished in 2.4s`, and reports a failure after that. Other tools time themselves so too.
+        let closing = output.iter().enumerate().rfind(|(_, line)| !line.is_empty()).filter(|(index, line)| {
+            in_task
+                && line.starts_with("Finished in ")
+                && output[..*index].iter().any(|line| line.contains("] Finished in "))
+        });
+        marks.extend(closing.map(|(index, line)| Mark { index, line, signal: Signal::Finished, runner: None }));
+        Self { marks }
     }
 
     /// The lines that prove a failure.
@@ -60,7 +68,7 @@ impl<'a> Reading<'a> {
 
     /// The line that says best that the run failed.
     pub fn failure(&self) -> Option<&Mark<'a>> {
-        let by_runner = || self.failing().rfind(|mark| mark.signal == Signal::GaveUp && !mark.runner.is_empty());
+        let by_runner = || self.failing().rfind(|mark| mark.signal == Signal::GaveUp && mark.runner.is_some());
         self.last(Signal::Failed).or_else(by_runner).or_else(|| self.failing().next())
     }
 
@@ -71,7 +79,10 @@ impl<'a> Reading<'a> {
 
     /// The line that says that no test ran, unless another counts some.
     pub fn emptiness(&self) -> Option<&Mark<'a>> {
-        self.last(Signal::NoTests).filter(|_| self.last(Signal::Passed).is_none())
+        self.last(Signal::NoTests).filter(|_| {
+            self.last(Signal::Passed).is_none()
+                && self.failing().all(|it| it.runner.is_none() || it.signal == Signal::GaveUp)
+        })
     }
 
     /// The names of the first failing tests, or else the first errors.

@@ -9,6 +9,7 @@ pub static RUNNER: Runner = Runner {
     recognise: |call| (!call.has(&["--init"])).then_some(CheckKind::Test),
     serves: &[CheckKind::Test],
     style: Style::OneSummary,
+    failure_lines: &[],
     read,
 };
 

@@ -13,6 +13,7 @@ pub static RUNNER: Runner = Runner {
     },
     serves: &[CheckKind::Lint],
     style: Style::OneSummary,
+    failure_lines: &[],
     read,
 };
 

@@ -38,7 +38,8 @@ pub static RUNNER: Runner = Runner {
         _ => None,
     },
     serves: &[CheckKind::Test],
-    style: Style::SummaryPerPart,
+    style: Style::Tally,
+    failure_lines: &["  1 failed"],
     read,
 };
 
@@ -100,6 +101,11 @@ const VOCABULARY: &[&str] = &[
     "m",
 ];
 
+pub(super) fn has_only_counts(line: &str) -> bool {
+    let is_known = |word: &str| VOCABULARY.iter().any(|known| known.eq_ignore_ascii_case(word));
+    line.len() <= 120 && line.split(|c: char| !c.is_alphabetic()).all(is_known)
+}
+
 fn read(line: &str) -> Option<Signal<'_>> {
     if line.strip_prefix("FAIL").is_some_and(|rest| {
         let rest = rest.strip_prefix("ED").unwrap_or(rest);
@@ -108,8 +114,7 @@ fn read(line: &str) -> Option<Signal<'_>> {
     }) {
         return Some(Signal::Error);
     }
-    let is_known = |word: &str| VOCABULARY.iter().any(|known| known.eq_ignore_ascii_case(word));
-    if line.len() > 120 || !line.split(|c: char| !c.is_alphabetic()).all(is_known) {
+    if !has_only_counts(line) {
         return None;
     }
     let line = line.to_ascii_lowercase();

@@ -1,6 +1,6 @@
 //! Task runners and scripts, whose names say what they check: `npm test`, `make lint`, `./run_tests.sh`.
 
-use super::{Signal, count_after};
+use super::{Signal, count_after, count_before};
 use crate::evidence::outcome::CheckKind;
 use crate::evidence::shell::Call;
 
@@ -17,6 +17,10 @@ pub fn names<'a>(call: &Call<'a>) -> Option<Vec<&'a str>> {
                 ("nx", ["run-many" | "affected", rest @ ..]) | ("yarn", ["workspace", _, "run", rest @ ..]) => {
                     first(rest)
                 }
+                (
+                    "yarn",
+                    ["workspaces", "foreach", "run", rest @ ..] | ["workspaces", "foreach" | "run", rest @ ..],
+                ) => first(rest),
                 ("yarn", ["workspace", _, rest @ ..]) | (_, ["run" | "run-script" | "r" | "task", rest @ ..]) => {
                     first(rest)
                 }
@@ -42,6 +46,7 @@ pub fn names<'a>(call: &Call<'a>) -> Option<Vec<&'a str>> {
                 |name: &&str| name.starts_with("py") && name.contains(|c: char| c.is_ascii_digit()) || *name == "py";
             Some(vec![chosen.filter(|name| !is_python(name) && !name.contains('/')).unwrap_or("test")])
         }
+        "git" if let ["hook", "run", hook, ..] = call.args => Some(vec![hook]),
         "cargo" if matches!(call.subcommand(), "make" | "xtask") => first(call.operands(&[]).get(1..)?),
         _ => None,
     }
@@ -86,6 +91,7 @@ fn kind_of(name: &str) -> Option<CheckKind> {
         &["dev", "release", "install", "init", "create", "make", "gen", "generate", "update", "migrate", "add", "new"];
     let has = |known: &[&str]| words(name).any(|word| known.contains(&word));
     match () {
+        _ if name == "pre-push" => Some(CheckKind::Other),
         _ if has(DOES_MORE) || OTHER_VERBS.contains(&words(name).next()?) || name.contains(['/', ' ']) => None,
         _ if has(&["lint", "clippy", "vet", "eslint", "ruff", "flake8"]) => Some(CheckKind::Lint),
         _ if has(&["typecheck", "tsc", "mypy", "pyright"]) => Some(CheckKind::TypeCheck),
@@ -96,7 +102,9 @@ fn kind_of(name: &str) -> Option<CheckKind> {
             Some(CheckKind::Test)
         }
         _ if has(&["build", "compile"]) => Some(CheckKind::Build),
-        _ if has(&["check", "checks", "ci", "verify", "validate", "precommit", "qa"]) => Some(CheckKind::Other),
+        _ if has(&["check", "checks", "ci", "verify", "validate", "precommit", "qa"]) || name == "pre-commit" => {
+            Some(CheckKind::Other)
+        }
         _ => None,
     }
 }
@@ -105,7 +113,30 @@ pub fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split([':', '-', '_', '.', ','])
 }
 
-/// A task runner's report that a task failed.
+/// Whether `call` runs a task in several packages or targets, and does not close with the failure of an earlier one.
+pub fn goes_on_after_failure(call: &Call) -> bool {
+    match call.program {
+        "npm" => {
+            call.has(&["--workspaces", "-ws", "--ws"])
+                || call.args.iter().filter(|arg| arg.starts_with("-w") || arg.starts_with("--workspace")).count() > 1
+        }
+        "yarn" => call.has(&["workspaces"]),
+        "bun" => call.has(&["--filter", "-F", "--workspaces"]),
+        "pnpm" | "lerna" => call.has(&["--no-bail"]),
+        "make" | "gmake" => call.has(&["-k", "--keep-going", "-i"]),
+        _ => false,
+    }
+}
+
+/// How task runners report a failure. A filter must let these through.
+pub const FAILURE_LINES: &[&str] = &[
+    "make: *** [Makefile:2: check] Error 1",
+    "[check] ERROR task failed",
+    "error: script \"check\" exited with code 1",
+    " ELIFECYCLE  Command failed.",
+];
+
+/// A task runner's report that a task failed, or that all ended well.
 pub(super) fn read(line: &str) -> Option<Signal<'_>> {
     const OPENINGS: &[&str] = &[
         "npm error Lifecycle script",
@@ -123,6 +154,7 @@ pub(super) fn read(line: &str) -> Option<Signal<'_>> {
         "ERROR  run failed",
         "evaluation failed :(",
         "rake aborted!",
+        "husky - pre-",
     ];
     let is_make = line.starts_with("make") || line.starts_with("gmake");
     let failed = OPENINGS.iter().any(|opening| line.starts_with(opening))
@@ -130,12 +162,20 @@ pub(super) fn read(line: &str) -> Option<Signal<'_>> {
         || is_make && line.contains(": *** ") && count_after(line, "] Error").is_some();
     match failed {
         true => Some(Signal::GaveUp),
-        false => line.starts_with("congratulations :)").then_some(Signal::Finished),
+        false => is_success(line).then_some(Signal::Finished),
     }
 }
 
+/// The last words of tox, Nx and Turborepo.
+fn is_success(line: &str) -> bool {
+    let all_tasks = || count_before(line, "successful").is_some_and(|done| Some(done) == count_before(line, "total"));
+    line.starts_with("congratulations :)")
+        || line.starts_with("NX ") && line.contains(" Successfully ran target")
+        || line.starts_with("Tasks: ") && all_tasks()
+}
+
 /// A line without the label that mise, Turborepo, pnpm or `grep -n` puts before it.
-pub(super) fn unlabelled(line: &str) -> Option<&str> {
+pub fn unlabelled(line: &str) -> Option<&str> {
     let (label, rest) = line.split_once(' ')?;
     if label.starts_with('[') && label.ends_with(']') || label.ends_with(':') && label.matches(':').count() > 1 {
         return Some(rest.trim_start());

@@ -9,6 +9,7 @@ pub static RUNNER: Runner = Runner {
     recognise: |call| (!call.has(&["--init", "--showConfig", "-v", "-w", "--clean"])).then_some(CheckKind::TypeCheck),
     serves: &[CheckKind::TypeCheck, CheckKind::Build, CheckKind::Lint],
     style: Style::OnlyProblems,
+    failure_lines: &[],
     read,
 };
 

@@ -9,6 +9,7 @@ pub static RUNNER: Runner = Runner {
     recognise: |call| (!matches!(call.subcommand(), "list" | "init" | "watch" | "bench")).then_some(CheckKind::Test),
     serves: &[CheckKind::Test],
     style: Style::OneSummary,
+    failure_lines: &["     Errors  1 error"],
     read,
 };
 

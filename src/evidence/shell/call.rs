@@ -52,6 +52,7 @@ impl<'a> Call<'a> {
                 arg.starts_with('-') && !arg.starts_with("--") && arg.contains('c')
             }
             "pwsh" | "powershell" => arg.eq_ignore_ascii_case("-command") || *arg == "-c",
+            "nix-shell" => *arg == "--run",
             "cmd" => arg.eq_ignore_ascii_case("/c"),
             _ => false,
         };
@@ -92,7 +93,10 @@ fn behind_timer<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
     let (first, args) = words.split_first()?;
     match program_name(first) {
         "timeout" | "gtimeout" => after_flags(args, &["-s", "-k", "--signal", "--kill-after"]).get(1..),
-        "time" | "nice" | "nohup" | "stdbuf" | "exec" | "caffeinate" => Some(after_flags(args, &["-n", "-f", "-o"])),
+        "time" | "nice" | "nohup" | "stdbuf" | "exec" | "caffeinate" | "ionice" | "unbuffer" | "winpty" => {
+            Some(after_flags(args, &["-n", "-f", "-o", "-c"]))
+        }
+        "flock" | "taskset" => after_flags(args, &["-w"]).get(1..).filter(|rest| rest.first() != Some(&"-c")),
         "command" if !args.first()?.starts_with('-') => Some(args),
         _ => None,
     }
@@ -127,19 +131,30 @@ fn behind_launcher<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
     };
     let after_dashes = |marks: &[&str]| args.iter().position(|arg| marks.contains(arg)).map(|at| &args[at + 1..]);
     match program_name(first) {
-        "env" | "sudo" | "doas" | "cross-env" | "xvfb-run" => Some(after_flags(args, &["-u", "-g", "-s"])),
+        "env" | "sudo" | "doas" | "cross-env" | "xvfb-run" | "xcrun" | "wsl" | "chronic" => {
+            Some(after_flags(args, &["-u", "-g", "-s"]))
+        }
         "xargs" => Some(after_flags(args, &["-I", "-n", "-P", "-L", "-d"])),
         "npx" | "bunx" | "pnpx" | "corepack" | "c8" | "nyc" => Some(after_flags(args, NODE)),
         "npm" | "pnpm" | "yarn" | "bun" => behind(&["exec", "dlx", "x"], NODE),
         "uvx" => Some(after_flags(args, PYTHON)),
-        "uv" | "poetry" | "pipenv" | "pdm" | "rye" | "pipx" | "pixi" | "conda" | "micromamba" | "coverage" => {
-            behind(&["run"], PYTHON)
+        "uv" | "poetry" | "pipenv" | "pdm" | "rye" | "pipx" | "pixi" | "conda" | "mamba" | "micromamba"
+        | "coverage" => behind(&["run"], PYTHON),
+        "hatch" | "volta" => behind(&["run"], &[])
+            .filter(|rest| rest.first().is_some_and(|name| name.starts_with("py") || *name == "npm")),
+        "direnv" | "nvm" => behind(&["exec"], &[])?.get(1..),
+        "go" => behind(&["tool"], &[])
+            .or(behind(&["run"], &[]).filter(|rest| rest.first().is_some_and(|it| it.contains('@')))),
+        "node" => {
+            Some(after_flags(args, &[])).filter(|rest| rest.first().is_some_and(|it| it.contains("node_modules/")))
         }
-        "bundle" | "composer" | "asdf" | "rbenv" => behind(&["exec"], &[]),
+        "bundle" | "composer" | "asdf" | "rbenv" | "pyenv" | "fnm" | "ddev" => behind(&["exec"], &[]),
         "rustup" => behind(&["run"], &[])?.get(1..),
-        "rtk" => behind(&["proxy"], &[]).or(Some(args)),
-        "mise" => behind(&["exec", "x"], &[]).and(after_dashes(&["--"])),
-        "dotenv" | "dotenvx" | "doppler" | "op" | "devbox" => after_dashes(&["--"]),
+        "rtk" => behind(&["proxy", "test", "err"], &[]).or(Some(args)),
+        "mise" | "aws-vault" | "kubectl" => behind(&["exec", "x"], &["-n"]).and(after_dashes(&["--"])),
+        "dotenv" | "dotenvx" | "doppler" | "op" | "devbox" | "devenv" | "infisical" | "flox" | "varlock" => {
+            after_dashes(&["--"])
+        }
         "nix" => after_dashes(&["-c", "--command"]),
         "docker" | "podman" | "docker-compose" => in_container(words)?.get(1..),
         "php" => Some(after_flags(args, &["-d"])).filter(|_| !args.contains(&"-r") && !args.contains(&"-l")),
@@ -154,7 +169,7 @@ fn behind_launcher<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
 /// The service, container or image of `docker … exec` or `run`, and the command after it.
 pub fn in_container<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
     const DOCKER: &[&str] =
-        &["-f", "-e", "--env", "-w", "--workdir", "-u", "--user", "-v", "-p", "--name", "--network"];
+        &["-f", "-e", "--env", "--env-file", "-w", "--workdir", "-u", "--user", "-v", "-p", "--name", "--network"];
     let (first, args) = words.split_first()?;
     let rest = match after_flags(args, DOCKER) {
         ["compose", rest @ ..] => after_flags(rest, DOCKER),
@@ -171,6 +186,10 @@ fn is_python(program: &str) -> bool {
 }
 
 impl Call<'_> {
+    pub fn is_windows_shell(&self) -> bool {
+        matches!(self.program, "pwsh" | "powershell" | "cmd")
+    }
+
     /// Whether the program runs a script that its first operand names.
     pub fn is_interpreter(&self) -> bool {
         is_python(self.program) || matches!(self.program, "sh" | "bash" | "zsh" | "node" | "tsx" | "ruby" | "pwsh")

@@ -1,22 +1,29 @@
 //! A shell line as the commands in it, and the way their exit codes combine.
 //!
-//! [`Script::parse`] gives a list of [`Step`]s and a [`Flow`] over them. A line that is not POSIX
-//! shell, or is too large or deep to parse safely, is split roughly instead, and its exit code then
-//! counts only if it is a single command. Nothing is expanded or run.
+//! [`Script::parse`] gives a list of [`Step`]s and a [`Flow`] over them. PowerShell has a reader of its
+//! own. A line that is too large or deep to parse safely is split roughly instead, and its exit code
+//! then counts only if it is a single command. Nothing is expanded or run.
 
 mod block;
 mod call;
+mod cmdlets;
 mod flow;
+mod location;
 mod parse;
+mod powershell;
 mod rough;
+mod sieve;
 mod view;
 
 pub use block::{commands_in, only_prepares};
 pub use call::{Call, in_container, is_assignment};
 pub use flow::{Fates, Flow, Known};
+pub use parse::replace_fallbacks;
+pub use powershell::is_powershell;
 pub use rough::{Segment, segments};
-pub use view::View;
+pub use view::{Stderr, View};
 
+use self::sieve::Sieve;
 use super::outcome::Hidden;
 use crate::session::recorded_path;
 
@@ -42,6 +49,13 @@ pub struct Step {
     pub piped_into: bool,
     /// How much of its output reaches the transcript.
     pub view: View,
+    pub sieves: Vec<Sieve>,
+    pub stderr: Stderr,
+    /// The later step that prints its log.
+    pub shown_by: Option<usize>,
+    /// Whether it is in a loop, and whether one `head` or `tail` cuts the output of all its rounds.
+    pub repeats: bool,
+    pub shares_cut: bool,
     /// What stands between its exit code and the line's.
     pub hidden_by: Option<Hidden>,
 }
@@ -55,7 +69,12 @@ pub struct Word {
 
 impl Script {
     pub fn parse(line: &str) -> Self {
-        let mut script = parse::script(line).unwrap_or_else(|| rough::script(line));
+        let segments = segments(line);
+        let mut script = match rough::windows_script(&segments) {
+            Some(inner) => powershell::script(inner),
+            None if is_powershell(&segments) => powershell::script(line),
+            None => parse::script(line).unwrap_or_else(|| rough::script(line)),
+        };
         view::follow_logs(&mut script.steps);
         script
     }
@@ -82,6 +101,12 @@ impl Step {
     pub fn rerunnable(&self) -> String {
         let words = self.words[call::timers(&self.texts())..].iter().map(|word| word.written.as_str());
         self.assignments.iter().map(String::as_str).chain(words).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Whether `timeout` may have ended it, which leaves no trace in its output.
+    pub fn has_time_limit(&self) -> bool {
+        let words = self.texts();
+        Call::of(&words).is_some_and(|call| call.launchers.iter().any(|word| word.ends_with("timeout")))
     }
 
     /// Whether it hands a shell line of its own to another machine or a container.

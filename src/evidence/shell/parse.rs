@@ -4,9 +4,9 @@ use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, CompoundCommand
 use brush_parser::{ParserOptions, Token};
 
 use super::call::is_assignment;
-use super::{Call, Flow, Script, Step, View, Word};
+use super::location::Location;
+use super::{Call, Flow, Script, Stderr, Step, View, Word};
 use crate::evidence::outcome::Hidden;
-use crate::session::recorded_path;
 
 // The parser recurses and backtracks, so these bound its stack and its time.
 const MOST_BYTES: usize = 128 * 1024;
@@ -25,17 +25,44 @@ pub(super) fn is_valid(line: &str) -> bool {
     syntax(line).is_some()
 }
 
+/// `line` with `replacement` for each `||` between its own commands: not in quotes, `[[ ]]` or `(( ))`.
+pub fn replace_fallbacks(line: &str, replacement: &str) -> String {
+    let (mut replaced, mut letters, mut taken, mut in_test) = (String::new(), line.chars(), 0, false);
+    let tokens = tokens(line).unwrap_or_default();
+    for (at, token) in tokens.iter().enumerate() {
+        let is_doubled = tokens.get(at + 1).is_some_and(|next| {
+            next.to_str() == token.to_str() && next.location().start.index == token.location().end.index
+        });
+        match token {
+            _ if token.to_str() == "[[" || token.to_str() == "(" && is_doubled => in_test = true,
+            _ if token.to_str() == "]]" || token.to_str() == ")" && is_doubled => in_test = false,
+            Token::Operator(operator, place) if operator == "||" && !in_test && place.end.index >= taken + 2 => {
+                replaced.extend(letters.by_ref().take(place.end.index - taken));
+                taken = place.end.index;
+                if replaced.ends_with("||") {
+                    replaced.replace_range(replaced.len() - 2.., replacement);
+                }
+            }
+            _ => {}
+        }
+    }
+    replaced + letters.as_str()
+}
+
 fn syntax(line: &str) -> Option<ast::Program> {
+    let tokens = tokens(line)?;
+    (tokens.len() <= MOST_TOKENS && nesting(&tokens) <= DEEPEST_NESTING && !has_huge_descriptor(&tokens))
+        .then(|| brush_parser::parse_tokens(&tokens, &ParserOptions::default()).ok())?
+}
+
+fn tokens(line: &str) -> Option<Vec<Token>> {
     let expansions = || line.split('$').skip(1).filter(|rest| rest.starts_with(['(', '{', '['])).count();
-    if line.len() > MOST_BYTES || expansions() > MOST_EXPANSIONS || is_powershell(line) {
+    if line.len() > MOST_BYTES || expansions() > MOST_EXPANSIONS {
         return None;
     }
-    let options = ParserOptions::default();
     // `brush-parser` 0.4 loops for ever if input ends before the body of a here-document with an empty delimiter.
     let line = format!("{line}\n\n\n\n");
-    let tokens = brush_parser::uncached_tokenize_str(&line, &options.tokenizer_options()).ok()?;
-    (tokens.len() <= MOST_TOKENS && nesting(&tokens) <= DEEPEST_NESTING && !has_huge_descriptor(&tokens))
-        .then(|| brush_parser::parse_tokens(&tokens, &options).ok())?
+    brush_parser::uncached_tokenize_str(&line, &ParserOptions::default().tokenizer_options()).ok()
 }
 
 /// `brush-parser` 0.4 takes any digits before `>` for a file descriptor, and panics if they overflow.
@@ -46,13 +73,6 @@ fn has_huge_descriptor(tokens: &[Token]) -> bool {
             && word.bytes().all(|byte| byte.is_ascii_digit())
             && word.parse::<ast::IoFd>().is_err()
     })
-}
-
-/// PowerShell often parses as POSIX shell, with another meaning.
-fn is_powershell(line: &str) -> bool {
-    let first = line.lines().next().unwrap_or_default();
-    first.contains('$') && ["$env:", "$LASTEXITCODE", ">$null"].iter().any(|mark| first.contains(mark))
-        || ["Set-Location ", "Push-Location ", "pwsh", "powershell", "cmd "].iter().any(|mark| first.starts_with(mark))
 }
 
 fn nesting(tokens: &[Token]) -> usize {
@@ -72,8 +92,7 @@ fn nesting(tokens: &[Token]) -> usize {
 /// What a subshell inherits and cannot change for its parent.
 #[derive(Clone, Default)]
 struct Shell {
-    folder: String,
-    previous_folder: String,
+    location: Location,
     exports: Vec<String>,
     errexit: bool,
     pipefail: bool,
@@ -152,7 +171,7 @@ impl Walk {
                     stages.push(self.subshell(|walk| walk.command(command)));
                     if let (earlier @ [_, ..], [stage, ..]) = self.steps[first..].split_at_mut(start - first) {
                         stage.piped_into = true;
-                        earlier.iter_mut().for_each(|step| step.view = step.view.through(stage));
+                        earlier.iter_mut().for_each(|step| step.pipe_through(stage));
                     }
                 }
                 Flow::Pipeline { stages, pipefail }
@@ -194,7 +213,10 @@ impl Walk {
             Compound::CaseClause(clause) => clause.cases.iter().filter_map(|case| case.cmd.as_ref()).collect(),
             Compound::Arithmetic(_) | Compound::Coprocess(_) => Vec::new(),
         };
-        self.opaque(Hidden::ControlFlow, |walk| walk.items(lists.iter().flat_map(|list| &list.0).collect()))
+        let first = self.steps.len();
+        let flow = self.opaque(Hidden::ControlFlow, |walk| walk.items(lists.iter().flat_map(|list| &list.0).collect()));
+        self.steps[first..].iter_mut().for_each(|step| step.repeats = true);
+        flow
     }
 
     fn branch(&mut self, condition: &ast::CompoundList, then: &ast::CompoundList, rest: &[ast::ElseClause]) -> Flow {
@@ -211,8 +233,11 @@ impl Walk {
     }
 
     fn simple(&mut self, command: &ast::SimpleCommand) -> Flow {
-        let mut step =
-            Step { folder: self.shell.folder.clone(), assignments: self.shell.exports.clone(), ..Step::default() };
+        let mut step = Step {
+            folder: self.shell.location.folder.clone(),
+            assignments: self.shell.exports.clone(),
+            ..Step::default()
+        };
         step.words.extend(command.word_or_name.iter().map(word));
         let prefix = command.prefix.iter().flat_map(|prefix| &prefix.0).map(|item| (true, item));
         let suffix = command.suffix.iter().flat_map(|suffix| &suffix.0).map(|item| (false, item));
@@ -247,17 +272,12 @@ impl Walk {
                     Err(_) => Flow::Sequence(vec![Flow::Opaque(0..0), Flow::Exit(None)]),
                 });
             }
-            ["cd", "-"] | ["popd"] => std::mem::swap(&mut shell.folder, &mut shell.previous_folder),
-            ["cd" | "pushd", .., target] => {
-                let folder = recorded_path::join(&shell.folder, target);
-                shell.previous_folder = std::mem::replace(&mut shell.folder, folder);
-            }
             ["export", ..] => {
                 let assignments = step.words.iter().map(|word| &word.written).filter(|word| is_assignment(word));
                 shell.exports.extend(assignments.cloned());
             }
             ["set", ref options @ ..] => shell.set(options),
-            _ => {}
+            ref words => shell.location.follow(words),
         }
         None
     }
@@ -275,11 +295,21 @@ impl Walk {
             self.steps[first..].iter_mut().for_each(|step| step.view = View::Filtered);
             return Some(flow);
         };
-        // Taken out of its container, a command would run somewhere else.
-        let script = call.inline_script().filter(|_| !call.launchers.iter().any(|word| word.starts_with("docker")))?;
-        let mut shell = Shell { folder: step.folder.clone(), exports: step.assignments.clone(), ..Shell::default() };
+        let script = call.inline_script().filter(|_| !call.is_windows_shell())?;
+        let in_container = (0..call.launchers.len()).any(|at| super::in_container(&call.launchers[at..]).is_some());
+        // A container's folders are not the project's.
+        if in_container && script.contains("cd ") {
+            return None;
+        }
+        let (location, first) = (self.shell.location.clone(), self.steps.len());
+        let mut shell = Shell { location, exports: step.assignments.clone(), ..Shell::default() };
         shell.set(call.args);
-        self.nested(script, shell)
+        let flow = self.nested(script, shell)?;
+        // Without its launchers, a command would run somewhere else, or without its time limit.
+        for inner in self.steps[first..].iter_mut().filter(|inner| inner.is_subject()) {
+            inner.words.splice(..0, step.words[..call.launchers.len()].iter().cloned());
+        }
+        Some(flow)
     }
 
     fn nested(&mut self, script: &str, shell: Shell) -> Option<Flow> {
@@ -336,7 +366,12 @@ impl Shell {
 
 fn word(word: &ast::Word) -> Word {
     let written = &word.value;
+    // In a POSIX shell, nobody puts a backslash between two letters.
+    let is_separator =
+        |pair: &[u8]| pair[0].is_ascii_alphanumeric() && pair[1] == b'\\' && pair[2].is_ascii_alphanumeric();
     let is_windows_path = written.starts_with(".\\")
+        || written.starts_with("..\\")
+        || !written.contains(['"', '\'']) && written.as_bytes().windows(3).any(is_separator)
         || written.trim_start_matches('"').get(1..3) == Some(":\\")
         || written.contains('\\') && written.ends_with(".exe");
     let text = match written.contains(['"', '\'', '\\']) {
@@ -354,6 +389,9 @@ fn apply(redirect: &ast::IoRedirect, step: &mut Step) {
         ast::IoRedirect::File(descriptor, Write | Append | Clobber, ast::IoFileRedirectTarget::Filename(target)) => {
             (target, descriptor.is_none_or(|descriptor| descriptor == 1))
         }
+        ast::IoRedirect::File(Some(2), ast::IoFileRedirectKind::DuplicateOutput, _) => {
+            return step.stderr = Stderr::Merged;
+        }
         ast::IoRedirect::OutputAndError(target, _) => (target, true),
         ast::IoRedirect::HereDocument(_, document) => return step.input.clone_from(&document.doc.value),
         _ => return,
@@ -361,9 +399,8 @@ fn apply(redirect: &ast::IoRedirect, step: &mut Step) {
     let target = word(target).text;
     if takes_stdout && !matches!(target.as_str(), "/dev/stdout" | "/dev/stderr") {
         step.view = View::Discarded;
-    } else if target == "/dev/null" && step.view == View::Whole {
-        // Many runners report their failures on stderr.
-        step.view = View::Filtered;
+    } else if !takes_stdout {
+        step.stderr = Stderr::Dropped;
     }
     step.redirects.push(target);
 }

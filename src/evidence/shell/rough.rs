@@ -1,12 +1,12 @@
 //! A quick split of a line into commands, which never fails and knows no grammar.
 //!
-//! It decides whether a line is worth parsing, and stands in for the parser on PowerShell and on
-//! lines that are too large. A backslash is an ordinary character here, as in a Windows path.
+//! It decides whether a line is worth parsing, and stands in for the parser on lines that are too
+//! large. A backslash is an ordinary character here, as in a Windows path.
 
 use super::call::is_assignment;
-use super::{Call, Flow, Script, Step, View, Word};
+use super::location::Location;
+use super::{Call, Flow, Script, Step, Word};
 use crate::evidence::outcome::Hidden;
-use crate::session::recorded_path;
 
 /// More commands than this in one line are a generated script, not something to weigh one by one.
 const MOST_SEGMENTS: usize = 200;
@@ -95,6 +95,14 @@ fn unquoted(word: &str) -> &str {
     ['"', '\''].iter().find_map(|&quote| word.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(word)
 }
 
+/// The script of a line that only calls `pwsh -Command` or `cmd /c`.
+pub(super) fn windows_script<'a>(segments: &[Segment<'a>]) -> Option<&'a str> {
+    let [only] = segments else { return None };
+    let words = only.texts();
+    let inner = Call::of(&words).filter(|call| call.is_windows_shell())?.inline_script()?;
+    words.iter().copied().find(|word| *word == inner && word.contains(' '))
+}
+
 pub(super) fn script(line: &str) -> Script {
     let mut parts = segments(line);
     if let [only] = &parts[..]
@@ -103,24 +111,23 @@ pub(super) fn script(line: &str) -> Script {
     {
         parts = segments(word);
     }
-    let (mut steps, mut folder) = (Vec::<Step>::new(), String::new());
+    let (mut steps, mut location) = (Vec::<Step>::new(), Location::default());
     for segment in parts {
         let assignments = segment.words.iter().take_while(|word| is_assignment(word)).count();
         let word = |written: &&str| Word { written: (*written).into(), text: unquoted(written).into() };
         let step = Step {
             assignments: segment.words[..assignments].iter().map(|&word| word.into()).collect(),
             words: segment.words[assignments..].iter().map(word).collect(),
-            folder: folder.clone(),
+            folder: location.folder.clone(),
             redirects: segment.redirects.iter().map(|&path| path.into()).collect(),
             piped_into: segment.piped_into,
             hidden_by: Some(Hidden::Unparsed),
             ..Step::default()
         };
-        if let ["cd" | "Set-Location" | "Push-Location" | "pushd", .., target] = step.texts()[..] {
-            folder = recorded_path::join(&folder, target);
-        }
+        location.follow(&step.texts());
         for earlier in steps.iter_mut().rev().take_while(|_| step.piped_into) {
-            (earlier.view, earlier.hidden_by) = (View::through(earlier.view, &step), Some(Hidden::Pipe));
+            earlier.pipe_through(&step);
+            earlier.hidden_by = Some(Hidden::Pipe);
             if !earlier.piped_into {
                 break;
             }
@@ -128,10 +135,7 @@ pub(super) fn script(line: &str) -> Script {
         steps.push(step);
     }
     // In any shell, a line that only prepares and then runs one command ends as that command does.
-    let prepares = |step: &Step| {
-        matches!(step.program(), "cd" | "Set-Location" | "Push-Location" | "pushd")
-            || step.program().starts_with("$env:")
-    };
+    let prepares = |step: &Step| matches!(step.program(), "cd" | "pushd");
     let flow = match steps.split_last() {
         Some((_, before)) if before.iter().all(prepares) && !line.trim_end().ends_with('&') && !line.contains("||") => {
             Flow::Sequence(vec![Flow::Opaque(0..before.len()), Flow::Step(before.len())])
