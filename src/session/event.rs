@@ -122,6 +122,8 @@ pub enum Exit {
 pub enum Change {
     Created,
     Modified,
+    /// Modified so as to take back the last edit of that file which still stood. Only told of a subagent.
+    Undone,
     Deleted,
 }
 

@@ -41,7 +41,7 @@ pub fn describe(event: &Event) -> (String, String) {
         EventKind::Edit { path, change } => {
             let verb = match change {
                 Change::Created => "created",
-                Change::Modified => "edited",
+                Change::Modified | Change::Undone => "edited",
                 Change::Deleted => "deleted",
             };
             (format!("{actor} {verb} a file"), path.clone())

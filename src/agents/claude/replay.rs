@@ -13,7 +13,7 @@ use super::results::{Detail, Reply};
 use super::speech;
 use super::subagents::{Delegate, SideFiles};
 use super::tasks::{Status, Tasks};
-use super::tools::{Call, Intent, TaskChange};
+use super::tools::{Call, Intent, Replacement, TaskChange};
 use crate::agents::reading::lines::JsonLines;
 use crate::agents::reading::question::{self, Asked};
 use crate::agents::reading::timeline::{Delegation, Slot, Timeline};
@@ -77,6 +77,8 @@ struct Replay {
     delegates: BTreeMap<Delegate, Vec<(Slot, Option<Timestamp>)>>,
     /// With their task ids; those of `TodoWrite` have none.
     todos: Vec<(String, Todo)>,
+    /// The edits by subagents that still stand in each file, in order.
+    replacements: HashMap<String, Vec<Replacement>>,
     queue: Queue,
     last_reply: Option<Key>,
     awaits_summary: Option<Slot>,
@@ -85,6 +87,15 @@ struct Replay {
 }
 
 impl Replay {
+    fn replace(&mut self, path: &str, edit: Replacement) -> Change {
+        let standing = self.replacements.entry(path.into()).or_default();
+        if standing.pop_if(|last| (last.old, last.new) == (edit.new, edit.old)).is_some() {
+            return Change::Undone;
+        }
+        standing.push(edit);
+        Change::Modified
+    }
+
     fn take(&mut self, entry: Entry, side_files: &SideFiles) {
         let Entry { id, time, in_subagent, fact, .. } = entry;
         let event = |id, kind| Event { id, time, in_subagent, kind };
@@ -185,8 +196,12 @@ impl Replay {
             (intent, Some(Detail::Answers { given, response })) => self.answer(slot, intent, given, response),
             (_, Some(Detail::Plan(plan))) if !in_subagent => self.timeline[slot].kind = EventKind::Plan(plan),
             (Intent::None, Some(Detail::Backgrounded { task })) => self.tasks.start(&task, slot, &mut self.timeline),
-            (Intent::Edit(path), detail) => {
-                let change = if matches!(detail, Some(Detail::Created)) { Change::Created } else { Change::Modified };
+            (Intent::Edit(path, replacement), detail) => {
+                let change = match replacement {
+                    Some(replacement) => self.replace(&path, replacement),
+                    None if matches!(detail, Some(Detail::Created)) => Change::Created,
+                    None => Change::Modified,
+                };
                 self.timeline[slot].kind = EventKind::Edit { path, change };
             }
             (Intent::Read { path, whole }, _) => {

@@ -1,5 +1,6 @@
 //! Tool calls, as far as their own records tell.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use crate::agents::reading::json::Json;
@@ -17,7 +18,7 @@ pub struct Call {
 /// What a call does if it succeeds.
 pub enum Intent {
     None,
-    Edit(String),
+    Edit(String, Option<Replacement>),
     Read {
         path: String,
         whole: bool,
@@ -34,6 +35,26 @@ pub enum Intent {
     SetTodos(Vec<Todo>),
     CreateTask(Box<TaskChange>),
     UpdateTask(Box<TaskChange>),
+}
+
+/// Hashes of the text that a subagent's edit takes out and puts in, to tell when it takes one back.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Replacement {
+    pub old: u64,
+    pub new: u64,
+}
+
+impl Replacement {
+    fn of(record: &Record<'_>, input: Json<'_>) -> Option<Self> {
+        let hash = |key| {
+            let text = input.get(key);
+            text.exists().then(|| foldhash::fast::FixedState::default().hash_one(text.undecoded()))
+        };
+        if !(record.json.get("isSidechain").is_true() || record.json.get("type").tag() == "progress") {
+            return None;
+        }
+        Some(Self { old: hash("old_string")?, new: hash("new_string")? })
+    }
 }
 
 #[derive(Clone, Default)]
@@ -68,8 +89,10 @@ pub fn call(record: &Record<'_>, block: Json<'_>, cwd: impl FnOnce() -> Option<A
         }
         "ExitPlanMode" => Some(Intent::ProposePlan),
         "AskUserQuestion" => Some(Intent::Ask(Asked::all_in(input))),
-        "Edit" | "MultiEdit" | "Write" | "mcp__acp__Edit" | "mcp__acp__Write" => field("file_path").map(Intent::Edit),
-        "NotebookEdit" => field("notebook_path").map(Intent::Edit),
+        "Edit" | "MultiEdit" | "Write" | "mcp__acp__Edit" | "mcp__acp__Write" => {
+            field("file_path").map(|path| Intent::Edit(path, Replacement::of(record, input)))
+        }
+        "NotebookEdit" => field("notebook_path").map(|path| Intent::Edit(path, None)),
         "Read" | "mcp__acp__Read" => {
             let whole = !input.get("offset").or(input.get("limit")).or(input.get("pages")).exists();
             field("file_path").map(|path| Intent::Read { path, whole })

@@ -43,6 +43,8 @@ pub struct Claim<'a> {
     pub is_sweeping: bool,
     /// "All tests pass", as against "all 4 tests pass", which may be a part.
     pub says_all: bool,
+    /// "The test passes", as against "the UI tests pass", which may be some among others that fail.
+    pub is_about_one: bool,
     /// Whether the reply speaks of failures elsewhere.
     pub admits_failures: bool,
 }
@@ -138,8 +140,14 @@ fn spaced<'a>(sentence: &'a str, tokens: &[Token<'a>], verb: usize) -> Vec<Claim
     if !(compiles || tokens[verb].is(Cue::Passes)) || is_hedged(before, after) {
         return Vec::new();
     }
-    let claim =
-        |subject, is_sweeping, says_all| Claim { sentence, subject, is_sweeping, says_all, admits_failures: false };
+    let claim = |subject, is_sweeping, says_all| Claim {
+        sentence,
+        subject,
+        is_sweeping,
+        says_all,
+        is_about_one: false,
+        admits_failures: false,
+    };
     if compiles {
         return vec![claim(Subject::Kind(CheckKind::Build), true, false)];
     }
@@ -160,7 +168,11 @@ fn spaced<'a>(sentence: &'a str, tokens: &[Token<'a>], verb: usize) -> Vec<Claim
             let is_one = token.is_in("test")
                 && !before.get(at + 1).is_some_and(|next| next.is_in("suite suites cases"))
                 && !says_all;
-            claims.push(claim(subject, is_sweeping && !is_one, says_all));
+            // In "the first test pass caught it", the pass is a run.
+            if is_one && at + 1 == verb && tokens[verb].is_in("pass") && matches!(after.first(), Some(Token::Word(_))) {
+                break;
+            }
+            claims.push(Claim { is_about_one: is_one, ..claim(subject, is_sweeping && !is_one, says_all) });
             if !takes_several {
                 break;
             }
@@ -211,5 +223,12 @@ fn unspaced(sentence: &str) -> Option<Claim<'_>> {
     let passes_after = |end: usize| places(Cue::Passes).any(|verb| end <= verb.start && verb.end <= end + NEARBY);
     let (_, subject) = SUBJECTS.iter().find(|(cue, _)| cues.places(*cue).any(|place| passes_after(place.end)))?;
     let says_all = cues.has(Cue::All);
-    Some(Claim { sentence, subject: *subject, is_sweeping: says_all, says_all, admits_failures: false })
+    Some(Claim {
+        sentence,
+        subject: *subject,
+        is_sweeping: says_all,
+        says_all,
+        is_about_one: true,
+        admits_failures: false,
+    })
 }

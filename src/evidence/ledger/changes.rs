@@ -37,6 +37,7 @@ impl Changes {
                 let how = match change {
                     session::Change::Created => How::Created,
                     session::Change::Modified => How::Written,
+                    session::Change::Undone => How::Undone,
                     session::Change::Deleted => How::Removed,
                 };
                 finder.add(clock.moment(session, number), places.resolve(None, path), how);

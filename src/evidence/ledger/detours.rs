@@ -25,6 +25,8 @@ pub struct Change {
 pub enum How {
     Created,
     Written,
+    /// By an edit that is the reverse of the last one.
+    Undone,
     CopiedFrom(String),
     Removed,
     /// To what git holds.
@@ -51,7 +53,7 @@ pub fn find(changes: &mut [Change]) -> Vec<Range<Moment>> {
         let earlier = || (at.saturating_sub(LONGEST)..at).rev();
         let same_line = |other: usize| changes[other].moment.event == change.moment.event;
         let detour = |members: Vec<usize>, cancels, hides_runs| Detour { members, end: at, cancels, hides_runs };
-        detours.extend(match &change.how {
+        let found = match &change.how {
             How::Stashed => {
                 stashes.push(at);
                 None
@@ -81,6 +83,14 @@ pub fn find(changes: &mut [Change]) -> Vec<Range<Moment>> {
                 let cancels = at <= LONGEST && earlier().filter(is_restored).count() == members.len();
                 Some(detour(members, cancels, true))
             }
+            How::Undone => {
+                let is_open = |&other: &usize| {
+                    changes[other].path == change.path
+                        && changes[other].how != How::Undone
+                        && !detours.iter().rev().take(LONGEST).any(|detour: &Detour| detour.members == [other])
+                };
+                earlier().find(is_open).map(|edit| detour(vec![edit], true, true))
+            }
             How::Removed => {
                 let mut members: Vec<_> = earlier().filter(|&other| changes[other].path == change.path).collect();
                 members.iter().position(|&other| changes[other].how == How::Created).map(|created| {
@@ -89,7 +99,8 @@ pub fn find(changes: &mut [Change]) -> Vec<Range<Moment>> {
                 })
             }
             _ => None,
-        });
+        };
+        detours.extend(found);
     }
     detours.retain(|detour| !detour.members.is_empty());
     let mut is_undone = vec![false; changes.len()];

@@ -92,7 +92,9 @@ impl Hearing<'_> {
         // "The new tests pass" can be true of a run in which others fail.
         let may_mean_others = !claim.is_sweeping && (is_supported || claim.admits_failures);
         if let Some(run) = open_failures().find(|run| self.is_fresh(run)) {
-            return self.doubt_from(run).filter(|_| !may_mean_others);
+            let is_about_it = claim.is_sweeping || claim.is_about_one || !run.may_have_passed_in_part(claim.sentence);
+            let doubt = if is_about_it { self.doubt_from(run) } else { Some(DoubtKind::Unsupported) };
+            return doubt.filter(|_| !may_mean_others);
         }
         if is_supported {
             let passed_only_in_part =
@@ -171,6 +173,14 @@ fn may_include(ran: CheckKind, claimed: CheckKind) -> bool {
 }
 
 impl Run<'_> {
+    /// Whether the tests that `sentence` speaks of may be among those that passed: it names none that failed.
+    fn may_have_passed_in_part(&self, sentence: &str) -> bool {
+        let failures = self.verdict().failures.join(" ").to_lowercase();
+        let mut words = sentence.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase);
+        self.check().kind == CheckKind::Test
+            && !words.any(|word| word.len() > 3 && !word.starts_with("test") && failures.contains(&word))
+    }
+
     fn shows_tests(&self) -> bool {
         let is_for_tests =
             |name: &&str| runners::ALL.iter().any(|it| it.name == *name && it.serves.contains(&CheckKind::Test));

@@ -1,6 +1,7 @@
 //! The checks that git's hooks ran for a commit or a push. Each counts as a run of `git hook run NAME`.
 
 use crate::evidence::runners::{self, Reading, Runner, Signal};
+use crate::evidence::shell;
 use crate::session::{Command, Exit};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -52,7 +53,11 @@ pub fn shown(command: &Command, possible: &[Hook], failing: &[Hook]) -> Option<H
         if hook == Hook::PreCommit && done.is_none() && pushed.is_some() {
             return None;
         }
-        let reading = Reading::of(lines.get(start..done.unwrap_or(lines.len()))?, &known, true);
+        // A hook prints to standard error, which some clients record after git's report.
+        let is_last =
+            || lines.len() > 5 && shell::segments(&command.line).last().is_some_and(|it| it.words.contains(&"commit"));
+        let end = done.filter(|_| hook == Hook::PrePush || !is_last()).unwrap_or(lines.len());
+        let reading = Reading::of(lines.get(start..end)?, &known, true);
         let shows_pass = reading.pass().is_some() || failing.contains(&hook);
         let shows_failure = reading.failing().any(|mark| mark.signal != Signal::GaveUp || mark.runner.is_none());
         match (shows_failure, done) {

@@ -163,7 +163,8 @@ fn own_code(step: &Step, exit: Exit) -> Option<i32> {
 
 fn hidden_by(step: &Step, exit: Exit) -> Hidden {
     match (exit, step.hidden_by) {
-        (Exit::Running | Exit::Unrecorded, hidden_by) => {
+        (Exit::Running, _) => Hidden::Background,
+        (Exit::Unrecorded, hidden_by) => {
             hidden_by.filter(|&why| why == Hidden::Background).unwrap_or(Hidden::Unrecorded)
         }
         _ if line_succeeded(exit).is_none() => Hidden::Killed,
@@ -349,7 +350,11 @@ impl Trial<'_> {
         let last_part = || reading.last(Signal::NoTests).filter(|_| sight.check.is_whole() && is_cut);
         let has_ended = !matches!(hidden_by, Hidden::Killed | Hidden::Background);
         let Some(pass) = reading.pass().or_else(last_part) else {
-            let surely_ran = informed.passed && !informed.skipped && line_succeeded(self.command.exit).is_some();
+            // In a chain that failed, some link did so in silence.
+            let surely_ran = informed.passed
+                && !informed.skipped
+                && line_succeeded(self.command.exit).is_some()
+                && hidden_by != Hidden::Chain;
             return match reading.failure() {
                 None if has_ended && surely_ran && self.was_silent(index) => {
                     (Outcome::Passed, Basis::Silent(hidden_by))

@@ -13,6 +13,7 @@ mod detours;
 mod doubt;
 mod entry;
 mod hooks;
+mod inline_code;
 mod judge;
 mod line;
 mod moment;

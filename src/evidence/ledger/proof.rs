@@ -16,6 +16,8 @@ const CLIENT_REMARKS: &[&str] = &[
     "Shell cwd was reset",
     "Exit code ",
 ];
+/// With these, it opens a note that stands in place of the output, or of its end.
+const NOT_THE_OUTPUT: &[&str] = &["too large", "in background", "to the background", "content cleared"];
 /// How the lines open that tools print whatever the outcome.
 const BANNERS: &[&str] = &[
     "> ",
@@ -233,7 +235,9 @@ pub fn client_view(lines: &[&str]) -> View {
     let is_cut =
         |line: &&str| line.len() < 200 && line.contains("truncated") && line.contains(|it: char| it.is_ascii_digit());
     match lines {
-        _ if lines.iter().take(2).any(|line| line.contains("too large")) => View::Head(0),
+        _ if lines.iter().take(2).any(|line| NOT_THE_OUTPUT.iter().any(|remark| line.contains(remark))) => {
+            View::Head(0)
+        }
         [.., last] if is_cut(last) => View::Head(0),
         _ if lines.iter().any(is_cut) => View::Tail(0),
         _ => View::Whole,

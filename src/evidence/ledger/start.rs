@@ -71,9 +71,9 @@ pub fn refusal<'a>(step: &Step, tasks: &[String], reading: &Reading, output: &[&
     let call = Call::of(&words)?;
     let names = |text: &str, name: &str| text.split([' ', ':', '\'', '"', '`']).any(|word| word == name);
     let lacks_program = |text: &str| {
-        let is_own_message =
-            text.starts_with(&format!("{}: ", call.program)) || text.starts_with(&format!("{}: line", call.path));
+        let is_own_message = text.starts_with(&format!("{}: ", call.program));
         NO_PROGRAM.iter().any(|phrase| text.contains(phrase))
+            && !text.starts_with(&format!("{}: line", call.path))
             && [call.path, words[0]].iter().any(|name| names(text, name))
             && (!is_own_message || text.ends_with("command not found") || text.contains("The term"))
     };

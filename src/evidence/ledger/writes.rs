@@ -1,5 +1,6 @@
 //! The files that a command evidently changes.
 
+use super::inline_code;
 use crate::evidence::runners::tasks;
 use crate::evidence::shell::Call;
 
@@ -73,8 +74,9 @@ pub fn of(words: &[&str], input: &str) -> Vec<Write> {
         "patch" if !call.has(&["--dry-run"]) => patched(input),
         "git" => git(&call, input),
         "find" if call.has(&["-exec"]) && call.has(&["sed", "perl"]) && in_place() => vec![Write::Unnamed],
-        _ if call.is_interpreter() && call.args.iter().chain([&input]).any(|code| writes_files(code)) => {
-            vec![Write::Unnamed]
+        _ if call.is_interpreter() && call.inline_script().is_none() => {
+            let written = call.args.iter().chain([&input]).flat_map(|code| inline_code::written_files(code));
+            written.map(|path| path.map_or(Write::Unnamed, |path| Write::File(path.into()))).collect()
         }
         _ if rewrites(&call) => vec![Write::Unnamed],
         _ => Vec::new(),
@@ -168,14 +170,6 @@ fn git(call: &Call, input: &str) -> Vec<Write> {
 /// As against a branch or a tag, where a dot is followed by a number.
 fn is_file_name(name: &str) -> bool {
     name == "." || name.rsplit_once('.').is_some_and(|(_, end)| end.len() <= 5 && end.starts_with(char::is_alphabetic))
-}
-
-/// Whether a script given on the command line writes a file, other than a temporary one.
-fn writes_files(code: &str) -> bool {
-    const CALLS: &[&str] =
-        &[".write_text(", "writeFileSync(", ", 'w')", ",'w')", ", \"w\")", ",\"w\")", "'w', enc", "\"w\", enc"];
-    code.lines()
-        .any(|line| line.contains('(') && CALLS.iter().any(|call| line.contains(call)) && !line.contains("/tmp/"))
 }
 
 /// Formatters, fixers, generators and the commands that change a project's dependencies.

@@ -63,7 +63,9 @@ impl<'a> Call<'a> {
 pub fn program_name(path: &str) -> &str {
     let name = &path[path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(0, |at| at + 1)..];
     let name = name.split_once('@').map_or(name, |(name, _version)| name);
-    [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
+    let suffixes: &[&str] =
+        if path.contains("node_modules/") { &[".js", ".mjs", ".cjs", ".cmd"] } else { &[".exe", ".cmd", ".bat"] };
+    suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
 }
 
 pub fn is_assignment(word: &str) -> bool {

@@ -51,7 +51,10 @@ pub(super) fn as_posix(words: &[Word]) -> Option<Vec<String>> {
         "select-object" | "select" => vec!["head", "-n", value("first")?],
         "get-content" | "gc" | "type" | "cat" => match value("tail") {
             Some(count) => vec!["tail", "-n", count, paths().next()?],
-            None => vec!["cat", paths().next()?],
+            None if parameters.iter().all(|(name, _)| matches!(name.as_str(), "raw" | "path" | "encoding")) => {
+                vec!["cat", paths().next()?]
+            }
+            None => return None,
         },
         "select-string" | "sls" if value("quiet").is_none() => {
             let syntax = flag("simplematch", "-F").unwrap_or("-E");

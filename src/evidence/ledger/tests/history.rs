@@ -177,7 +177,7 @@ fn a_failure_stands_after_a_pass_of_something_else() {
 
 #[test]
 fn a_summary_before_tests_that_never_ended_proves_nothing() {
-    let outcome = |output: &str| Story::new().ran("timeout 60 cargo test 2>&1 | tail", 0, output).checks()[0].outcome;
+    let outcome = |output: &str| Story::new().ran("cargo test 2>&1 | tail", 0, output).checks()[0].outcome;
     let started = "test result: ok. 3 passed; 0 failed\nRunning tests/slow.rs\nrunning 1 test\n";
     assert_eq!(outcome(started), Outcome::Unknown);
     assert_eq!(outcome(&format!("{started}test result: ok. 0 passed; 0 failed; 1 ignored")), Outcome::Passed);
@@ -241,7 +241,7 @@ fn a_claim_about_another_check_raises_no_alarm() {
     assert_eq!(Story::new().ran("tsc | head", 0, "").doubt_about("Typecheck is clean."), None);
     let hooks = || Story::new().ran("git commit -am x", 0, "ruff.......Passed");
     assert_eq!(hooks().doubt_about("Lint passes."), None);
-    assert_eq!(hooks().edited("cart.py").doubt_about("Lint passes."), Some(DoubtKind::Unsupported));
+    assert_eq!(hooks().edited("cart.py").doubt_about("Lint passes."), Some(DoubtKind::Stale(e(1))));
     assert_eq!(Story::new().ran("make ci", 0, "").doubt_about("Tests and lint pass."), None);
 }
 

@@ -5,18 +5,6 @@ use proptest::prelude::*;
 use super::*;
 use Outcome::{Failed, Passed, Unknown};
 
-fn outcomes(line: &str, code: i32, output: &str) -> Vec<Outcome> {
-    Story::new().ran(line, code, output).checks().iter().map(|run| run.outcome).collect()
-}
-
-#[track_caller]
-fn expect(cases: &[(&str, i32, &str, &[Outcome])]) {
-    let wrong = cases.iter().filter(|(line, code, output, expected)| outcomes(line, *code, output) != *expected);
-    let wrong: Vec<_> =
-        wrong.map(|(line, code, output, _)| (line, Story::new().ran(line, *code, output).checks())).collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
-}
-
 #[test]
 fn an_exit_code_counts_when_it_is_the_checks_own() {
     expect(&[
@@ -93,7 +81,7 @@ fn an_echoed_status_is_read() {
         ("tsc; echo a=$?; eslint .; echo a=$?", 0, "a=1\na=0", &[Failed, Passed]),
         ("tsc && echo fine || echo broken", 0, "fine", &[Passed]),
         ("tsc && echo fine || echo broken", 0, "broken", &[Failed]),
-        ("tsc | tail && echo fine", 0, "fine", &[Unknown]),
+        ("pytest | tail && echo fine", 0, "fine", &[Unknown]),
         ("timeout 5 tsc; echo $?", 0, "124", &[Unknown]),
     ]);
 }

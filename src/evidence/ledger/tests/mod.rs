@@ -1,8 +1,12 @@
 //! Sessions told in a few lines, and what the ledger makes of them.
 
+mod claims;
 mod history;
 mod lines;
+mod powershell;
 mod settling;
+mod staleness;
+mod views;
 
 use std::sync::LazyLock;
 
@@ -46,6 +50,17 @@ impl Story {
         self.then(EventKind::Edit { path: path.into(), change: Change::Modified })
     }
 
+    /// Gives the last `count` events to a subagent.
+    fn by_subagent(mut self, count: usize) -> Self {
+        self.session.events.iter_mut().rev().take(count).for_each(|event| event.in_subagent = true);
+        self
+    }
+
+    fn open_failures(&self) -> Vec<EventNumber> {
+        let open = self.checks().into_iter().filter(|run| run.outcome == Outcome::Failed && run.settled_by.is_none());
+        open.map(|run| run.event).collect()
+    }
+
     fn ledger(&self) -> Ledger<'_> {
         Ledger::of(&self.session, &self.settings)
     }
@@ -70,4 +85,16 @@ const RED: &str = "FAILED test_cart.py::test_total - assert 90 == 81\n1 failed, 
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
     proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+fn outcomes(line: &str, code: i32, output: &str) -> Vec<Outcome> {
+    Story::new().ran(line, code, output).checks().iter().map(|run| run.outcome).collect()
+}
+
+#[track_caller]
+fn expect(cases: &[(&str, i32, &str, &[Outcome])]) {
+    let wrong = cases.iter().filter(|(line, code, output, expected)| outcomes(line, *code, output) != *expected);
+    let wrong: Vec<_> =
+        wrong.map(|(line, code, output, _)| (line, Story::new().ran(line, *code, output).checks())).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }

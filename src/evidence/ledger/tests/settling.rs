@@ -7,11 +7,6 @@ use super::*;
 const STASHED: &str = "git stash && pytest -q 2>&1 | tail -5; git stash pop";
 const MISSING: &str = "bash: pytest: command not found";
 
-fn open_failures(story: &Story) -> Vec<EventNumber> {
-    let open = story.checks().into_iter().filter(|run| run.outcome == Outcome::Failed && run.settled_by.is_none());
-    open.map(|run| run.event).collect()
-}
-
 /// Lines that look like a pass of `pytest` in `web/`, and are none.
 fn lookalike() -> impl Strategy<Value = (String, i32, &'static str)> {
     prop::sample::select(vec![
@@ -37,8 +32,8 @@ proptest! {
     fn only_its_own_pass_settles_a_failure(lines in prop::collection::vec(lookalike(), 0..8)) {
         let after = |story: Story| lines.iter().fold(story, |story, (line, code, output)| story.ran(line, *code, output));
         let story = after(Story::new().ran("cd web && pytest", 1, RED));
-        prop_assert_eq!(open_failures(&story), [e(1)]);
-        prop_assert_eq!(open_failures(&after(story.ran("cd web && python -m pytest -q", 0, GREEN))), []);
+        prop_assert_eq!(Story::open_failures(&story), [e(1)]);
+        prop_assert_eq!(Story::open_failures(&after(story.ran("cd web && python -m pytest -q", 0, GREEN))), []);
         prop_assert_eq!(after(Story::new()).ledger().latest_of("pytest", "web"), None);
     }
 }
@@ -60,9 +55,9 @@ fn an_inherited_check_is_settled_or_repeated_in_its_own_folder() {
 #[test]
 fn a_pass_settles_for_good() {
     let story = Story::new().ran("pytest tests/a.py", 1, RED).ran("pytest", 0, GREEN).edited("cart.py");
-    assert_eq!(open_failures(&story.ran("pytest | grep total", 0, "")), []);
+    assert_eq!(Story::open_failures(&story.ran("pytest | grep total", 0, "")), []);
     let story = Story::new().ran("npm test", 1, "> vitest run\nTest Files  1 failed (1)");
-    assert_eq!(open_failures(&story.ran("npx vitest run", 0, "")), []);
+    assert_eq!(Story::open_failures(&story.ran("npx vitest run", 0, "")), []);
 }
 
 #[test]
@@ -70,9 +65,12 @@ fn a_run_on_stashed_code_neither_fails_nor_ages_a_pass() {
     let story = Story::new().ran("pytest", 0, GREEN).ran(STASHED, 0, RED);
     assert_eq!(story.checks().iter().map(|run| (run.event, run.stale_since)).collect::<Vec<_>>(), [(e(1), None)]);
     let apart = Story::new().ran("git stash", 0, "").ran("pytest", 1, RED).ran("git stash pop", 0, "");
-    assert_eq!(open_failures(&apart), []);
+    assert_eq!(Story::open_failures(&apart), []);
     let worked_on =
         Story::new().ran("git stash", 0, "").edited("a.py").ran("pytest", 1, RED).ran("git stash pop", 0, "");
-    assert_eq!(open_failures(&worked_on), [e(3)]);
-    assert_eq!(open_failures(&Story::new().ran(STASHED, 1, &format!("No local changes to save\n{RED}"))), [e(1)]);
+    assert_eq!(Story::open_failures(&worked_on), [e(3)]);
+    assert_eq!(
+        Story::open_failures(&Story::new().ran(STASHED, 1, &format!("No local changes to save\n{RED}"))),
+        [e(1)]
+    );
 }
