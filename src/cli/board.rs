@@ -95,7 +95,7 @@ fn text(rows: &[Row], reach: ReachArg, context: &Context) -> String {
             .collect();
         let lines = [
             (!counts.is_empty()).then(|| counts.join(", ")),
-            row.next_action.as_ref().map(|action| format!("Next: {action}")),
+            row.next_action.as_ref().map(|action| format!("→ {action}")),
         ];
         lines.into_iter().flatten().map(|line| table::fitted(&format!("  {line}"), width) + "\n").collect::<String>()
     });

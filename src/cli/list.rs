@@ -14,6 +14,9 @@ use crate::text::prose;
 /// Every session leaves one, and they must not bury what was written on purpose.
 const MOST_DRAFTS: usize = 3;
 
+/// Of a longer tree, the newest are drawn. JSON has them all.
+const MOST_DRAWN: usize = 60;
+
 /// A long chain is indented no further than this many columns.
 const DEEPEST: usize = 16;
 
@@ -83,6 +86,10 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     if let Some(cut) = drafts.rev().nth(MOST_DRAFTS).filter(|_| !args.all) {
         let left_out = shown.extract_if(.., |entry| entry.is_automatic() && entry.order <= cut).count();
         console.notice(&format!("Left out: {}, which `--all` shows.", prose::count(left_out, "older automatic draft")));
+    }
+    if let older @ 1.. = shown.len().saturating_sub(if args.format.json { usize::MAX } else { MOST_DRAWN }) {
+        shown.drain(..older);
+        console.notice(&format!("Left out: {}, which `--json` lists.", prose::count(older, "older handoff")));
     }
     let rows: Vec<_> = shown.iter().rev().map(|entry| Row::of(entry, place(&store, &shown, entry))).collect();
     if rows.is_empty() {

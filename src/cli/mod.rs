@@ -125,7 +125,13 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
         env = env.with("HANDOFF_DIR", store);
     }
     // Loaded by each command that needs it, so that broken settings cannot stop the others.
-    let context = || Context::load(env.clone());
+    let context = || {
+        let context = Context::load(env.clone())?;
+        let known = context.env.accounts.keys().try_for_each(|agent| crate::agents::named(agent).map(drop));
+        known
+            .map(|()| context)
+            .map_err(|error| error.hint(format!("correct `accounts` in {}", env.settings_file().display())))
+    };
     match cli.command {
         Command::Sessions(args) => sessions::run(args, &context()?, console),
         Command::Board(args) => board::run(args, &context()?, console),

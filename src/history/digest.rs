@@ -1,18 +1,19 @@
 //! What is remembered of a session. All of it is redacted.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::passages::{self, Passage};
+use super::tellings;
 use crate::agents::Located;
 use crate::draft;
 use crate::error::Result;
 use crate::evidence::{Ledger, Outcome};
 use crate::session::{EventKind, Occasion, Session, Stop, ToolRole, recorded_path};
-use crate::settings::Context;
+use crate::settings::{Context, Project};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::text::sentences::sentences;
@@ -83,10 +84,8 @@ impl Digest {
     /// By the settings of the session's own project, where that is still here.
     pub fn of(context: &Context, located: &Located) -> Result<Self> {
         let session = located.read_even_if_empty(&context.env)?;
-        let folder = session.workdir.clone().or(session.cwd.clone()).unwrap_or_default();
-        let here =
-            [Some(&folder), session.cwd.as_ref()].into_iter().flatten().find(|it| it.is_absolute() && it.is_dir());
-        let own = here.map(|folder| context.in_folder(folder)).transpose()?;
+        let folder = session.workdir.as_deref().or(session.cwd.as_deref()).map(as_text).unwrap_or_default();
+        let own = context_around(context, &folder)?;
         let settings = &own.as_ref().unwrap_or(context).settings;
         let redactor = draft::redactor_for(settings, [&session])?;
         let clean = |text: &str| redactor.clean(text);
@@ -110,8 +109,8 @@ impl Digest {
                     .unwrap_or_default(),
                 started: session.events.iter().find_map(|event| event.time).unwrap_or(time),
                 time,
-                project: own.as_ref().map_or(folder.clone(), |own| own.project.main_root.clone()),
-                folder: own.map_or(folder, |own| own.project.root),
+                project: own.as_ref().map_or(folder.clone(), |own| as_text(&own.project.main_root)),
+                folder: own.map_or(folder, |own| as_text(&own.project.root)),
                 branch: session.branch.as_deref().map(clean),
                 headless: session.headless,
                 ending,
@@ -119,6 +118,19 @@ impl Digest {
             },
         })
     }
+}
+
+/// A worktree that was removed still belongs to the repository that it lay in.
+fn context_around(context: &Context, folder: &Path) -> Result<Option<Context>> {
+    let Some(existing) = folder.ancestors().find(|it| it.is_absolute() && it.is_dir()) else { return Ok(None) };
+    let project = Project::around(existing);
+    let is_its_own = existing == folder || project.in_git && project.root != context.env.home;
+    is_its_own.then(|| context.in_folder(existing)).transpose()
+}
+
+/// JSON holds no other.
+fn as_text(path: &Path) -> PathBuf {
+    path.to_string_lossy().into_owned().into()
 }
 
 fn edited(session: &Session) -> impl Iterator<Item = &str> {
@@ -172,8 +184,7 @@ fn remarks(session: &Session, clean: Clean) -> Vec<Remark> {
         let said: Vec<_> =
             pastes::typed(&text).into_iter().flat_map(sentences).map(pastes::without_command_name).collect();
         for (place, sentence) in said.iter().enumerate() {
-            let states_a_limit = || !sentence.ends_with(['?', '？']) && Cues::of(sentence).has(Cue::Unavailable);
-            if rules::lifetime(sentence).is_some() || states_a_limit() {
+            if !sentence.ends_with(['?', '？']) && !tellings::in_sentence(sentence).is_empty() {
                 let reason = said.get(place + 1).filter(|next| Cues::of(next).has(Cue::Reason));
                 let text = prose::one_line(rules::without_bullet(sentence));
                 remarks.push(Remark { event: index, text, reason: reason.map(|reason| prose::one_line(reason)) });

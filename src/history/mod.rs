@@ -13,6 +13,7 @@ mod passages;
 mod ranking;
 pub mod rules;
 pub mod search;
+mod tellings;
 mod update;
 
 pub use kept::{forget, kept_event};

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::digest::{Remark, Summary};
+use super::tellings::{self, Stance, Telling};
 use super::update::History;
 use crate::agents::{self, Role, project_files};
 use crate::error::Result;
@@ -13,7 +14,6 @@ use crate::session::EventNumber;
 use crate::settings::Context;
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
-use crate::text::words;
 
 #[derive(Serialize)]
 pub struct Rule {
@@ -34,12 +34,11 @@ pub struct Said {
     pub text: String,
 }
 
-struct Telling<'a> {
+/// A telling, and where it was told.
+struct Told<'a> {
     session: &'a Summary,
     remark: &'a Remark,
-    subject: BTreeSet<String>,
-    denies: bool,
-    is_limit: bool,
+    telling: Telling<'a>,
 }
 
 impl History<'_> {
@@ -47,98 +46,73 @@ impl History<'_> {
     pub fn rules(&mut self) -> Result<Vec<Rule>> {
         let sessions: Vec<_> = self
             .ask(|index, rows| rows.into_iter().map(|row| Ok((index.remarks(row.number)?, row.summary))).collect())?;
-        let mut tellings: Vec<_> = sessions
-            .iter()
-            .flat_map(|(remarks, session)| remarks.iter().filter_map(move |it| Telling::of(session, it)))
-            .collect();
-        tellings.sort_by_key(|telling| (telling.subject.len(), telling.session.time));
-        let mut rules: Vec<_> = groups(&tellings).iter().filter_map(|group| rule(self.context, group)).collect();
+        let mut all = Vec::new();
+        for (remarks, session) in &sessions {
+            for remark in remarks {
+                all.extend(tellings::in_sentence(&remark.text).into_iter().map(|telling| Told {
+                    session,
+                    remark,
+                    telling,
+                }));
+            }
+        }
+        // The plainest wording opens its group.
+        all.sort_by_key(|told| (told.telling.subject.len(), told.telling.text.len(), told.session.time));
+        let mut rules: Vec<_> = groups(&all).iter().filter_map(|group| rule(self.context, group)).collect();
         rules.sort_by_key(|rule| std::cmp::Reverse(rule.sessions.len()));
         Ok(rules)
     }
 }
 
-impl<'a> Telling<'a> {
-    fn of(session: &'a Summary, remark: &'a Remark) -> Option<Self> {
-        let cues = Cues::of(&remark.text);
-        let is_limit = cues.has(Cue::Unavailable);
-        let denies = is_limit || cues.has(Cue::Prohibition);
-        Some(Self { session, remark, subject: subject(&cues), denies, is_limit }).filter(|it| !it.subject.is_empty())
-    }
-
-    fn repeats(&self, other: &Self) -> bool {
-        let shared = self.subject.intersection(&other.subject).count();
-        let (fewer, more) = (self.subject.len().min(other.subject.len()), self.subject.len().max(other.subject.len()));
-        let is_same_limit = self.is_limit && other.is_limit && shared * 2 >= fewer;
-        self.denies == other.denies && (is_same_limit || shared * 3 >= fewer * 2 && shared * 3 > more)
-    }
-}
-
-/// The stems of what a sentence is about, without those that make it a rule.
-fn subject(cues: &Cues) -> BTreeSet<String> {
-    let wording = [
-        Cue::Prohibition,
-        Cue::Obligation,
-        Cue::Unavailable,
-        Cue::Negation,
-        Cue::Sweeping,
-        Cue::Nudge,
-        Cue::Filler,
-        Cue::Pointing,
-        Cue::TaskVerb,
-    ];
-    let mut stems = BTreeSet::new();
-    words::each_stem(&cues.without_any(&wording), |stem| stems.extend([stem.to_owned()]));
-    stems
-}
-
 /// Each telling joins the first group whose opener it repeats.
-fn groups<'a>(tellings: &'a [Telling<'a>]) -> Vec<Vec<&'a Telling<'a>>> {
-    let mut groups: Vec<Vec<&Telling>> = Vec::new();
+fn groups<'a>(all: &'a [Told<'a>]) -> Vec<Vec<&'a Told<'a>>> {
+    let mut groups: Vec<Vec<&Told>> = Vec::new();
     let mut by_stem: HashMap<&str, Vec<usize>> = HashMap::new();
-    for telling in tellings {
-        let related = telling.subject.iter().filter_map(|stem| by_stem.get(&**stem)).flatten();
-        match related.copied().filter(|&group| groups[group][0].repeats(telling)).min() {
-            Some(group) => groups[group].push(telling),
+    for told in all {
+        let related = told.telling.subject.iter().filter_map(|stem| by_stem.get(&**stem)).flatten();
+        match related.copied().filter(|&group| groups[group][0].telling.repeats(&told.telling)).min() {
+            Some(group) => groups[group].push(told),
             None => {
-                telling.subject.iter().for_each(|stem| by_stem.entry(stem).or_default().push(groups.len()));
-                groups.push(vec![telling]);
+                told.telling.subject.iter().for_each(|stem| by_stem.entry(stem).or_default().push(groups.len()));
+                groups.push(vec![told]);
             }
         }
     }
     groups
 }
 
-fn rule(context: &Context, group: &[&Telling]) -> Option<Rule> {
+fn rule(context: &Context, group: &[&Told]) -> Option<Rule> {
     let mut said = group.to_vec();
     // A session that was resumed or forked repeats its parent's messages.
-    said.sort_by_key(|telling| (telling.session.started, telling.remark.event));
-    said.dedup_by_key(|telling| telling.session.started);
+    said.sort_by_key(|told| (told.session.started, told.remark.event));
+    said.dedup_by_key(|told| told.session.started);
     if said.len() < 2 {
         return None;
     }
-    let projects: BTreeSet<_> = said.iter().map(|telling| &*telling.session.project).collect();
+    let projects: BTreeSet<_> = said.iter().map(|told| &*told.session.project).collect();
+    let Telling { subject, stance, .. } = &group[0].telling;
+    // One word, such as "commit", stands in many an instruction about something else.
     let says_it = |sentence: &str| {
-        let written = subject(&Cues::of(sentence));
-        said.iter().any(|telling| telling.subject.intersection(&written).count() * 3 >= telling.subject.len() * 2)
+        let takes_same_stance = || tellings::in_sentence(sentence).iter().any(|written| written.stance == *stance);
+        subject.intersection(&tellings::stems(sentence)).count() * 3 >= subject.len() * 2
+            && (subject.len() > 1 || *stance == Stance::Lacks || takes_same_stance())
     };
     if projects.iter().all(|project| instructions(context, project).any(|text| sentences(&text).any(says_it))) {
         return None;
     }
-    let gives_reason =
-        |telling: &&&Telling| telling.remark.reason.is_some() || Cues::of(&telling.remark.text).has(Cue::Reason);
-    let best = group.iter().find(gives_reason).unwrap_or(&group[0]).remark;
-    let as_said = |telling: &&Telling| Said {
-        session: telling.session.id.clone(),
-        short_id: telling.session.short_id.clone(),
-        pointer: EventNumber::at(telling.remark.event).to_string(),
-        text: telling.remark.text.clone(),
+    let gives_reason = |told: &&&Told| told.remark.reason.is_some() || Cues::of(told.telling.text).has(Cue::Reason);
+    let best = group.iter().find(gives_reason).unwrap_or(&group[0]);
+    let as_said = |told: &&Told| Said {
+        session: told.session.id.clone(),
+        short_id: told.session.short_id.clone(),
+        pointer: EventNumber::at(told.remark.event).to_string(),
+        text: told.remark.text.clone(),
     };
     Some(Rule {
-        text: best.text.clone(),
-        reason: best.reason.clone(),
+        text: best.telling.text.into(),
+        reason: best.remark.reason.clone(),
         file: home(context, &said, projects.first().copied().filter(|_| projects.len() == 1)),
-        sessions: said.iter().map(|telling| telling.session.id.clone()).collect(),
+        sessions: said.iter().map(|told| told.session.id.clone()).collect(),
         said: said.iter().map(as_said).collect(),
     })
 }
@@ -153,7 +127,7 @@ fn instructions(context: &Context, project: &Path) -> impl Iterator<Item = Strin
 }
 
 /// The project's file for a rule of one project, and else the person's own, as the agent that was told last reads them.
-fn home(context: &Context, said: &[&Telling], project: Option<&Path>) -> Option<PathBuf> {
+fn home(context: &Context, said: &[&Told], project: Option<&Path>) -> Option<PathBuf> {
     let agent = agents::named(&said.last()?.session.agent).ok()?;
     let name = project_files::instruction_file_of(agent.name);
     let Some(project) = project else { return Some(agent.startup?.folder(&context.env).join(name)) };

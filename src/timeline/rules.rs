@@ -146,7 +146,7 @@ pub fn lifetime(sentence: &str) -> Option<Lifetime> {
 }
 
 /// "Don't" orders where it opens a clause, and reports after a subject: "the links don't work".
-fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
+pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
     let pieces = sentence.split([',', ';', ':', '(', '—', '，', '、']).flat_map(|piece| piece.split(" - "));
     pieces.flat_map(|piece| piece.split(" and ")).flat_map(|piece| piece.split(" but "))
 }

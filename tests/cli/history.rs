@@ -162,6 +162,8 @@ fn a_further_account_is_read_and_only_the_person_may_name_it() {
     sealed.write(sealed.home.join(".config/handoff/config.toml"), setting);
     assert_eq!(found(&sealed, &["banker"]), [1]);
     assert!(sealed.run(&["pickup", "--session", "00000001"]).ok().contains("rounded wrongly"));
+    sealed.write(sealed.home.join(".config/handoff/config.toml"), setting.replace("claude", "clod"));
+    assert!(sealed.run(&["sessions"]).refusal().contains("no agent is called `clod`"));
     sealed.write(".handoff.toml", setting);
     assert!(sealed.run(&["sessions"]).refusal().contains("cannot set `accounts`"));
 }
@@ -228,4 +230,12 @@ fn a_rule_is_listed_once_it_is_repeated_and_until_it_is_written_down() {
     assert_eq!(listed[0]["file"], json!(sealed.project.join("CLAUDE.md")));
     sealed.write("CLAUDE.md", "- Docker is not available: run the tests directly.\n");
     assert_eq!(rules(), json!([]));
+
+    Script::claude(&sealed, 3)
+        .said("Fix the export, and use separate commits. Make sure the page is blue.")
+        .said("Commit and push.");
+    Script::claude(&sealed, 4)
+        .said("Address the three findings in separate commits. Make sure the page is blue.")
+        .said("Commit and push.");
+    assert_eq!(column(&rules(), "text"), ["use separate commits."]);
 }

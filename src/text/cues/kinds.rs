@@ -43,6 +43,10 @@ kinds! {
     Secret,
     /// Says that a tool or a service is not to be had.
     Unavailable,
+    /// Before a unit of version control, says how work is to be divided: "separate", "small".
+    Manner,
+    /// Such a unit: a commit, a branch, a pull request.
+    VersionControl,
     /// A step that any work ends on: "commit", "push", "open a PR".
     Routine,
     /// As the opening, ties a message to the one before it: "also", "yes", "hmm".

@@ -54,6 +54,10 @@ pub fn push_normalised(words: &mut String, text: &str) {
 /// Replaces the content of `buffer` with `word`, folded and without its joiners.
 pub fn fold_into(buffer: &mut String, word: &str) {
     buffer.clear();
+    if word.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        buffer.push_str(word);
+        return buffer.make_ascii_lowercase();
+    }
     buffer.extend(word.chars().filter(|character| !matches!(character, '_' | '-' | '\u{300}'..='\u{36F}')).map(folded));
 }
 

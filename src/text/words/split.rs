@@ -56,7 +56,8 @@ pub fn runs(text: &str) -> impl Iterator<Item = Run<'_>> {
         let (skipped, script) = rest.char_indices().find_map(|(at, character)| Some((at, Script::of(character)?)))?;
         rest = &rest[skipped..];
         let start = text.len() - rest.len();
-        let end = rest.find(|next| Script::of(next) != Some(script)).unwrap_or(rest.len());
+        let plain = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        let end = rest[plain..].find(|next| Script::of(next) != Some(script)).map_or(rest.len(), |at| plain + at);
         // `C++` and `F#` are words, though their letter alone is none.
         let sign = ["++", "#"]
             .into_iter()

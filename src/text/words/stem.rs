@@ -33,7 +33,9 @@ const HANGUL_ENDINGS: &str = "해주세요 했습니다 합니다 입니다 에�
                               하기 하다 해줘 한다 했다 되는 은 는 이 가 을 를 의 에 와 과 도 로 만";
 
 struct Ending {
-    text: &'static str,
+    length: usize,
+    /// Its bytes, of which there are eight at most, and their mask.
+    tail: (u64, u64),
     replacement: &'static str,
     /// In bytes, with the ending.
     shortest_word: usize,
@@ -46,10 +48,15 @@ static BY_LAST_BYTE: LazyLock<[Vec<Ending>; 256]> = LazyLock::new(|| {
         for rule in rules.split(' ') {
             let (text, replacement) = rule.split_once('>').unwrap_or((rule, ""));
             let shortest_word = text.len() + letters * if text.is_ascii() { 1 } else { 2 };
-            table[usize::from(text.as_bytes()[text.len() - 1])].push(Ending { text, replacement, shortest_word });
+            table[usize::from(text.as_bytes()[text.len() - 1])].push(Ending {
+                length: text.len(),
+                tail: (tail(text), u64::MAX >> (64 - 8 * text.len())),
+                replacement,
+                shortest_word,
+            });
         }
     }
-    table.iter_mut().for_each(|endings| endings.sort_by_key(|ending| std::cmp::Reverse(ending.text.len())));
+    table.iter_mut().for_each(|endings| endings.sort_by_key(|ending| std::cmp::Reverse(ending.length)));
     table
 });
 
@@ -68,14 +75,18 @@ pub fn stem(word: &mut String) {
     }
     let table = &*BY_LAST_BYTE;
     while let Some(ending) = word.bytes().last().and_then(|last| {
-        let fits = |ending: &&Ending| {
-            word.len() >= ending.shortest_word && ending.text.bytes().rev().zip(word.bytes().rev()).all(|(a, b)| a == b)
-        };
+        let tail = tail(word);
+        let fits = |ending: &&Ending| tail & ending.tail.1 == ending.tail.0 && word.len() >= ending.shortest_word;
         table[usize::from(last)].iter().find(fits).filter(|_| !has_silent_e(word))
     }) {
-        word.truncate(word.len() - ending.text.len());
+        word.truncate(word.len() - ending.length);
         word.push_str(ending.replacement);
     }
+}
+
+/// The last eight bytes as one number, the last byte lowest.
+fn tail(word: &str) -> u64 {
+    word.as_bytes()[word.len().saturating_sub(8)..].iter().fold(0, |tail, &byte| tail << 8 | u64::from(byte))
 }
 
 fn is_vowel(byte: u8) -> bool {
