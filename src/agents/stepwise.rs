@@ -23,6 +23,10 @@ pub trait Stepwise: Sync {
 
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located>;
 
+    fn folder_variable(&self) -> Option<&'static str> {
+        None
+    }
+
     fn caller(&self, _env: &Environment) -> Caller {
         Caller::NotThisClient
     }
@@ -188,6 +192,10 @@ impl<Reader: Stepwise> Transcripts for Reader {
 
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         Stepwise::recognise(self, path, head)
+    }
+
+    fn folder_variable(&self) -> Option<&'static str> {
+        Stepwise::folder_variable(self)
     }
 
     fn caller(&self, env: &Environment) -> Caller {

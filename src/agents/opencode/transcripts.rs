@@ -69,11 +69,11 @@ impl Stepwise for Reader {
         found
     }
 
-    /// A database stands for the session in it that was written last.
     fn folder_variable(&self) -> Option<&'static str> {
         Some("XDG_DATA_HOME")
     }
 
+    /// A database stands for the session in it that was written last.
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         if self.forks.iter().any(|fork| folders::name(path).starts_with(fork)) {
             return None;
