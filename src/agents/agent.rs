@@ -12,6 +12,7 @@ use super::launching::{Headless, Launcher};
 use super::reading::look_back;
 use super::setup::{Level, Setup};
 use super::startup::Startup;
+use super::worktrees;
 use crate::error::{Error, Result};
 use crate::session::Session;
 use crate::settings::Environment;
@@ -190,7 +191,10 @@ impl Located {
     pub fn read(&self, env: &Environment) -> Result<Session> {
         let session = self.read_even_if_empty(env)?;
         if !session.events.is_empty() {
-            return Ok(session);
+            return Ok(Session {
+                workdir: session.workdir.clone().or_else(|| worktrees::entered_by(&session)),
+                ..session
+            });
         }
         Err(self
             .lack_of_events(env, &session)

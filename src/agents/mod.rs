@@ -2,7 +2,7 @@
 //!
 //! Imports point down this list:
 //!
-//! - `select` chooses a session, and `registry` lists the agents and asks all of them at once.
+//! - `select` chooses a session, with `recency` and `worktrees`, and `registry` lists the agents and asks all of them at once.
 //! - Each client's folder fills in an [`Agent`].
 //! - `agent` defines that: a reader, and four optional parts. `stepwise` makes a reader from one function.
 //! - `launching`, `startup`, `hooking` and `setup` define those parts, and `reading` holds what readers share.
@@ -30,6 +30,7 @@ mod pi;
 pub mod project_files;
 mod qwen;
 mod reading;
+mod recency;
 mod registry;
 mod select;
 pub mod setup;
@@ -41,11 +42,16 @@ mod testing;
 mod tests;
 mod vibe;
 mod vscode;
+mod worktrees;
 
 pub use agent::*;
 pub use ends::*;
 pub use hooking::StatusLine;
 pub use launching::{Launcher, RunEnding, RunOutput, RunPace};
+pub use recency::by_last_event;
 pub use registry::*;
-pub use select::{calling_session, is_called_by_session, project_sessions, select, session_in_file, sessions};
+pub use select::{
+    calling_session, is_called_by_session, other_checkouts_sessions, project_sessions, select, session_in_file,
+    sessions,
+};
 pub use startup::{Allowance, Cut, Loaded, Role, Startup, Unloaded, import_names};

@@ -5,13 +5,16 @@ use std::path::Path;
 
 use super::agent::{Caller, Located, Scope};
 use super::ends::Ending;
+use super::reading::json::Tape;
 use super::reading::lines;
+use super::recency::by_last_event;
 use super::registry::ALL;
+use super::worktrees;
 use crate::error::{Error, Result};
 use crate::settings::{Context, Environment};
 
-/// How much of a file tells its format. The second is for a file that opens with a huge record.
-const HEAD_SIZES: [u64; 2] = [64 << 10, 16 << 20];
+/// How much of a file tells its format. The later ones are for a file that opens with a huge record.
+const HEAD_SIZES: [u64; 3] = [64 << 10, 16 << 20, 128 << 20];
 /// How many of a client's newest sessions may be the one that calls without naming itself.
 const UNNAMED_CANDIDATES: usize = 8;
 
@@ -52,12 +55,18 @@ pub fn is_called_by_session(context: &Context) -> bool {
     ALL.iter().any(|agent| matches!(agent.transcripts.caller(&context.env), Caller::Session(_)))
 }
 
-/// The sessions of all agents that were started in this checkout or below it, newest first.
+/// The sessions of all agents that were started in this checkout or below it, the latest file first.
 pub fn project_sessions(context: &Context) -> Vec<Located> {
     sessions(&context.env, Scope::Under(&context.project.root))
 }
 
-/// The sessions of all agents in `scope`, newest first.
+/// The sessions that were started in the repository's other checkouts, the latest file first.
+pub fn other_checkouts_sessions(context: &Context) -> Vec<Located> {
+    let folders = worktrees::other_checkouts(&context.project);
+    newest_first(folders.iter().flat_map(|folder| sessions(&context.env, Scope::Under(folder))).collect())
+}
+
+/// The sessions of all agents in `scope`, the latest file first. [`by_last_event`] has the order of the work.
 pub fn sessions(env: &Environment, scope: Scope<'_>) -> Vec<Located> {
     newest_first(ALL.iter().flat_map(|agent| agent.find(env, scope)).collect())
 }
@@ -121,8 +130,9 @@ fn newest_first(mut sessions: Vec<Located>) -> Vec<Located> {
 fn newest_session(context: &Context) -> Result<Located> {
     let sessions = project_sessions(context);
     // A client that was opened or cleared, and then left, leaves a session in which nothing was asked.
-    let asked = sessions.iter().find(|located| located.head().is_ok_and(|head| head.first_request.is_some()));
-    asked.or(sessions.first()).cloned().ok_or_else(|| {
+    let (any, mut latest_first) = (sessions.first().cloned(), by_last_event(sessions).map(|(located, _)| located));
+    let asked = latest_first.find(|located| located.head().is_ok_and(|head| head.first_request.is_some()));
+    asked.or(any).ok_or_else(|| {
         Error::new(format!("no agent has a session in {}", context.project.root.display()))
             .hint("`handoff sessions --all` lists every project's; name one with --session")
     })
@@ -154,17 +164,37 @@ fn named_session(context: &Context, wanted: &str) -> Result<Located> {
 
 /// The session in the file at `path`, whose content tells its agent.
 pub fn session_in_file(path: &Path) -> Result<Located> {
+    let mut head = Vec::new();
     for size in HEAD_SIZES {
-        let head = lines::first_bytes(path, size)?;
+        head = lines::first_bytes(path, size)?;
         if head.trim_ascii().is_empty() {
             return Err(Error::new(format!("{} is empty", path.display())).hint("`handoff sessions` lists transcripts"));
         }
         if let Some(located) = ALL.iter().find_map(|agent| agent.transcripts.recognise(path, &head)) {
             return Ok(located);
         }
+        if (head.len() as u64) < size / 2 || !head.trim_ascii_start().starts_with(b"{") {
+            break;
+        }
     }
     let titles: Vec<_> = ALL.iter().map(|agent| agent.title).collect();
-    Err(Error::new(format!("{} is not a transcript in a known format", path.display()))
+    Err(Error::new(format!("{} is not a transcript in a known format: {}", path.display(), unknown_content(&head)))
         .hint(format!("the known formats are those of {}", titles.join(", ")))
         .hint("`handoff sessions` lists transcripts"))
+}
+
+/// What a file is that starts with `head`, and that no reader knows.
+fn unknown_content(head: &[u8]) -> &'static str {
+    let is_whole = || Tape::default().parse(head).is_some() || lines::any_record(head, |json| json.is_object());
+    match head.trim_ascii_start() {
+        [0x1F, 0x8B, ..] | [b'P', b'K', 3, 4, ..] | [0xFD, b'7', b'z', b'X', b'Z', ..] => {
+            "it is an archive; unpack it first"
+        }
+        text if text.starts_with(b"SQLite format") => "it is a database without any agent's tables",
+        text if text.starts_with(b"version https://git-lfs") => "it is a Git LFS pointer; run `git lfs pull`",
+        _ if is_whole() => "its JSON has no record of a conversation",
+        [b'{', ..] => "its JSON is broken or cut short",
+        bytes if bytes.contains(&0) => "it is binary data",
+        _ => "it is plain text",
+    }
 }

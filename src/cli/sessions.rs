@@ -48,11 +48,12 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     }
 
     let mut lister = Lister::new(context, &everywhere)?;
-    let (mut rows, mut unread) = (Vec::new(), found.iter());
+    let (mut rows, mut left, mut unread) = (Vec::new(), found.len(), agents::by_last_event(found));
     while (args.limit == 0 || rows.len() < args.limit)
-        && let Some(located) = unread.next()
+        && let Some((located, _)) = unread.next()
     {
-        match lister.row(located) {
+        left -= 1;
+        match lister.row(&located) {
             Ok(row) => rows.extend(row),
             Err(error) => console.notice(&format!("Left out: {}", error.cause())),
         }
@@ -60,7 +61,7 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     rows.iter().filter_map(|row| row.notice.as_deref()).take(1).for_each(|notice| console.notice(notice));
     rows.sort_by_key(|row| std::cmp::Reverse(row.time));
     console.report(args.format, &rows, || text(&rows, context, !in_project))?;
-    match unread.len() {
+    match left {
         0 if rows.is_empty() && in_project => console.notice(&format!(
             "No sessions in {}; `handoff sessions --all` lists every project's.",
             context.project.root.display()

@@ -60,10 +60,10 @@ pub fn predecessor(context: &Context, call: &HookCall) -> Result<Option<Occupant
 
 /// Where one process serves all terminals, the session that was last at work is the best sign there is.
 fn last_active(context: &Context, call: &HookCall) -> Option<String> {
-    let sessions = agents::sessions(&context.env, Scope::Under(&context.project.root));
-    sessions
-        .into_iter()
-        .filter(|other| other.agent.name == call.agent.name && other.id != call.session_id)
+    let mut sessions = agents::sessions(&context.env, Scope::Under(&context.project.root));
+    sessions.retain(|other| other.agent.name == call.agent.name && other.id != call.session_id);
+    agents::by_last_event(sessions)
+        .map(|(other, _)| other)
         .find(|other| other.head().is_ok_and(|head| !head.headless))
         .map(|other| other.id)
 }

@@ -1,5 +1,6 @@
 //! What a bare `pickup` takes: the project's most recent work, whether or not anyone wrote a handoff.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
@@ -9,14 +10,15 @@ use crate::agents::{self, Ending, Located};
 use crate::document::{Kind, SessionKey};
 use crate::draft::{Transcript, lineage};
 use crate::error::{Error, Result};
+use crate::evidence::Ledger;
 use crate::git::Git;
 use crate::session::{EventKind, Session};
-use crate::settings::Context;
+use crate::settings::{Context, Project, Settings};
 use crate::store::{Entry, Store};
 use crate::text::prose;
 
-/// Older sessions than the newest few are not what anyone means to continue.
-const MOST_SESSIONS: usize = 12;
+/// Of the sessions that started in other checkouts, only the newest few can be meant.
+const MOST_ELSEWHERE: usize = 12;
 const MOST_OTHERS_NAMED: usize = 4;
 const ONLY_BY_NAME: &str = "which is taken only by name";
 /// A session that is mid-turn and wrote this recently is taken to be at work.
@@ -30,6 +32,8 @@ const DIAGNOSIS_BYTES: usize = 400;
 struct Candidate {
     work: Work,
     time: Timestamp,
+    /// Whether its session started in another checkout of the repository.
+    started_elsewhere: bool,
 }
 
 enum Work {
@@ -38,17 +42,26 @@ enum Work {
     File(PathBuf),
 }
 
+impl Candidate {
+    /// The session that it was written from, if it is a handoff.
+    fn handed_session(&self) -> Option<&SessionKey> {
+        if let Work::Handoff(entry) = &self.work { entry.session() } else { None }
+    }
+}
+
 /// Among candidates, a better standing wins over a later time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Standing {
     Work,
+    /// In a worktree outside this checkout.
+    Elsewhere,
     Headless,
     AtWork,
     PassingQuestion,
     CallersOwn,
     /// It works on a fork that has not returned. It is named, and never chosen.
     SideTask,
-    /// It did a side task that is over, was already handed on, or cannot be read.
+    /// It did a side task that is over, was already handed on, is another checkout's, or cannot be read.
     Out,
 }
 
@@ -60,6 +73,7 @@ impl Standing {
     fn remark(self) -> &'static str {
         match self {
             Self::Work | Self::Out => "",
+            Self::Elsewhere => ", in another worktree",
             Self::Headless => ", a headless job",
             Self::AtWork => ", at work in another terminal",
             Self::PassingQuestion => ", a passing question",
@@ -71,11 +85,15 @@ impl Standing {
 
 pub fn most_recent(reader: &Reader) -> Result<Pickup> {
     let mut store = Store::open(reader.context);
-    let candidates = candidates(reader, &store);
+    let (mut waiting, mut candidates) = (latest_first(reader, &store), Vec::new());
     let mut standings = Vec::new();
     let mut transcript = None;
-    for candidate in &candidates {
-        let (standing, read) = standing(reader, &store, candidate);
+    for candidate in waiting.by_ref() {
+        // One more of a crowd of headless jobs cannot win, and need not be read.
+        let is_beaten = standings.iter().any(|earlier| *earlier <= Standing::Headless) && is_headless(&candidate);
+        let (standing, read) =
+            if is_beaten { (Standing::Headless, None) } else { standing(reader, &store, &candidate) };
+        candidates.push(candidate);
         if standings.iter().all(|earlier| standing < *earlier) {
             transcript = read;
         }
@@ -84,6 +102,7 @@ pub fn most_recent(reader: &Reader) -> Result<Pickup> {
             break;
         }
     }
+    candidates.extend(waiting.filter(|candidate| !candidate.started_elsewhere).take(MOST_OTHERS_NAMED));
     let best = standings
         .iter()
         .enumerate()
@@ -130,6 +149,9 @@ pub fn most_recent(reader: &Reader) -> Result<Pickup> {
             "it is the most recent work here".into()
         }
         Standing::Work if has_side_task => format!("the later work is a side task, {ONLY_BY_NAME}"),
+        Standing::Work if standings.contains(&Standing::Elsewhere) => {
+            "it is the most recent work in this checkout".into()
+        }
         Standing::Work => "the later sessions seem not to be work to continue".into(),
         _ if has_side_task => format!("it comes before a side task, {ONLY_BY_NAME}"),
         _ => "there is no other work here".into(),
@@ -141,24 +163,48 @@ pub fn most_recent(reader: &Reader) -> Result<Pickup> {
     Ok(pickup)
 }
 
-/// The latest first. A session and its handoff are one candidate.
-fn candidates(reader: &Reader, store: &Store) -> Vec<Candidate> {
-    let context = reader.context;
-    let mut candidates: Vec<Candidate> = Vec::new();
-    for entry in store.entries().rev().filter(|entry| entry.written.kind == Kind::Continue && entry.is_live()) {
-        if entry.session().is_none_or(|session| place_of(&candidates, session).is_none()) {
-            candidates.push(Candidate { work: Work::Handoff(Box::new(entry.clone())), time: entry.written.time });
+/// Every candidate, with sessions read only as far as they are asked for. A session and its handoff are one.
+fn latest_first(reader: &Reader, store: &Store) -> impl Iterator<Item = Candidate> + use<> {
+    let (context, caller) = (reader.context, reader.caller.clone());
+    let key = |located: &Located| SessionKey::new(located.agent.name, &located.id);
+    let (mut here, mut elsewhere) = (agents::project_sessions(context), agents::other_checkouts_sessions(context));
+    let known: HashSet<_> = here.iter().map(key).chain(caller.clone()).collect();
+    here.retain(|located| Some(key(located)) != caller);
+    elsewhere.retain(|located| !known.contains(&key(located)));
+    let candidate =
+        |(located, time), started_elsewhere| Candidate { work: Work::Session(located), time, started_elsewhere };
+    let mut sessions = agents::by_last_event(here).map(move |timed| candidate(timed, false)).peekable();
+
+    let mut rest = written(context, store);
+    let handed: HashSet<_> = rest.iter().filter_map(Candidate::handed_session).cloned().collect();
+    rest.extend(agents::by_last_event(elsewhere).take(MOST_ELSEWHERE).map(|timed| candidate(timed, true)));
+    rest.reverse();
+    rest.sort_by_key(|candidate| candidate.time);
+    std::iter::from_fn(move || {
+        loop {
+            let is_later = |session: &Candidate| rest.last().is_none_or(|other| session.time > other.time);
+            let next = sessions.next_if(is_later).or_else(|| rest.pop())?;
+            let Work::Session(located) = &next.work else { return Some(next) };
+            let session = key(located);
+            match rest.iter().position(|other| other.handed_session() == Some(&session)) {
+                Some(place) => return Some(Candidate { time: next.time, ..rest.remove(place) }),
+                // Its handoff has come already.
+                None if handed.contains(&session) => {}
+                None => return Some(next),
+            }
         }
-    }
-    for located in agents::project_sessions(context).into_iter().take(MOST_SESSIONS) {
-        let key = SessionKey::new(located.agent.name, &located.id);
-        let time = located.tail().ok().and_then(|tail| tail.last_time).unwrap_or(located.modified);
-        match place_of(&candidates, &key) {
-            _ if reader.caller.as_ref() == Some(&key) => {}
-            Some(place) => candidates[place].time = candidates[place].time.max(time),
-            None => candidates.push(Candidate { work: Work::Session(located), time }),
-        }
-    }
+    })
+}
+
+/// The open handoffs, one for each session, and the handoff files.
+fn written(context: &Context, store: &Store) -> Vec<Candidate> {
+    let candidate = |work, time| Candidate { work, time, started_elsewhere: false };
+    let mut sessions = HashSet::new();
+    let open = store.entries().rev().filter(|entry| entry.written.kind == Kind::Continue && entry.is_live());
+    let mut candidates: Vec<_> = open
+        .filter(|entry| entry.session().is_none_or(|session| sessions.insert(session)))
+        .map(|entry| candidate(Work::Handoff(Box::new(entry.clone())), entry.written.time))
+        .collect();
     let mut files = store.unrecorded_files(context);
     files.extend(foreign::candidates(context).into_iter().filter(|path| !store.has_recorded(path)));
     files.sort();
@@ -167,11 +213,8 @@ fn candidates(reader: &Reader, store: &Store) -> Vec<Candidate> {
     files.reverse();
     files.dedup_by(|one, other| one.parent() == other.parent() && one.parent() != Some(&context.project.root));
     candidates.extend(
-        files
-            .into_iter()
-            .filter_map(|path| Some(Candidate { time: written_at(context, &path)?, work: Work::File(path) })),
+        files.into_iter().filter_map(|path| written_at(context, &path).map(|time| candidate(Work::File(path), time))),
     );
-    candidates.sort_by_key(|candidate| std::cmp::Reverse(candidate.time));
     candidates
 }
 
@@ -185,10 +228,9 @@ fn written_at(context: &Context, path: &Path) -> Option<Timestamp> {
     committed().or_else(|| path.metadata().ok()?.modified().ok()?.try_into().ok())
 }
 
-fn place_of(candidates: &[Candidate], session: &SessionKey) -> Option<usize> {
-    candidates
-        .iter()
-        .position(|candidate| matches!(&candidate.work, Work::Handoff(entry) if entry.session() == Some(session)))
+fn is_headless(candidate: &Candidate) -> bool {
+    let is_headless = |located: &Located| located.head().is_ok_and(|head| head.headless);
+    !candidate.started_elsewhere && matches!(&candidate.work, Work::Session(located) if is_headless(located))
 }
 
 /// With the transcript, where it had to be read.
@@ -219,12 +261,14 @@ fn standing(reader: &Reader, store: &Store, candidate: &Candidate) -> (Standing,
     let Ok(transcript) = Transcript::read(context, located) else {
         return (Standing::Out, None);
     };
-    let key = transcript.key();
+    let (key, project) = (transcript.key(), &context.project);
+    let is_here = |folder: &Path| Project::around(folder).root == project.root;
+    let is_elsewhere = candidate.started_elsewhere && !transcript.session.workdir.as_deref().is_some_and(is_here);
     let latest =
         store.every_entry().rfind(|entry| entry.session() == Some(&key) && entry.written.kind == Kind::Continue);
     let is_handed_on = latest.is_some_and(|entry| !entry.is_live() && !transcript.has_outgrown(entry));
     let is_mid_turn = || transcript.located.tail().is_ok_and(|tail| tail.ending == Ending::MidTurn);
-    let standing = if is_handed_on {
+    let standing = if is_handed_on || (is_elsewhere && project.root != project.main_root) {
         Standing::Out
     } else if let Some(fork) = lineage::parent(store, &transcript).and_then(|parent| store.fork_behind(parent)) {
         Standing::in_fork(fork)
@@ -232,10 +276,12 @@ fn standing(reader: &Reader, store: &Store, candidate: &Candidate) -> (Standing,
         Standing::Work
     } else if context.env.now().duration_since(candidate.time).abs() < AT_WORK && is_mid_turn() {
         Standing::AtWork
-    } else if is_passing_question(&transcript.session) {
+    } else if is_passing_question(&transcript.session, &context.settings) {
         Standing::PassingQuestion
     } else if transcript.session.headless {
         Standing::Headless
+    } else if is_elsewhere {
+        Standing::Elsewhere
     } else {
         Standing::Work
     };
@@ -243,7 +289,7 @@ fn standing(reader: &Reader, store: &Store, candidate: &Candidate) -> (Standing,
 }
 
 /// A session that a limit cut short had only begun, however little it did.
-fn is_passing_question(session: &Session) -> bool {
+fn is_passing_question(session: &Session, settings: &Settings) -> bool {
     let count = |wanted: fn(&EventKind) -> bool| session.events.iter().filter(|event| wanted(&event.kind)).count();
     let is_investigation = count(|kind| matches!(kind, EventKind::Command(_))) > 1
         && count(|kind| matches!(kind, EventKind::Reply(text) if text.size() >= DIAGNOSIS_BYTES)) > 0;
@@ -258,6 +304,7 @@ fn is_passing_question(session: &Session) -> bool {
         && count(|kind| matches!(kind, EventKind::Said { .. })) <= QUESTION_MESSAGES
         && count(|kind| matches!(kind, EventKind::Command(_) | EventKind::Read { .. } | EventKind::Tool(_)))
             <= QUESTION_TOOL_CALLS
+        && Ledger::of(session, settings).shell_edits().is_empty()
 }
 
 /// Its name, and the argument that picks it up.

@@ -38,6 +38,16 @@ pub fn is_private_folder(folder: &Path) -> bool {
     })
 }
 
+/// What tells `folder` from any other, also after it is renamed. A file's number alone is soon used again.
+pub fn folder_identity(folder: &Path) -> Option<String> {
+    let metadata = folder.metadata().ok()?;
+    let born = metadata.created().ok()?.duration_since(std::time::UNIX_EPOCH).ok()?.as_nanos();
+    #[cfg(unix)]
+    return Some(format!("{born}-{}", std::os::unix::fs::MetadataExt::ino(&metadata)));
+    #[cfg(windows)]
+    return Some(born.to_string());
+}
+
 /// Tells users apart in a shared temp directory. Windows gives each user their own.
 pub fn user_id() -> u32 {
     #[cfg(unix)]

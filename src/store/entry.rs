@@ -152,7 +152,7 @@ pub fn fold(records: Vec<Record>, documents: &HashMap<String, PathBuf>) -> Vec<E
             Event::Entered { handoff, thread } => apply(handoff, &|entry| entry.thread = Some(thread.clone())),
             Event::Closed { handoff } => apply(handoff, &|entry| entry.closed = true),
             Event::Removed { handoff } => apply(handoff, &|entry| entry.removed = true),
-            Event::Written(_) | Event::Verified(_) => None,
+            Event::Written(_) | Event::Moved { .. } | Event::Verified(_) => None,
         };
     }
     // The record comes before its document, so a write that never finished supersedes nothing.

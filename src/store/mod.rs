@@ -8,6 +8,7 @@
 mod choice;
 mod entry;
 mod events;
+mod moving;
 mod naming;
 mod records;
 mod removal;
@@ -49,13 +50,16 @@ pub struct Turn {
 
 impl Store {
     pub fn open(context: &Context) -> Self {
-        Self::on(&context.env, Shelves::of_project(context))
+        let shelves = Shelves::of_project(context);
+        Self::moved_here(context, &shelves).unwrap_or_else(|| Self::on(&context.env, shelves))
     }
 
     /// Opens it once no other writer has its turn, which lasts until the [`Turn`] is dropped. What is drafted
     /// meanwhile builds on every handoff before it, so none of a session's parallel notes is lost.
     pub fn open_in_turn(context: &Context) -> (Self, Turn) {
         let shelves = Shelves::of_project(context);
+        // Before a new folder is made in its place.
+        Self::moved_here(context, &shelves);
         let hold = |folder: &PathBuf| shelves.create(folder).ok().and_then(|()| files::hold(folder));
         let turn = Turn { _folder: hold(&shelves.private).or_else(|| hold(&shelves.pending)) };
         (Self::on(&context.env, shelves), turn)
@@ -67,9 +71,9 @@ impl Store {
 
     /// The store of whichever project has the handoff `reference`, this project's first.
     pub fn holding(context: &Context, reference: &Ref) -> Option<Self> {
+        let own = Self::open(context);
         let others = Shelves::of_every_project(&context.env).into_iter().filter(|shelves| shelves.mention(reference));
-        let mut stores =
-            std::iter::once(Shelves::of_project(context)).chain(others).map(|shelves| Self::on(&context.env, shelves));
+        let mut stores = std::iter::once(own).chain(others.map(|shelves| Self::on(&context.env, shelves)));
         stores.find(|store| store.entry(reference).is_some())
     }
 

@@ -44,6 +44,11 @@ pub enum Event {
         handoff: Ref,
         thread: PathBuf,
     },
+    /// The project's folder was moved or renamed. The paths in earlier records follow it.
+    Moved {
+        from: PathBuf,
+        to: PathBuf,
+    },
     Closed {
         handoff: Ref,
     },
@@ -67,6 +72,9 @@ pub struct Written {
     pub parent: Option<Ref>,
     /// The checkout that its paths are relative to.
     pub root: PathBuf,
+    /// What tells the main checkout's folder under any other name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub folder_identity: Option<String>,
     pub hash: String,
     /// That of its items as values. Format 1 has none.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -100,6 +108,32 @@ pub struct Source {
     pub last_event: Option<String>,
     /// The last event before the handoff's notes were written, when those are older than it.
     pub notes_after: Option<String>,
+}
+
+/// Rewrites the paths in `records` to where their project was moved afterwards.
+pub fn follow_moves(records: &mut [Record]) {
+    for place in 0..records.len() {
+        let (earlier, later) = records.split_at_mut(place);
+        let Event::Moved { from, to } = &later[0].event else { continue };
+        let follow = |path: &mut PathBuf| {
+            if let Ok(inside) = path.strip_prefix(from) {
+                *path = to.components().chain(inside.components()).collect();
+            }
+        };
+        for record in earlier {
+            match &mut record.event {
+                Event::Written(written) => {
+                    let Written { root, file, copy, .. } = &mut **written;
+                    [Some(root), file.as_mut(), copy.as_mut().map(|copy| &mut copy.path)]
+                        .into_iter()
+                        .flatten()
+                        .for_each(follow);
+                }
+                Event::Entered { thread, .. } => follow(thread),
+                _ => {}
+            }
+        }
+    }
 }
 
 impl Source {

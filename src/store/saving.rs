@@ -85,6 +85,7 @@ impl Store {
             source,
             parent: document.meta.parent.clone(),
             root,
+            folder_identity: crate::platform::folder_identity(&context.project.main_root),
             hash: hash(&markdown),
             items_hash: Some(hash(&items)),
             file: file.clone(),

@@ -3,12 +3,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, BufRead, BufReader, ErrorKind};
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
-use super::records::{self, Log, Record};
+use super::records::{self, Event, Log, Record};
 use crate::document::Ref;
 use crate::error::{OrError, Result};
 use crate::settings::{Context, Environment};
@@ -41,17 +41,17 @@ pub fn events_name(reference: &Ref) -> String {
     format!("{reference}.events.json")
 }
 
+fn project_name(root: &Path) -> String {
+    let name = root.file_name().unwrap_or_default().to_string_lossy();
+    let name: String =
+        name.chars().filter(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_')).take(40).collect();
+    let digest = Sha256::digest(root.as_os_str().as_encoded_bytes());
+    format!("{name}-{}", crate::text::prose::hex(&digest[..6]))
+}
+
 impl Shelves {
     pub fn of_project(context: &Context) -> Self {
-        let root = &context.project.main_root;
-        let name = root.file_name().unwrap_or_default().to_string_lossy();
-        let name: String = name
-            .chars()
-            .filter(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_'))
-            .take(40)
-            .collect();
-        let digest = Sha256::digest(root.as_os_str().as_encoded_bytes());
-        Self::named(&context.env, &format!("{name}-{}", crate::text::prose::hex(&digest[..6])))
+        Self::named(&context.env, &project_name(&context.project.main_root))
     }
 
     pub fn of_every_project(env: &Environment) -> Vec<Self> {
@@ -91,7 +91,31 @@ impl Shelves {
     }
 
     pub fn records(&self) -> Vec<Record> {
-        self.logs().flat_map(|log| records::parse(&log).collect::<Vec<_>>()).collect()
+        let mut all: Vec<_> = self.logs().flat_map(|log| records::parse(&log).collect::<Vec<_>>()).collect();
+        records::follow_moves(&mut all);
+        all
+    }
+
+    /// The main checkout that these shelves are named after, if it is gone.
+    pub fn vanished_project(&self) -> Option<PathBuf> {
+        let root_in =
+            |record: Record| if let Event::Written(written) = record.event { Some(written.root) } else { None };
+        // Most projects are still there, which the first record is enough to tell.
+        let first = BufReader::new(fs::File::open(self.private.join(LOG)).ok()?).lines().next()?.ok()?;
+        let is_own = |folder: &&Path| self.private.ends_with(project_name(folder));
+        let main_checkout = |record| root_in(record)?.ancestors().find(is_own).map(Path::to_owned);
+        let root = records::parse(first.as_bytes()).find_map(main_checkout);
+        root.or_else(|| self.records().into_iter().find_map(main_checkout)).filter(|root| !root.exists())
+    }
+
+    /// Hands all that is here to a project that has no private folder yet.
+    pub fn rename_to(&self, other: &Self) -> io::Result<()> {
+        fs::rename(&self.private, &other.private)?;
+        if platform::is_private_folder(&self.temp_root) {
+            // Most projects have nothing in the temp directory.
+            let _ = fs::rename(&self.temp, &other.temp);
+        }
+        Ok(())
     }
 
     pub fn mention(&self, reference: &Ref) -> bool {

@@ -1,6 +1,7 @@
 //! Tests of the built binary, each in a sealed home of its own.
 
 mod check;
+mod choosing;
 mod compatibility;
 mod concurrency;
 mod contract;

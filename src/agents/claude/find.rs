@@ -45,7 +45,8 @@ pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
     found
 }
 
-fn composed(path: &Path) -> PathBuf {
+/// `path` with each accent joined to its letter (NFC), as the client spells it.
+pub fn composed(path: &Path) -> PathBuf {
     path.to_string_lossy().nfc().collect::<String>().into()
 }
 

@@ -52,19 +52,26 @@ fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Resul
     }
     let is_elsewhere =
         |folder: &PathBuf| !folder.as_os_str().is_empty() && start.as_ref().is_none_or(|start| start.cwd != *folder);
+    let session = replay.timeline.finish();
     Ok(Session {
         workdir: labels.moved_to.map(PathBuf::from).filter(is_elsewhere),
         title,
         pull_request: labels.pull_request,
-        plan_mode: labels.plan_mode.unwrap_or(false),
+        plan_mode: labels.plan_mode == Some(true) && !edits_after_last_prompt(&session),
         plan_file: labels.plan_file,
         headless: start.as_ref().is_some_and(|start| start.headless),
         cwd: start.map(|start| start.cwd),
         branch,
         todos: replay.todos.into_iter().map(|(_, todo)| todo).collect(),
         skipped_records,
-        ..replay.timeline.finish()
+        ..session
     })
+}
+
+/// Leaving plan mode by a key press is not recorded, but in it the agent can edit only its plan.
+fn edits_after_last_prompt(session: &Session) -> bool {
+    let mut turn = session.events.iter().rev().take_while(|event| !matches!(event.kind, EventKind::Said { .. }));
+    turn.any(|event| matches!(&event.kind, EventKind::Edit { path, .. } if !path.ends_with(".md")))
 }
 
 #[derive(Default)]

@@ -35,7 +35,9 @@ impl Startup for Rules {
         if survey.env.var("CLAUDE_CODE_DISABLE_AUTO_MEMORY") != Some("1")
             && settings.iter().rev().find_map(|layer| layer.auto_memory_enabled) != Some(false)
         {
-            let name = folder_name(&survey.context.project.main_root);
+            let chosen = survey.env.var("CLAUDE_CONFIG_DIR").and(survey.env.var("CLAUDE_CODE_PROJECT_DIR_NAME"));
+            let root = super::find::composed(&survey.context.project.main_root);
+            let name = chosen.map_or_else(|| folder_name(&root), str::to_owned);
             memory(survey, &config.join("projects").join(name).join("memory"));
         }
         listings(survey, &config);

@@ -287,8 +287,11 @@ fn a_workflows_subagents_are_read_in_the_order_of_time() {
     let run = folder.path().join("s/subagents/workflows/wf_1");
     std::fs::create_dir_all(&run).unwrap();
     for (name, line, second) in [("agent-a.jsonl", "pytest", 2), ("agent-b.jsonl", "make", 1)] {
-        let record =
-            with(call(line, "Bash", json!({"command": line})), "timestamp", format!("2026-01-01T00:00:0{second}Z"));
+        let record = with(
+            call(&line.replace("make", "w"), "Bash", json!({"command": line})),
+            "timestamp",
+            format!("2026-01-01T00:00:0{second}Z"),
+        );
         std::fs::write(run.join(name), record.to_string()).unwrap();
     }
     let records = [

@@ -20,16 +20,36 @@ const EVENTS: [(&str, &str, u32); 6] = [
 
 const TRUST_HOOKS: &str = "Start `codex` and trust the hooks at \"Hooks need review\". Until then it skips them.";
 
+const HOOKS_IN_BOTH: &str = "Codex warns at every start while hooks stand in both config.toml and hooks.json. \
+    To stop that, move those of config.toml into hooks.json.";
+
+/// Codex clears a server's environment. Without these, ours would miss the person's sessions, store and settings.
+#[rustfmt::skip]
+const SERVER_VARIABLES: &[&str] = &[
+    "CLAUDE_CONFIG_DIR", "CLINE_DATA_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME", "GOOSE_PATH_ROOT",
+    "HANDOFF_DIR", "HANDOFF_ZONE_HEADS_UP", "HANDOFF_ZONE_SMART", "KILO_DB", "KIMI_CODE_HOME", "KIRO_HOME",
+    "OPENCODE_DB", "PI_CODING_AGENT_DIR", "PI_CODING_AGENT_SESSION_DIR", "QWEN_HOME", "QWEN_RUNTIME_DIR", "VIBE_HOME",
+    "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME",
+];
+
 pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let folder = super::config_folder(env);
     let hooks = SettingsFile::json(level.choose(folder.join("hooks.json"), ".codex/hooks.json"));
     let servers = toml(level.choose(folder.join("config.toml"), ".codex/config.toml"));
 
     let mut entries = Vec::from(EVENTS.map(|(event, _, timeout)| hooks.grouped_hook(event, timeout)));
-    entries.push(servers.mcp_server("mcp_servers", CommandForm::ProgramAndArgs, json!({})));
+    entries.push(servers.mcp_server(
+        "mcp_servers",
+        CommandForm::ProgramAndArgs,
+        json!({ "env_vars": SERVER_VARIABLES }),
+    ));
     let mut by_hand = vec![TRUST_HOOKS];
     if level != Level::User {
         by_hand.insert(0, "Trust this folder in Codex, which reads its settings only then.");
+    }
+    // Beside the events, that table holds the records of trust.
+    if servers.current()["hooks"].as_object().is_some_and(|table| table.values().any(Value::is_array)) {
+        by_hand.push(HOOKS_IN_BOTH);
     }
     let obstacles = untrusted(&hooks, &toml(folder.join("config.toml")).current());
     Setup {

@@ -33,3 +33,8 @@ pub static AGENT: Agent = Agent {
 fn config_folder(env: &Environment) -> PathBuf {
     env.path("COPILOT_HOME").unwrap_or_else(|| env.home.join(".copilot"))
 }
+
+/// With a folder of the person's choosing, the client no longer looks in `~/.agents/skills`.
+fn reads_shared_skills(env: &Environment) -> bool {
+    env.path("COPILOT_HOME").is_none()
+}

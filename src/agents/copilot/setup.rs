@@ -33,7 +33,10 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let server = json!({ "type": "local", "tools": ["*"] });
     entries.push(servers.mcp_server("mcpServers", CommandForm::ProgramAndArgs, server));
     Setup {
-        skills: level.shared_skills(&env.home),
+        skills: match level {
+            Level::User if !super::reads_shared_skills(env) => folder.join("skills"),
+            _ => level.shared_skills(&env.home),
+        },
         client_folder: folder,
         entries,
         plugins: Vec::new(),

@@ -50,7 +50,8 @@ impl Startup for Rules {
         let vendors =
             |folder: PathBuf| [".github", ".agents", ".claude"].map(|vendor| folder.join(vendor).join("skills"));
         let in_project = survey.chain().into_iter().rev().flat_map(vendors);
-        let personal = [home.join("skills"), survey.env.home.join(".agents/skills")];
+        let shared = super::reads_shared_skills(survey.env).then(|| survey.env.home.join(".agents/skills"));
+        let personal = [home.join("skills")].into_iter().chain(shared);
         let found = skills::find(survey, in_project.chain(personal));
         let mut listed = skills::offered(survey, found);
         for skill in listed.extract_if(.., |skill| units(&skill.description) > SKILL_DESCRIPTION) {

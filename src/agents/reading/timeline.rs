@@ -108,8 +108,8 @@ impl Timeline {
                     // The main file echoed it; the subagent's own file has the fuller record.
                     Some(&echo) if self.events[echo.0].in_subagent => _ = self.removed.insert(echo),
                     // A subagent's file can open with a copy of its parent's history.
-                    Some(_) => continue,
-                    None => {}
+                    Some(&original) if is_same_call(&self.events[original.0].kind, &event.kind) => continue,
+                    _ => {}
                 }
                 if let Some((slot, _)) = calls.iter().rfind(|(_, time)| *time <= event.time).or(calls.first()) {
                     self.following.entry(*slot).or_default().push(Event { in_subagent: true, ..event });
@@ -155,6 +155,18 @@ impl Timeline {
 
 pub fn is_tool_call(kind: &EventKind) -> bool {
     matches!(kind, EventKind::Command(_) | EventKind::Edit { .. } | EventKind::Read { .. } | EventKind::Tool(_))
+}
+
+/// Some gateways number each conversation's calls from one, so an id alone does not tell a copy.
+fn is_same_call(one: &EventKind, other: &EventKind) -> bool {
+    match (one, other) {
+        (EventKind::Command(one), EventKind::Command(other)) => one.line == other.line,
+        (EventKind::Edit { path: one, .. }, EventKind::Edit { path: other, .. })
+        | (EventKind::Read { path: one, .. }, EventKind::Read { path: other, .. }) => one == other,
+        // A copy can lack the result that told what the call did.
+        (_, EventKind::Tool(_)) => true,
+        _ => false,
+    }
 }
 
 fn make_ids_unique(events: &mut [Event]) {

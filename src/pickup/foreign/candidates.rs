@@ -1,7 +1,8 @@
 //! The places where people and other tools keep a handoff.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::agents::project_files;
 use crate::settings::Context;
@@ -15,6 +16,11 @@ const PLACES: [(&str, &[&str]); 6] = [
     ("memory-bank", &["activecontext"]),
     ("cline_docs", &["activecontext"]),
 ];
+
+/// A pause file may also lie in its phase's folder, as in `.planning/phases/03-export`.
+const PAUSE: &str = ".continue-here";
+const PHASE_DEPTH: usize = 4;
+const PAUSING: Duration = Duration::from_secs(3600);
 
 const NAMES: [&str; 14] = [
     "handoff",
@@ -33,13 +39,14 @@ const NAMES: [&str; 14] = [
     "passation",
 ];
 
-/// The well-known handoff files of the project, newest first. It lists a few folders and walks no tree.
+/// The well-known handoff files of the project, newest first. It lists a few folders.
 /// A symbolic link is none: a cloned repository could aim it at any file.
 pub fn candidates(context: &Context) -> Vec<PathBuf> {
     let mut found = Vec::new();
-    for (folder, names) in PLACES.into_iter().chain(project_files::handoff_folders().map(|folder| (folder, &NAMES[..])))
-    {
-        let folder = context.project.root.join(folder);
+    let root = &context.project.root;
+    let places = PLACES.into_iter().chain(project_files::handoff_folders().map(|folder| (folder, &NAMES[..])));
+    let phases = folders_below(&root.join(".planning"), PHASE_DEPTH).into_iter().map(|folder| (folder, &[PAUSE][..]));
+    for (folder, names) in places.map(|(folder, names)| (root.join(folder), names)).chain(phases) {
         let entries = fs::read_dir(&folder).ok().filter(|_| !folder.is_symlink());
         for entry in entries.into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().to_lowercase().replace('_', "-");
@@ -54,5 +61,17 @@ pub fn candidates(context: &Context) -> Vec<PathBuf> {
         }
     }
     found.sort();
+    // Pausing updates the state file as well, which knows less.
+    let paused = found.iter().find(|(_, path)| path.file_stem() == Some(PAUSE.as_ref())).and_then(|(time, _)| time.0);
+    found.retain(|(time, path)| {
+        !path.ends_with(".planning/STATE.md") || paused.is_none_or(|paused| time.0 > Some(paused + PAUSING))
+    });
     found.into_iter().map(|(_, path)| path).collect()
+}
+
+fn folders_below(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).ok().filter(|_| depth > 0 && !folder.is_symlink());
+    let folders =
+        entries.into_iter().flatten().flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    folders.flat_map(|entry| folders_below(&entry.path(), depth - 1).into_iter().chain([entry.path()])).collect()
 }
