@@ -10,6 +10,7 @@ mod demo;
 mod docs;
 mod doctor;
 mod draft;
+mod export;
 mod forget;
 mod fork;
 mod gc;
@@ -76,6 +77,7 @@ enum Command {
     Return(returning::Args),
     Check(check::Args),
     Pickup(pickup::Args),
+    Export(export::Args),
     Recall(recall::Args),
     Verify(verify::Args),
     Launch(launch::Args),
@@ -144,6 +146,7 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
         Command::Check(args) => check::run(args, &context()?, console),
         Command::Close(args) => close::run(args, &context()?, console),
         Command::Draft(args) => draft::run(args, &context()?, console),
+        Command::Export(args) => export::run(args, &context()?, console),
         Command::Fork(args) => fork::run(args, &context()?, console),
         Command::Return(args) => returning::run(args, &context()?, console),
         Command::Gc(args) => gc::run(args, &context()?, console),

@@ -3,6 +3,7 @@ use super::spinner::with_spinner;
 use super::{Answer, Console, Format, writing};
 use crate::document::BUDGET;
 use crate::error::Result;
+use crate::files::{self, Limit};
 use crate::pickup::{Pickup, Reader};
 use crate::settings::Context;
 
@@ -12,7 +13,7 @@ use crate::settings::Context;
 /// It never runs a document's commands.
 #[derive(clap::Args)]
 pub struct Args {
-    /// A handoff's ref, anyone's handoff as FILE or FILE#ANCHOR, or a run folder
+    /// A handoff's ref, anyone's handoff as FILE or FILE#ANCHOR, a run folder, or `-` for standard input
     #[arg(conflicts_with = "session")]
     target: Option<String>,
     #[command(flatten)]
@@ -40,6 +41,9 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let reader = Reader::new(context, writing::caller(context)).within(args.budget.bytes());
     let pickup = match args.session.session {
         Some(_) => reader.session(&args.session.transcript(context, console)?)?,
+        None if args.target.as_deref() == Some("-") => {
+            reader.text(files::read_stream(std::io::stdin(), "standard input", Limit::MARKDOWN)?)?
+        }
         None => with_spinner("Picking up", || reader.pick_up(args.target.as_deref()))?,
     };
     report(&pickup, args.format, console)

@@ -6,6 +6,7 @@
 mod baseline;
 mod body;
 pub mod citation;
+pub mod envelope;
 mod evidence;
 pub mod format_1;
 mod heading;
@@ -41,8 +42,17 @@ impl Document {
     pub fn parse(markdown: &str, items: Option<Body>) -> crate::error::Result<Self> {
         let markdown = markdown.replace("\r\n", "\n");
         let (meta, rest) = Meta::parse(&markdown)?;
-        let (title_line, rest) = rest.split_once('\n').unwrap_or((rest, ""));
+        Ok(Self::with_items(meta, rest, items))
+    }
+
+    /// From what follows the front matter: the title's line, and the sections.
+    pub fn of_markdown(meta: Meta, markdown: &str) -> Self {
+        Self::with_items(meta, markdown, None)
+    }
+
+    fn with_items(meta: Meta, markdown: &str, items: Option<Body>) -> Self {
+        let (title_line, rest) = markdown.split_once('\n').unwrap_or((markdown, ""));
         let title = title_line.split_once(':').map_or("", |(_, title)| title.trim()).to_owned();
-        Ok(Self { meta, title, body: items.unwrap_or_else(|| format_1::body(rest)) })
+        Self { meta, title, body: items.unwrap_or_else(|| format_1::body(rest)) }
     }
 }

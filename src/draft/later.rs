@@ -170,11 +170,7 @@ pub fn what_happened(material: &Material, edits: &Edits, notes_end: EventNumber)
     let edited: Vec<_> = edits.0.iter().filter(|edit| edit.last > notes_end).map(|edit| edit.path.as_str()).collect();
     let checks = material.ledger.latest_checks().into_iter().rev().filter(|run| run.event > notes_end);
     let messages = said.first().map(|first| {
-        Item::statement(format!(
-            "The person sent {}, from [{}] on. They are under Goal, Constraints and Requests so far.",
-            prose::count(said.len(), "message"),
-            first.event
-        ))
+        Item::statement(format!("The person sent {}", prose::count(said.len(), "more message"))).at(first.event)
     });
     let checks = checks.take(4).map(|run| {
         Item::statement(format!("{}: {}", render::check_name(&checks::value_of(material, &run)), run.outcome))

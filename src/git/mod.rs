@@ -8,6 +8,7 @@
 mod history;
 #[cfg(test)]
 pub mod scratch;
+mod sharing;
 #[cfg(all(test, unix))]
 mod tests;
 mod tree;

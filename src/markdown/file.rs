@@ -32,6 +32,11 @@ impl MarkdownFile {
     /// The file at an absolute `path`, under a name that is fit to print.
     pub fn open_as(name: String, path: PathBuf) -> Result<Self> {
         let text = files::read_text(&path, Limit::MARKDOWN)?;
+        Self::of_text(name, path, text)
+    }
+
+    /// `text`, as if it were the file at `path`.
+    pub fn of_text(name: String, path: PathBuf, text: String) -> Result<Self> {
         if text.contains('\0') {
             return Err(Error::new(format!("cannot read {name}: it is not text"))
                 .hint("a document is UTF-8, or UTF-16 with a byte order mark"));

@@ -2,9 +2,11 @@
 //!
 //! `choose` finds the most recent work, `present` renders one of our documents, `foreign` anyone
 //! else's, `run_folder` a headless run, and `recall` opens what a pickup left out.
-//! `verified` adds what `verify` found. Nothing here runs a document's commands.
+//! `verified` adds what `verify` found. `export` makes a document for another machine, where `shared` reads it.
+//! Nothing here runs a document's commands.
 
 mod choose;
+pub mod export;
 pub mod foreign;
 pub mod listing;
 mod present;
@@ -15,6 +17,7 @@ mod relay;
 mod reminder;
 mod returns;
 pub mod run_folder;
+mod shared;
 pub mod status;
 mod target;
 pub mod verified;
@@ -93,6 +96,11 @@ impl<'a> Reader<'a> {
                 Ok(run_folder::Run::read(self.context, &path)?.pickup_within(self.context, self.budget))
             }
         }
+    }
+
+    /// A document that has no file, which makes it foreign.
+    pub fn text(&self, text: String) -> Result<Pickup> {
+        foreign::pick_up_text(self.context, text, self.budget)
     }
 
     /// The session's handoff, drafted now if it has none that is up to date.

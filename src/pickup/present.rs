@@ -98,12 +98,13 @@ fn render(
     Pickup { text, next_action: crate::render::next_action(&document), drift: changes, ..Pickup::default() }
 }
 
-fn provenance(context: &Context, document: &Document) -> String {
-    let meta = &document.meta;
-    let agent = meta
-        .session
-        .as_ref()
-        .map_or("notes alone", |session| agents::named(&session.agent).map_or("an agent", |agent| agent.title));
+pub(super) fn author(document: &Document) -> &'static str {
+    let session = document.meta.session.as_ref();
+    session.map_or("notes alone", |session| agents::named(&session.agent).map_or("an agent", |agent| agent.title))
+}
+
+pub(super) fn provenance(context: &Context, document: &Document) -> String {
+    let (meta, agent) = (&document.meta, author(document));
     let branch =
         meta.baseline.branch.as_ref().map(|branch| format!(" on {}", prose::shorten(&prose::one_line(branch), 80)));
     let commit =
@@ -126,7 +127,7 @@ fn first_pointer(document: &Document) -> Option<String> {
 }
 
 /// Demotes the facts that drift has made stale, and says so.
-fn consequence(document: &mut Document, drift: &Drift) -> Option<String> {
+pub(super) fn consequence(document: &mut Document, drift: &Drift) -> Option<String> {
     let body = &mut document.body;
     let (stale, holding): (Vec<_>, Vec<_>) =
         body.take(Heading::VerifiedFacts).into_iter().partition(|fact| grade::made_stale(fact, drift));

@@ -171,7 +171,7 @@ impl Run {
     }
 
     /// What its transcript shows, with the task for a goal and the log for the agent's account.
-    fn document(&self) -> Document {
+    pub(super) fn document(&self) -> Document {
         let compose =
             |transcript| draft::compose(&self.project, &Store::open(&self.project), Some(transcript), Brief::default());
         let drafted = self.transcript.as_ref().and_then(|transcript| compose(transcript).ok());

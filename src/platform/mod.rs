@@ -96,6 +96,14 @@ pub fn adopt_identity(new: &File, old: &Metadata) -> bool {
     true
 }
 
+#[cfg_attr(windows, expect(unused_variables))]
+pub fn is_executable(file: &Metadata) -> bool {
+    #[cfg(unix)]
+    return std::os::unix::fs::MetadataExt::mode(file) & 0o100 != 0;
+    #[cfg(windows)]
+    return false;
+}
+
 /// A builder of temporary files that get an ordinary new file's permissions.
 pub fn ordinary_file_builder() -> tempfile::Builder<'static, 'static> {
     #[cfg_attr(windows, expect(unused_mut))]

@@ -31,7 +31,7 @@ struct Packed<'a> {
 }
 
 /// The title, `preamble` (where it comes from and what has changed), and as much of the body as
-/// fits in `budget` bytes. `see_rest` is the command that shows what was left out.
+/// fits in `budget` bytes. `see_rest` is the command that shows what was left out, or empty if none does.
 pub fn fit(document: &Document, preamble: &str, see_rest: &str, budget: usize) -> String {
     let head = format!("{}\n{}\n", render::title_line(document), preamble.trim_end());
     let all = document.body.sections().map(|(section, items)| (section, items.iter().map(Shown::from).collect()));
@@ -40,7 +40,8 @@ pub fn fit(document: &Document, preamble: &str, see_rest: &str, budget: usize) -
         return whole;
     }
     let head = &head[..head.floor_char_boundary(budget / 3)];
-    let ending = format!(". {} shows it all.\n", prose::code(see_rest));
+    let ending =
+        if see_rest.is_empty() { ".\n".into() } else { format!(". {} shows it all.\n", prose::code(see_rest)) };
     let packed = pack(document, budget.saturating_sub(head.len() + FOOTER_BYTES + ending.len()));
     let body = laid_out(&packed);
     let left_out = format!("\nLeft out for room: {}", left_out(&packed));

@@ -3,7 +3,7 @@
 //! Each project has a private folder of documents and one append-only log of records
 //! (`records`), from which the state of every handoff follows (`entry`). The same layout in the
 //! temp directory serves `--temp`, and calls that a sandbox keeps out of the private store
-//! (`shelves`). A project may also keep copies where people read them (`choice`, `naming`).
+//! (`shelves`). A project may also keep copies where people read them (`choice`, `naming`, `sharing`).
 
 mod choice;
 mod entry;
@@ -14,6 +14,7 @@ mod records;
 mod removal;
 mod returns;
 mod saving;
+mod sharing;
 mod shelves;
 mod verifications;
 
@@ -25,7 +26,10 @@ pub use choice::{Choice, Place};
 pub use entry::{Entry, State};
 pub use events::KeptEvent;
 pub use records::{Event, Origin, Source, Written};
-pub use saving::{Saved, Saving, for_committing};
+pub use saving::{Saved, Saving};
+#[cfg(feature = "internals")]
+pub use sharing::for_committing;
+pub use sharing::{for_sharing, without_local_paths};
 use shelves::Shelves;
 pub use verifications::{Checked, Finding, Subject, Verification};
 

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use super::records::{CommittedCopy, Log, Record};
 use super::{Choice, Entry, Event, Origin, Place, Source, Store, Written, hash, naming, shelves};
-use crate::document::{BUDGET, Document, Heading, Kind, Ref};
+use crate::document::{Document, Kind, Ref};
 use crate::error::{OrError, Result};
 use crate::settings::Context;
-use crate::{files, render, select};
+use crate::{files, render};
 
 /// A redacted document, and what the store keeps beside it.
 pub struct Saving {
@@ -73,7 +73,7 @@ impl Store {
             Place::Chosen(folder) if on_purpose => Some(folder.join(shelves::document_name(&reference))),
             _ => None,
         };
-        let copy = if on_purpose { committed_copy(context, &place, &document)? } else { None };
+        let copy = if on_purpose { committed_copy(context, &place, &root, &document)? } else { None };
         let written = Written {
             handoff: reference.clone(),
             kind: document.meta.kind,
@@ -153,7 +153,12 @@ impl Store {
     }
 }
 
-fn committed_copy(context: &Context, place: &Place, document: &Document) -> Result<Option<(PathBuf, String)>> {
+fn committed_copy(
+    context: &Context,
+    place: &Place,
+    root: &Path,
+    document: &Document,
+) -> Result<Option<(PathBuf, String)>> {
     let Place::Shared { folder, examples, only_with_notes } = place else {
         return Ok(None);
     };
@@ -162,19 +167,9 @@ fn committed_copy(context: &Context, place: &Place, document: &Document) -> Resu
     }
     let project = context.project.main_root.file_name().unwrap_or_default().to_string_lossy();
     let today = jiff::tz::TimeZone::system().to_datetime(context.env.now()).date();
-    let path = naming::free_path(folder, examples, &project, &document.title, today);
-    Ok(Some((path, render::file(&for_committing(document))?)))
-}
-
-/// The copy that may be committed: without the person's other words, with no more quotes than a pickup has, and
-/// without pointers into a transcript that only this machine has.
-pub fn for_committing(document: &Document) -> Document {
-    let mut copy = document.clone();
-    copy.meta.pointers.clear();
-    copy.body.take(Heading::Requests);
-    select::thin_passages(&mut copy, BUDGET);
-    copy.body.revise(|_, item| Some(item.with_pointers(|_| None)));
-    copy
+    let copy = super::sharing::for_sharing(context, root, document);
+    let path = naming::free_path(folder, examples, &project, &copy.title, today);
+    Ok(Some((path, render::file(&copy)?)))
 }
 
 fn new_ref() -> Ref {

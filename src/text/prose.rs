@@ -54,6 +54,24 @@ pub fn code(text: &str) -> String {
     format!("{ticks}{padding}{text}{padding}{ticks}")
 }
 
+/// "`a`, `b` and 12 more": as many whole names as fit in a few lines.
+pub fn some_of(names: &[String]) -> String {
+    const MOST_BYTES: usize = 700;
+    let mut bytes = 0;
+    let spans = names.iter().map(|name| code(&one_line(name)));
+    let shown: Vec<_> = spans
+        .take_while(|name| {
+            bytes += name.len() + 2;
+            bytes <= MOST_BYTES
+        })
+        .collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        _ if shown.is_empty() => "their names are too long to show".into(),
+        more => format!("{} and {} more", shown.join(", "), grouped(more as u64)),
+    }
+}
+
 /// `text` in a Markdown fence that it cannot close.
 pub fn fenced(language: &str, text: &str) -> String {
     let ticks = "`".repeat(longest_backtick_run(text).max(2) + 1);

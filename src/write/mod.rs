@@ -15,9 +15,10 @@ use crate::document::{Ref, marks};
 use crate::draft::{self, Brief, Draft, Finding, Transcript};
 use crate::error::Result;
 use crate::evidence::copies;
-use crate::redact;
+use crate::evidence::drift::{self, Moment};
+use crate::redact::{self, Redactor};
 use crate::settings::Context;
-use crate::store::Store;
+use crate::store::{Entry, Store};
 use crate::text::prose;
 
 /// What a writer is told.
@@ -84,6 +85,7 @@ pub fn save(project: &Context, store: &mut Store, draft: Draft, transcript: Opti
             )
         },
     ));
+    saved.notices.extend(store.entry(&saved.reference).and_then(|entry| staying_behind(project, entry)));
     let document = &saved.document;
     Ok(Receipt {
         prompt: marks::resume_line(&saved.reference, document.meta.focus.as_deref()),
@@ -95,4 +97,16 @@ pub fn save(project: &Context, store: &mut Store, draft: Draft, transcript: Opti
         notices: saved.notices,
         advice: None,
     })
+}
+
+/// A committed copy reaches people whose checkouts lack what is uncommitted here.
+fn staying_behind(project: &Context, entry: &Entry) -> Option<String> {
+    entry.written.copy.as_ref()?;
+    let paths = drift::capture(project, &entry.written.root, &[], Moment::Now).uncommitted;
+    let notice = format!(
+        "Uncommitted work will not travel with this handoff: {}. Commit it too, or send `handoff export {} --patch`.",
+        prose::some_of(&paths),
+        entry.reference()
+    );
+    (!paths.is_empty()).then(|| Redactor::new(&project.settings).unwrap_or_default().clean(&notice))
 }

@@ -11,6 +11,8 @@ mod doctor;
 mod drafting;
 mod drift;
 mod editors;
+#[cfg(unix)]
+mod export;
 mod faults;
 mod foreign;
 mod fork_slices;

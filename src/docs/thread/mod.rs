@@ -56,7 +56,7 @@ impl Update {
                 .hint("add --notes FILE, or --notes - for standard input")
         })?)?;
         let source = MarkdownFile::open_or_start(context, thread)?;
-        let document = store::for_committing(&draft.saving.document);
+        let document = store::for_sharing(&project, &draft.saving.root, &draft.saving.document);
         let merged = merge::merge(&source, &document, &notes);
         draft
             .findings

@@ -16,16 +16,20 @@ pub use candidates::candidates;
 
 use super::Pickup;
 use super::reading_list::{ReadingList, shelf};
+use super::shared::{self, Shared};
 use super::verified::Verified;
 use crate::document::Heading;
+use crate::document::envelope::Envelope;
 use crate::error::{Error, Result};
-use crate::evidence::drift;
+use crate::evidence::drift::{self, Drift};
+use crate::evidence::run_folder;
 use crate::foreign::{Foreign, Step};
-use crate::markdown::Section;
 use crate::markdown::file::MarkdownFile;
+use crate::markdown::{FrontMatter, Section};
 use crate::redact::Redactor;
 use crate::settings::Context;
 use crate::store::Store;
+use crate::text::fences;
 
 /// A file, or one section of it, read by meaning.
 pub(super) struct Opened {
@@ -37,7 +41,10 @@ pub(super) struct Opened {
 
 impl Opened {
     pub fn at(context: &Context, path: &Path, anchor: Option<&str>, redactor: &Redactor) -> Result<Self> {
-        let doc = shelf::open(context, path)?;
+        Self::of(shelf::open(context, path)?, anchor, redactor)
+    }
+
+    fn of(doc: Rc<MarkdownFile>, anchor: Option<&str>, redactor: &Redactor) -> Result<Self> {
         let section = anchor.map(|anchor| doc.section(anchor, redactor)).transpose()?;
         // A thread's resume prompt names one part of its entry block, and means the block.
         let is_in_entry_block = |section: &&Section| {
@@ -93,11 +100,52 @@ pub fn as_written(context: &Context, path: &Path, anchor: Option<&str>) -> Resul
 
 pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>, budget: usize) -> Result<Pickup> {
     let redactor = Redactor::new(&context.settings)?;
-    let mut opened = Opened::at(context, path, anchor, &redactor)?;
-    let drift = drift::since_file(context, path, &opened.foreign.paths);
+    let opened = Opened::at(context, path, anchor, &redactor)?;
+    let root = run_folder::project_of(context, opened.doc.folder());
+    let pickup = match anchor.is_none().then(|| in_our_format(&opened.doc.text, &redactor)).flatten() {
+        Some(shared) => {
+            let verified = Verified::of_document(context, &opened.doc.path, None, &opened.foreign, None);
+            let name = redactor.clean(&opened.doc.name);
+            shared.pickup(context, &root, Some(&name), &verified.unwrap_or_default(), budget)
+        }
+        None => {
+            let drift = drift::since_file(context, path, &opened.foreign.paths);
+            by_meaning(context, &drift, opened, anchor, &redactor, budget)
+        }
+    };
+    Ok(Pickup { file: Some(path.into()), ..pickup })
+}
+
+/// A document from standard input. It speaks of the caller's project.
+pub fn pick_up_text(context: &Context, text: String, budget: usize) -> Result<Pickup> {
+    let (redactor, root) = (Redactor::new(&context.settings)?, &context.project.root);
+    let doc = MarkdownFile::of_text(render::STANDARD_INPUT.into(), context.env.cwd.join("-"), text)?;
+    if let Some(shared) = in_our_format(&doc.text, &redactor) {
+        return Ok(shared.pickup(context, root, None, "", budget));
+    }
+    let drift = Drift::untold("When this was written cannot be told.");
+    Ok(by_meaning(context, &drift, Opened::of(Rc::new(doc), None, &redactor)?, None, &redactor, budget))
+}
+
+fn in_our_format(text: &str, redactor: &Redactor) -> Option<Shared> {
+    // A chat's answer comes in a fence.
+    let text = fences::unwrapped(text);
+    let may_be_ours =
+        Envelope::opens(text) || FrontMatter::of(text).is_some_and(|front| front.value("handoff").is_some());
+    may_be_ours.then(|| Shared::read(&redactor.clean(text)))?
+}
+
+fn by_meaning(
+    context: &Context,
+    drift: &Drift,
+    mut opened: Opened,
+    anchor: Option<&str>,
+    redactor: &Redactor,
+    budget: usize,
+) -> Pickup {
     let changes: Vec<_> = drift.changes.iter().map(|change| redactor.clean(&change.describe())).collect();
     let remarks = drift.remarks().map(|remarks| redactor.clean(&remarks));
-    let reading_list = ReadingList::of(context, &opened.doc, &opened.foreign, &redactor);
+    let reading_list = ReadingList::of(context, &opened.doc, &opened.foreign, redactor);
     opened.pass_over(&reading_list);
     let step = opened.foreign.step().map(Step::text);
     let verified = Verified::of_document(context, &opened.doc.path, anchor, &opened.foreign, step.as_deref());
@@ -108,21 +156,20 @@ pub fn pick_up(context: &Context, path: &Path, anchor: Option<&str>, budget: usi
             entry.reference()
         )
     });
-    Ok(Pickup {
-        notices: notes.into_iter().collect(),
+    Pickup {
+        notices: notes.into_iter().chain(shared::cut_off_notice(&opened.doc.text)).collect(),
         text: render::pickup(
             &opened,
             &changes,
             remarks.as_deref(),
             &verified.unwrap_or_default(),
             &reading_list,
-            &redactor,
+            redactor,
             budget,
         ),
         next_action: step,
-        file: Some(path.into()),
         drift: changes,
         reading_list: (!reading_list.is_empty()).then_some(reading_list),
         ..Pickup::default()
-    })
+    }
 }

@@ -13,6 +13,9 @@ const MOST_DRIFT: usize = 1_300;
 const MOST_READING: usize = 2_200;
 const MOST_LEFT_OUT: usize = 800;
 
+/// The name of a document that has no file.
+pub const STANDARD_INPUT: &str = "standard input";
+
 pub fn pickup(
     opened: &Opened,
     changes: &[String],
@@ -122,6 +125,9 @@ fn left_out(opened: &Opened, shown: &[Shown], address: &str, redactor: &Redactor
         |&index: &usize| tokens::estimate(&parts[index].text).saturating_sub(tokens::estimate(&shown[index].quote));
     let cost = about(missing.iter().map(unseen).sum());
     let count = format!("All or part of {} (about {cost} tokens).", prose::count(missing.len(), "section"));
+    if opened.doc.name == STANDARD_INPUT {
+        return format!("{count}\nSave it as a file to read the rest.");
+    }
     let command =
         |verb: &str, address: &str| prose::code(&format!("handoff docs {verb} {}", prose::shell_word(address)));
 
