@@ -36,9 +36,14 @@ pub trait Observer {
     fn take(&mut self, line: &str);
 
     /// Asked after each line, and often in between. If so, the program ends with [`STOPPED`].
-    fn wants_it_stopped(&mut self) -> bool {
-        false
+    fn wants_it_stopped(&mut self) -> Option<Stop> {
+        None
     }
+}
+
+pub enum Stop {
+    Ask,
+    Kill,
 }
 
 impl<F: FnMut(&str)> Observer for F {
@@ -88,7 +93,12 @@ impl Running {
                 Ok(Some(status)) => break End::Code(process::exit_code(status)),
                 _ if interrupts.happened() => break End::Interrupted,
                 _ if limit.is_some_and(|limit| start.elapsed() >= limit) => break End::TimedOut,
-                _ if observer.wants_it_stopped() => break End::Code(STOPPED),
+                _ if let Some(stop) = observer.wants_it_stopped() => {
+                    if matches!(stop, Stop::Kill) {
+                        self.group.kill();
+                    }
+                    break End::Code(STOPPED);
+                }
                 _ => self.pass_on(observer),
             }
         };

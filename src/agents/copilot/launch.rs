@@ -32,6 +32,10 @@ impl Launcher for Launch {
         Some(Headless { arguments: arguments(&ours, extra), stdin: "".into() })
     }
 
+    fn naming_arguments(&self, session: &str) -> Option<Vec<String>> {
+        Some(vec![format!("--session-id={session}")])
+    }
+
     fn resume_arguments(&self, session: &str) -> Option<Vec<String>> {
         Some(vec![format!("--resume={session}")])
     }

@@ -33,6 +33,10 @@ impl Launcher for Launch {
         })
     }
 
+    fn undoes_a_stopped_turn(&self) -> bool {
+        true
+    }
+
     fn resume_arguments(&self, session: &str) -> Option<Vec<String>> {
         Some(vec!["--resume".into(), session.into()])
     }

@@ -36,6 +36,16 @@ pub trait Launcher: Sync {
         None
     }
 
+    /// The last arguments of a headless call that gives its session this id, for a client that names it only at the end.
+    fn naming_arguments(&self, _session: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// Whether it takes the turn back out of its transcript when it is asked to end, as it cannot when it is killed.
+    fn undoes_a_stopped_turn(&self) -> bool {
+        false
+    }
+
     /// The last arguments of a headless call that goes on in `session`, where the client can.
     fn resume_arguments(&self, _session: &str) -> Option<Vec<String>> {
         None

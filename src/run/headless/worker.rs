@@ -17,7 +17,7 @@ use crate::pickup::run_folder::Run;
 use crate::redact::Redactor;
 use crate::run::client::{self, Invocation};
 use crate::run::output::Cleaner;
-use crate::run::process::{End, Observer, Running, Streams};
+use crate::run::process::{End, Observer, Running, Stop, Streams};
 use crate::settings::Environment;
 use crate::store::{Event, Store};
 use crate::text::prose;
@@ -36,7 +36,7 @@ impl Worker {
         Ok(Self { agent, launcher: agent.require_launcher()?, program: client::program_of(env, agent)?, extra })
     }
 
-    /// Gives the exit code.
+    /// Gives the exit code. If `record` has a session already, the client is told to use that id.
     pub(in crate::run) fn work(
         &self,
         site: &Site,
@@ -45,7 +45,8 @@ impl Worker {
         timeout: Option<Duration>,
         observer: &mut dyn Observer,
     ) -> Result<i32> {
-        let running = self.start(site, assignment, &assignment.prompt, Vec::new())?;
+        let naming = record.session_id.as_ref().and_then(|id| self.launcher.naming_arguments(id));
+        let running = self.start(site, assignment, &assignment.prompt, naming.unwrap_or_default())?;
         self.follow(running, site, assignment, record, timeout, observer)
     }
 
@@ -61,6 +62,15 @@ impl Worker {
         let arguments = self.launcher.resume_arguments(record.session_id.as_ref()?)?;
         let running = self.start(site, assignment, prompt, arguments);
         Some(running.and_then(|it| self.follow(it, site, assignment, record, Some(timeout), &mut |_: &str| {})))
+    }
+
+    pub(in crate::run) fn name_session(&self, site: &Site, assignment: &Assignment, record: &mut Record, id: String) {
+        if let Some(entry) = &assignment.given {
+            let by = Some(SessionKey::new(self.agent.name, &id));
+            // The prompt says the same, should this fail.
+            let _ = Store::open(site.project).record(Event::PickedUp { handoff: entry.reference().clone(), by });
+        }
+        record.name_session(id);
     }
 
     fn start(&self, site: &Site, assignment: &Assignment, prompt: &str, last: Vec<String>) -> Result<Running> {
@@ -154,17 +164,11 @@ impl Scribe<'_> {
 
 impl Observer for Scribe<'_> {
     fn take(&mut self, line: &str) {
-        let Worker { agent, launcher, .. } = self.worker;
+        let launcher = self.worker.launcher;
         if self.record.session_id.is_none()
             && let Some(id) = launcher.read_run(line).session_id.or_else(|| self.unprinted_session())
         {
-            if let Some(entry) = &self.assignment.given {
-                let by = Some(SessionKey::new(agent.name, &id));
-                // The prompt says the same, should this fail.
-                let _ =
-                    Store::open(self.site.project).record(Event::PickedUp { handoff: entry.reference().clone(), by });
-            }
-            self.record.name_session(id);
+            self.worker.name_session(self.site, self.assignment, self.record, id);
         }
         let clean = self.cleaner.clean(line);
         self.record.log(&clean);
@@ -181,7 +185,7 @@ impl Observer for Scribe<'_> {
         self.observer.take(line);
     }
 
-    fn wants_it_stopped(&mut self) -> bool {
+    fn wants_it_stopped(&mut self) -> Option<Stop> {
         self.observer.wants_it_stopped()
     }
 }

@@ -1,5 +1,6 @@
 //! One leg: an agent works until it stops or is stopped, and its work is verified and handed off.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -41,7 +42,11 @@ pub fn run(
     let time_left = || deadline.saturating_duration_since(Instant::now());
     let mut record = Record::open(site.project, Some(folder.into()), worker.agent, assignment)?;
     let before = state_of_work(site.project);
-    let mut watch = ZoneWatch::new(site.project, worker, grace);
+    // Its transcript must be found while it works.
+    if let Some(id) = Some(new_session_id()).filter(|id| worker.launcher.naming_arguments(id).is_some()) {
+        worker.name_session(site, assignment, &mut record, id);
+    }
+    let mut watch = ZoneWatch::new(site.project, worker, record.session_id.clone(), grace);
     let mut worked = worker.work(site, assignment, &mut record, Some(time_left()), &mut watch);
     if watch.has_stopped_it && !site.interrupts.happened() {
         (site.progress)("Its context has left the smart zone, so it is asked for notes.");
@@ -111,6 +116,12 @@ fn ending_of(run: &Run, left_zone: Option<LegEnding>, was_interrupted: bool) -> 
         _ if code == Some(0) && log.ending == RunEnding::Finished => LegEnding::Unfinished,
         _ => LegEnding::ClientFailed,
     }
+}
+
+/// A random UUID. The standard library seeds each `RandomState` from the operating system.
+fn new_session_id() -> String {
+    let hex = format!("{:016x}{:016x}", RandomState::new().hash_one(0), RandomState::new().hash_one(1));
+    format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[12..15], &hex[15..18], &hex[18..30])
 }
 
 /// Equal before and after a leg that changed nothing. Without git, one fingerprint stands for all the files.

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use crate::agents::{Located, RunPace, Scope};
 use crate::document::marks;
 use crate::run::headless::Worker;
-use crate::run::process::Observer;
+use crate::run::process::{Observer, Stop};
 use crate::session::Zone;
 use crate::settings::Context;
 
@@ -55,13 +55,13 @@ pub struct ZoneWatch<'a> {
 }
 
 impl<'a> ZoneWatch<'a> {
-    pub fn new(project: &'a Context, worker: &'a Worker, grace: Duration) -> Self {
+    pub fn new(project: &'a Context, worker: &'a Worker, session: Option<String>, grace: Duration) -> Self {
         Self {
             project,
             worker,
             grace,
             pace: RunPace::default(),
-            session: None,
+            session,
             transcript: None,
             looked: None,
             left_zone: None,
@@ -91,7 +91,7 @@ impl Observer for ZoneWatch<'_> {
         }
     }
 
-    fn wants_it_stopped(&mut self) -> bool {
+    fn wants_it_stopped(&mut self) -> Option<Stop> {
         if self.left_zone.is_none() && self.looked.is_none_or(|looked| looked.elapsed() >= POLL) {
             let is_past =
                 self.context_tokens().is_some_and(|size| Zone::of(size, &self.project.settings) == Zone::Past);
@@ -99,7 +99,7 @@ impl Observer for ZoneWatch<'_> {
         }
         self.has_stopped_it =
             self.left_zone.is_some_and(|since| self.pace.is_between_steps() || since.elapsed() >= self.grace);
-        self.has_stopped_it
+        self.has_stopped_it.then(|| if self.worker.launcher.undoes_a_stopped_turn() { Stop::Kill } else { Stop::Ask })
     }
 }
 
