@@ -21,10 +21,6 @@ pub const FEW_MESSAGES: usize = 48;
 pub trait Stepwise: Sync {
     fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located>;
 
-    fn folder_variable(&self) -> Option<&'static str> {
-        None
-    }
-
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located>;
 
     fn folder_variable(&self) -> Option<&'static str> {
@@ -190,10 +186,6 @@ impl Reading {
 }
 
 impl<Reader: Stepwise> Transcripts for Reader {
-    fn folder_variable(&self) -> Option<&'static str> {
-        Stepwise::folder_variable(self)
-    }
-
     fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located> {
         Stepwise::find(self, env, scope)
     }
