@@ -6,7 +6,20 @@ pub const CLIENT_FOLDERS: &[&str] =
 /// Several clients read skills from these.
 pub(super) const SHARED_FOLDERS: &[&str] = &[".agents", ".github"];
 /// Further folders from which some agent takes instructions.
-const OTHER_FOLDERS: &[&str] = &[".clinerules", ".continue", ".copilot", ".cursor", ".kiro", ".roo", ".windsurf"];
+const OTHER_FOLDERS: &[&str] = &[
+    ".clinerules",
+    ".continue",
+    ".copilot",
+    ".cursor",
+    ".factory",
+    ".goose",
+    ".kimi-code",
+    ".kiro",
+    ".roo",
+    ".vibe",
+    ".vscode",
+    ".windsurf",
+];
 
 /// The files, and the folders of rules, that some client puts before its model.
 pub(super) const INSTRUCTIONS: &[&str] = &[

@@ -35,6 +35,36 @@ pub fn gemini(folder: &Path) -> PathBuf {
     write(folder.join("session.json"), before, story::messages().map(logs::gemini_message), "}")
 }
 
+pub fn cline(folder: &Path) -> PathBuf {
+    let messages = story::messages().flat_map(|Message { id, time, body }| {
+        let message =
+            |role: &str, block: Value| json!({"id": id, "ts": time.as_millisecond(), "role": role, "content": [block]});
+        match body {
+            Body::Prompt(words) => vec![message(
+                "user",
+                json!({"type": "text", "text": format!("<user_input mode=\"act\">{words}</user_input>")}),
+            )],
+            Body::Reply(words) => vec![message("assistant", json!({"type": "text", "text": words}))],
+            Body::Call(tool, output) => {
+                let (name, input) = match tool {
+                    Tool::Read(path) => ("read_files", json!({"files": [{"path": path}]})),
+                    Tool::Edit(path) => ("editor", json!({"path": path})),
+                    Tool::Shell(line) => ("run_commands", json!({"commands": [line]})),
+                };
+                let results = json!([{"result": output, "success": true}]);
+                vec![
+                    message("assistant", json!({"type": "tool_use", "id": id, "name": name, "input": input})),
+                    message(
+                        "user",
+                        json!({"type": "tool_result", "tool_use_id": id, "name": name, "content": results}),
+                    ),
+                ]
+            }
+        }
+    });
+    write(folder.join("bench.messages.json"), r#"{"updated_at":"","sessionId":"bench","messages":"#, messages, "}")
+}
+
 /// The worst case: the log has just been folded into its first line.
 pub fn vscode(folder: &Path) -> PathBuf {
     let request = |turn: Vec<Message>| {

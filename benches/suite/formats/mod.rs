@@ -1,6 +1,7 @@
 //! Drafting one long session in each family of formats: none should need the memory to hold it.
 //!
-//! `draft` covers Claude Code's. Kimi Code's log stands for those of Droid, Kiro and Antigravity, which are read the same way.
+//! `draft` covers Claude Code's. Kimi Code's log stands for those of Droid, Qwen Code, Kiro and Antigravity,
+//! which are read the same way.
 
 mod databases;
 mod documents;
@@ -25,6 +26,7 @@ const FORMATS: &[(&str, Writer)] = &[
     ("Kimi Code", logs::kimi),
     ("Cursor, transcript", logs::cursor),
     ("Gemini CLI, one document", documents::gemini),
+    ("Cline", documents::cline),
     ("VS Code, one line", documents::vscode),
     ("Vibe, chunks", documents::vibe),
     ("OpenCode", databases::opencode),

@@ -68,7 +68,9 @@ impl Operation {
             return Some(Self::Title(title));
         }
         let listed = json.get("$set").or(json).get("messages").items();
-        Some(Self::Put(listed.chain([json]).filter_map(parse).collect()))
+        let mut messages: Vec<_> = listed.chain([json]).filter_map(parse).collect();
+        messages.shrink_to_fit();
+        Some(Self::Put(messages))
     }
 
     /// The messages of a session in the older format, unless that is cut short.

@@ -45,7 +45,7 @@ impl Transcripts for Reader {
         let (title, mut plan_mode, mut plan_file) = (replay.title.take(), false, None);
         let mut pending = replay.items();
         pending.reverse();
-        let (mut steps, mut subagents) = (Vec::new(), HashSet::new());
+        let (mut steps, mut subagents) = (Vec::with_capacity(pending.len()), HashSet::new());
         while let Some(item) = pending.pop() {
             match item {
                 Item::Step(step) => steps.push(step),
@@ -59,6 +59,7 @@ impl Transcripts for Reader {
                 Item::PlanFile(path) => plan_file = Some(path),
             }
         }
+        drop(pending);
         let cwd = find::project_of(&located.path).and_then(|project| find::root_of(project, env));
         for step in &mut steps {
             if let (StepKind::Call(Call { purpose: Purpose::Shell { cwd: Some(folder), .. }, .. }), Some(root)) =

@@ -18,7 +18,8 @@ pub fn open(path: &Path) -> rusqlite::Result<Connection> {
     let name = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     let connection = Connection::open_with_flags(format!("file:{name}?{mode}"), flags)?;
-    connection.busy_timeout(Duration::from_secs(1))?;
+    // A client's own writes take milliseconds, and one command may meet a lasting lock several times.
+    connection.busy_timeout(Duration::from_millis(300))?;
     // One snapshot for every query that follows.
     connection.execute_batch("BEGIN")?;
     Ok(connection)
