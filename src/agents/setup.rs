@@ -123,6 +123,16 @@ impl SettingsFile {
         Self { path, syntax: Syntax::Json, blank: "{}\n" }
     }
 
+    /// A file of hooks in the layout of Copilot CLI and Cursor, which want a version in it.
+    pub(super) fn versioned_json(path: PathBuf) -> Self {
+        Self { blank: "{\n  \"version\": 1\n}\n", ..Self::json(path) }
+    }
+
+    /// A hook in such a file, with its shell line under `key`.
+    pub(super) fn listed_hook(&self, event: &'static str, key: &'static str, fields: Value) -> Entry {
+        Entry { slot: Slot::List, command: CommandForm::ShellLine(key), fields, ..self.grouped_hook(event, 0) }
+    }
+
     /// A hook in the layout that Claude Code introduced. The unit of `timeout` is the client's.
     pub(super) fn grouped_hook(&self, event: &'static str, timeout: u32) -> Entry {
         Entry {

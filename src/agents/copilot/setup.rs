@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, Entry, Feature, HOOK_SECONDS, Level, SettingsFile, Setup, Slot};
+use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, SettingsFile, Setup};
 use crate::settings::Environment;
 
 /// Capitalised, so that payloads name their event. Nothing can be delivered at the end of a turn.
@@ -10,21 +10,14 @@ const EVENTS: [&str; 5] = ["SessionStart", "UserPromptSubmit", "PostToolUse", "P
 
 pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let folder = super::config_folder(env);
-    let hooks = SettingsFile {
-        blank: "{\n  \"version\": 1\n}\n",
-        ..SettingsFile::json(level.choose(folder.join("hooks/handoff.json"), ".github/hooks/handoff.json"))
-    };
+    let hooks =
+        SettingsFile::versioned_json(level.choose(folder.join("hooks/handoff.json"), ".github/hooks/handoff.json"));
     let settings = SettingsFile::json(folder.join("settings.json"));
     let servers = SettingsFile::json(level.choose(folder.join("mcp-config.json"), ".github/mcp.json"));
 
-    let mut entries = Vec::from(EVENTS.map(|event| Entry {
-        feature: Feature::Hooks,
-        file: hooks.clone(),
-        keys: vec!["hooks", event],
-        slot: Slot::List,
-        command: CommandForm::ShellLine("bash"),
-        fields: json!({ "type": "command", "timeoutSec": HOOK_SECONDS }),
-    }));
+    let mut entries = Vec::from(
+        EVENTS.map(|event| hooks.listed_hook(event, "bash", json!({ "type": "command", "timeoutSec": HOOK_SECONDS }))),
+    );
     let mut by_hand = Vec::new();
     match level {
         Level::User => entries.push(settings.status_line()),

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, Entry, Feature, HOOK_SECONDS, Level, SettingsFile, Setup, Slot};
+use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, SettingsFile, Setup};
 use crate::settings::Environment;
 
 const EVENTS: [&str; 5] = ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "Stop"];
@@ -12,17 +12,12 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let folder = others.into_iter().find(|other| !usual.is_dir() && other.is_dir()).unwrap_or(usual);
     let hooks = level.choose(env.home.join(".copilot/hooks/handoff-vscode.json"), ".github/hooks/handoff-vscode.json");
     // Copilot CLI reads the file too, and wants a version in it.
-    let hooks = SettingsFile { blank: "{\n  \"version\": 1\n}\n", ..SettingsFile::json(hooks) };
+    let hooks = SettingsFile::versioned_json(hooks);
     let servers = SettingsFile::json(level.choose(folder.join("mcp.json"), ".vscode/mcp.json"));
 
-    let mut entries = Vec::from(EVENTS.map(|event| Entry {
-        feature: Feature::Hooks,
-        file: hooks.clone(),
-        keys: vec!["hooks", event],
-        slot: Slot::List,
-        command: CommandForm::ShellLine("command"),
-        fields: json!({ "type": "command", "timeout": HOOK_SECONDS }),
-    }));
+    let mut entries = Vec::from(
+        EVENTS.map(|event| hooks.listed_hook(event, "command", json!({ "type": "command", "timeout": HOOK_SECONDS }))),
+    );
     let server = json!({ "type": "stdio", "cwd": "${workspaceFolder}" });
     entries.push(servers.mcp_server("servers", CommandForm::ProgramAndArgs, server));
     Setup { client_folder: folder, skills: level.shared_skills(&env.home), entries, ..Setup::default() }
