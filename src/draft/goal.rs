@@ -22,18 +22,26 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
         return inherited.unwrap_or_default();
     };
     let later = timeline.requests().rev().take_while(|request| request.event > purpose.event).take(MOST_OPEN);
-    let later = later.map(|request| (request, timeline.state_of(request))).enumerate();
+    // A "yes" to the agent's proposal opens the request before it again.
+    let agreed =
+        timeline.latest_prompt().filter(|it| it.role == Role::Response && timeline.state_of(it) == RequestState::Open);
+    let state_of = |request: &Message| match agreed {
+        Some(_) if !timeline.asked_after(request.event) => RequestState::Open,
+        _ => timeline.state_of(request),
+    };
+    let later = later.map(|request| (request, state_of(request))).enumerate();
     let later: Vec<_> = later.take_while(|(back, (_, state))| *back == 0 || *state == RequestState::Open).collect();
 
     let mut items = Vec::new();
     if later.is_empty() || !follows_notes {
         let place = if later.is_empty() { GoalPlace::Only } else { GoalPlace::Purpose };
-        items.push(quote(material, purpose, place, timeline.state_of(purpose)));
+        items.push(quote(material, purpose, place, state_of(purpose)));
     }
     items.extend(
         later.into_iter().rev().map(|(_, (request, state))| quote(material, request, GoalPlace::Latest, state)),
     );
-    let opening = timeline.requests().next().filter(|it| it.event < purpose.event && !follows_notes);
+    let opening = timeline.pieces().first().and_then(|piece| timeline.message_at(piece.opener));
+    let opening = opening.filter(|it| it.event < purpose.event && !follows_notes);
     let opening = || Vec::from_iter(opening.map(|it| quote(material, it, GoalPlace::Opening, timeline.state_of(it))));
     items.extend(inherited.unwrap_or_else(opening));
     items

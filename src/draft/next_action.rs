@@ -7,7 +7,7 @@ use crate::document::{CheckAge, Item, ItemKind, Source, Step};
 use crate::evidence::CheckKind;
 use crate::evidence::drift::is_markdown;
 use crate::render::check_name;
-use crate::session::{EventKind, EventNumber, Stop, ToolRole};
+use crate::session::{EventKind, EventNumber, Occasion, Stop, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::text::words::normalised;
@@ -79,8 +79,10 @@ impl Situation<'_> {
             Some(run) => format!("{}, then finish {asked}.", mend(run)),
             None => format!("Finish {asked}."),
         }];
-        let last_words =
-            material.timeline.messages.last().filter(|last| matches!(last.role, Role::Rule | Role::Refusal));
+        let last_words = material.timeline.messages.last().filter(|last| {
+            matches!(last.role, Role::Rule | Role::Refusal)
+                || *last.occasion == Occasion::MidTurn && !asked.contains(&self.quote(last))
+        });
         sentences.extend(last_words.map(|last| {
             let refused = material
                 .timeline
@@ -115,7 +117,10 @@ impl Situation<'_> {
         let question = questions::answered_by(&material.clean(&prompt.text), prompt.occasion, before, &|text| {
             material.clean(text)
         });
-        let request = timeline.messages.iter().rfind(|it| matches!(it.role, Role::Request | Role::Routine));
+        let mut requests = timeline.messages.iter().rev().filter(|it| matches!(it.role, Role::Request | Role::Routine));
+        // What was typed while the agent worked adds to the request that it was working on.
+        let opening = requests.clone().find(|it| *it.occasion != Occasion::MidTurn);
+        let request = opening.filter(|it| timeline.state_of(it) == RequestState::Open).or(requests.next());
         let about = format!(", in the work on \"{}\"", self.title);
         Some(match (question, request) {
             (Some(question), _) if prompt.role == Role::Response => {
@@ -126,6 +131,9 @@ impl Situation<'_> {
             }
             (_, Some(request)) if request.source == Source::Plan => {
                 format!("the approved plan \"{}\" [{}]", self.title, request.event)
+            }
+            (_, Some(request)) if request.source == Source::Template => {
+                format!("what the command {} asks for{about}", self.quote(request))
             }
             (_, Some(request)) if request.stands_alone() => format!("the request {}", self.quote(request)),
             (_, request) => format!("the request {}{about}", self.quote(request?)),
@@ -263,13 +271,16 @@ impl Situation<'_> {
         let doubted = self.material.ledger.doubt(event).map(|doubt| normalised(&self.material.clean(&doubt.claim)));
         let mut units = quotable(&self.material.clean(&reply.load()));
         units.retain(|unit| doubted.as_ref().is_none_or(|claim| !normalised(unit).contains(claim)));
-        let looks_ahead = |unit: &&String| {
-            [Cue::Remaining, Cue::Next, Cue::Condition, Cue::Filler].iter().any(|cue| Cues::of(unit).opens_with(*cue))
-                || Cues::of(unit).has(Cue::Remaining)
-        };
-        let ahead = units.iter().skip(1).rev().take(3).filter(looks_ahead).last();
-        let parts: Vec<_> =
-            units.first().into_iter().chain(ahead).map(|unit| prose::shorten(unit, AGENT_CHARACTERS * 2 / 3)).collect();
+        units.retain(|unit| !unit.ends_with(':'));
+        let looks_ahead = |unit: &&String| Cues::of(unit).has(Cue::LookingAhead);
+        let opening = if units.first().is_some_and(|first| first.len() < AGENT_CHARACTERS / 5) { 2 } else { 1 };
+        let ahead = units.iter().skip(opening).rev().take(3).find(looks_ahead);
+        let parts: Vec<_> = units
+            .iter()
+            .take(opening)
+            .chain(ahead)
+            .map(|unit| prose::shorten(unit, AGENT_CHARACTERS * 2 / 3))
+            .collect();
         if parts.is_empty() {
             String::new()
         } else {

@@ -63,9 +63,12 @@ impl<'s> Message<'s> {
     }
 
     /// A paste or a preset that came with no word of the person's.
-    pub(super) fn relayed(event: EventNumber, text: &Text, source: Source) -> Option<Self> {
+    pub(super) fn relayed(event: EventNumber, text: &Text, source: Source, command: Option<&str>) -> Option<Self> {
         let text = Some(handoff_talk::without_our_words(&text.load()).to_owned()).filter(|text| !text.is_empty())?;
-        Some(Self { event, text: text.into(), source, occasion: &Occasion::Prompt, role: Role::Request, pasted: None })
+        let text = command.iter().fold(text, |text, name| format!("/{name}\n{text}"));
+        // A preset is the same for any work, so it is a step of whatever is in hand.
+        let role = if source == Source::Template { Role::Routine } else { Role::Request };
+        Some(Self { event, text: text.into(), source, occasion: &Occasion::Prompt, role, pasted: None })
     }
 
     pub(super) fn attach(&mut self, event: EventNumber, paste: &'s Text) {

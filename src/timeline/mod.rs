@@ -64,7 +64,7 @@ impl<'s> Timeline<'s> {
                                 .into_iter()
                                 .for_each(|last| last.attach(number, text));
                         }
-                        _ => messages.extend(Message::relayed(number, text, source)),
+                        _ => messages.extend(Message::relayed(number, text, source, skill_before(session, number))),
                     }
                 }
                 EventKind::Skill { name } if name == "handoff" => handing_off = handing_off.or(Some(number)),
@@ -134,8 +134,12 @@ impl<'s> Timeline<'s> {
 
     /// The main thread's events, without compactions, notices, the person's own commands and the writing of a handoff.
     pub fn work(&self) -> impl DoubleEndedIterator<Item = (EventNumber, &'s Event)> + Clone + use<'s> {
-        let events = self.session.events[..self.work_end].iter().enumerate();
-        events.map(|(index, event)| (EventNumber::at(index), event)).filter(|(_, event)| is_work(event))
+        self.work_from(0)
+    }
+
+    fn work_from(&self, start: usize) -> impl DoubleEndedIterator<Item = (EventNumber, &'s Event)> + Clone + use<'s> {
+        let events = &self.session.events;
+        (start..self.work_end).map(|index| (EventNumber::at(index), &events[index])).filter(|(_, event)| is_work(event))
     }
 
     /// The agent's replies, the latest first.
@@ -148,21 +152,17 @@ impl<'s> Timeline<'s> {
 
     /// Whether the agent handed the word back to the person with this reply.
     pub fn closes_turn(&self, reply: EventNumber) -> bool {
-        let next = self.session.events[..self.work_end]
-            .get(reply.index() + 1..)
-            .unwrap_or_default()
-            .iter()
-            .find(|event| is_work(event));
-        next.is_none_or(|event| opens_turn(&event.kind))
+        self.work_from(reply.index() + 1).next().is_none_or(|(_, event)| opens_turn(&event.kind))
     }
 
     pub fn state_of(&self, message: &Message) -> RequestState {
         let mut last: Option<&EventKind> = None;
         let mut was_stopped = false;
-        for (number, event) in self.work().skip_while(|(number, _)| *number <= message.event) {
+        for (number, event) in self.work_from(message.event.index() + 1) {
             if opens_turn(&event.kind) {
                 let is_new_request = || self.message_at(number).is_some_and(Message::stands_alone);
                 match last {
+                    Some(EventKind::Reply(_) | EventKind::Plan(_)) if !was_stopped => return RequestState::Done,
                     Some(EventKind::Reply(_) | EventKind::Plan(_)) => break,
                     Some(EventKind::Stop(Stop::Interrupted)) if is_new_request() => return RequestState::Replaced,
                     Some(_) => was_stopped |= is_new_request(),
@@ -176,6 +176,13 @@ impl<'s> Timeline<'s> {
             Some(EventKind::Reply(_)) => RequestState::Done,
             _ => RequestState::Open,
         }
+    }
+}
+
+fn skill_before(session: &Session, event: EventNumber) -> Option<&str> {
+    match &session.events[..event.index()].last()?.kind {
+        EventKind::Skill { name } => Some(name),
+        _ => None,
     }
 }
 

@@ -1,20 +1,21 @@
 //! Groups turns into pieces of work.
 //!
-//! An approved plan opens a new piece. So does a request that stands alone, is no question, and is mostly about other
-//! things than the piece's requests and its last reply, unless a file that was edited before it is edited again after it.
+//! An approved plan opens a new piece. So does a request that stands alone and is mostly about other things, if the work
+//! before it was committed or it leads to edits itself, and no file is edited on both sides of it. A wrong split hides what
+//! the work is for, while a missed one costs little, so doubt keeps a piece whole.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Timeline;
 use super::message::subject_stems;
-use crate::document::Source;
+use crate::document::{RequestState, Source};
 use crate::session::{EventKind, EventNumber};
-use crate::text::words;
 
 /// Only this many of the latest requests can open a piece.
 const MOST_REQUESTS: usize = 60;
-const REPLY_BYTES: usize = 4_000;
+/// With the work before it uncommitted, a request opens a piece only if it names this many things.
+const TELLING_SUBJECT: usize = 4;
 
 pub struct Piece {
     pub events: Range<usize>,
@@ -44,20 +45,24 @@ impl Timeline<'_> {
         let edited = self.edit_spans(first.event.index());
         let mut pieces = vec![Piece { events: first.event.index()..self.work_end, opener: first.event }];
         let mut subject = subject_stems(first.opening());
-        for request in &requests[requests.len().saturating_sub(MOST_REQUESTS).max(1)..] {
+        let later = &requests[requests.len().saturating_sub(MOST_REQUESTS).max(1)..];
+        for (place, request) in later.iter().enumerate() {
             let (start, own) = (request.event.index(), subject_stems(request.opening()));
+            let end = later.get(place + 1).map_or(self.work_end, |next| next.event.index());
             let Some(piece) = pieces.last_mut() else { break };
-            let has_begun = edited.iter().any(|span| (piece.events.start..start).contains(&span.start));
+            let edits_in = |events: Range<usize>| edited.iter().any(|span| events.contains(&span.start));
             let is_other_work = || {
                 let goes_on = edited.iter().any(|span| span.start < start && start < span.end);
-                let is_new = |known: &BTreeSet<String>| own.intersection(known).count() * 2 < own.len();
-                !goes_on
-                    && !request.is_question()
-                    && is_new(&subject)
-                    && is_new(&(&subject | &self.last_reply_before(start)))
+                let is_settled = self.ends_committed(piece.events.start..start)
+                    || own.len() >= TELLING_SUBJECT && edits_in(start..end);
+                !goes_on && is_settled && !request.is_question() && own.intersection(&subject).count() * 2 < own.len()
             };
-            if request.stands_alone() && !has_begun && subject.len() < 2 {
-                // "Look at the ticket" was only the way in.
+            // "Look at the ticket" was only the way in.
+            let was_way_in = || {
+                subject.len() < 2
+                    || self.message_at(piece.opener).is_some_and(|it| self.state_of(it) == RequestState::Replaced)
+            };
+            if request.stands_alone() && !edits_in(piece.events.start..start) && was_way_in() {
                 piece.opener = request.event;
             } else if request.source == Source::Plan || request.stands_alone() && is_other_work() {
                 piece.events.end = start;
@@ -69,24 +74,23 @@ impl Timeline<'_> {
         pieces
     }
 
-    fn last_reply_before(&self, index: usize) -> BTreeSet<String> {
-        let reply = self.session.events[..index].iter().rev().find_map(|event| match &event.kind {
-            EventKind::Reply(text) => Some(text.load()),
+    /// Whether the last change in `events` was a commit.
+    fn ends_committed(&self, events: Range<usize>) -> bool {
+        let last_change = self.session.events[events].iter().rev().find_map(|event| match &event.kind {
+            EventKind::Edit { .. } => Some(false),
+            EventKind::Command(command) if command.line.contains("git commit") => Some(true),
             _ => None,
         });
-        let mut stems = BTreeSet::new();
-        reply.iter().for_each(|it| {
-            words::each_stem(&it[..it.floor_char_boundary(REPLY_BYTES)], |stem| stems.extend([stem.into()]))
-        });
-        stems
+        last_change == Some(true)
     }
 
-    /// For each file, the events from its first edit to its last. Any work may add to a changelog, so Markdown links none.
+    /// For each file, the events from its first edit to its last. Any work may add to a changelog, so that links none.
     fn edit_spans(&self, from: usize) -> Vec<Range<usize>> {
         let mut spans: HashMap<&str, Range<usize>> = HashMap::new();
         for (index, event) in self.session.events[..self.work_end].iter().enumerate().skip(from) {
             if let EventKind::Edit { path, .. } = &event.kind
-                && !path.ends_with(".md")
+                && !path.contains("CHANGELOG")
+                && !path.contains("README")
             {
                 spans.entry(path).or_insert(index..index).end = index;
             }

@@ -86,12 +86,19 @@ impl Timeline<'_> {
 /// The first sentence that names a subject, without "ok, can you please" and with addresses cut to their ends.
 fn request_title(request: &Message, clean: Clean) -> String {
     let text = clean(&request.text);
-    let typed = pastes::typed(pastes::without_command_name(&text));
-    let told = if typed.is_empty() { pastes::telling_lines(&text) } else { typed };
+    let typed = pastes::typed(text.trim_start_matches('/'));
+    let told = if request.source == Source::Template {
+        typed.iter().flat_map(|it| it.lines()).take(1).collect()
+    } else if typed.is_empty() {
+        pastes::telling_lines(&text)
+    } else {
+        typed
+    };
     let sentences = plain_sentences(&told.join("\n"));
     let telling = sentences.iter().take(3).find(|(sentence, _)| subject_stems(sentence).len() >= 2);
     let sentence = telling.or(sentences.first()).map_or(text.as_str(), |(sentence, _)| sentence);
-    let words: Vec<_> = sentence.split_whitespace().map(path_end).collect();
+    let words = sentence.split_whitespace().skip_while(|word| !word.contains(char::is_alphabetic));
+    let words: Vec<_> = words.map(path_end).collect();
     let is_preamble = |count: &usize| {
         Cues::of(&words[..*count].join(" ")).without_any(&[Cue::Filler, Cue::Preamble, Cue::PoliteRequest]).is_empty()
     };

@@ -88,6 +88,8 @@ kinds! {
     Achieved,
     /// Says what the code now does: "passes", "no longer".
     Working,
+    /// In a closing reply, names what is left: "please run", "not yet".
+    LookingAhead,
     /// Makes a question one between options: "which".
     Choice,
     /// A closing question that waits for no decision: "anything else?".
