@@ -39,7 +39,7 @@ impl<'a> Material<'a> {
             timeline: Timeline::of(session),
             ledger: Ledger::of(session, &context.settings),
             activity: Activity::of(session),
-            paths: Paths::new(context, session.cwd.as_deref()),
+            paths: Paths::of(context, session),
             todos: session.todos.iter().collect(),
             redactor: super::secret_answers::redactor_for(&context.settings, [session])?,
         })

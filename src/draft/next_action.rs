@@ -3,7 +3,7 @@
 use super::checks::{Checks, Run};
 use super::material::Material;
 use super::{last_steps, state};
-use crate::document::{CheckAge, Item, ItemKind, Source, Step};
+use crate::document::{CheckAge, Item, ItemKind, RequestState, Source, Step};
 use crate::evidence::CheckKind;
 use crate::evidence::drift::is_markdown;
 use crate::render::check_name;

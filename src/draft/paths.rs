@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::session::Session;
 use crate::session::recorded_path::{join, within};
 use crate::settings::Context;
 
@@ -14,8 +15,16 @@ pub struct Paths {
 }
 
 impl Paths {
-    /// `context` is that of the project around `cwd`, if `cwd` exists.
-    pub fn new(context: &Context, cwd: Option<&Path>) -> Self {
+    /// Those of the checkout that the session ended in, which is that of `context` if it exists.
+    pub fn of(context: &Context, session: &Session) -> Self {
+        let started = Self::new(context, session.cwd.as_deref());
+        match &session.workdir {
+            Some(workdir) => Self { cwd: started.cwd, ..Self::new(context, Some(workdir)) },
+            None => started,
+        }
+    }
+
+    fn new(context: &Context, cwd: Option<&Path>) -> Self {
         let cwd = cwd.unwrap_or(&context.env.cwd);
         let real = cwd.canonicalize().ok().filter(|_| cwd.is_absolute());
         let depth =

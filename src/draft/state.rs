@@ -24,6 +24,11 @@ pub fn body(material: &Material) -> Body {
         material.todos.iter().filter(|todo| !todo.done).map(|todo| open_todo(material, todo)),
     );
     body.extend(Heading::Completed, commits(material).into_iter().chain(done_todos(material)));
+    let moved = material.session.workdir.as_ref().map(|folder| material.code(&folder.to_string_lossy()));
+    body.extend(
+        Heading::SessionState,
+        moved.map(|folder| Item::statement(format!("The work is in {folder}: go on there"))),
+    );
     body.extend(Heading::SessionState, running(material));
     body.extend(Heading::SessionState, host(material).into_iter().chain(planning(material)).chain(stop(material)));
     let caveats = material.session.caveats.iter().map(|caveat| Item::statement(caveat.to_string()));
@@ -72,7 +77,7 @@ fn commits(material: &Material) -> Vec<Item> {
     let commits = &material.activity.commits;
     let (earlier, latest) = commits.split_at(commits.len().saturating_sub(MOST_COMMITS));
     let listed = latest.iter().rev().map(|commit| {
-        let verb = if commit.is_amended { "Amended to" } else { "Committed" };
+        let verb = if commit.is_amended { "Amended a commit" } else { "Committed" };
         let hash = commit.hash.as_ref().map(|hash| format!(" {hash}")).unwrap_or_default();
         let subject =
             Some(material.excerpt(&commit.subject, 90)).filter(|it| !it.is_empty()).map(|it| format!(": \"{it}\""));

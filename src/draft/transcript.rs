@@ -9,6 +9,8 @@ use crate::error::Result;
 use crate::evidence;
 use crate::session::{EventKind, Exit, Session};
 use crate::settings::{Context, Settings};
+use crate::timeline::Timeline;
+use crate::timeline::repository::Activity;
 
 const POLL: Duration = Duration::from_millis(150);
 const POLLS: usize = 4;
@@ -37,13 +39,20 @@ impl Transcript {
         Ok(self)
     }
 
+    /// The title that a draft without notes gives it.
+    pub fn title(&self, settings: &Settings) -> Result<Option<String>> {
+        let redactor = super::secret_answers::redactor_for(settings, [&self.session])?;
+        Ok(Timeline::of(&self.session).title(&Activity::of(&self.session), &|text| redactor.clean(text)))
+    }
+
     pub fn key(&self) -> SessionKey {
         SessionKey::new(self.located.agent.name, &self.located.id)
     }
 
     /// The project that the session worked in; the caller's, if that folder is gone.
     pub fn project(&self, context: &Context) -> Result<Context> {
-        match self.session.cwd.as_deref().filter(|cwd| cwd.is_absolute() && cwd.is_dir()) {
+        let folders = [&self.session.workdir, &self.session.cwd];
+        match folders.into_iter().flatten().find(|folder| folder.is_absolute() && folder.is_dir()) {
             Some(cwd) => context.in_folder(cwd),
             None => Ok(context.clone()),
         }

@@ -1,4 +1,4 @@
-//! A session as one row of a list, from its two ends alone.
+//! A session as one row of a list. All but its title comes from its two ends.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -8,14 +8,20 @@ use serde::Serialize;
 
 use super::status::State;
 use crate::agents::Located;
-use crate::document::{Ref, SessionKey};
+use crate::document::{Kind, Ref, SessionKey};
+use crate::draft::Transcript;
 use crate::error::{Error, Result};
 use crate::redact::Redactor;
+use crate::select::Room;
 use crate::session::Zone;
 use crate::settings::{Context, Project};
-use crate::store::Store;
+use crate::store::{Store, Written};
 use crate::text::prose;
 
+const TITLE_BYTES: usize = 256 << 20;
+/// A database holds many sessions, so no file counts for more than this, and none for less than that.
+const LARGEST_SHARE: u64 = 32 << 20;
+const SESSION_COST: usize = 1 << 20;
 const SHORTEST_ID: usize = 8;
 const REQUEST_CHARACTERS: usize = 200;
 /// How much of a request is redacted to show its start. No secret that begins there is longer.
@@ -35,6 +41,8 @@ pub struct Row {
     pub context_tokens: Option<u64>,
     pub zone: Option<Zone>,
     pub state: State,
+    /// That of its handoff, or else the one that a draft would give it.
+    pub title: Option<String>,
     pub first_request: Option<String>,
     /// The newest handoff written from it.
     pub handoff: Option<Ref>,
@@ -50,6 +58,8 @@ pub struct Lister<'a> {
     redactor: Redactor,
     /// By the folder that a session started in.
     stores: HashMap<PathBuf, Store>,
+    /// The bytes that may still be read for titles.
+    reading: Room,
 }
 
 impl<'a> Lister<'a> {
@@ -58,7 +68,13 @@ impl<'a> Lister<'a> {
         let mut ids: Vec<_> = everywhere.iter().map(|located| located.id.as_str()).collect();
         ids.sort_unstable();
         ids.dedup();
-        Ok(Self { context, ids, redactor: Redactor::new(&context.settings)?, stores: HashMap::new() })
+        Ok(Self {
+            context,
+            ids,
+            redactor: Redactor::new(&context.settings)?,
+            stores: HashMap::new(),
+            reading: Room(TITLE_BYTES),
+        })
     }
 
     /// `None` for a session that was opened and left without a word.
@@ -75,6 +91,15 @@ impl<'a> Lister<'a> {
             }
         }
         let handoff = self.handoff(located, head.cwd.as_deref());
+        let title = match &handoff {
+            Some(written)
+                if written.kind == Kind::Continue
+                    && written.source.as_ref().is_some_and(|it| it.modified == located.modified) =>
+            {
+                Some(written.title.clone())
+            }
+            _ => self.drafted_title(located),
+        };
         let clean =
             |text: &str| prose::one_line(&self.redactor.clean(&text[..text.floor_char_boundary(REQUEST_REACH)]));
         Ok(Some(Row {
@@ -89,19 +114,28 @@ impl<'a> Lister<'a> {
             context_tokens: tail.context_tokens,
             zone: tail.context_tokens.map(|tokens| Zone::of(tokens, &self.context.settings)),
             state: State::of(&tail.ending),
+            title,
             first_request: head.first_request.map(|text| prose::shorten(&clean(&text), REQUEST_CHARACTERS)),
-            handoff,
+            handoff: handoff.map(|written| written.handoff),
             notice: tail.notice,
         }))
     }
 
+    /// A title takes the whole session, so a list reads only so much for them. Further rows go by their first request.
+    fn drafted_title(&mut self, located: &Located) -> Option<String> {
+        let bytes = located.path.metadata().ok()?.len().min(LARGEST_SHARE);
+        self.reading
+            .take(bytes as usize + SESSION_COST)
+            .then(|| Transcript::read(self.context, located.clone()).ok()?.title(&self.context.settings).ok()?)?
+    }
+
     /// A handoff lies with the session's project, or with the project that it was written from.
-    fn handoff(&mut self, located: &Located, cwd: Option<&Path>) -> Option<Ref> {
+    fn handoff(&mut self, located: &Located, cwd: Option<&Path>) -> Option<Written> {
         let (session, context) = (SessionKey::new(located.agent.name, &located.id), self.context);
         cwd.into_iter().chain([context.env.cwd.as_path()]).find_map(|folder| {
             let open = || Store::open(&Context { project: Project::around(folder), ..context.clone() });
             let store = self.stores.entry(folder.into()).or_insert_with(open);
-            Some(store.written_from(&session).next()?.reference().clone())
+            Some(store.written_from(&session).next()?.written.clone())
         })
     }
 }

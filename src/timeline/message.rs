@@ -97,7 +97,7 @@ impl<'s> Message<'s> {
     pub fn stands_alone(&self) -> bool {
         let follows_on = || {
             let cues = Cues::of(self.opening());
-            cues.opens_with(Cue::FollowUp)
+            cues.places(Cue::FollowUp).any(|place| place.start <= "okay ".len())
                 || cues.word_count() < 12 && cues.has(Cue::Pointing)
                 || rules::is_all_rules(self.opening())
         };

@@ -94,7 +94,8 @@ fn request_title(request: &Message, clean: Clean) -> String {
     } else {
         typed
     };
-    let sentences = plain_sentences(&told.join("\n"));
+    let sentences =
+        plain_sentences(&if text.len() <= CHARACTERS { prose::one_line(&told.join(" ")) } else { told.join("\n") });
     let telling = sentences.iter().take(3).find(|(sentence, _)| subject_stems(sentence).len() >= 2);
     let sentence = telling.or(sentences.first()).map_or(text.as_str(), |(sentence, _)| sentence);
     let words = sentence.split_whitespace().skip_while(|word| !word.contains(char::is_alphabetic));

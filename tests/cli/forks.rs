@@ -90,7 +90,10 @@ fn a_prototype_goes_to_codex_and_its_result_is_found_in_the_parent_once() {
     }
     let draft = parent.handoff(&["draft"], "").ok();
     assert!(section(&draft, "Goal").contains("> Put the address form") && !draft.contains("Hungary"), "{draft}");
-    assert_eq!(section(&draft, "Unresolved work"), "- Todo: Sketch the payment step");
+    assert_eq!(
+        section(&draft, "Unresolved work"),
+        "- An old todo, which may be done or dropped: Sketch the payment step"
+    );
     assert!(draft.contains(&format!("Handed off as fork {fork}")), "{draft}");
 
     let child = prototyping(&sealed, 2, fork);

@@ -128,8 +128,7 @@ fn a_draft_never_displaces_notes() {
     script.said("Drop that, and rename the module to basket instead, please.");
     let pickup = sealed.run(&["pickup"]).ok();
     assert!(
-        section(&pickup, "Goal").starts_with("The request (still open):\n> Drop that")
-            && pickup.contains("Amounts are cents."),
+        section(&pickup, "Goal").contains("(still open):\n> Drop that") && pickup.contains("Amounts are cents."),
         "{pickup}"
     );
     assert!(section(&pickup, "Unresolved work").contains("may have overtaken:\n  Add the totals row."), "{pickup}");

@@ -1,5 +1,6 @@
 //! Tests of the built binary, each in a sealed home of its own.
 
+mod briefing;
 mod check;
 mod choosing;
 mod compatibility;

@@ -28,9 +28,9 @@ fn three_sessions() -> Sealed {
 #[test]
 fn the_projects_sessions_are_listed_newest_first() {
     let expected = "\
-ID            AGE        AGENT  BRANCH  CONTEXT    ENDED     HANDOFF  FIRST REQUEST
+ID            AGE        AGENT  BRANCH  CONTEXT    ENDED     HANDOFF  TITLE
 fedcba98      5 minutes  pi     -       9k smart   answered  -        割引のテストを直して割引のテストを直して割引のテ…
-0123456789-a  2 hours    pi     -       131k past  answered  -        Fix the cart total.
+0123456789-a  2 hours    pi     -       131k past  answered  -        Fix the cart total
 ";
     assert_eq!(three_sessions().run(&["sessions"]).ok(), expected);
 }

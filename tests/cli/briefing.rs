@@ -1,0 +1,171 @@
+//! Whether a draft tells where the work stands: its title, its state, and what the agent found.
+
+use serde_json::json;
+
+use crate::drafting::{GREEN, RED, TESTS};
+use crate::scripted::{Script, section};
+use crate::sealed::Sealed;
+
+const ASK: &str = "Fix the rounding of invoice totals in the billing module.";
+
+fn draft(sealed: &Sealed) -> String {
+    sealed.run(&["draft"]).ok()
+}
+
+#[test]
+fn committed_work_is_finished_and_keeps_its_title_in_every_list() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script
+        .said(&format!("ok, can you please {}", ASK.to_lowercase()))
+        .ran(TESTS, 0, GREEN)
+        .edit("billing.py", "1")
+        .reply("Fixed.");
+    script.said("hmm, and does that hold for the other one?").reply("Yes.").said("ok, commit and push");
+    script.ran("git commit -qam Round && git push", 0, "").reply("Pushed.");
+    let draft = draft(&sealed);
+    let title = "fix the rounding of invoice totals in the billing module";
+    assert!(draft.starts_with(&format!("# Handoff: {title}\n")), "{draft}");
+    assert!(!section(&draft, "Goal").contains("commit"), "{draft}");
+    assert!(section(&draft, "Next action").starts_with("Ask the person what comes next"), "{draft}");
+    assert_eq!(section(&draft, "Completed work"), "- Committed: \"Round\" [e8]");
+    assert_eq!(section(&draft, "Session state"), "- The session pushed [e8]");
+    assert_eq!(sealed.run(&["sessions", "--json"]).json()[0]["title"], title);
+    script.write("");
+    assert_eq!(sealed.run(&["list", "--json"]).json()[0]["title"], title);
+}
+
+#[test]
+fn other_work_after_a_commit_is_a_new_piece_and_ends_the_old_one_s_requirements() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(&format!("{ASK} The total must have two digits. Never push to main.")).edit("billing.py", "1");
+    script.ran("git commit -am 'Round totals'", 0, "[main 1a2b3c4] Round totals").reply("Committed.");
+    script.said("Translate the welcome mail into Polish.").edit("mail.py", "1");
+    let draft = draft(&sealed);
+    assert!(draft.starts_with("# Handoff: Translate the welcome mail into Polish\n"), "{draft}");
+    let goal = section(&draft, "Goal");
+    assert!(
+        goal.starts_with("The request (still open):\n> Translate")
+            && goal.contains("Earlier work began with (answered):"),
+        "{draft}"
+    );
+    assert_eq!(section(&draft, "Constraints"), "- \"Never push to main.\" [e1]");
+}
+
+#[test]
+fn a_turn_that_was_cut_short_names_its_step_and_its_last_results() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Answer the review comment on the billing pull request.").reply("Let me fetch comment 17 first.");
+    script.ran("gh api repos/shop/shop/pulls/comments/17", 1, "gh: Not Found (HTTP 404)");
+    assert_eq!(
+        section(&draft(&sealed), "Next action"),
+        "Finish the request \"Answer the review comment on the billing pull request.\" [e1]. The agent had got to: \
+         \"Let me fetch comment 17 first.\" [e2]. (Derived: the transcript ends mid-turn.)\n\n\
+         Its last steps: `gh api repos/shop/shop/pulls/comments/17` failed, printing `gh: Not Found (HTTP 404)` [e3]."
+    );
+}
+
+#[test]
+fn findings_stand_under_their_headings_and_a_corrected_one_gives_way() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK);
+    for step in [
+        "The root cause is the stale price cache in `catalog.py`, which keeps yesterday's rates.",
+        "Now let me open the invoice template and its helpers for a closer look.",
+        "I was wrong about the stale price cache in `catalog.py`: the real cause is a float in `vat_rate`.",
+        "I tried banker's rounding with `quantize`, and reverted it, since the lines no longer add up.",
+        "We decided to store whole cents in the ledger table, as the exporter expects.",
+    ] {
+        script.reply(step).ran("ls", 0, "");
+    }
+    script.reply("Done.");
+    let draft = draft(&sealed);
+    assert!(section(&draft, "Unverified findings").contains("Agent: \"I was wrong about"), "{draft}");
+    assert!(section(&draft, "Failed attempts").contains("banker's rounding"), "{draft}");
+    assert!(section(&draft, "Decisions").contains("whole cents"), "{draft}");
+    assert!(!draft.contains("yesterday's rates") && !draft.contains("Now let me"), "{draft}");
+}
+
+#[test]
+fn a_todo_that_later_requests_overtook_is_no_order() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    let todos = json!({"todos": [{"content": "Rewrite the rounding", "status": "in_progress"}]});
+    script
+        .said(ASK)
+        .tool("TodoWrite", todos, "ok", false)
+        .reply("Rewritten.")
+        .said("Describe the CSV flag to me.")
+        .reply("It picks the separator.");
+    let draft = draft(&sealed);
+    assert!(!section(&draft, "Next action").contains("Rewrite the rounding"), "{draft}");
+    assert_eq!(section(&draft, "Unresolved work"), "- An old todo, which may be done or dropped: Rewrite the rounding");
+}
+
+#[test]
+fn the_state_of_the_repository_comes_from_what_the_commands_did() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("git checkout -b fix/rounding", 0, "Switched to a new branch 'fix/rounding'");
+    script.ran("git commit -m \"$(cat <<'E'\nRound once\n\nWhy.\nE\n)\"", 0, "[fix/rounding 1a2b3c4] Round once");
+    script.ran(
+        "git push -u origin HEAD && gh pr create --title 'Round invoice totals once' --body x",
+        0,
+        "https://example.com/shop/pull/7",
+    );
+    script.ran("git commit -q --amend --no-edit", 0, "").ran("git commit -m Nothing", 1, "nothing to commit");
+    script.ran("gh pr comment 7 --body 'Rounded as you asked'", 0, "");
+    script.ran("make docs", 2, "no sphinx").ran("uv run make docs", 0, "").reply("Done.");
+    let draft = draft(&sealed);
+    assert!(draft.starts_with("# Handoff: Round invoice totals once\n"), "{draft}");
+    assert_eq!(section(&draft, "Completed work"), "- Amended a commit: \"Round once\" [e5]");
+    assert_eq!(
+        section(&draft, "Session state"),
+        "- Switched to the branch `fix/rounding` [e2]\n- The session did not push its last commit [e5]\n\
+         - Opened pull request https://example.com/shop/pull/7 [e4]\n- Already posted 1 comment, last \"Rounded as you asked\" [e7]"
+    );
+    assert_eq!(
+        section(&draft, "Tool / runtime limitations"),
+        "- `uv run make docs` worked where `make docs` had failed [e9]"
+    );
+}
+
+#[test]
+fn a_budget_asks_for_more_or_less_and_is_filled() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK);
+    for part in 0..300 {
+        script
+            .reply(&format!(
+                "The column total_{part} of table ledger_{part} rounds by rule_{part}, unlike its neighbours."
+            ))
+            .ran("ls", 0, "");
+    }
+    for (command, budget) in [("draft", 3_000), ("pickup", 3_000), ("draft", 9_500), ("pickup", 15_000)] {
+        let bytes = sealed.run(&[command, "--budget", &budget.to_string()]).ok().len();
+        assert!((budget - 400..=budget).contains(&bytes), "{command} {budget}: {bytes}");
+    }
+    assert!(sealed.run(&["draft", "--budget", "10"]).stderr.contains("10 is not in 2000"));
+}
+
+#[test]
+fn a_chain_drops_a_reversed_rule_and_tells_the_writer_what_it_passes_on() {
+    let sealed = Sealed::new();
+    let first = Script::claude(&sealed, 1);
+    first.said(&format!("{ASK} Never touch the migrations. Use pnpm, not npm.")).ran(TESTS, 1, RED).reply("Red.");
+    let reference = first.write("## Open decisions\n- Which currency is the default?\n");
+    let second = Script::claude(&sealed, 2);
+    second.handoff(&["pickup", &reference], "").ok();
+    second.said("You can touch the migrations now.").reply("Good.");
+    let receipt = second.handoff(&["write", "--notes", "-"], "## Next action\nAdd the column.\n").ok();
+    for passed_on in ["Use pnpm, not npm.", "Which currency is the default?"] {
+        assert!(receipt.contains(&format!("unless you list it under Retired: {passed_on}")), "{receipt}");
+    }
+    let pickup = sealed.run(&["pickup"]).ok();
+    assert_eq!(section(&pickup, "Constraints"), format!("- \"Use pnpm, not npm.\" [{reference}:e1]"));
+    assert!(section(&pickup, "Unresolved work").contains("**failed**"), "{pickup}");
+}
