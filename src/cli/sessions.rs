@@ -111,7 +111,10 @@ fn text(rows: &[Row], context: &Context, with_folder: bool) -> String {
             row.context_tokens.map_or("-".into(), |tokens| format!("{}k {zone}", tokens.saturating_add(500) / 1000)),
             ended.into(),
             row.handoff.as_ref().map_or("-".into(), Ref::to_string),
-            or_dash(row.title.as_deref().or(row.first_request.as_deref()), if width.is_some() { usize::MAX } else { REQUEST_COLUMNS }),
+            or_dash(
+                row.title.as_deref().or(row.first_request.as_deref()),
+                if width.is_some() { usize::MAX } else { REQUEST_COLUMNS },
+            ),
         ];
         table.add(style, cells);
     }

@@ -71,6 +71,8 @@ pub enum ItemKind {
     Passage {
         place: u32,
         worth: u16,
+        /// Whether it is from the last turn, so that nothing has overtaken it.
+        is_recent: bool,
     },
     /// A run of a check. The text says how its outcome is known.
     Check(Check),

@@ -2,7 +2,7 @@
 
 use super::material::Material;
 use crate::document::{GoalPlace, Item, ItemKind, RequestState, Source};
-use crate::session::EventNumber;
+use crate::session::{EventNumber, Occasion};
 use crate::timeline::rules::{self, Lifetime, Rule};
 use crate::timeline::{Message, Role, pastes, questions};
 
@@ -26,11 +26,19 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
     let agreed =
         timeline.latest_prompt().filter(|it| it.role == Role::Response && timeline.state_of(it) == RequestState::Open);
     let state_of = |request: &Message| match agreed {
-        Some(_) if !timeline.asked_after(request.event) => RequestState::Open,
+        Some(_) if !timeline.asked_after(request.event) && !request.is_question() => RequestState::Open,
+        // The agent takes such a remark up in passing, and says so nowhere.
+        _ if *request.occasion == Occasion::MidTurn
+            && timeline.messages.last().is_some_and(|last| last.event > request.event) =>
+        {
+            RequestState::Unknown
+        }
         _ => timeline.state_of(request),
     };
     let later = later.map(|request| (request, state_of(request))).enumerate();
-    let later: Vec<_> = later.take_while(|(back, (_, state))| *back == 0 || *state == RequestState::Open).collect();
+    let later: Vec<_> = later
+        .take_while(|(back, (_, state))| *back == 0 || *state != RequestState::Done && *state != RequestState::Replaced)
+        .collect();
 
     let mut items = Vec::new();
     if later.is_empty() || !follows_notes {

@@ -192,9 +192,9 @@ impl Inheritance {
 }
 
 fn faded(item: &Item) -> Option<Item> {
-    let ItemKind::Passage { place, worth } = item.kind else { return Some(item.clone()) };
+    let ItemKind::Passage { place, worth, .. } = item.kind else { return Some(item.clone()) };
     let worth = worth - worth / 5;
-    (worth >= LEAST_WORTH).then(|| Item { kind: ItemKind::Passage { place, worth }, ..item.clone() })
+    (worth >= LEAST_WORTH).then(|| Item { kind: ItemKind::Passage { place, worth, is_recent: false }, ..item.clone() })
 }
 
 /// Where this session ran the check again or took over the todo, its own record is the newer one.

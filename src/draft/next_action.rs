@@ -75,37 +75,43 @@ impl Situation<'_> {
             return handed
                 .or_else(|| Some(Item::action(Step::Other, format!("Go on with \"{}\".", self.title), reason)));
         };
-        let mut sentences = vec![match failing {
-            Some(run) => format!("{}, then finish {asked}.", mend(run)),
-            None => format!("Finish {asked}."),
-        }];
-        let last_words = material.timeline.messages.last().filter(|last| {
-            matches!(last.role, Role::Rule | Role::Refusal)
-                || *last.occasion == Occasion::MidTurn && !asked.contains(&self.quote(last))
-        });
-        sentences.extend(last_words.map(|last| {
-            let refused = material
-                .timeline
-                .refused_call(last.event, &|text| material.clean(text))
-                .filter(|_| last.role == Role::Refusal);
-            format!(
-                "Heed the person's last words: {}{}.",
-                self.quote(last),
-                refused.map(|it| format!(", refusing {it}")).unwrap_or_default()
-            )
-        }));
-        let under_way = material.todos.iter().find(|todo| todo.in_progress && !state::are_todos_overtaken(material));
-        sentences
-            .extend(under_way.map(|todo| format!("The todo under way was \"{}\".", material.excerpt(&todo.text, 160))));
         let since = material.timeline.messages.last().map(|message| message.event);
         let reached = material.timeline.replies().next().filter(|(event, _)| Some(*event) > since);
-        sentences.extend(reached.map(|(event, text)| {
-            format!("The agent had got to: \"{}\" [{event}].", last_sentences(&material.clean(&text.load())))
-        }));
+        let under_way = material.todos.iter().find(|todo| todo.in_progress && !state::are_todos_overtaken(material));
+        // The most concrete step leads, and the request that it serves follows.
+        let steps = [
+            failing.map(|run| format!("{}.", mend(run))),
+            under_way.map(|todo| format!("Finish the todo \"{}\".", material.excerpt(&todo.text, 160))),
+            reached.map(|(event, text)| {
+                format!(
+                    "Go on from the agent's last words: \"{}\" [{event}].",
+                    last_sentences(&material.clean(&text.load()))
+                )
+            }),
+            self.last_directive(&asked),
+        ];
+        let mut sentences: Vec<_> = steps.into_iter().flatten().collect();
+        sentences.push(format!("{} {asked}.", if sentences.is_empty() { "Finish" } else { "That is part of" }));
         Some(Item::action(
             failing.map_or(Step::Other, |run| Step::Check(run.check.clone())),
             sentences.join(" "),
             reason,
+        ))
+    }
+
+    /// What the person said after the request in hand, unless `asked` has it.
+    fn last_directive(&self, asked: &str) -> Option<String> {
+        let timeline = &self.material.timeline;
+        let last = timeline.messages.last().filter(|last| {
+            matches!(last.role, Role::Rule | Role::Refusal)
+                || *last.occasion == Occasion::MidTurn && !asked.contains(&self.quote(last))
+        })?;
+        let refused =
+            timeline.refused_call(last.event, &|text| self.material.clean(text)).filter(|_| last.role == Role::Refusal);
+        Some(format!(
+            "Follow the person's last words: {}{}.",
+            self.quote(last),
+            refused.map(|it| format!(", refusing {it}")).unwrap_or_default()
         ))
     }
 
@@ -127,7 +133,7 @@ impl Situation<'_> {
                 format!("what the person chose{about}: asked \"{question}\", they said {}", self.quote(prompt))
             }
             (_, Some(request)) if request.source == Source::Paste => {
-                format!("dealing with what the person pasted, {}{about}", self.quote(request))
+                format!("the answer to what the person pasted, {}{about}", self.quote(request))
             }
             (_, Some(request)) if request.source == Source::Plan => {
                 format!("the approved plan \"{}\" [{}]", self.title, request.event)
@@ -141,7 +147,10 @@ impl Situation<'_> {
     }
 
     fn quote(&self, message: &Message) -> String {
-        let text = self.material.clean(&message.text);
+        let mut text = self.material.clean(&message.text);
+        if message.source == Source::Template || message.source == Source::Paste && pastes::is_document(&text) {
+            text.truncate(text.find('\n').unwrap_or(text.len()));
+        }
         let words = if pastes::is_output(&text) {
             [pastes::typed(&text), pastes::telling_lines(&text)].concat().join(" […] ")
         } else {
@@ -255,38 +264,54 @@ impl Situation<'_> {
     }
 
     fn finished(&self) -> Item {
-        let ask =
-            if state::uncommitted_edit(self.material).is_some() { "to review the uncommitted edits, and " } else { "" };
-        let text = format!(
-            "Ask the person {ask}what comes next: their last request on \"{}\" is finished.{}",
-            self.title,
-            self.closing_words()
-        );
-        Item::action(Step::Finished, text, "the agent ended its turn, and nothing is known to be open")
+        let uncommitted =
+            if state::uncommitted_edit(self.material).is_some() { " Its edits are not committed." } else { "" };
+        let text = match self.closing_reply() {
+            Some(Closing { event, outcome, left: Some(left) }) => {
+                format!(
+                    "Take up with the person what the agent left for later: \"{left}\" [{event}]. Its turn had ended with \"{outcome}\".{uncommitted}"
+                )
+            }
+            _ => format!(
+                "Ask the person what comes next: their last request on \"{}\" is finished.{uncommitted}{}",
+                self.title,
+                self.closing_words()
+            ),
+        };
+        Item::action(Step::Finished, text, "the agent ended its turn, with no check failing and no todo open")
     }
 
-    /// How the last reply opens and ends: what came of the turn, and what it leaves. A claim in doubt stands elsewhere.
     fn closing_words(&self) -> String {
-        let Some((event, reply)) = self.material.timeline.replies().next() else { return String::new() };
+        let words = self.closing_reply().map(|Closing { event, outcome, left }| {
+            format!(
+                " The agent closed with \"{outcome}{}\" [{event}].",
+                left.map(|left| format!(" […] {left}")).unwrap_or_default()
+            )
+        });
+        words.unwrap_or_default()
+    }
+
+    /// A claim that is in doubt stands elsewhere.
+    fn closing_reply(&self) -> Option<Closing> {
+        let (event, reply) = self.material.timeline.replies().next()?;
         let doubted = self.material.ledger.doubt(event).map(|doubt| normalised(&self.material.clean(&doubt.claim)));
         let mut units = quotable(&self.material.clean(&reply.load()));
-        units.retain(|unit| doubted.as_ref().is_none_or(|claim| !normalised(unit).contains(claim)));
-        units.retain(|unit| !unit.ends_with(':'));
-        let looks_ahead = |unit: &&String| Cues::of(unit).has(Cue::LookingAhead);
-        let opening = if units.first().is_some_and(|first| first.len() < AGENT_CHARACTERS / 5) { 2 } else { 1 };
-        let ahead = units.iter().skip(opening).rev().take(3).find(looks_ahead);
-        let parts: Vec<_> = units
-            .iter()
-            .take(opening)
-            .chain(ahead)
-            .map(|unit| prose::shorten(unit, AGENT_CHARACTERS * 2 / 3))
-            .collect();
-        if parts.is_empty() {
-            String::new()
-        } else {
-            format!(" The agent closed with \"{}\" [{event}].", parts.join(" […] "))
-        }
+        units.retain(|unit| {
+            !unit.ends_with(':') && doubted.as_ref().is_none_or(|claim| !normalised(unit).contains(claim))
+        });
+        let (opening, rest) =
+            units.split_at(if units.first()?.len() < AGENT_CHARACTERS / 5 { units.len().min(2) } else { 1 });
+        let left = rest.iter().rev().take(3).find(|unit| Cues::of(unit).has(Cue::LookingAhead));
+        let short = |text: &str| prose::shorten(text, AGENT_CHARACTERS * 3 / 4);
+        Some(Closing { event, outcome: short(&opening.join(" ")), left: left.map(|left| short(left)) })
     }
+}
+
+/// How the last reply opens, which says what came of the turn, and what it leaves to do.
+struct Closing {
+    event: EventNumber,
+    outcome: String,
+    left: Option<String>,
 }
 
 /// How a side task's last reply opens, which is its result where it wrote no notes.

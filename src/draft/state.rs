@@ -9,7 +9,7 @@ use crate::session::{Event, EventKind, EventNumber, Exit, Stop, Todo, ToolRole, 
 use crate::text::prose;
 
 const MOST_COMMITS: usize = 4;
-const MOST_DONE_TODOS: usize = 4;
+const MOST_DONE_TODOS: usize = 7;
 const MOST_RUNNING: usize = 6;
 const MOST_VARIANTS: usize = 2;
 /// A command that worked is a variant of one that failed within this many commands before it.
@@ -46,7 +46,11 @@ fn doubted_claim(material: &Material) -> Option<Item> {
         DoubtKind::Unsupported => Mark::Unsupported.because("No check shows it."),
     };
     let claim = material.excerpt(doubt.claim.trim_start_matches(['-', '*', ' ']), 240);
-    Some(Item::new(ItemKind::Passage { place: 0, worth: u16::MAX }, Source::Agent, claim).at(event).doubted(why))
+    Some(
+        Item::new(ItemKind::Passage { place: 0, worth: u16::MAX, is_recent: true }, Source::Agent, claim)
+            .at(event)
+            .doubted(why),
+    )
 }
 
 /// Whether a later request was answered while the todo list stood still.
@@ -67,9 +71,9 @@ fn open_todo(material: &Material, todo: &Todo) -> Item {
 
 fn done_todos(material: &Material) -> Option<Item> {
     let done = material.todos.iter().rev().filter(|todo| todo.done).take(MOST_DONE_TODOS);
-    let done: Vec<_> = done.map(|todo| format!("\"{}\"", material.excerpt(&todo.text, 70))).collect();
-    // They say how far an unfinished list has got.
-    let is_telling = !done.is_empty() && material.todos.iter().any(|todo| !todo.done) && !are_todos_overtaken(material);
+    let done: Vec<_> = done.map(|todo| format!("\"{}\"", material.excerpt(&todo.text, 60))).collect();
+    let is_telling = !done.is_empty()
+        && material.session.todos_changed.is_none_or(|at| super::goal::is_in_current_piece(material, at));
     is_telling.then(|| Item::statement(format!("Todos that the agent ticked off: {}", done.join(", "))))
 }
 
@@ -116,24 +120,30 @@ fn host(material: &Material) -> Vec<Item> {
     items
 }
 
-/// The last edit in a repository, if no commit of the session's followed it.
-pub fn uncommitted_edit(material: &Material) -> Option<EventNumber> {
+fn last_edit(material: &Material) -> Option<EventNumber> {
     let is_in_project = |path: &str| !recorded_path::is_rooted(&material.paths.shown(path));
     let mut events = material.session.numbered().rev();
-    let (edit, _) =
-        events.find(|(_, event)| matches!(&event.kind, EventKind::Edit { path, .. } if is_in_project(path)))?;
+    events
+        .find(|(_, event)| matches!(&event.kind, EventKind::Edit { path, .. } if is_in_project(path)))
+        .map(|(edit, _)| edit)
+}
+
+/// The last edit in a repository, if no commit of the session's followed it.
+pub fn uncommitted_edit(material: &Material) -> Option<EventNumber> {
+    let edit = last_edit(material)?;
     let is_committed = material.activity.commits.last().is_some_and(|commit| commit.event > edit);
     (material.session.branch.is_some() && !is_committed).then_some(edit)
 }
 
 fn planning(material: &Material) -> Option<Item> {
     let session = material.session;
+    // An edit to the project shows that plan mode was left, whatever was recorded.
+    let is_planning = session.plan_mode && last_edit(material) < material.timeline.messages.last().map(|it| it.event);
     let file = session
         .plan_file
         .as_deref()
         .map(|path| format!("The plan is in {}.", material.code(&material.paths.shown(path))));
-    let mode =
-        session.plan_mode.then(|| "The session was in plan mode: the person has approved no edits yet.".to_owned());
+    let mode = is_planning.then(|| "The session was in plan mode: the person has approved no edits yet.".to_owned());
     let sentences: Vec<_> = mode.into_iter().chain(file).collect();
     (!sentences.is_empty()).then(|| Item::statement(sentences.join(" ")))
 }

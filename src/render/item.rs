@@ -78,7 +78,7 @@ fn goal_lead(item: &Item, place: GoalPlace, state: RequestState) -> String {
     let what = match place {
         GoalPlace::Only => "The request",
         GoalPlace::Purpose => "This work began with",
-        GoalPlace::Latest => "The latest request",
+        GoalPlace::Latest => "A later request",
         GoalPlace::Opening => "Earlier work began with",
         GoalPlace::Handed => "The session was handed this goal",
     };

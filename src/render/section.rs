@@ -1,7 +1,7 @@
 //! Lays out a section: passages of one message share a quotation, and commands share a fence.
 
 use super::item::{block, quotation};
-use crate::document::{Heading, Item, ItemKind, Section, Source};
+use crate::document::{Heading, Item, ItemKind, Section};
 use crate::markdown::{self, Block};
 
 const GAP: &str = " […] ";
@@ -66,12 +66,14 @@ pub fn added_bytes<'a>(section: &Section, shown: impl Iterator<Item = &'a Item> 
 
 /// The line that says how far the quotations below it can be trusted.
 fn lead(section: &Section, item: &Item) -> Option<&'static str> {
+    let ItemKind::Passage { is_recent, .. } = item.kind else { return None };
     match section {
-        _ if !item.is_passage() || item.doubt.is_some() => None,
-        Section::Known(Heading::Requests) => Some("Earlier messages, oldest first. They are no longer open."),
-        Section::Known(Heading::Findings) => None,
-        _ if item.source == Source::Person => None,
-        _ => Some("Unverified quotes, oldest first."),
+        _ if item.doubt.is_some() => None,
+        Section::Known(Heading::Requests) => {
+            Some("The person's earlier words, oldest first. These are no open requests.")
+        }
+        _ if is_recent => Some("From the last turn, unverified:"),
+        _ => Some("History, unverified. Later work may have fixed or reversed any of it:"),
     }
 }
 

@@ -18,7 +18,7 @@ pub fn headings(markdown: &str) -> Vec<String> {
 }
 
 pub fn passage(text: &str, event: usize, place: u32, worth: u16) -> Item {
-    Item::new(ItemKind::Passage { place, worth }, Source::Agent, text).at(EventNumber::at(event - 1))
+    Item::new(ItemKind::Passage { place, worth, is_recent: true }, Source::Agent, text).at(EventNumber::at(event - 1))
 }
 
 /// Lines that try to be Markdown structure, among ordinary ones.
@@ -95,7 +95,10 @@ fn passages_of_one_message_share_a_quotation_that_marks_its_gaps() {
         Heading::Findings,
         [passage("A.", 4, 0, 1), passage("B.", 4, 1, 1), passage("D.", 4, 3, 1), passage("E.", 9, 0, 1)],
     );
-    assert_eq!(body(&findings), "\n## Unverified findings\n- Agent: \"A. B. […] D.\" [e4]\n- Agent: \"E.\" [e9]\n");
+    assert_eq!(
+        body(&findings),
+        "\n## Unverified findings\nFrom the last turn, unverified:\n\n- Agent: \"A. B. […] D.\" [e4]\n- Agent: \"E.\" [e9]\n"
+    );
 }
 
 #[test]

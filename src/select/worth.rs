@@ -22,6 +22,8 @@ const OVERHEAD_BYTES: f32 = 30.0;
 const RETOLD: f32 = 0.35;
 /// A passage repeats what was told when less than this part of its terms' weight is new.
 const LEAST_NOVELTY: f32 = 0.1;
+/// The factor for each passage of the same message that was told, so that no one message fills the page.
+const SAME_MESSAGE: f32 = 0.93;
 const FEWEST_TERMS: usize = 3;
 /// A correction is about an earlier claim when it shares this part of that claim's weight.
 const CORRECTED_SHARE: f32 = 0.3;
@@ -44,8 +46,11 @@ pub fn quote(mut passages: Vec<Passage>, reader: &Reader) -> Body {
     let mut terms = Terms::of(&passages);
     reader.knows.iter().for_each(|text| terms.tell_text(text));
     let factors: Vec<_> = (0..passages.len()).map(|index| factor(&passages, index, reader)).collect();
-    let score = |terms: &Terms, index: usize| (factors[index] * terms.gain(index).powf(GAIN_EXPONENT)).to_bits();
-    let candidates = (0..passages.len()).filter(|&index| !terms.is_corrected(&passages, index));
+    let score = |terms: &Terms, index: usize| {
+        (factors[index] * terms.freshness(passages[index].event) * terms.gain(index).powf(GAIN_EXPONENT)).to_bits()
+    };
+    let corrections: Vec<_> = (0..passages.len()).filter(|&index| goes_back(&passages[index])).collect();
+    let candidates = (0..passages.len()).filter(|&index| !terms.is_corrected(&passages, index, &corrections));
     let mut queue: BinaryHeap<_> = candidates.map(|index| (score(&terms, index), index)).collect();
     let known: Vec<_> = reader.knows.iter().map(|text| words::normalised(text)).collect();
     let (mut worths, mut bytes) = (vec![None; passages.len()], 0);
@@ -65,13 +70,17 @@ pub fn quote(mut passages: Vec<Passage>, reader: &Reader) -> Body {
         if adds_something {
             worths[index] = u16::try_from(1_000 * HALF_WORTH_BYTES / (HALF_WORTH_BYTES + bytes)).ok();
             bytes += passage.text.len();
-            terms.tell(index);
+            terms.tell(index, passage.event);
         }
     }
     let mut body = Body::default();
     for (passage, worth) in passages.into_iter().zip(worths).filter_map(|(passage, worth)| Some((passage, worth?))) {
         let heading = heading(&passage);
-        let item = Item::new(ItemKind::Passage { place: passage.place, worth }, passage.source, passage.text);
+        let item = Item::new(
+            ItemKind::Passage { place: passage.place, worth, is_recent: passage.is_recent },
+            passage.source,
+            passage.text,
+        );
         body.push(heading, Item { question: passage.question, refused: passage.refused, ..item.at(passage.event) });
     }
     body
@@ -102,7 +111,7 @@ fn heading(passage: &Passage) -> Heading {
         Source::Person if passage.question.is_some() => Heading::Decisions,
         Source::Person | Source::Paste | Source::Template => Heading::Requests,
         Source::Plan => Heading::Decisions,
-        _ if passage.turns_back == 0
+        _ if passage.is_recent
             && (passage.closes_turn || passage.source == Source::Summary)
             && (says(Cue::Remaining) || says(Cue::Next))
             && !passage.cues.opens_with(Cue::Condition) =>
@@ -112,7 +121,6 @@ fn heading(passage: &Passage) -> Heading {
         _ if says(Cue::DeadEnd) && !passage.cues.opens_with(Cue::Condition) => Heading::FailedAttempts,
         _ if says(Cue::Decision) => Heading::Decisions,
         _ if passage.cues.has(Cue::Correction) && !says(Cue::Finding) && !says(Cue::Fault) => Heading::Decisions,
-        _ if passage.cues.opens_with(Cue::Achieved) && !says(Cue::Finding) => Heading::Completed,
         _ => Heading::Findings,
     }
 }
@@ -124,6 +132,8 @@ struct Terms {
     /// By term.
     weights: Vec<f32>,
     times_told: Vec<u8>,
+    /// How many passages of each message were told.
+    quoted: HashMap<EventNumber, i32, RandomState>,
 }
 
 impl Terms {
@@ -156,14 +166,25 @@ impl Terms {
             by_passage.push(own);
         }
         let weight = |spread: &Spread| (passages.len() as f32 / spread.passages).ln_1p() * (1.0 + spread.messages.ln());
-        Self { numbers, by_passage, weights: spreads.iter().map(weight).collect(), times_told: vec![0; spreads.len()] }
+        Self {
+            numbers,
+            by_passage,
+            weights: spreads.iter().map(weight).collect(),
+            times_told: vec![0; spreads.len()],
+            quoted: HashMap::default(),
+        }
     }
 
     fn tell_text(&mut self, text: &str) {
         words::each_stem(text, |stem| self.numbers.get(stem).into_iter().for_each(|&term| self.times_told[term] = 1));
     }
 
-    fn tell(&mut self, passage: usize) {
+    fn freshness(&self, message: EventNumber) -> f32 {
+        SAME_MESSAGE.powi(self.quoted.get(&message).copied().unwrap_or(0))
+    }
+
+    fn tell(&mut self, passage: usize, message: EventNumber) {
+        *self.quoted.entry(message).or_default() += 1;
         self.by_passage[passage]
             .iter()
             .for_each(|&term| self.times_told[term] = self.times_told[term].saturating_add(1));
@@ -187,16 +208,24 @@ impl Terms {
         counted / terms.map(|term| self.weights[term]).sum::<f32>().max(f32::MIN_POSITIVE)
     }
 
-    /// Whether it claims a finding that the agent later went back on.
-    fn is_corrected(&self, passages: &[Passage], index: usize) -> bool {
+    /// Whether a later passage went back on it: the agent by correcting itself or giving that up, the person by objecting.
+    fn is_corrected(&self, passages: &[Passage], index: usize, corrections: &[usize]) -> bool {
         let claim = &passages[index];
-        let corrects = |(later, passage): (usize, &Passage)| {
-            passage.event > claim.event
-                && passage.cues.has(Cue::Revision)
-                && self.share_of(index, |term| self.by_passage[later].binary_search(&term).is_ok()) >= CORRECTED_SHARE
+        let corrects = |&later: &usize| {
+            let is_shared = |term| self.by_passage[later].binary_search(&term).is_ok();
+            passages[later].event > claim.event && self.share_of(index, is_shared) >= CORRECTED_SHARE
         };
-        claim.source != Source::Person
-            && claim.cues.has(Cue::Finding)
-            && passages.iter().enumerate().skip(index).any(corrects)
+        matches!(claim.source, Source::Agent | Source::Subagent)
+            && !goes_back(claim)
+            && corrections.iter().any(corrects)
     }
+}
+
+fn goes_back(passage: &Passage) -> bool {
+    let cues: &[Cue] = match passage.source {
+        Source::Person => &[Cue::Prohibition, Cue::Correction, Cue::Reversal],
+        Source::Agent => &[Cue::Revision, Cue::DeadEnd],
+        _ => &[],
+    };
+    cues.iter().any(|cue| passage.cues.has(*cue))
 }

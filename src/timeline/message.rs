@@ -57,6 +57,7 @@ impl<'s> Message<'s> {
         let source = match occasion {
             Occasion::ApprovedPlan => Source::Plan,
             _ if text.contains('\n') && text.len() <= MOST_EXAMINED && pastes::typed(text).is_empty() => Source::Paste,
+            _ if text.starts_with('#') && text.len() > MOST_EXAMINED / 2 && pastes::is_document(text) => Source::Paste,
             _ => Source::Person,
         };
         Self { event, text: text.into(), source, occasion, role, pasted: None }

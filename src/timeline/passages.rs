@@ -47,6 +47,8 @@ pub struct Passage {
     pub closes_turn: bool,
     /// How many of the person's messages came after it.
     pub turns_back: usize,
+    /// Whether the person has set the agent to nothing new since.
+    pub is_recent: bool,
 }
 
 impl Timeline<'_> {
@@ -164,6 +166,7 @@ impl Timeline<'_> {
 
     fn of_units(&self, event: EventNumber, units: impl Iterator<Item = (Source, Unit)>) -> Vec<Passage> {
         let turns_back = self.messages.len() - self.messages.partition_point(|message| message.event <= event);
+        let is_recent = self.latest_prompt().is_none_or(|prompt| event >= prompt.event);
         let closes_turn = self.closes_turn(event);
         let passage = |((source, unit), place): ((Source, Unit), u32)| Passage {
             event,
@@ -177,6 +180,7 @@ impl Timeline<'_> {
             leads: unit.leads,
             closes_turn: closes_turn && source == Source::Agent,
             turns_back,
+            is_recent,
             text: unit.text,
         };
         units.zip(0..).map(passage).collect()

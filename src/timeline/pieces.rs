@@ -64,7 +64,9 @@ impl Timeline<'_> {
             };
             if request.stands_alone() && !edits_in(piece.events.start..start) && was_way_in() {
                 piece.opener = request.event;
-            } else if request.source == Source::Plan || request.stands_alone() && is_other_work() {
+            } else if request.source == Source::Plan
+                || request.source == Source::Person && request.stands_alone() && is_other_work()
+            {
                 piece.events.end = start;
                 pieces.push(Piece { events: start..self.work_end, opener: request.event });
                 subject.clear();

@@ -36,7 +36,11 @@ impl Timeline<'_> {
     /// The rules that no later message reverses, oldest first.
     pub fn rules(&self, clean: Clean) -> Vec<Rule> {
         let mut seen: HashSet<_, foldhash::fast::RandomState> = HashSet::default();
-        let typed = self.messages.iter().rev().filter(|it| it.source == Source::Person && seen.insert(&it.text));
+        let typed = self
+            .messages
+            .iter()
+            .rev()
+            .filter(|it| matches!(it.source, Source::Person | Source::Paste) && seen.insert(&it.text));
         let mut later = Reversals::default();
         let mut rules = Vec::new();
         for message in typed {

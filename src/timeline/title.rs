@@ -1,8 +1,10 @@
 //! A few words that name the work, for a handoff and for every list of sessions.
 
+use std::collections::{BTreeSet, HashMap};
+
 use super::message::{Message, subject_stems};
 use super::pieces::Piece;
-use super::repository::{Activity, Commit};
+use super::repository::Activity;
 use super::{Clean, Timeline, pastes, plain_sentences};
 use crate::document::{RequestState, Source};
 use crate::session::{EventKind, EventNumber};
@@ -10,14 +12,15 @@ use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 
 const CHARACTERS: usize = 80;
-const TELLING_SUBJECT: usize = 4;
+const MOST_CANDIDATES: usize = 24;
 /// How much of a text is redacted to show its start. No secret that begins there is longer.
 const REACH: usize = 8 << 10;
 /// A piece of work that is this many times smaller than another, and is done, is an afterthought, and does not name the session.
 const AFTERTHOUGHT: usize = 4;
 
 impl Timeline<'_> {
-    /// The first that names a subject, of: a plan's heading, the client's title, the pull request, a commit, the request.
+    /// The first that names a subject, of: a plan's heading, the client's title, the pull request, and the
+    /// request or commit whose words recur most in the work.
     pub fn title(&self, activity: &Activity, clean: Clean) -> Option<String> {
         let clean = |text: &str| clean(&text[..text.floor_char_boundary(REACH)]);
         let pieces = self.pieces();
@@ -29,7 +32,6 @@ impl Timeline<'_> {
         let is_within = |event: EventNumber| piece.is_none_or(|piece| piece.contains(event));
         let opener = piece.and_then(|piece| self.message_at(piece.opener));
         let asked = opener.map(|opener| request_title(opener, &clean));
-        let subject = subject_stems(opener.map_or("", Message::opening));
 
         let plan = || {
             let approved = opener.filter(|opener| opener.source == Source::Plan).map(|opener| opener.text.clone());
@@ -45,30 +47,44 @@ impl Timeline<'_> {
         let clients = || self.session.title.as_deref().filter(|_| place.is_none_or(|place| place == 0)).map(clean);
         let pull_request =
             || activity.pull_requests.iter().rfind(|it| is_within(it.event))?.title.as_deref().map(clean);
-        let commit = || {
-            let commits = activity.commits.iter().rev().filter(|commit| is_within(commit.event));
-            let shared = |commit: &&Commit| subject_stems(&commit.subject).intersection(&subject).count();
-            // A commit that shares nothing with a telling request is about a part of the work, or about a repair.
-            commits
-                .max_by_key(shared)
-                .filter(|it| shared(it) > 0 || subject.len() < TELLING_SUBJECT)
-                .map(|it| clean(&it.subject))
+        let branch = activity.branch.as_ref().map(|(_, name)| name).or(self.session.branch.as_ref());
+        let branch =
+            branch.filter(|it| !matches!(it.as_str(), "main" | "master" | "HEAD" | "develop")).map(|it| clean(it));
+        let central = || {
+            let requests = self.requests().rev().filter(|it| is_within(it.event)).take(MOST_CANDIDATES);
+            let requests = requests.map(|it| {
+                (request_title(it, &clean), it.stands_alone() && !it.is_question() && it.source == Source::Person)
+            });
+            let commits =
+                activity.commits.iter().rev().filter(|it| is_within(it.event)).map(|it| (clean(&it.subject), true));
+            let files = self.work().rev().take_while(|(number, _)| {
+                is_within(*number) || piece.is_some_and(|it| number.index() >= it.events.end)
+            });
+            let files = files.filter_map(|(_, event)| {
+                if let EventKind::Edit { path, .. } = &event.kind { path.rsplit(['/', '\\']).next() } else { None }
+            });
+            let files: BTreeSet<_> = files.take(10 * MOST_CANDIDATES).collect();
+            let replies = self
+                .replies()
+                .take(200)
+                .filter(|(number, _)| is_within(*number) && self.closes_turn(*number))
+                .take(MOST_CANDIDATES / 3);
+            let replies = replies.map(|(_, text)| prose::shorten(&text.load(), 600));
+            let others = files.into_iter().map(String::from).chain(replies).chain(branch.clone());
+            most_central(requests.chain(commits).chain(asked.clone().map(|it| (it, true))).collect(), others)
         };
         let answer = || {
             let closing =
                 self.replies().take(200).filter(|(number, _)| is_within(*number) && self.closes_turn(*number));
             heading(&clean(&closing.last()?.1.load()))
         };
-        let candidates: [&dyn Fn() -> Option<String>; 6] =
-            [&plan, &clients, &pull_request, &commit, &|| asked.clone(), &answer];
+        let candidates: [&dyn Fn() -> Option<String>; 5] = [&plan, &clients, &pull_request, &central, &answer];
         let named = candidates.iter().filter_map(|candidate| candidate()).find(|title| subject_stems(title).len() >= 2);
         let title = named.or_else(|| {
-            let branch =
-                self.session.branch.as_deref().filter(|it| !matches!(*it, "main" | "master" | "HEAD" | "develop"));
             let asked = asked.or_else(|| {
                 Some(request_title(self.messages.iter().find(|it| it.role == super::Role::Routine)?, &clean))
             });
-            match (self.session.title.as_deref().map(clean).or(asked), branch.map(clean)) {
+            match (self.session.title.as_deref().map(clean).or(asked), branch.clone()) {
                 (Some(asked), Some(branch)) => Some(format!("{} ({branch})", prose::shorten(&asked, CHARACTERS / 2))),
                 (asked, branch) => asked.or(branch),
             }
@@ -81,6 +97,21 @@ impl Timeline<'_> {
         let first = crate::text::sentences::sentences(text).next().filter(|sentence| sentence.len() >= 24);
         prose::shorten(prose::one_line(first.unwrap_or(text)).trim_end_matches(['.', ':']), CHARACTERS)
     }
+}
+
+/// Of the `texts` that may be a title, the one whose words recur most in all of them and in `others`. A later one wins a tie.
+fn most_central(texts: Vec<(String, bool)>, others: impl Iterator<Item = String>) -> Option<String> {
+    let stems: Vec<_> = texts.iter().map(|(text, _)| subject_stems(&prose::shorten(text, CHARACTERS))).collect();
+    let mut counts = HashMap::<String, f32>::new();
+    for stem in stems.iter().cloned().chain(others.map(|text| subject_stems(&text))).flatten() {
+        *counts.entry(stem).or_default() += 1.0;
+    }
+    let centrality = |stems: &BTreeSet<String>| {
+        stems.iter().map(|stem| counts[stem].ln()).sum::<f32>() / (stems.len() as f32 + 2.0).sqrt()
+    };
+    let candidates =
+        texts.into_iter().zip(&stems).filter(|((_, may_be_title), stems)| *may_be_title && stems.len() >= 2);
+    candidates.max_by(|one, other| centrality(one.1).total_cmp(&centrality(other.1))).map(|((text, _), _)| text)
 }
 
 /// The first sentence that names a subject, without "ok, can you please" and with addresses cut to their ends.

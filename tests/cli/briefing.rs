@@ -61,8 +61,8 @@ fn a_turn_that_was_cut_short_names_its_step_and_its_last_results() {
     script.ran("gh api repos/shop/shop/pulls/comments/17", 1, "gh: Not Found (HTTP 404)");
     assert_eq!(
         section(&draft(&sealed), "Next action"),
-        "Finish the request \"Answer the review comment on the billing pull request.\" [e1]. The agent had got to: \
-         \"Let me fetch comment 17 first.\" [e2]. (Derived: the transcript ends mid-turn.)\n\n\
+        "Go on from the agent's last words: \"Let me fetch comment 17 first.\" [e2]. That is part of the request \
+         \"Answer the review comment on the billing pull request.\" [e1]. (Derived: the transcript ends mid-turn.)\n\n\
          Its last steps: `gh api repos/shop/shop/pulls/comments/17` failed, printing `gh: Not Found (HTTP 404)` [e3]."
     );
 }

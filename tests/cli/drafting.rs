@@ -45,10 +45,10 @@ fn a_nudge_is_no_goal_and_an_answer_keeps_its_question() {
     assert_eq!(
         section(&draft, "Goal"),
         "This work began with (answered):\n> Add a CSV export to the orders page of the shop. [e1]\n\n\
-         The latest request (answered):\n> Now make the export include the VAT of each order. [e5]"
+         A later request (answered):\n> Now make the export include the VAT of each order. [e5]"
     );
     assert_eq!(
-        section(&draft, "Decisions"),
+        section(&draft, "Decisions").lines().last().unwrap(),
         "- Asked \"Which separator? … B) semicolon\", the person said: \"option B\" [e3]"
     );
 }
@@ -91,7 +91,9 @@ fn the_next_action_follows_what_is_most_pressing() {
     script.ran(TESTS, 1, RED).reply("One test is red.");
     assert!(next_action(&sealed).starts_with("Make `python3 -m unittest` pass."));
     script.edit("cart.py", "2");
-    assert!(next_action(&sealed).starts_with("Run `python3 -m unittest` again and fix what still fails, then finish"));
+    assert!(
+        next_action(&sealed).starts_with("Run `python3 -m unittest` again and fix what still fails. That is part of")
+    );
     script.ran(TESTS, 0, GREEN).reply("Green. Shall I commit?");
     assert!(next_action(&sealed).contains("The agent asked [e8]: \"Shall I commit?\""));
     script.said("no").edit("cart.py", "3").reply("Tidied.");
