@@ -16,6 +16,7 @@ mod forks;
 mod formats;
 mod history;
 mod hook;
+mod scale;
 mod sessions;
 mod slices;
 mod transcript;
@@ -30,6 +31,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("forks", forks::run),
     ("formats", formats::run),
     ("history", history::run),
+    ("scale", scale::run),
     ("slices", slices::run),
     ("sessions", sessions::run),
     ("hook", hook::run),

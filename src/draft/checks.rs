@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::material::Material;
-use crate::document::{Body, Check, CheckAge, Heading, Item, ItemKind, Mark, Outcome};
-use crate::evidence::grade::{self, Grade};
+use crate::document::{Body, Check, CheckAge, Heading, Item, ItemKind, Outcome};
+use crate::evidence::grade;
 use crate::evidence::{Basis, CheckKind, CheckRun};
 use crate::redact;
 use crate::session::{EventKind, EventNumber};
@@ -45,9 +45,12 @@ impl Checks {
             let has_passed = run.outcome == Outcome::Passed;
             later_passes.extend(has_passed.then_some(run.kind));
             let is_fresh = run.stale_since.is_none()
-                && !(has_passed && passing < MOST_PASSING && is_present && changed_unseen(material, &run));
+                && !(has_passed
+                    && passing < MOST_PASSING
+                    && is_present
+                    && grade::edited_unseen_after(&run, &material.grounds()).is_some());
             let is_told = match run.outcome {
-                Outcome::Failed => is_last_of_kind || !matches!(run.basis, Basis::Missing { .. }),
+                Outcome::Failed => true,
                 Outcome::Passed if is_fresh || passing == MOST_PASSING => passing < MOST_PASSING,
                 _ => is_last_of_kind && !is_implied && (!is_passed_by || run.kind == CheckKind::Test),
             };
@@ -110,12 +113,6 @@ fn is_verified(check: &Check) -> bool {
     (check.outcome, check.age) == (Outcome::Passed, CheckAge::Fresh)
 }
 
-/// Whether a file's time shows a change that no event does, as a script or the person's editor makes.
-fn changed_unseen(material: &Material, run: &CheckRun) -> bool {
-    let citation = format!("(passed: {})", prose::code(&run.command));
-    matches!(grade::grade(&citation, &material.grounds()), Grade::Demoted { mark: Mark::Stale, .. })
-}
-
 /// How the outcome is known. `told` holds the failures that other items name.
 fn basis<'a>(material: &Material, run: &'a Run, told: &mut HashSet<&'a str>) -> String {
     let recorded = &run.recorded;
@@ -126,15 +123,19 @@ fn basis<'a>(material: &Material, run: &'a Run, told: &mut HashSet<&'a str>) -> 
             "Files changed afterwards, and it was not seen to pass.".into()
         }
         Outcome::Failed => {
-            let failures =
-                recorded.failures.iter().filter(|failure| told.insert(failure) && !explanation.contains(*failure));
+            let failures = recorded.failures.iter().filter(|failure| {
+                told.insert(failure) && recorded.basis.quoted_line().is_none_or(|line| !line.contains(*failure))
+            });
             let failures: Vec<_> =
                 failures.take(3).map(|failure| prose::code(&material.excerpt(failure, 140))).collect();
             let failures =
                 if failures.is_empty() { String::new() } else { format!(" Failures: {}.", failures.join(", ")) };
             let stale =
                 changed.map(|changed| format!(" That is **stale**: {changed}, and it was not seen to pass since."));
-            format!("{}{failures}{}", material.excerpt(&explanation, 260), stale.unwrap_or_default())
+            let again =
+                recorded.inconclusive_rerun.map(|again| format!(" How its next run ended is not known [{again}]."));
+            let explanation = material.excerpt(&explanation, 260);
+            format!("{explanation}{failures}{}{}", stale.unwrap_or_default(), again.unwrap_or_default())
         }
         Outcome::Unknown => material.excerpt(&explanation, 260),
         Outcome::Passed if is_verified(&run.check) => {

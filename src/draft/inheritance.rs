@@ -144,7 +144,6 @@ impl Inheritance {
             });
         }
         let is_noted_again = |fact: &Item| noted.all_items().any(|item| item.words().starts_with(&fact.words()));
-        let has_own_checks = || !material.ledger.latest_checks().is_empty();
         for fact in self
             .parent
             .body
@@ -153,7 +152,7 @@ impl Inheritance {
             .filter(|fact| fact.check().is_some() || !is_noted_again(fact))
         {
             match self.doubt_about(material, fact) {
-                _ if fact.source == Source::Tool && has_own_checks() => {}
+                _ if fact.source == Source::Tool && material.ledger.has_checks() => {}
                 Some(doubt) => body.push(Heading::Hypotheses, fact.clone().doubted(doubt)),
                 None => body.push(Heading::VerifiedFacts, fact.clone()),
             }

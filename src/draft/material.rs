@@ -6,6 +6,7 @@ use super::paths::Paths;
 use crate::document::{Body, Item, ItemKind, Source};
 use crate::error::Result;
 use crate::evidence::Ledger;
+use crate::evidence::drift::LaterEdits;
 use crate::evidence::grade::Grounds;
 use crate::redact::Redactor;
 use crate::search::Query;
@@ -28,6 +29,7 @@ pub struct Material<'a> {
     pub paths: Paths,
     /// The session's todos, less those that a fork took over.
     pub todos: Vec<&'a Todo>,
+    later_edits: LaterEdits,
     redactor: Redactor,
 }
 
@@ -41,6 +43,7 @@ impl<'a> Material<'a> {
             activity: Activity::of(session),
             paths: Paths::of(context, session),
             todos: session.todos.iter().collect(),
+            later_edits: LaterEdits::default(),
             redactor: super::secret_answers::redactor_for(&context.settings, [session])?,
         })
     }
@@ -78,7 +81,13 @@ impl<'a> Material<'a> {
     }
 
     pub fn grounds(&self) -> Grounds<'_> {
-        Grounds { context: self.context, root: &self.paths.root, session: self.session, ledger: &self.ledger }
+        Grounds {
+            context: self.context,
+            root: &self.paths.root,
+            session: self.session,
+            ledger: &self.ledger,
+            later_edits: &self.later_edits,
+        }
     }
 
     /// The client's id of each event of this session that `body` points at.

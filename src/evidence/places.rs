@@ -46,6 +46,7 @@ impl Places {
             _ => None,
         };
         let mut places = Self { cwd, project, real_project, home, other_trees: Vec::new() };
+        session.workdir.iter().for_each(|workdir| places.note_start(&text(workdir)));
         let (mut seen, mut last) = (HashSet::new(), None);
         for event in &session.events {
             if let EventKind::Command(command) = &event.kind
@@ -64,10 +65,7 @@ impl Places {
     fn note_start(&mut self, start: &str) {
         let start = self.resolve(None, start);
         let checkout = checkout_around(&start);
-        let is_linked = |root: &String| {
-            std::fs::read_to_string(Path::new(root).join(".git")).is_ok_and(|link| link.contains("/worktrees/"))
-        };
-        if let Some(root) = checkout.clone().filter(is_linked) {
+        if let Some(root) = checkout.clone().filter(|root| is_linked_worktree(Path::new(root))) {
             self.add_worktree(root);
         } else if self.tree_of(&start).is_none() && (checkout.is_some() || !self.is_scratch(&start)) {
             let root = checkout.unwrap_or(start);
@@ -171,6 +169,11 @@ impl Places {
                     || path.contains("/AppData/Local/Temp/")
                     || in_home().is_some_and(|rest| rest.starts_with('.')))
     }
+}
+
+/// As against a repository of its own, or a submodule.
+pub fn is_linked_worktree(root: &Path) -> bool {
+    std::fs::read_to_string(root.join(".git")).is_ok_and(|link| link.contains("/worktrees/"))
 }
 
 fn text(path: &Path) -> String {

@@ -26,6 +26,9 @@ pub struct Limit {
 impl Limit {
     pub const TRANSCRIPT: Self = Self { what: "a transcript", megabytes: 4096 };
     pub const MARKDOWN: Self = Self { what: "a Markdown file", megabytes: 64 };
+    pub const UNPACKED: Self = Self { what: "a compressed or UTF-16 transcript, once unpacked", megabytes: 512 };
+    /// Reading a handoff takes about twenty times its size in memory.
+    pub const HANDOFF: Self = Self { what: "a file to pick up", megabytes: 8 };
     pub const NOTES: Self = Self { what: "notes", megabytes: 1 };
     pub const FILTERED: Self = Self { what: "text to redact", megabytes: 1024 };
     pub const SETTINGS: Self = Self { what: "a settings file", megabytes: 64 };

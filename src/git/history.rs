@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use super::Git;
 
 /// A commit's hash, whole or abbreviated. Being hexadecimal, it cannot be taken for an option.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct CommitId(String);
 
 impl CommitId {

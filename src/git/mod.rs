@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
 
-pub use history::{Commit, CommitId};
+pub use history::{Commit, CommitId, Move};
 pub use tree::{Difference, Status};
 pub use unfinished::{Operation, Stash};
 

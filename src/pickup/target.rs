@@ -58,7 +58,7 @@ impl Target {
 
     fn file(context: &Context, path: PathBuf, anchor: Option<&str>) -> Result<Self> {
         refuse_transcript(&path)?;
-        let text = files::read_text(&path, Limit::MARKDOWN)?;
+        let text = files::read_text(&path, Limit::HANDOFF)?;
         let ours = Store::recognising(context, &text).filter(|_| anchor.is_none());
         Ok(match ours.and_then(|found| Some((checkout_of_file(context, &path, &found.1)?, found))) {
             Some((checkout, found)) => Self::Ours(Box::new(found), checkout),

@@ -75,10 +75,7 @@ fn a_markdown_file_over_64_mb() {
     grow(&sealed.write("big.md", "# Big\n## A\n"), 64 * MB + 1);
     sealed.write("small.md", "# Small\n## A\nText.\n");
     let lines = [
-        "pickup big.md",
         "check big.md",
-        "verify big.md",
-        "launch claude big.md --print",
         "write --notes small.md --into big.md",
         "docs outline big.md",
         "docs read big.md#a",
@@ -92,6 +89,22 @@ fn a_markdown_file_over_64_mb() {
         let done = capped(&sealed, 400, line);
         assert!(format!("{done:?}").contains("big.md is over 64 MB"), "{line}: {done:?}");
     }
+}
+
+#[test]
+fn a_file_to_pick_up_over_8_mb() {
+    let sealed = Sealed::new();
+    sealed.write("HANDOFF.md", "# Cart\n## Next\n- Round totals.\n".repeat(300_000));
+    let lines = ["pickup", "pickup HANDOFF.md", "verify HANDOFF.md", "launch claude HANDOFF.md --print"];
+    all_refuse(&sealed, &lines, "HANDOFF.md is over 8 MB, the limit for a file to pick up");
+}
+
+#[test]
+fn a_transcript_that_unpacks_to_over_512_mb() {
+    let sealed = Sealed::new();
+    let frame = zstd::encode_all(&vec![b'\n'; MB as usize][..], 1).unwrap();
+    sealed.write("long.jsonl.zst", frame.repeat(5000));
+    all_refuse(&sealed, &["draft --session long.jsonl.zst"], "is over 512 MB");
 }
 
 #[test]

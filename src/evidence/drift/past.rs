@@ -7,13 +7,11 @@ use jiff::Timestamp;
 
 use super::change::some_paths;
 use super::differing::differing;
-use super::is_markdown;
 use super::record::{Captured, record};
 use super::report::add_sentence;
 use super::worktree::Worktree;
 use crate::document::{Content, FileState};
 use crate::git::{CommitId, Git, Status};
-use crate::settings::Context;
 
 pub(super) fn reconstruct(
     tree: &Worktree,
@@ -137,18 +135,4 @@ fn note_gone(unknown: &mut Option<String>, gone: &[String]) {
     if !gone.is_empty() {
         add_sentence(unknown, &format!("Not there now, and since when cannot be told: {}.", some_paths(gone)));
     }
-}
-
-/// A file other than Markdown that was edited after `time`, by its own time. With git, its content must
-/// differ from that moment's commit too; without, only the `known` files are looked at.
-pub fn code_edited_after(context: &Context, tree: &Worktree, known: &[&str], time: Timestamp) -> Option<String> {
-    let candidates = Git::open(&context.env, &tree.root).and_then(|git| {
-        let status = git.status()?;
-        let base = git.moves().into_iter().find(|step| step.time <= time).map(|step| step.to);
-        let committed =
-            base.filter(|base| Some(base) != status.head.as_ref()).and_then(|base| git.committed_since(Some(&base)));
-        Some(differing(tree, &git, committed.unwrap_or_default(), &status).into_keys().collect::<Vec<_>>())
-    });
-    let candidates = candidates.unwrap_or_else(|| known.iter().filter_map(|path| tree.relative(path)).collect());
-    candidates.into_iter().find(|path| !is_markdown(path) && tree.time_of_file(path).is_some_and(|at| at > time))
 }

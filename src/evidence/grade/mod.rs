@@ -10,10 +10,11 @@ mod tests;
 
 use std::path::Path;
 
+pub use checks::edited_unseen_after;
 pub use project::{commit_fault, place_fault};
 
 use super::Ledger;
-use super::drift::{Change, Drift};
+use super::drift::{Change, Drift, LaterEdits};
 use super::outcome::Outcome;
 use crate::document::citation::Citation;
 use crate::document::{Item, Mark};
@@ -26,6 +27,7 @@ pub struct Grounds<'a> {
     pub root: &'a Path,
     pub session: &'a Session,
     pub ledger: &'a Ledger<'a>,
+    pub later_edits: &'a LaterEdits,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -46,7 +46,16 @@ impl Work {
     fn grade(&self, fact: &str) -> Grade {
         let context = self.scratch.context();
         let ledger = Ledger::of(&self.session, &context.settings);
-        grade(fact, &Grounds { context: &context, root: &self.scratch.root, session: &self.session, ledger: &ledger })
+        grade(
+            fact,
+            &Grounds {
+                context: &context,
+                root: &self.scratch.root,
+                session: &self.session,
+                ledger: &ledger,
+                later_edits: &LaterEdits::default(),
+            },
+        )
     }
 
     /// "holds", or the mark and the reason.

@@ -43,6 +43,14 @@ impl Ledger<'_> {
         })
     }
 
+    /// A folder in which the check `command` ran, for a citation that no run in the project speaks for.
+    pub fn folder_of(&self, command: &str) -> Option<String> {
+        let cited = Line::parse(command, self.settings);
+        let (_, check) = cited.checks.first()?;
+        let run = self.standing().speakers_near(check).find(|run| run.check().scope == check.scope)?;
+        self.places().shown(run.folder()).filter(|_| !self.places().is_in_project(run.folder()))
+    }
+
     pub(super) fn cited_check<'l>(&self, cited: &Line, step: usize, standing: Standing<'l>) -> Option<Run<'l>> {
         let check = cited.check_at(step)?;
         let speaks = |run: &Run| run.check().scope == check.scope || run.check().covers(check) && run.passed();

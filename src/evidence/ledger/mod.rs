@@ -57,6 +57,7 @@ pub struct Ledger<'s> {
     entries: Vec<Entry<'s>>,
     changes: Changes,
     at_end: OnceCell<Index>,
+    commits: OnceCell<Vec<Commit>>,
 }
 
 /// A whole shell line, judged. With several checks it has failed if any has, and passed if all have.
@@ -100,7 +101,7 @@ impl<'s> Ledger<'s> {
         let mut entries: Vec<_> = commands_of(session).filter_map(entry).collect();
         entries.sort_by_key(|entry| entry.moment);
         let changes = Changes::of(session, &clock, &entries, places);
-        Self { session, settings, clock, entries, changes, at_end: OnceCell::new() }
+        Self { session, settings, clock, entries, changes, at_end: OnceCell::new(), commits: OnceCell::new() }
     }
 
     /// Every command, in order.
@@ -123,6 +124,10 @@ impl<'s> Ledger<'s> {
         self.standing().speakers().into_iter().map(|run| self.report(run)).collect()
     }
 
+    pub fn has_checks(&self) -> bool {
+        self.standing().has_runs()
+    }
+
     /// The files that shell lines evidently wrote, each joined to the folder that the line ran in.
     pub fn shell_edits(&self) -> Vec<(EventNumber, String)> {
         self.changes.shell_edits()
@@ -135,7 +140,11 @@ impl<'s> Ledger<'s> {
     }
 
     /// The commits that git reported making.
-    pub fn commits(&self) -> Vec<Commit> {
+    pub fn commits(&self) -> &[Commit] {
+        self.commits.get_or_init(|| self.read_commits())
+    }
+
+    fn read_commits(&self) -> Vec<Commit> {
         let mut commits = Vec::new();
         for entry in self.entries.iter().filter(|entry| entry.line.commits) {
             let output = entry.command.output.load();

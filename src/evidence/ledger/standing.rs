@@ -31,12 +31,14 @@ pub struct Index {
     /// By their latest runs, newest first.
     series: Vec<Series>,
     by_scope: HashMap<u64, Vec<usize>, FixedState>,
+    /// The latest series that may hold something other than a failure.
+    may_settle: Vec<usize>,
 }
 
 impl Index {
     pub fn of(entries: &[Entry], changes: &Changes, until: Option<Moment>) -> Self {
         let run = |(entry, index): RunKey| Run { entry: &entries[entry], index };
-        let mut index = Self { series: Vec::new(), by_scope: HashMap::default() };
+        let mut index = Self { series: Vec::new(), by_scope: HashMap::default(), may_settle: Vec::new() };
         let mut by_check: HashMap<(&Scope, &str), Vec<usize>, FixedState> = HashMap::default();
         let earlier = entries.partition_point(|entry| until.is_none_or(|until| entry.moment < until));
         for key in (0..earlier).rev().flat_map(|entry| entries[entry].runs().rev().map(move |run| (entry, run.index))) {
@@ -66,6 +68,8 @@ impl Index {
             let decided = started.find(|&key| run(key).verdict().outcome != Outcome::Unknown);
             series.speaker = decided.filter(|&key| still_speaks(run(key))).unwrap_or(latest);
         }
+        let may_settle = |&at: &usize| index.series[at].runs.len() > 1 || !run(index.series[at].speaker).failed();
+        index.may_settle = (0..index.series.len()).filter(may_settle).take(MOST_COMPARED).collect();
         index
     }
 }
@@ -87,6 +91,10 @@ impl<'l> Standing<'l> {
         let mut runs: Vec<_> = self.index.series.iter().map(|series| self.run(series.speaker)).collect();
         runs.sort_by_key(|run| run.moment());
         runs
+    }
+
+    pub fn has_runs(self) -> bool {
+        !self.index.series.is_empty()
     }
 
     /// The speakers of the checks that may be `check` or cover it.
@@ -131,8 +139,8 @@ impl<'l> Standing<'l> {
 
     fn series_near(self, check: &Check) -> impl Iterator<Item = &'l Series> + use<'l> {
         let same = self.index.by_scope.get(&hash(&check.scope)).into_iter().flatten().take(MOST_COMPARED);
-        let older = same.filter(|&&at| at >= MOST_COMPARED).map(move |&at| &self.index.series[at]);
-        self.index.series.iter().take(MOST_COMPARED).chain(older)
+        let others = same.filter(move |at| self.index.may_settle.binary_search(at).is_err());
+        self.index.may_settle.iter().chain(others).map(move |&at| &self.index.series[at])
     }
 
     fn run(self, (entry, index): RunKey) -> Run<'l> {

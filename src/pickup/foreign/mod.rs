@@ -23,6 +23,7 @@ use crate::document::envelope::Envelope;
 use crate::error::{Error, Result};
 use crate::evidence::drift::{self, Drift};
 use crate::evidence::run_folder;
+use crate::files::Limit;
 use crate::foreign::{Foreign, Step};
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{FrontMatter, Section};
@@ -41,6 +42,7 @@ pub(super) struct Opened {
 
 impl Opened {
     pub fn at(context: &Context, path: &Path, anchor: Option<&str>, redactor: &Redactor) -> Result<Self> {
+        Limit::HANDOFF.check(&path.display().to_string(), path.metadata().map_or(0, |metadata| metadata.len()))?;
         Self::of(shelf::open(context, path)?, anchor, redactor)
     }
 

@@ -14,7 +14,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::json::{self, Json, Tape};
-use crate::error::{OrError, Result};
+use crate::error::{Error, OrError, Result};
 use crate::files::{self, Limit};
 use crate::platform;
 use crate::session::{Fetch, Text};
@@ -101,16 +101,19 @@ impl JsonLines {
         if let Some(unpacked) = unpacked(&file).or_error(cannot_read)? {
             let copy = || {
                 let mut plain = tempfile::tempfile()?;
-                match io::copy(&mut unpacked.take(Limit::TRANSCRIPT.bytes() + 1), &mut plain) {
+                match io::copy(&mut unpacked.take(Limit::UNPACKED.bytes() + 1), &mut plain) {
                     Err(error) if error.kind() != io::ErrorKind::UnexpectedEof => Err(error),
                     // An archive that was cut short reads as a prefix, like any other transcript.
                     _ => Ok(plain),
                 }
             };
             file = copy().or_error(|| format!("cannot unpack {} into the temporary folder", path.display()))?;
+            let length = file.metadata().or_error(cannot_read)?.len();
+            let too_large =
+                |error: Error| error.hint("save it as plain UTF-8 first, as `zstd -d` does: that may have 4 GB");
+            Limit::UNPACKED.check(&path.display().to_string(), length).map_err(too_large)?;
         }
         let length = file.metadata().or_error(cannot_read)?.len();
-        Limit::TRANSCRIPT.check(&path.display().to_string(), length)?;
         Ok(Self { path: path.into(), file: Arc::new(file), length })
     }
 
