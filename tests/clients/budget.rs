@@ -43,11 +43,13 @@ fn write(lab: &Lab, path: &str, text: String) {
 
 /// The report on `client`, and the first request that it makes.
 fn report_and_request(lab: &Lab, client: Client) -> (Value, Request) {
+    // First, since the report goes by the version that has been run.
+    let request = lab.headless(client, "Say hello.", [say("Hello.")]).requests.remove(0);
     let report = lab.run(&["docs", "budget", "--json", "--agent", client.name()]).json()["agents"][0].take();
-    (report, lab.headless(client, "Say hello.", [say("Hello.")]).requests.remove(0))
+    (report, request)
 }
 
-for_clients!(loads_the_files_that_the_report_names: claude codex copilot gemini opencode pi);
+for_clients!(loads_the_files_that_the_report_names: claude codex copilot gemini opencode opencode2 pi);
 fn loads_the_files_that_the_report_names(client: Client) {
     for launch_folder in ["", "api"] {
         let mut lab = Lab::start();

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::lab::{Client, mcp, say};
 use crate::shop::{self, NEXT_ACTION, REQUEST, RULE};
 
-for_clients!(delivers_the_handoff_just_written: claude codex copilot gemini opencode);
+for_clients!(delivers_the_handoff_just_written: claude codex copilot gemini opencode opencode2 pi qwen);
 fn delivers_the_handoff_just_written(client: Client) {
     let lab = shop::open(&[client]);
     let terminal = lab.terminal(client);

@@ -19,19 +19,21 @@ fn assert_connected(lab: &Lab, client: Client) {
     let turn = lab.headless(client, "Say hello.", [shell("echo hello"), say("Said it.")]);
     turn.requests[0].assert_has("handoff-pickup");
     turn.requests[0].assert_lacks("Pass your notes on standard input");
-    let events = match client {
-        Client::Pi => return,
-        Client::Claude => ["SessionStart", "UserPromptSubmit", "PostToolBatch", "SessionEnd"],
-        Client::Gemini => ["SessionStart", "BeforeAgent", "AfterTool", "SessionEnd"],
-        _ => ["SessionStart", "UserPromptSubmit", "PostToolUse", "SessionEnd"],
+    let events: &[&str] = match client {
+        Client::Claude => &["SessionStart", "UserPromptSubmit", "PostToolBatch", "SessionEnd"],
+        Client::Qwen => &["SessionStart", "UserPromptSubmit", "Stop"],
+        Client::Cline => &["TaskStart", "PostToolUse"],
+        Client::OpenCode2 => &["SessionStart", "UserPromptSubmit", "PostToolUse"],
+        Client::Gemini => &["SessionStart", "BeforeAgent", "AfterTool", "SessionEnd"],
+        _ => &["SessionStart", "UserPromptSubmit", "PostToolUse", "SessionEnd"],
     };
     let calls = lab.read(lab.home.join("calls"));
-    for expected in events.into_iter().chain([&format!("hook {}\n", client.name()), "mcp\n"]) {
+    for expected in events.iter().copied().chain([&format!("hook {}\n", client.name()), "mcp\n"]) {
         assert!(calls.contains(expected), "no {expected:?} in:\n{calls}");
     }
 }
 
-for_clients!(connects_for_the_user: claude codex copilot gemini opencode pi);
+for_clients!(connects_for_the_user: claude codex copilot gemini opencode pi kilo);
 fn connects_for_the_user(client: Client) {
     let lab = Lab::start();
     lab.install(client);
@@ -43,7 +45,7 @@ fn connects_for_the_user(client: Client) {
     assert_eq!(lab.read(lab.home.join("calls")), "");
 }
 
-for_clients!(connects_for_a_project: claude codex copilot gemini opencode pi);
+for_clients!(connects_for_a_project: claude codex copilot gemini opencode opencode2 pi qwen);
 fn connects_for_a_project(client: Client) {
     let lab = Lab::start();
     lab.run(&["install", "--project", client.name()]).ok();

@@ -24,6 +24,7 @@ mod budget;
 mod clear;
 mod fork;
 mod install;
+mod legs;
 mod relay;
 mod runs;
 mod shop;

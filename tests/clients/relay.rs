@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::lab::{Client, mcp, say, shell, usage_limit};
 use crate::shop::{self, FAILURE, NEXT_ACTION, REQUEST, RULE};
 
-/// The client that takes over from `client`. Each is taken over from once.
+/// The client that takes over from `client`.
 fn successor(client: Client) -> Client {
     match client {
         Client::Claude => Client::Codex,
@@ -16,6 +16,7 @@ fn successor(client: Client) -> Client {
         Client::Gemini => Client::OpenCode,
         Client::OpenCode => Client::Pi,
         Client::Pi => Client::Copilot,
+        Client::OpenCode2 | Client::Qwen | Client::Cline | Client::Kilo => Client::Claude,
     }
 }
 
@@ -30,7 +31,7 @@ fn another_client_picks_up_after_a_usage_limit(client: Client) {
     turn.requests[1].assert_news(&[REQUEST, RULE, FAILURE, "usage limit"]);
 }
 
-for_clients!(another_client_picks_up_a_handoff: copilot gemini opencode pi);
+for_clients!(another_client_picks_up_a_handoff: copilot gemini opencode opencode2 pi kilo);
 fn another_client_picks_up_a_handoff(client: Client) {
     let next = successor(client);
     let lab = shop::open(&[client, next]);
@@ -50,14 +51,48 @@ fn another_client_picks_up_a_handoff(client: Client) {
     let steps = [shell("handoff pickup"), shell("handoff write"), say("Handed on.")];
     let turn = lab.headless(next, "Pick up, and keep prices in cents.", steps);
     turn.requests[0].assert_lacks(NEXT_ACTION);
-    if next != Client::Pi {
-        turn.requests[0].assert_has(&format!("handoff pickup {first}"));
-    }
+    turn.requests[0].assert_has(&format!("handoff pickup {first}"));
     shop::assert_picked_up(&turn.requests[1]);
     let second = lab.run(&["show", &shop::written_ref(&turn.requests[2])]).ok();
     for expected in [&format!("parent: {first}"), &format!("agent: {}", next.name()), "keep prices in cents", RULE] {
         assert!(second.contains(expected), "no {expected:?} in:\n{second}");
     }
+}
+
+#[test]
+fn a_rule_and_a_failing_check_go_from_claude_to_qwen_to_cline() {
+    let lab = shop::open(&[Client::Claude, Client::Qwen, Client::Cline]);
+    let steps = [shop::run_tests(), shop::with_notes("write", &shop::notes()), say("Handed off.")];
+    let first = shop::written_ref(&lab.headless(Client::Claude, &format!("{REQUEST} {RULE}"), steps).requests[2]);
+
+    let steps = [mcp("pickup", json!({})), shell("handoff write"), say("Handed on.")];
+    let turn = lab.headless(Client::Qwen, "Pick up, and keep prices in cents.", steps);
+    turn.requests[0].assert_has(&format!("handoff pickup {first}"));
+    shop::assert_picked_up(&turn.requests[1]);
+    let second = shop::written_ref(&turn.requests[2]);
+
+    let steps = [shell("true"), mcp("pickup", json!({})), shell("handoff write"), say("Handed on again.")];
+    let turn = lab.headless(Client::Cline, "Go on with the work.", steps);
+    // Its hooks reach the model only after a tool.
+    turn.requests[1].assert_news(&[&format!("handoff pickup {second}")]);
+    turn.requests[1].assert_lacks(RULE);
+    turn.requests[2].assert_news(&[RULE, FAILURE, "keep prices in cents"]);
+    let third = lab.run(&["show", &shop::written_ref(&turn.requests[3])]).ok();
+    for expected in [&format!("parent: {second}"), "agent: cline", RULE, FAILURE] {
+        assert!(third.contains(expected), "no {expected:?} in:\n{third}");
+    }
+}
+
+#[test]
+fn opencodes_sessions_are_read_across_its_upgrade() {
+    let lab = shop::open(&[]);
+    lab.headless(Client::OpenCode, "Count the quokkas.", [say("Seven.")]);
+    lab.headless(Client::OpenCode2, &format!("{REQUEST} {RULE}"), [shop::run_tests(), say("It fails.")]);
+    let pickup = lab.run(&["pickup"]).ok();
+    assert!([REQUEST, RULE, FAILURE].iter().all(|fact| pickup.contains(fact)), "{pickup}");
+    assert_eq!(lab.run(&["sessions", "--json"]).json().as_array().unwrap().len(), 2);
+    let report = lab.run(&["doctor"]).stdout;
+    assert!(report.contains("was read"), "{report}");
 }
 
 #[test]

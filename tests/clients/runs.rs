@@ -18,6 +18,7 @@ fn shop() -> Lab {
 /// The exit code and the report.
 #[track_caller]
 fn run(lab: &Lab, client: Client, target: &str, steps: impl IntoIterator<Item = Step>) -> (i32, Value) {
+    lab.select_version(client);
     lab.model.script(client, steps);
     let ours = ["run", client.name(), target, "--json", "--timeout", "5m", "--"];
     let done = lab.run(&[&ours, client.permissions()].concat());
@@ -29,7 +30,7 @@ fn pick_up(lab: &Lab, target: &Value) -> Value {
     lab.run(&["pickup", target.as_str().unwrap(), "--json"]).json()
 }
 
-for_clients!(does_a_task_and_is_verified: claude codex copilot gemini opencode pi);
+for_clients!(does_a_task_and_is_verified: claude codex copilot gemini opencode opencode2 pi qwen cline kilo);
 fn does_a_task_and_is_verified(client: Client) {
     let lab = shop();
     let (code, report) = run(&lab, client, "../task.md", [shell("echo 42 > price.txt"), say("Priced.\n\nRESULT: ok")]);
@@ -48,7 +49,7 @@ fn claims_ok_over_a_failing_test(client: Client) {
     assert_eq!(pick_up(&lab, &report["ref"])["next_action"], "Make `grep -q 42 price.txt` pass.");
 }
 
-for_clients!(hits_a_limit_and_another_finishes: claude codex copilot gemini opencode pi);
+for_clients!(hits_a_limit_and_another_finishes: claude codex copilot gemini opencode opencode2 pi qwen cline);
 fn hits_a_limit_and_another_finishes(client: Client) {
     let lab = shop();
     let (code, stopped) = run(&lab, client, "../task.md", [shell("echo 4 > price.txt"), usage_limit()]);

@@ -9,7 +9,7 @@ const HEADS_UP: &str = "handoff: the context is at";
 const WARNING: &str = "has left the smart zone";
 const REMINDER: &str = "what still holds after the compaction";
 
-for_clients!(warns_once_and_restores_after_a_compaction: claude codex copilot gemini opencode);
+for_clients!(warns_once_and_restores_after_a_compaction: claude codex copilot gemini opencode opencode2 pi);
 fn warns_once_and_restores_after_a_compaction(client: Client) {
     let lab = shop::open(&[client]);
     let terminal = lab.terminal(client);
@@ -87,4 +87,13 @@ fn a_subagent_is_told_nothing(client: Client) {
     turn.requests[3].assert_lacks(REQUEST);
     turn.requests[3].assert_lacks(WARNING);
     assert_eq!(turn.requests[5].count(WARNING), 1);
+}
+
+// VS Code's hooks lie in a folder that Copilot CLI loads too.
+for_clients!(warns_once_beside_the_hooks_of_vscode: copilot);
+fn warns_once_beside_the_hooks_of_vscode(client: Client) {
+    let lab = shop::open(&[client]);
+    lab.run(&["install", "vscode"]).ok();
+    let steps = [shell("true").at(121_000), shell("true").at(122_000), shell("true").at(123_000), say("Done.")];
+    assert_eq!(lab.headless(client, REQUEST, steps).requests[3].count(WARNING), 1);
 }

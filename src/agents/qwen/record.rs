@@ -51,8 +51,13 @@ impl Entry {
         let mut list = StepList::new(json.get("uuid").tag(), json.get("timestamp").time());
         let mut note = None;
         match (json.get("type").tag(), json.get("subtype").tag()) {
-            // The first releases recorded no provenance, and only the person's messages.
-            ("user", subtype) if matches!(json.get("provenance").tag(), "real_user" | "") => {
+            // The first releases recorded no provenance.
+            ("user", subtype)
+                if matches!(
+                    (json.get("provenance").tag(), subtype),
+                    ("real_user", _) | ("", "" | "mid_turn_user_message")
+                ) =>
+            {
                 let occasion = if subtype == "mid_turn_user_message" { Occasion::MidTurn } else { Occasion::Prompt };
                 prompt(parts, payload.get("displayText")).events(occasion).for_each(|kind| list.event(kind));
             }

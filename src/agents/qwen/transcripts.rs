@@ -72,9 +72,11 @@ fn read_file(path: &Path, extent: Extent<'_>) -> Result<Reading> {
     let mut reading = Reading { skipped_records, ..Reading::default() };
     let (mut steps_through, mut calls_of_jobs) = (HashMap::new(), HashMap::new());
     for entry in entries {
-        // A failure that anything follows at once was retried.
+        // A failure that a reply or another failure follows was retried.
         let is_stop = |step: &mut Step| matches!(step.kind, StepKind::Event(EventKind::Stop(_)));
-        if entry.steps.first().is_some_and(|next| next.request().is_none()) {
+        if entry.steps.first().is_some_and(|next| {
+            matches!(next.kind, StepKind::Call(_) | StepKind::Event(EventKind::Reply(_) | EventKind::Stop(_)))
+        }) {
             reading.steps.pop_if(is_stop);
         }
         reading.steps.extend(entry.steps);

@@ -16,6 +16,11 @@ pub enum Client {
     Gemini,
     OpenCode,
     Pi,
+    Qwen,
+    Cline,
+    Kilo,
+    /// It has the command and the settings of version 1, and replaces that in a lab when it is first used.
+    OpenCode2,
 }
 
 /// Why a client asks the model.
@@ -27,15 +32,31 @@ pub(super) enum Purpose {
 }
 
 impl Client {
-    pub const ALL: [Self; 6] = [Self::Claude, Self::Codex, Self::Copilot, Self::Gemini, Self::OpenCode, Self::Pi];
+    pub const ALL: [Self; 10] = [
+        Self::Claude,
+        Self::Codex,
+        Self::Copilot,
+        Self::Gemini,
+        Self::OpenCode,
+        Self::Pi,
+        Self::Qwen,
+        Self::Cline,
+        Self::Kilo,
+        Self::OpenCode2,
+    ];
+
+    /// Its name in the suite.
+    pub(super) fn label(self) -> &'static str {
+        ["claude", "codex", "copilot", "gemini", "opencode", "pi", "qwen", "cline", "kilo", "opencode2"][self as usize]
+    }
 
     /// Its program, and its name for `handoff`.
     pub fn name(self) -> &'static str {
-        ["claude", "codex", "copilot", "gemini", "opencode", "pi"][self as usize]
+        self.label().trim_end_matches('2')
     }
 
     pub fn named(name: &str) -> Self {
-        Self::ALL.into_iter().find(|client| client.name() == name).unwrap_or_else(|| panic!("no client is {name}"))
+        Self::ALL.into_iter().find(|client| client.label() == name).unwrap_or_else(|| panic!("no client is {name}"))
     }
 
     /// The flags that let it run commands and our hooks without asking. Codex keeps its sandbox.
@@ -44,36 +65,54 @@ impl Client {
             Self::Claude => &["--allowedTools=Bash,Skill,Agent,mcp__handoff", "--permission-mode=acceptEdits"],
             Self::Codex => &["--dangerously-bypass-hook-trust"],
             Self::Copilot => &["--allow-all"],
-            Self::Gemini => &["--yolo"],
-            Self::OpenCode | Self::Pi => &[],
+            Self::Gemini | Self::Qwen => &["--yolo"],
+            Self::Pi => &["--approve"],
+            Self::Kilo => &["--auto"],
+            // Its background service would outlive the test.
+            Self::OpenCode2 => &["--standalone"],
+            Self::OpenCode | Self::Cline => &[],
         }
     }
 
     pub(super) fn headless_args<'a>(self, flags: &[&'a str], prompt: &'a str) -> Vec<&'a str> {
         let (before, after): (&[&str], &[&str]) = match self {
             Self::Codex => (&["exec"], &[]),
-            Self::OpenCode => (&["run"], &[]),
-            Self::Claude | Self::Copilot | Self::Gemini | Self::Pi => (&[], &["-p"]),
+            Self::OpenCode | Self::OpenCode2 | Self::Kilo => (&["run"], &[]),
+            Self::Cline => (&[], &[]),
+            Self::Claude | Self::Copilot | Self::Gemini | Self::Pi | Self::Qwen => (&[], &["-p"]),
         };
         [before, self.permissions(), flags, after, &[prompt]].concat()
     }
 
-    /// Puts the client on the path, points it at the model, and answers its first-run questions.
-    pub(super) fn configure(self, lab: &mut Lab) {
-        let clients = given_path("HANDOFF_TEST_CLIENTS");
+    /// Puts the client on the path.
+    pub(super) fn link(self, lab: &Lab) {
+        let modules = given_path("HANDOFF_TEST_CLIENTS").join("node_modules");
         let platform = if cfg!(target_arch = "aarch64") { "linux-arm64" } else { "linux-x64" };
-        let program = match self {
+        let program = modules.join(match self {
             Self::Claude => format!("@anthropic-ai/claude-code-{platform}/claude"),
             Self::Copilot => format!("@github/copilot-{platform}/copilot"),
             Self::OpenCode => format!("opencode-{platform}/bin/opencode"),
-            Self::Codex | Self::Gemini | Self::Pi => format!(".bin/{}", self.name()),
-        };
-        lab.link(self.name(), &clients.join("node_modules").join(program));
+            Self::OpenCode2 => format!("@opencode/cli-{platform}/bin/opencode"),
+            Self::Cline => format!("@cline/cli-{platform}/bin/cline"),
+            Self::Kilo if platform != "linux-x64" => return,
+            Self::Kilo => format!("@kilocode/cli-{platform}/bin/kilo"),
+            Self::Codex | Self::Gemini | Self::Pi | Self::Qwen => format!(".bin/{}", self.name()),
+        });
+        if matches!(self, Self::Pi | Self::Qwen) {
+            // These need a newer Node than the machine may have.
+            let node = modules.join(format!("node-{platform}/bin/node"));
+            lab.install_program(self.name(), &format!("exec '{}' '{}' \"$@\"", node.display(), program.display()));
+        } else {
+            lab.link(self.name(), &program);
+        }
+    }
 
+    /// Points the client at the model, and answers its first-run questions.
+    pub(super) fn configure(self, lab: &mut Lab) {
         let url = lab.model.url(self);
         let url_v1 = format!("{url}/v1");
         let project = lab.project.to_str().unwrap().to_owned();
-        let unpacked = clients.join("copilot-cache");
+        let unpacked = given_path("HANDOFF_TEST_CLIENTS").join("copilot-cache");
         let variables: &[(&str, &str)] = match self {
             Self::Claude => &[
                 ("ANTHROPIC_BASE_URL", &url),
@@ -95,13 +134,21 @@ impl Client {
             Self::Gemini => {
                 &[("GOOGLE_GEMINI_BASE_URL", &url), ("GEMINI_API_KEY", KEY), ("GEMINI_CLI_NO_RELAUNCH", "true")]
             }
-            Self::OpenCode => &[
+            Self::OpenCode | Self::OpenCode2 => &[
                 ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
                 ("OPENCODE_DISABLE_LSP_DOWNLOAD", "1"),
                 ("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1"),
                 ("npm_config_offline", "true"),
             ],
             Self::Pi => &[("PI_OFFLINE", "1"), ("PI_TELEMETRY", "0")],
+            Self::Qwen => &[("SCRIPTED_MODEL_KEY", KEY)],
+            Self::Cline => &[],
+            Self::Kilo => &[
+                ("KILO_DISABLE_MODELS_FETCH", "1"),
+                ("KILO_DISABLE_LSP_DOWNLOAD", "1"),
+                ("KILO_DISABLE_DEFAULT_PLUGINS", "1"),
+                ("KILO_TELEMETRY_LEVEL", "off"),
+            ],
         };
         for (name, value) in variables {
             lab.set(name, value);
@@ -147,8 +194,28 @@ impl Client {
                     }),
                 ),
             ],
-            Self::OpenCode => vec![(
-                ".config/opencode/opencode.json",
+            Self::Qwen => vec![(
+                ".qwen/settings.json",
+                json!({
+                    "security": { "auth": { "selectedType": "openai" } },
+                    "model": { "name": "model" },
+                    "modelProviders": { "openai": [{ "id": "model", "baseUrl": url, "envKey": "SCRIPTED_MODEL_KEY" }] },
+                    "general": { "enableAutoUpdate": false },
+                    "privacy": { "usageStatisticsEnabled": false },
+                    "ui": { "enableFollowupSuggestions": false },
+                }),
+            )],
+            Self::Cline => {
+                let settings =
+                    json!({ "provider": "openai-compatible", "apiKey": KEY, "model": "model", "baseUrl": url });
+                let provider =
+                    json!({ "settings": settings, "updatedAt": "2026-01-01T00:00:00Z", "tokenSource": "manual" });
+                let providers = json!({ "openai-compatible": provider });
+                let file = json!({ "version": 1, "lastUsedProvider": "openai-compatible", "providers": providers });
+                vec![(".cline/data/settings/providers.json", file)]
+            }
+            Self::OpenCode | Self::OpenCode2 | Self::Kilo => vec![(
+                if self == Self::Kilo { ".config/kilo/kilo.json" } else { ".config/opencode/opencode.json" },
                 json!({
                     "model": "scripted/model", "enabled_providers": ["scripted"], "autoupdate": false, "share": "disabled",
                     "provider": { "scripted": {
@@ -161,7 +228,10 @@ impl Client {
             Self::Pi => vec![
                 (
                     ".pi/agent/settings.json",
-                    json!({ "defaultProvider": "scripted", "defaultModel": "model", "retry": { "enabled": false } }),
+                    json!({
+                        "defaultProvider": "scripted", "defaultModel": "model", "retry": { "enabled": false },
+                        "compaction": { "keepRecentTokens": 10 },
+                    }),
                 ),
                 (
                     ".pi/agent/models.json",
@@ -193,12 +263,16 @@ impl Client {
             Self::Codex => last.contains("context checkpoint compaction"),
             Self::Copilot => last.contains("summary of the conversation") || last.contains("detailed summary"),
             Self::Gemini => !has_tools && request.text.contains("<state_snapshot>"),
-            Self::OpenCode | Self::Pi => !has_tools && !request.text.contains("title generator"),
+            Self::Qwen | Self::Cline => false,
+            Self::OpenCode2 => last.contains("you must summarize the conversation"),
+            Self::OpenCode | Self::Kilo | Self::Pi => !has_tools && !request.text.contains("title generator"),
         };
         match self {
             _ if compacts => Purpose::Compaction,
             Self::Codex if request.body["text"]["format"].is_object() => Purpose::Aside(r#"{"title": "A title"}"#),
             Self::Codex => Purpose::Conversation,
+            // Its memory helper is offered tools too, but never this one.
+            Self::Qwen if !listed.iter().any(|tool| tool["function"]["name"] == "skill") => Purpose::Aside("Nothing."),
             _ if has_tools => Purpose::Conversation,
             _ => Purpose::Aside("A title"),
         }
@@ -209,7 +283,18 @@ impl Client {
             Self::Claude => format!("<summary>{text}</summary>"),
             Self::Copilot => format!("<overview>{text}</overview>"),
             Self::Gemini => format!("<state_snapshot>{text}</state_snapshot>"),
-            Self::Codex | Self::OpenCode | Self::Pi => text.into(),
+            Self::OpenCode2 => format!("## Objective\n- {text}"),
+            _ => text.into(),
+        }
+    }
+
+    /// Headless, Cline asks again and again until the model calls a tool to say that it is done.
+    pub(super) fn last_words(self, text: String, request: &Request) -> Output {
+        match self {
+            Self::Cline if request.count("submit_and_exit") > 0 => {
+                Output::Call("submit_and_exit".into(), json!({ "summary": format!("{text:10}"), "verified": true }))
+            }
+            _ => Output::Text(text),
         }
     }
 
@@ -226,20 +311,32 @@ impl Client {
             Self::Copilot => {
                 call("bash", json!({ "command": command, "description": description, "initial_wait": 120 }))
             }
-            Self::Gemini => call("run_shell_command", json!({ "command": command, "description": description })),
-            Self::OpenCode => call("bash", json!({ "command": command, "description": description })),
+            Self::Gemini | Self::Qwen => {
+                call("run_shell_command", json!({ "command": command, "description": description }))
+            }
+            Self::OpenCode2 => call("shell", json!({ "command": command })),
+            Self::Cline => call("run_commands", json!({ "commands": [command] })),
+            Self::OpenCode | Self::Kilo => call("bash", json!({ "command": command, "description": description })),
             Self::Pi => call("bash", json!({ "command": command })),
         }
     }
 
     pub(super) fn mcp_call(self, tool: &str, arguments: Value) -> Output {
         let prefix = match self {
-            Self::Claude => "mcp__handoff__",
+            Self::Claude | Self::Pi => "mcp__handoff__",
             Self::Codex => return Output::Script(format!("text(await tools.mcp__handoff__{tool}({arguments}));")),
             Self::Copilot => "handoff-",
             Self::Gemini => "mcp_handoff_",
-            Self::OpenCode => "handoff_",
-            Self::Pi => panic!("pi has no MCP client"),
+            Self::OpenCode | Self::Kilo => "handoff_",
+            Self::Cline => "handoff__",
+            Self::Qwen => {
+                let call = json!({ "name": format!("mcp__handoff__{tool}"), "arguments": arguments });
+                return Output::Call("tool_call".into(), call);
+            }
+            Self::OpenCode2 => {
+                let script = json!({ "code": format!("return await tools.handoff.{tool}({arguments})") });
+                return Output::Call("execute".into(), script);
+            }
         };
         Output::Call(format!("{prefix}{tool}"), arguments)
     }
@@ -255,8 +352,10 @@ impl Client {
                     json!({ "@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": violations });
                 (429, json!({ "code": 429, "status": "RESOURCE_EXHAUSTED", "message": message, "details": [failure] }))
             }
-            // It would retry a 429 without end.
-            Self::OpenCode => (402, json!({ "type": "insufficient_quota", "message": message })),
+            // They would retry a 429 for long.
+            Self::OpenCode | Self::OpenCode2 | Self::Kilo | Self::Qwen | Self::Cline => {
+                (402, json!({ "type": "insufficient_quota", "message": message }))
+            }
         };
         let mut answer = Answer::json(status, &json!({ "type": "error", "error": error }));
         answer.headers.push(("retry-after", "1"));

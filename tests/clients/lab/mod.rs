@@ -1,4 +1,4 @@
-//! A scratch home in which all six clients and `handoff` are on the path, and every client talks to
+//! A scratch home in which all the clients and `handoff` are on the path, and every client talks to
 //! one scripted [`Model`].
 //!
 //! Apart from the model's latency, each wait is on a condition, so a loaded machine is only slower.
@@ -54,12 +54,23 @@ impl Lab {
         lab.link("node", &given_path("HANDOFF_TEST_NODE"));
         // A login shell, which Codex uses, resets the path.
         lab.write(lab.home.join(".profile"), "PATH=$HOME/bin:$PATH\n");
-        for client in Client::ALL {
+        for client in Client::ALL.into_iter().filter(|&client| client != Client::OpenCode2) {
+            client.link(&lab);
             client.configure(&mut lab);
         }
         lab.write("README.md", "# Shop\n");
         lab.commit("Open the shop");
         lab
+    }
+
+    /// Upgrades OpenCode, if `client` is its second version.
+    pub fn select_version(&self, client: Client) {
+        if client == Client::OpenCode2 {
+            fs::remove_file(self.home.join("bin/opencode")).unwrap();
+            client.link(self);
+            let path = self.home.join(".config/opencode/opencode.json");
+            self.write(&path, self.read(&path).replace("/opencode/v1", "/opencode2/v1"));
+        }
     }
 
     /// Runs `handoff install`, then does what is left to the person.
@@ -83,6 +94,7 @@ impl Lab {
         prompt: &str,
         steps: impl IntoIterator<Item = Step>,
     ) -> Turn {
+        self.select_version(client);
         self.model.script(client, steps);
         let mut command = self.program("timeout");
         command.args(["--kill-after=5", &PATIENCE.as_secs().to_string(), client.name()]);
@@ -98,6 +110,7 @@ impl Lab {
 
     /// The terminal interface with `flags` alone, once its screen matches `pattern`.
     pub fn terminal_at(&self, client: Client, flags: &[&str], pattern: &str) -> Terminal<'_> {
+        self.select_version(client);
         Terminal::open(self, client, flags, pattern)
     }
 

@@ -64,7 +64,7 @@ impl Model {
     }
 
     pub(super) fn url(&self, client: Client) -> String {
-        format!("http://{}/{}", self.server.server_addr(), client.name())
+        format!("http://{}/{}", self.server.server_addr(), client.label())
     }
 
     /// Gives `client` a new script and forgets its earlier requests. Past the end, the model says "Nothing more."
@@ -123,7 +123,7 @@ fn answer(lanes: &mut HashMap<Client, Lane>, path: &str, request: Request, numbe
         _ => step,
     };
     let output = match act {
-        Act::Say(text) => wire::Output::Text(text),
+        Act::Say(text) => client.last_words(text, &request),
         Act::Shell(command) => client.shell_call(&command),
         Act::Mcp(tool, arguments) => client.mcp_call(&tool, arguments),
         Act::Tool(name, arguments) => wire::Output::Call(name, arguments),

@@ -43,8 +43,10 @@ impl Client {
             Self::Codex => (r"(?i)gpt-\S+ .*· .*project", "(?i)context compacted", "/compact", "/clear", "/quit"),
             Self::Copilot => ("/ commands", "(?i)compacted|compaction completed", "/compact", "/clear", "/exit"),
             Self::Gemini => ("Type your message", "compressed from", "/compress", "/clear", "/quit"),
-            Self::OpenCode => ("ctrl\\+p commands", super::SUMMARY, "/compact", "/new", "/exit"),
-            Self::Pi => panic!("pi has no hooks, so nothing needs its terminal"),
+            Self::OpenCode | Self::OpenCode2 => ("ctrl\\+p commands", super::SUMMARY, "/compact", "/new", "/exit"),
+            Self::Pi => (r"/200k \(auto\)", "Compacted from", "/compact", "/new", "/quit"),
+            Self::Qwen => ("Type your message", "compressed from", "/compress", "/clear", "/quit"),
+            Self::Cline | Self::Kilo => panic!("no scenario needs the terminal of {self:?}"),
         };
         Interface { ready, compacted, compact, clear, quit }
     }
