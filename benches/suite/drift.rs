@@ -44,6 +44,9 @@ pub fn run() {
     (9_000..9_050).for_each(|number| drop(sealed.write(path(number), "// uncommitted\n")));
     assert!(!sealed.run(&pickup).json()["drift"].as_array().unwrap().is_empty());
     report("pickup, 30 commits and 350 files changed", &pickup);
+    let reference = written["ref"].as_str().unwrap();
+    report("export", &["export", reference]);
+    report("export --patch, 50 files", &["export", "--patch", reference]);
     sealed.write(&file, format!("{notes}## Decisions\n```rust\n{}```\n", code(FILES - 1)));
     report("check, searching every file for pasted code", &["check", file.to_str().unwrap()]);
 }

@@ -1,4 +1,4 @@
-//! The hook that runs on every prompt. Its time should depend on neither the transcript's size nor the store's.
+//! The hooks. Their time should depend on the size of no transcript, store, history or repository.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -6,17 +6,20 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
+use crate::scripted::Script;
 use crate::sealed::{Done, Sealed};
-use crate::{median_time, transcript};
+use crate::{median_time, sessions, transcript};
 
-const HANDOFFS: usize = 2_000;
+const HANDOFFS: usize = 5_000;
+const CODEX_SESSIONS: usize = 20_000;
+const FILES: usize = 100_000;
 
 pub fn run() {
     let sealed = Sealed::with_git();
     let small = transcript::claude(&sealed, 0);
     fill_store(&sealed);
     let floor = median_time(201, || sealed.program("true"));
-    println!("  with {} records in the store; starting `true` takes {floor:.2?}", 2 * HANDOFFS);
+    println!("  with {HANDOFFS} handoffs in the store; starting `true` takes {floor:.2?}");
 
     let mut sessions = 0..;
     let time = median_time(21, || hook(&sealed, "SessionStart", &format!("new-{}", sessions.next().unwrap()), &small));
@@ -32,6 +35,58 @@ pub fn run() {
         println!("  prompt, on {size:.1} MB: {:.2?}", median_time(201, prompt));
     }
     assert!(!sealed.home.join(".local/state/handoff/hook-faults.log").exists());
+    clear_among_many_sessions();
+    departures();
+}
+
+/// Codex names no terminal, so the hook has to find the session that was last at work.
+fn clear_among_many_sessions() {
+    let sealed = Sealed::with_git();
+    for number in 0..CODEX_SESSIONS {
+        let (id, day) = (format!("{number:08x}-0000-4000-8000-000000000000"), number * 28 / CODEX_SESSIONS + 1);
+        let (_, opening, turn) = sessions::codex(&id, &sealed.project.to_string_lossy());
+        let path = format!(".codex/sessions/2025/02/{day:02}/rollout-2025-02-{day:02}T12-00-00-{id}.jsonl");
+        sealed.write(sealed.home.join(path), format!("{opening}\n{}\n", turn[0]));
+    }
+    let writer = Script::codex(&sealed, 1);
+    writer.said("Fix the discount in the cart.").reply("Begun.");
+    let mut sessions = 0..;
+    let mut clear = || {
+        let id = format!("new-{}", sessions.next().unwrap());
+        let payload =
+            json!({"hook_event_name": "SessionStart", "source": "clear", "session_id": id, "cwd": sealed.project});
+        with_payload(&sealed, "codex", &payload)
+    };
+    println!("  /clear among {CODEX_SESSIONS} sessions: {:.2?}", median_time(21, &mut clear));
+    let time = median_time(9, || {
+        writer.write("## Next action\nRound half up.\n");
+        clear()
+    });
+    println!("  the same, picking up a handoff just written: {time:.2?}");
+}
+
+fn departures() {
+    let time = |sealed: &Sealed, what: &str, transcript: &Path| {
+        for event in ["PreCompact", "SessionEnd"] {
+            let time = median_time(3, || {
+                // This waits for the draft before, and takes it away, so that each call has one to write.
+                for draft in sealed.run(&["list", "--all", "--json"]).json().as_array().into_iter().flatten() {
+                    fs::remove_file(draft["path"].as_str().unwrap()).unwrap();
+                }
+                hook(sealed, event, transcript::SESSION, transcript)
+            });
+            assert_eq!(sealed.run(&["list", "--all", "--json"]).json().as_array().map(Vec::len), Some(1));
+            println!("  {event}, {what}: {time:.2?}");
+        }
+    };
+    let sealed = Sealed::with_git();
+    time(&sealed, "1 GB", &transcript::claude(&sealed, 1_000));
+    let small = transcript::claude(&sealed, 0);
+    (0..FILES).for_each(|number| drop(sealed.write(format!("src/part{}/file{number}.rs", number / 100), "// code\n")));
+    time(&sealed, &format!("{FILES} untracked files"), &small);
+    sealed.git(&["config", "gc.auto", "0"]);
+    sealed.commit("Start");
+    time(&sealed, &format!("{FILES} tracked files"), &small);
 }
 
 fn hook(sealed: &Sealed, event: &str, session: &str, transcript: &Path) -> Command {
@@ -39,7 +94,11 @@ fn hook(sealed: &Sealed, event: &str, session: &str, transcript: &Path) -> Comma
         "hook_event_name": event, "session_id": session, "transcript_path": transcript, "cwd": sealed.project,
         "source": "startup", "prompt": "Go on.",
     });
-    let mut command = sealed.command(&["hook", "claude"]);
+    with_payload(sealed, "claude", &payload)
+}
+
+fn with_payload(sealed: &Sealed, agent: &str, payload: &Value) -> Command {
+    let mut command = sealed.command(&["hook", agent]);
     command.stdin(File::open(sealed.write(sealed.home.join("payload.json"), payload.to_string())).unwrap());
     command
 }

@@ -27,7 +27,7 @@ pub fn run() {
 }
 
 /// A transcript's path in the home, its first record, and the records of one turn.
-type Transcript = (String, Value, Vec<Value>);
+pub type Transcript = (String, Value, Vec<Value>);
 
 const REQUEST: &str = "The cart total ignores quantity. Fix it, and do not change the tests.";
 
@@ -43,7 +43,7 @@ fn claude(id: &str, cwd: &str) -> Transcript {
     (format!(".claude/projects/{folder}/{id}.jsonl"), json!({"type": "mode", "sessionId": id}), turn)
 }
 
-fn codex(id: &str, cwd: &str) -> Transcript {
+pub fn codex(id: &str, cwd: &str) -> Transcript {
     let record = |kind: &str, payload| json!({"timestamp": TIME, "type": kind, "payload": payload});
     let turn = [
         json!({"type": "user_message", "message": REQUEST}),

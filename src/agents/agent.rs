@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::ends::{Head, Tail};
-use super::hooking::protocol::Hooking;
+use super::hook_protocol::Hooking;
 use super::launching::{Headless, Launcher};
 use super::reading::look_back;
 use super::setup::{Level, Setup};
@@ -97,6 +97,11 @@ pub trait Transcripts: Sync {
     /// The main sessions (no subagents) in `scope`, in any order. It lists names and times, and
     /// opens a file only where nothing else tells its project.
     fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located>;
+
+    /// Those under `root` that may be in use now. A hook waits for this, so a reader may leave out the old ones.
+    fn find_recent(&self, env: &Environment, root: &Path) -> Vec<Located> {
+        self.find(env, Scope::Under(root))
+    }
 
     /// The session in the file at `path`, if `head`, its first bytes, are in this client's format.
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located>;

@@ -5,7 +5,7 @@
 //! - `select` chooses a session, with `recency` and `worktrees`, and `registry` lists the agents and asks all of them at once.
 //! - Each client's folder fills in an [`Agent`].
 //! - `agent` defines that: a reader, and four optional parts. `stepwise` makes a reader from one function.
-//! - `launching`, `startup`, `hooking` and `setup` define those parts, and `reading` holds what readers share.
+//! - `launching`, `startup`, `hook_protocol` and `setup` define those parts, and `reading` holds what readers share.
 
 mod agent;
 mod antigravity;
@@ -19,6 +19,7 @@ mod droid;
 mod ends;
 mod gemini;
 mod goose;
+mod hook_protocol;
 pub mod hooking;
 mod kilo;
 mod kimi;

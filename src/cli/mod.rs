@@ -126,6 +126,9 @@ fn dispatch(cli: Cli, mut env: Environment, console: &Console) -> Result<Answer>
     if let Some(store) = cli.store {
         env = env.with("HANDOFF_DIR", store);
     }
+    if !matches!(cli.command, Command::Hook(_) | Command::Status(_)) {
+        crate::store::wait_for_drafts(&env, crate::store::LONGEST_DRAFT);
+    }
     // Loaded by each command that needs it, so that broken settings cannot stop the others.
     let context = || {
         let context = Context::load(env.clone())?;

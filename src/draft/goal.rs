@@ -3,7 +3,8 @@
 use super::material::Material;
 use crate::document::{GoalPlace, Item, ItemKind, RequestState, Source};
 use crate::session::{EventNumber, Occasion};
-use crate::timeline::rules::{self, Lifetime, Rule};
+use crate::timeline::binding::{self, Lifetime};
+use crate::timeline::rules::Rule;
 use crate::timeline::{Message, Role, pastes, questions};
 
 const OPEN_BYTES: usize = 1_300;
@@ -76,9 +77,9 @@ fn quote(material: &Material, message: &Message, place: GoalPlace, state: Reques
 
 /// Those stand under Constraints.
 pub fn without_standing_rules(text: String) -> String {
-    let standing = rules::in_text(&text)
+    let standing = binding::in_text(&text)
         .into_iter()
-        .filter(|(it, lifetime)| *lifetime == Lifetime::Standing && rules::is_all_rules(it));
+        .filter(|(it, lifetime)| *lifetime == Lifetime::Standing && binding::is_all_rules(it));
     let rest = standing.fold(text.clone(), |rest, (sentence, _)| rest.replacen(sentence, "[…]", 1));
     if rest.contains(char::is_alphabetic) { rest.replace("[…] […]", "[…]") } else { text }
 }
@@ -88,7 +89,7 @@ pub fn constraints(material: &Material, is_in_hand: impl Fn(&Rule) -> bool) -> V
     let rules = material.timeline.rules(&|text| material.clean(text)).into_iter();
     let binding = rules.filter(|rule| rule.lifetime == Lifetime::Standing || is_in_hand(rule));
     binding
-        .map(|rule| Item::new(ItemKind::Rule, Source::Person, rules::without_bullet(&rule.text)).at(rule.event))
+        .map(|rule| Item::new(ItemKind::Rule, Source::Person, binding::without_bullet(&rule.text)).at(rule.event))
         .collect()
 }
 

@@ -12,7 +12,7 @@ use crate::session::EventKind;
 use crate::settings::Context;
 use crate::store::{Entry, Store};
 use crate::text::words;
-use crate::timeline::rules;
+use crate::timeline::binding;
 
 const CARRIED: [Heading; 7] = [
     Heading::Constraints,
@@ -167,9 +167,9 @@ impl Inheritance {
         let rules_of = |request: &Item| {
             let rule = |(text, _)| Item {
                 pointer: request.pointer.clone(),
-                ..Item::new(ItemKind::Rule, Source::Person, rules::without_bullet(text))
+                ..Item::new(ItemKind::Rule, Source::Person, binding::without_bullet(text))
             };
-            rules::in_text(&request.text).into_iter().map(rule).collect::<Vec<_>>()
+            binding::in_text(&request.text).into_iter().map(rule).collect::<Vec<_>>()
         };
         quoted.flat_map(rules_of).collect()
     }

@@ -18,7 +18,7 @@ use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::text::sentences::sentences;
 use crate::timeline::repository::Activity;
-use crate::timeline::{Clean, Timeline, pastes, questions, rules};
+use crate::timeline::{Clean, Timeline, binding, pastes, questions};
 
 const ACTION_CHARACTERS: usize = 200;
 /// A longer message is a brief, a plan or a paste rather than a remark in passing.
@@ -186,7 +186,7 @@ fn remarks(session: &Session, clean: Clean) -> Vec<Remark> {
         for (place, sentence) in said.iter().enumerate() {
             if !sentence.ends_with(['?', '？']) && !tellings::in_sentence(sentence).is_empty() {
                 let reason = said.get(place + 1).filter(|next| Cues::of(next).has(Cue::Reason));
-                let text = prose::one_line(rules::without_bullet(sentence));
+                let text = prose::one_line(binding::without_bullet(sentence));
                 remarks.push(Remark { event: index, text, reason: reason.map(|reason| prose::one_line(reason)) });
             }
         }

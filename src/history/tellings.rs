@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::text::cues::{Cue, Cues};
 use crate::text::words;
-use crate::timeline::rules::{self, Lifetime};
+use crate::timeline::binding::{self, Lifetime};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stance {
@@ -26,7 +26,7 @@ pub struct Telling<'a> {
 }
 
 pub fn in_sentence(sentence: &str) -> Vec<Telling<'_>> {
-    let lifetime = rules::lifetime(sentence);
+    let lifetime = binding::lifetime(sentence);
     let is_standing = lifetime == Some(Lifetime::Standing);
     let of_clause = |clause| {
         let cues = Cues::of(clause);
@@ -44,7 +44,7 @@ pub fn in_sentence(sentence: &str) -> Vec<Telling<'_>> {
         };
         Some(Telling { text: sentence, stance, subject: subject(&cues) })
     };
-    let mut tellings: Vec<_> = rules::clauses(sentence).filter_map(of_clause).collect();
+    let mut tellings: Vec<_> = binding::clauses(sentence).filter_map(of_clause).collect();
     // "Use pnpm, not npm" is a rule only as a whole.
     if tellings.is_empty() && is_standing {
         tellings.push(Telling { text: sentence, stance: Stance::Demands, subject: subject(&Cues::of(sentence)) });

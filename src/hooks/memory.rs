@@ -15,6 +15,7 @@ use crate::settings::Environment;
 
 /// As long as clients keep a transcript.
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
+const SWEEP_EVERY: Duration = Duration::from_secs(24 * 3600);
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -115,12 +116,16 @@ impl Memory {
     }
 }
 
-/// Removes what is remembered of sessions that have long been silent.
+/// Removes what is remembered of sessions that have long been silent. It looks once a day: there may be thousands.
 pub fn forget_old(folder: &Path) {
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
-        if age.is_some_and(|age| age > LIFETIME) {
-            let _ = fs::remove_file(entry.path());
+    let age = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok()?.elapsed().ok();
+    let marker = folder.join("swept");
+    if age(&marker).is_some_and(|age| age < SWEEP_EVERY) || fs::write(&marker, "swept\n").is_err() {
+        return;
+    }
+    for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        if age(&path).is_some_and(|age| age > LIFETIME) {
+            let _ = fs::remove_file(path);
         }
     }
 }

@@ -5,6 +5,7 @@
 //! (`memory`). It runs outside the agent's sandbox: it starts no document's commands, and delivers
 //! only documents that are ours.
 
+mod departure;
 mod faults;
 mod greeting;
 mod memory;
@@ -12,26 +13,48 @@ mod returns;
 mod terminal;
 mod zone;
 
+use std::io::Read;
 use std::panic;
 use std::path::PathBuf;
 
+pub use departure::BEHIND;
 use memory::Memory;
 
+use crate::agents;
 use crate::agents::hooking::{HookCall, HookEvent, Start};
-use crate::agents::{self, Located};
-use crate::document::{Kind, SessionKey};
-use crate::draft::{self, Transcript};
+use crate::document::SessionKey;
+use crate::draft::Transcript;
 use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::pickup::{self, Reader};
 use crate::settings::{Context, Environment};
-use crate::store::Store;
+use crate::store;
 
-/// The hook's whole stdout. A hook must never break its client, so a fault is only logged.
-pub fn answer(env: &Environment, agent: &str, stdin: impl std::io::Read) -> String {
+/// The hook's whole stdout.
+pub fn answer(env: &Environment, agent: &str, stdin: impl Read) -> String {
+    logging_faults(env, agent, stdin, respond)
+}
+
+/// Saves the draft of a hook that does not wait for it. `ready` lets that hook go.
+pub fn draft_behind(env: &Environment, agent: &str, stdin: impl Read, ready: impl FnOnce()) {
+    let _drafting = store::announce_draft(env);
+    logging_faults(env, agent, stdin, |env, agent, payload| {
+        ready();
+        let call = agents::named(agent)?.hook_call(env, payload, agents::ALL)?;
+        call.iter().try_for_each(|call| save_draft(env, call)).map(|()| String::new())
+    });
+}
+
+/// A hook must never break its client, so a fault is only logged.
+fn logging_faults(
+    env: &Environment,
+    agent: &str,
+    stdin: impl Read,
+    work: impl FnOnce(&Environment, &str, &str) -> Result<String>,
+) -> String {
     panic::set_hook(Box::new(|_| {}));
     let attempt =
-        panic::AssertUnwindSafe(|| respond(env, agent, &files::read_stream(stdin, "the payload", Limit::SETTINGS)?));
+        panic::AssertUnwindSafe(|| work(env, agent, &files::read_stream(stdin, "the payload", Limit::SETTINGS)?));
     let outcome = panic::catch_unwind(attempt).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(Error::new(format!("a bug in handoff: {}", message.unwrap_or_default())))
@@ -48,9 +71,11 @@ fn respond(env: &Environment, agent: &str, payload: &str) -> Result<String> {
         return Ok(String::new());
     };
     if matches!(call.event, HookEvent::BeforeCompaction | HookEvent::TurnFailed | HookEvent::SessionEnd(_)) {
-        let context = own_project(env, &call, &mut None)?;
-        terminal::note_departure(&context, &call)?;
-        return call.transcript.iter().try_for_each(|located| save_draft(&context, located)).map(|()| String::new());
+        terminal::note_departure(&own_project(env, &call, &mut None)?, &call)?;
+        if call.transcript.is_some() && departure::start_behind(env, agent, payload).is_err() {
+            save_draft(env, &call)?;
+        }
+        return Ok(String::new());
     }
     let mut memory = Memory::lock(env, &call)?;
     let context = own_project(env, &call, &mut memory.remembered.folder)?;
@@ -81,23 +106,12 @@ fn own_project(env: &Environment, call: &HookCall, folder: &mut Option<PathBuf>)
     Context::load(env.in_folder(started_in.unwrap_or(&call.cwd)))
 }
 
+fn save_draft(env: &Environment, call: &HookCall) -> Result<()> {
+    let context = own_project(env, call, &mut None)?;
+    call.transcript.iter().try_for_each(|located| departure::save_draft(&context, located))
+}
+
 /// A session in which nothing was said yet has nothing to save, and that is no fault.
 fn read(context: &Context, call: &HookCall) -> Option<Transcript> {
     Transcript::read(context, call.transcript.clone()?).ok()
-}
-
-fn save_draft(context: &Context, located: &Located) -> Result<()> {
-    let session = located.agent.transcripts.read(&context.env, located)?;
-    if session.events.is_empty() {
-        return Ok(());
-    }
-    let transcript = Transcript { located: located.clone(), session };
-    let project = transcript.project(context)?;
-    let mut store = Store::open(&project);
-    let key = transcript.key();
-    let latest = store.written_from(&key).find(|entry| entry.written.kind == Kind::Continue);
-    if latest.is_none_or(|entry| transcript.has_outgrown(entry)) {
-        draft::keep(&project, &mut store, &transcript, true)?;
-    }
-    Ok(())
 }

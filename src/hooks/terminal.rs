@@ -7,11 +7,12 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::memory;
+use crate::agents;
 use crate::agents::hooking::{End, HookCall, HookEvent, Start};
-use crate::agents::{self, Scope};
 use crate::error::{OrError, Result};
 use crate::platform;
 use crate::settings::Context;
+use crate::store::Source;
 
 /// Some clients start the next session only with its first prompt. The system reuses process ids, though.
 const WITH_PROCESS: SignedDuration = SignedDuration::from_hours(12);
@@ -39,7 +40,7 @@ pub fn note_departure(context: &Context, call: &HookCall) -> Result<()> {
     if call.event == HookEvent::SessionEnd(End::Cleared) { note_occupant(context, call) } else { Ok(()) }
 }
 
-/// The session that this new one replaces in its terminal.
+/// The session that this new one replaces in its terminal, if a hook has noted it.
 pub fn predecessor(context: &Context, call: &HookCall) -> Result<Option<Occupant>> {
     let path = file(context, call);
     let lifetime = if call.terminal.is_some() { WITH_PROCESS } else { WITHOUT_PROCESS };
@@ -53,15 +54,26 @@ pub fn predecessor(context: &Context, call: &HookCall) -> Result<Option<Occupant
         note_occupant(context, call)?;
     } else if call.event == HookEvent::SessionStart(Start::Cleared) {
         let _ = fs::remove_file(&path);
-        return Ok(occupant.or_else(|| Some(Occupant::now(context, last_active(context, call)?))));
+        return Ok(occupant);
     }
     Ok(occupant.filter(|occupant| call.terminal.is_some() && occupant.session != call.session_id))
 }
 
-/// Where one process serves all terminals, the session that was last at work is the best sign there is.
-fn last_active(context: &Context, call: &HookCall) -> Option<String> {
-    let mut sessions = agents::sessions(&context.env, Scope::Under(&context.project.root));
-    sessions.retain(|other| other.agent.name == call.agent.name && other.id != call.session_id);
+/// After a `/clear` where one process serves all terminals, the session that was last at work is the best sign there is.
+/// It is one of the client's recent ones, or of the `writers`, which may have begun long ago.
+pub fn last_active<'a>(
+    context: &Context,
+    call: &HookCall,
+    writers: impl Iterator<Item = &'a Source>,
+) -> Option<String> {
+    if call.terminal.is_some() || call.event != HookEvent::SessionStart(Start::Cleared) {
+        return None;
+    }
+    let mut sessions = call.agent.transcripts.find_recent(&context.env, &context.project.root);
+    let writers = writers.filter_map(|source| agents::session_in_file(&source.path).ok());
+    sessions.extend(writers.filter(|writer| writer.agent.name == call.agent.name));
+    sessions.retain(|other| other.id != call.session_id);
+    sessions.sort_by_key(|other| std::cmp::Reverse(other.modified));
     agents::by_last_event(sessions)
         .map(|(other, _)| other)
         .find(|other| other.head().is_ok_and(|head| !head.headless))

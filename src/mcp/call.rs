@@ -29,6 +29,7 @@ impl Call {
         meta: &RequestMetaObject,
         work: impl FnOnce(&Self) -> Result<String>,
     ) -> CallToolResult {
+        crate::store::wait_for_drafts(env, crate::store::LONGEST_DRAFT);
         let result =
             Context::load(env.clone()).and_then(|context| work(&Self { caller: caller(&context, meta), context }));
         match result {

@@ -18,6 +18,7 @@ mod reminder;
 mod returns;
 pub mod run_folder;
 mod shared;
+mod side_task;
 pub mod status;
 mod target;
 pub mod verified;

@@ -26,7 +26,7 @@ pub fn stored(context: &Context, store: &Store, entry: &Entry, budget: usize) ->
     } else if entry.closed {
         about += "\n**Closed**: someone marked this work as done with.";
     }
-    about.extend(super::returns::remark(store, entry).map(|remark| format!("\n{remark}")));
+    about.extend(super::side_task::remark(store, entry).map(|remark| format!("\n{remark}")));
     if document.meta.kind == Kind::Return {
         // It is read in a session whose bare pointers lead elsewhere.
         document.body.point_through(reference);

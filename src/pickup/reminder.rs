@@ -1,6 +1,6 @@
 //! What a compaction's summary tends to lose, put back into the same session.
 
-use super::returns;
+use super::side_task;
 use crate::document::{Heading, ItemKind, Section};
 use crate::draft::{self, Brief, Transcript, lineage};
 use crate::error::Result;
@@ -46,10 +46,10 @@ pub fn reminder(context: &Context, transcript: &Transcript) -> Result<String> {
 
 fn owed_return(context: &Context, store: &Store, transcript: &Transcript) -> Option<String> {
     if let Some(parent) = lineage::parent(store, transcript) {
-        return returns::owed(store.fork_behind(parent)?);
+        return side_task::owed(store.fork_behind(parent)?);
     }
     // The fork may come from another project.
     let reference = lineage::pickups_in(&transcript.session).find(|reference| store.entry(reference).is_none())?;
     let store = Store::holding(context, &reference)?;
-    returns::owed(store.fork_behind(store.entry(&reference)?)?)
+    side_task::owed(store.fork_behind(store.entry(&reference)?)?)
 }

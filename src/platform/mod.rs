@@ -64,6 +64,18 @@ pub fn parent_process() -> Option<u32> {
     return None;
 }
 
+/// Keeps the process out of reach of the signals that end its parent's group, such as Ctrl-C.
+pub fn detached(command: &mut std::process::Command) -> &mut std::process::Command {
+    #[cfg(unix)]
+    return std::os::unix::process::CommandExt::process_group(command, 0);
+    #[cfg(windows)]
+    {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW)
+    }
+}
+
 /// Makes a rename in `folder` survive a power cut. Windows cannot sync a folder.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }

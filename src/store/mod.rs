@@ -6,6 +6,7 @@
 //! (`shelves`). A project may also keep copies where people read them (`choice`, `naming`, `sharing`).
 
 mod choice;
+mod drafting;
 mod entry;
 mod events;
 mod moving;
@@ -17,12 +18,14 @@ mod saving;
 mod sharing;
 mod shelves;
 mod verifications;
+mod waiting;
 
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
 
 pub use choice::{Choice, Place};
+pub use drafting::{LONGEST_DRAFT, announce_draft, wait_for_drafts};
 pub use entry::{Entry, State};
 pub use events::KeptEvent;
 pub use records::{Event, Origin, Source, Written};
@@ -32,6 +35,7 @@ pub use sharing::for_committing;
 pub use sharing::{for_sharing, without_local_paths};
 use shelves::Shelves;
 pub use verifications::{Checked, Finding, Subject, Verification};
+pub use waiting::News;
 
 use crate::document::{Document, Kind, Ref, SessionKey};
 use crate::error::{Error, Result};
@@ -46,6 +50,8 @@ pub struct Store {
     /// Oldest first, with those whose document is gone.
     entries: Vec<Entry>,
     verifications: Vec<Verification>,
+    /// How long the logs were before they were read.
+    log_bytes: u64,
 }
 
 pub struct Turn {
@@ -100,13 +106,15 @@ impl Store {
 
     fn on(env: &Environment, shelves: Shelves) -> Self {
         shelves.move_in();
-        let mut store = Self { env: env.clone(), shelves, entries: Vec::new(), verifications: Vec::new() };
+        let mut store =
+            Self { env: env.clone(), shelves, entries: Vec::new(), verifications: Vec::new(), log_bytes: 0 };
         store.reload();
         store.index_returns();
         store
     }
 
     fn reload(&mut self) {
+        self.log_bytes = self.shelves.log_bytes();
         let records = self.shelves.records();
         self.verifications = verifications::among(&records);
         self.entries = entry::fold(records, &self.shelves.documents());
@@ -180,6 +188,7 @@ impl Store {
         self.shelves.lock()?.0.append(&[records::Record { time: self.env.now(), event }])?;
         self.reload();
         self.index_returns();
+        self.summarise_waiting();
         Ok(())
     }
 

@@ -50,6 +50,7 @@ impl Store {
         drop(log);
         self.reload();
         self.index_returns();
+        self.summarise_waiting();
         self.drop_spent_drafts();
         Ok(saved)
     }

@@ -90,6 +90,10 @@ impl Shelves {
         logs.into_iter().rev()
     }
 
+    pub fn log_bytes(&self) -> u64 {
+        self.readable().filter_map(|folder| fs::metadata(folder.join(LOG)).ok()).map(|log| log.len()).sum()
+    }
+
     pub fn records(&self) -> Vec<Record> {
         let mut all: Vec<_> = self.logs().flat_map(|log| records::parse(&log).collect::<Vec<_>>()).collect();
         records::follow_moves(&mut all);

@@ -1,13 +1,12 @@
 //! One message of the person's, and the part that it plays.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 
-use super::{handoff_talk, pastes, questions, rules};
+use super::subject::subject_stems;
+use super::{binding, handoff_talk, pastes, questions};
 use crate::document::Source;
 use crate::session::{EventNumber, Occasion, Text};
 use crate::text::cues::{Cue, Cues};
-use crate::text::words;
 
 /// A longer message is a request, whatever its words.
 const LONGEST_REMARK: usize = 240;
@@ -100,21 +99,12 @@ impl<'s> Message<'s> {
             let cues = Cues::of(self.opening());
             cues.places(Cue::FollowUp).any(|place| place.start <= "okay ".len())
                 || cues.word_count() < 12 && cues.has(Cue::Pointing)
-                || rules::is_all_rules(self.opening())
+                || binding::is_all_rules(self.opening())
         };
         self.is_request()
             && (self.source == Source::Plan
                 || *self.occasion != Occasion::MidTurn && !follows_on() && subject_stems(self.opening()).len() >= 2)
     }
-}
-
-/// The stems of `text` that set its task apart from any other.
-pub fn subject_stems(text: &str) -> BTreeSet<String> {
-    let common =
-        [Cue::TaskVerb, Cue::Generic, Cue::Nudge, Cue::Filler, Cue::Routine, Cue::Preamble, Cue::PoliteRequest];
-    let mut stems = BTreeSet::new();
-    words::each_stem(&Cues::of(text).without_any(&common), |stem| stems.extend([stem.to_owned()]));
-    stems
 }
 
 fn role(text: &str, occasion: &Occasion) -> Role {
@@ -132,7 +122,7 @@ fn role(text: &str, occasion: &Occasion) -> Role {
         Role::Response
     } else if count <= 12 && handoff_talk::asks_for_handoff(&cues) {
         Role::AboutHandoff
-    } else if rules::is_all_rules(text) {
+    } else if binding::is_all_rules(text) {
         Role::Rule
     } else if is_bare_command || count <= 12 && cues.has(Cue::Routine) && !only_asks() && subject_stems(text).is_empty()
     {

@@ -4,6 +4,7 @@
 //! of work, `rules` finds what still binds, `passages` splits the prose into quotable units, `repository` reads commits
 //! and pull requests from the commands, and `title` names it all. Only passages and rules are redacted here.
 
+pub mod binding;
 pub mod handoff_talk;
 mod message;
 mod passages;
@@ -13,6 +14,7 @@ mod prose_units;
 pub mod questions;
 pub mod repository;
 pub mod rules;
+mod subject;
 mod title;
 
 use std::cell::OnceCell;

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 
-use super::message::{Message, Role, subject_stems};
+use super::message::{Message, Role};
 use super::prose_units::{Shape, Unit, units};
-use super::{Clean, Timeline, pastes, questions, rules};
+use super::subject::subject_stems;
+use super::{Clean, Timeline, binding, pastes, questions};
 use crate::document::Source;
 use crate::session::{EventKind, EventNumber, Occasion, Text, ToolRole, recorded_path};
 use crate::text::cues::Cues;
@@ -115,7 +116,7 @@ impl Timeline<'_> {
         match message.role {
             // A step such as "commit" shows in the state of the repository.
             Role::Response | Role::Routine if question.is_none() && !self.is_latest_telling(message) => {}
-            _ if text.len() <= WHOLE_MESSAGE && !rules::may_hold_a_rule(&text) => {
+            _ if text.len() <= WHOLE_MESSAGE && !binding::may_hold_a_rule(&text) => {
                 own.push((Source::Person, line(&text, true)))
             }
             _ if pastes::is_document(&text) => own.extend(units(&text).into_iter().map(|it| (Source::Person, it))),

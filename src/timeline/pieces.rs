@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Timeline;
-use super::message::subject_stems;
+use super::subject::subject_stems;
 use crate::document::{RequestState, Source};
 use crate::session::{EventKind, EventNumber};
 

@@ -59,7 +59,7 @@ pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: s
     }
     // A message of several lines that opens with "1." is a list of its own.
     let choice = chosen_option(answer).filter(|_| !answer.contains('\n'));
-    let is_short_answer = answer.len() < 60 && super::message::subject_stems(answer).len() < 2;
+    let is_short_answer = answer.len() < 60 && super::subject::subject_stems(answer).len() < 2;
     let EventKind::Reply(reply) = &before.last().filter(|_| choice.is_some() || is_short_answer)?.kind else {
         return None;
     };

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::message::{Message, subject_stems};
+use super::message::Message;
 use super::pieces::Piece;
 use super::repository::Activity;
+use super::subject::subject_stems;
 use super::{Clean, Timeline, pastes, plain_sentences};
 use crate::document::{RequestState, Source};
 use crate::session::{EventKind, EventNumber};

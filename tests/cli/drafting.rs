@@ -91,9 +91,7 @@ fn the_next_action_follows_what_is_most_pressing() {
     script.ran(TESTS, 1, RED).reply("One test is red.");
     assert!(next_action(&sealed).starts_with("Make `python3 -m unittest` pass."));
     script.edit("cart.py", "2");
-    assert!(
-        next_action(&sealed).starts_with("Run `python3 -m unittest` again and fix what still fails. That is part of")
-    );
+    assert!(next_action(&sealed).starts_with("Run `python3 -m unittest` again and fix what still fails."));
     script.ran(TESTS, 0, GREEN).reply("Green. Shall I commit?");
     assert!(next_action(&sealed).contains("The agent asked [e8]: \"Shall I commit?\""));
     script.said("no").edit("cart.py", "3").reply("Tidied.");
@@ -213,7 +211,7 @@ fn a_change_that_only_git_shows_has_no_author() {
 }
 
 #[test]
-fn a_pointer_survives_a_shift_in_numbering_and_names_a_lost_transcript() {
+fn a_pointer_survives_a_shift_in_numbering_and_a_lost_transcript() {
     let sealed = Sealed::new();
     let script = Script::codex(&sealed, 1);
     script.said("Fix the discount in the cart.").ran("ls", 0, "cart.py").ran(TESTS, 1, RED).reply("Red.");
@@ -227,7 +225,7 @@ fn a_pointer_survives_a_shift_in_numbering_and_names_a_lost_transcript() {
     sealed.write(&script.path, lines.concat());
     assert!(sealed.run(&["recall", &pointer]).ok().contains("> $ python3 -m unittest\n> FAIL: test_discount"));
     script.delete();
-    assert!(sealed.run(&["recall", &pointer]).refusal().contains("is gone"));
+    assert!(sealed.run(&["recall", &pointer]).ok().contains("FAIL: test_discount"));
 }
 
 #[test]

@@ -56,6 +56,30 @@ fn listed(sealed: &Sealed) -> usize {
 }
 
 #[test]
+fn a_long_history_is_greeted_like_a_short_one() {
+    let sealed = Sealed::new();
+    let first = Script::claude(&sealed, 1);
+    first.said("Fix the discount in the cart.").reply("Begun.");
+    let older = first.write("## Next action\nRound half up.\n");
+    let document = sealed.run(&["list", "--json"]).json()[0]["path"].as_str().unwrap().to_owned();
+    let log = std::path::Path::new(&document).with_file_name("records.jsonl");
+    sealed.write(&log, sealed.read(&log) + &"{\"of_a_later_release\": true}\n".repeat(3_000));
+    let greeting =
+        |number| Terminal::claude(&sealed, number).start(&Script::claude(&sealed, number as _), "startup").person;
+    assert!(greeting(2).ends_with(&older) && greeting(3).ends_with(&older));
+
+    let second = Script::claude(&sealed, 4);
+    second.said("Add an export of the orders.").reply("Begun.");
+    let newer = second.write("## Next action\nWrite the header.\n");
+    let told = greeting(5);
+    assert!(told.ends_with(&newer) && told.contains("and 1 more"), "{told}");
+    sealed.run(&["close", &newer]).ok();
+    assert!(greeting(6).ends_with(&older));
+    std::fs::remove_file(document).unwrap();
+    assert_eq!(greeting(7), "");
+}
+
+#[test]
 fn each_zone_is_announced_once_and_again_after_a_compaction() {
     let sealed = Sealed::new();
     let (terminal, script) = (Terminal::claude(&sealed, 1), Script::claude(&sealed, 1));

@@ -25,9 +25,6 @@ const LAYERS: &[&[&str]] = &[
     &["platform", "error"],
 ];
 
-/// Folders whose circles are yet to be broken.
-const STILL_CIRCULAR: [&str; 4] = ["agents/", "draft/", "evidence/drift/", "pickup/"];
-
 fn layer(module: &str) -> usize {
     LAYERS.iter().position(|modules| modules.contains(&module)).unwrap_or_else(|| panic!("`{module}` has no layer"))
 }
@@ -88,6 +85,5 @@ fn the_files_of_a_folder_import_in_no_circle() {
     }) {
         imports.remove(&free);
     }
-    imports.retain(|module, _| !STILL_CIRCULAR.iter().any(|folder| module.starts_with(folder)));
     assert!(imports.is_empty(), "these import each other: {imports:#?}");
 }

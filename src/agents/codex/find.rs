@@ -4,15 +4,26 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::rollouts::{Header, Rollout, collect_all};
+use super::rollouts::{Header, Rollout, collect_all, latest};
 use super::{AGENT, ends};
 use crate::agents::reading::json::Json;
 use crate::agents::reading::lines::{self, JsonLines};
 use crate::agents::{Located, Scope};
 
+/// A header has to be read to tell its project, so a hook looks only at this many of the latest files.
+const RECENT_FILES: usize = 200;
+
 pub fn sessions(home: &Path, scope: Scope<'_>) -> Vec<Located> {
     let mut rollouts = Vec::new();
     collect_all(home, &mut rollouts);
+    among(rollouts, scope)
+}
+
+pub fn recent_sessions(home: &Path, root: &Path) -> Vec<Located> {
+    among(latest(home, RECENT_FILES), Scope::Under(root))
+}
+
+fn among(mut rollouts: Vec<Rollout>, scope: Scope<'_>) -> Vec<Located> {
     rollouts.sort();
     let current: BTreeMap<_, _> = rollouts.iter().map(|rollout| (&*rollout.thread, &rollout.path)).collect();
     let in_scope = |id: &str, path: &Path| {

@@ -106,6 +106,21 @@ pub fn collect_all(home: &Path, found: &mut Vec<Rollout>) {
     FOLDERS.iter().for_each(|folder| collect(&home.join(folder), 3, found));
 }
 
+/// The `count` rollouts that were begun last. Names hold the time, so most folders are never opened.
+pub fn latest(home: &Path, count: usize) -> Vec<Rollout> {
+    let (mut found, mut unvisited) = (Vec::new(), vec![(String::new(), home.join(FOLDERS[0]))]);
+    while let Some((name, path)) = unvisited.pop().filter(|_| found.len() < count) {
+        if name.bytes().all(|byte| byte.is_ascii_digit()) {
+            let mut entries: Vec<_> = named_entries(&path).collect();
+            entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
+            unvisited.extend(entries);
+        } else {
+            found.extend(Rollout::named(&name, path));
+        }
+    }
+    found
+}
+
 /// The rollouts that one may refer to. They are listed only when one is needed.
 pub struct Relatives {
     path: PathBuf,

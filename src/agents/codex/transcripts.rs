@@ -16,6 +16,10 @@ impl Transcripts for Reader {
         find::sessions(&config_folder(env), scope)
     }
 
+    fn find_recent(&self, env: &Environment, root: &Path) -> Vec<Located> {
+        find::recent_sessions(&config_folder(env), root)
+    }
+
     fn folder_variable(&self) -> Option<&'static str> {
         Some("CODEX_HOME")
     }

@@ -4,14 +4,12 @@
 //! told something at that moment, and [`HookCall::render`] gives the stdout that tells them. What
 //! cannot be delivered now has to wait for a later call.
 
-pub(super) mod protocol;
-
 use std::path::{Path, PathBuf};
 
-pub use protocol::*;
 use serde_json::{Map, Value, json};
 
 use super::agent::{Agent, Located, Scope};
+pub use super::hook_protocol::*;
 use crate::error::{Error, OrError, Result};
 use crate::settings::Environment;
 
