@@ -12,8 +12,9 @@ use crate::markdown::Block;
 /// Moves the facts that do not hold to the hypotheses, and marks any other line whose citation fails.
 pub fn grade_notes(material: &Material, body: &mut Body, findings: &mut Vec<Finding>) {
     let mut demoted = Vec::new();
+    // Each item, with whether it holds.
     let mut graded = |item: Item| match grade::grade(&item.statement_text(), &material.grounds()) {
-        Grade::Holds { .. } => Ok(item),
+        Grade::Holds { .. } => (item, true),
         Grade::Demoted { mark, why, settle } => {
             let why = material.excerpt(&why, 400);
             let advice =
@@ -25,13 +26,13 @@ pub fn grade_notes(material: &Material, body: &mut Body, findings: &mut Vec<Find
                 why: format!("{why}{advice}"),
                 settle,
             });
-            Err(item.doubted(mark.because(why)))
+            (item.doubted(mark.because(why)), false)
         }
     };
     let facts = body.take(Heading::VerifiedFacts);
     body.revise(|section, item| {
         let cites = *section != Heading::Hypotheses.into() && !item.citations().is_empty();
-        Some(if cites { graded(item).unwrap_or_else(|marked| marked) } else { item })
+        Some(if cites { graded(item).0 } else { item })
     });
     // A label goes wherever its facts go.
     let (mut above_holding, mut above_demoted) = (None, None);
@@ -43,8 +44,8 @@ pub fn grade_notes(material: &Material, body: &mut Body, findings: &mut Vec<Find
             continue;
         }
         match graded(fact) {
-            Ok(fact) => body.extend(Heading::VerifiedFacts, above_holding.take().into_iter().chain([fact])),
-            Err(marked) => demoted.extend(above_demoted.take().into_iter().chain([marked])),
+            (fact, true) => body.extend(Heading::VerifiedFacts, above_holding.take().into_iter().chain([fact])),
+            (marked, false) => demoted.extend(above_demoted.take().into_iter().chain([marked])),
         }
     }
     demoted.extend(above_holding.and(above_demoted));

@@ -120,7 +120,8 @@ fn a_scripts_commands_end_as_its_output_says() {
     let (red, green) = (r#"{"exit_code":1,"output":"red"}"#, r#"{"exit_code":0,"output":"green"}"#);
     let cut = "Warning: truncated output\n\n{\"chunk_id\":\"a\",\"exit_code\":2,\"output\":\"a\\n\"…\\nb\"}";
     let both = format!("[{red},{green}]");
-    let cases: [(&str, &[&str], &[&str], &[&str]); 8] = [
+    type Texts<'a> = &'a [&'a str];
+    let cases: [(&str, Texts, Texts, Texts); 8] = [
         ("a", &[red], &["Code(1)"], &["red"]),
         ("a", &[cut], &["Code(2)"], &["a\n\"…\nb"]),
         ("a b", &[red, green], &["Code(1)", "Code(0)"], &["red", "green"]),

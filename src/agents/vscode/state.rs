@@ -98,7 +98,10 @@ impl Value {
         let parent = leading.iter().try_fold(self, |value, key| value.get(key))?;
         match (kind, change.take("v")) {
             (1, Some(value)) => parent.set(last, value),
-            (1 | 3, _) => Some(drop(parent.take(last))),
+            (1 | 3, _) => {
+                parent.take(last);
+                Some(())
+            }
             (2, added) => {
                 let old = parent.get(last).map(|old| std::mem::replace(old, Self::Array(Vec::new())));
                 let mut items = old.map(Self::into_items).unwrap_or_default();

@@ -21,7 +21,7 @@ fn target(line: &str) -> Option<&str> {
         let is_path = path.matches('(').count() == path.matches(')').count() && path.find('(') <= path.find(')');
         (is_path && mode.starts_with(['w', 'a']) && mode[1..].starts_with(['\'', '"', 'b', '+'])).then_some(path)
     });
-    let by_method = || Some(line.split_once(".write_text(")?.0.rsplit([';', ':']).next()?);
+    let by_method = || line.split_once(".write_text(")?.0.rsplit([';', ':']).next();
     opened.or_else(by_method).or_else(|| line.split_once("writeFileSync(")?.1.split(',').next())
 }
 

@@ -51,7 +51,8 @@ fn candidates_are_the_well_known_files() {
 
 #[test]
 fn of_many_decisions_the_current_ones_are_shown() {
-    let forms: [(&str, fn(usize, &str) -> String); 3] = [
+    type Entry = fn(usize, &str) -> String;
+    let forms: [(&str, Entry); 3] = [
         ("", |number, words| format!("- [Phase {number}] {words}\n")),
         ("| Id | What |\n|---|---|\n", |number, words| format!("| D-{number} | {words} |\n")),
         ("", |number, words| format!("### D-{number}\n{words}\n")),
