@@ -1,5 +1,7 @@
 //! The names of what agents keep in a project.
 
+use std::path::Path;
+
 /// A client's own folder, which holds its settings and scratch files, and none of the project's work.
 pub const CLIENT_FOLDERS: &[&str] =
     &[".claude", ".cline", ".codex", ".gemini", ".kilo", ".omp", ".opencode", ".pi", ".qwen"];
@@ -68,4 +70,20 @@ pub fn is_instruction_file(name: &str) -> bool {
 /// Whether `parent/folder` holds a client's rules.
 pub fn is_rules_folder(parent: &str, folder: &str) -> bool {
     folder == "rules" && INSTRUCTIONS.iter().any(|path| path.split_once('/') == Some((parent, folder)))
+}
+
+/// The name that clients look for, if `path` is an instruction file or a rule that has it in another case.
+pub fn name_in_right_case(path: &Path) -> Option<&'static str> {
+    let steps: Vec<_> = path.iter().map(|step| step.to_string_lossy()).collect();
+    let written = |known: &'static str| {
+        let mut windows = steps.windows(known.split('/').count()).map(|window| window.join("/"));
+        Some((known, windows.find(|window| window.eq_ignore_ascii_case(known))?))
+    };
+    let (known, written) = INSTRUCTIONS.iter().copied().filter_map(written).max_by_key(|(known, _)| known.len())?;
+    (known != written).then_some(known)
+}
+
+/// What `docs budget` and `docs lint` both say of a file whose name should be `right`.
+pub fn case_warning(right: &str) -> String {
+    format!("it loads only on a file system that ignores case; name it {right}")
 }

@@ -43,6 +43,8 @@ pub struct Budget {
     pub cuts: Vec<Cut>,
     pub warnings: Vec<Allowance>,
     pub not_loaded: Vec<NotLoaded>,
+    /// Loaded only because this file system ignores case.
+    pub not_loaded_elsewhere: Vec<NotLoaded>,
 }
 
 #[derive(Serialize)]
@@ -133,6 +135,7 @@ impl Budget {
             cuts: loadout.cuts.iter().map(cut).collect(),
             warnings: loadout.nearly_spent,
             not_loaded: loadout.unloaded.iter().map(not_loaded).collect(),
+            not_loaded_elsewhere: loadout.loaded_by_case.iter().map(not_loaded).collect(),
         }
     }
 
@@ -148,11 +151,13 @@ impl Budget {
         let warning = |&Allowance { of, limit, used, unit }: &Allowance| {
             format!("{of}: {} of {} {unit} ({}%)", grouped(used as u64), grouped(limit as u64), used * 100 / limit)
         };
-        let lists: [(&str, Vec<String>); 4] = [
+        let with_reason = |file: &NotLoaded| format!("{}: {}", file.path, file.reason);
+        let lists: [(&str, Vec<String>); 5] = [
             ("Loaded", self.rows(all)),
             ("Cut, from this line on", self.cuts.iter().map(cut).collect()),
             ("Near a limit", self.warnings.iter().map(warning).collect()),
-            ("Not loaded", self.not_loaded.iter().map(|file| format!("{}: {}", file.path, file.reason)).collect()),
+            ("Not loaded", self.not_loaded.iter().map(with_reason).collect()),
+            ("Not loaded on other systems", self.not_loaded_elsewhere.iter().map(with_reason).collect()),
         ];
         let mut text = self.summary(smart_zone);
         for (heading, rows) in lists.iter().filter(|(_, rows)| !rows.is_empty()) {

@@ -43,3 +43,33 @@ fn a_lost_line_is_redacted() {
     let report = sealed.run(&["docs", "budget", "--json"]).json();
     assert!(report["agents"][0]["cuts"][0]["first_line_lost"].as_str().unwrap().starts_with("Deploy with [REDACTED"));
 }
+
+#[test]
+fn budget_and_lint_agree_on_a_name_in_the_wrong_case() {
+    for (agent, written, shown, right) in [
+        ("claude", ".claude/claude.md", ".claude/claude.md", ".claude/CLAUDE.md"),
+        ("claude", ".claude/Rules/style.md", ".claude/Rules", ".claude/rules"),
+        ("claude", ".Claude/CLAUDE.md", ".Claude/CLAUDE.md", ".claude/CLAUDE.md"),
+        ("codex", "agents.md", "agents.md", "AGENTS.md"),
+        ("opencode", "Agents.md", "Agents.md", "AGENTS.md"),
+        ("gemini", "gemini.md", "gemini.md", "GEMINI.md"),
+    ] {
+        let sealed = Sealed::with_git();
+        sealed.write(written, "- Keep it in order.\n".repeat(300));
+        let warning = format!("it loads only on a file system that ignores case; name it {right}");
+        let budget = sealed.run(&["docs", "budget", "--agent", agent]).ok().replace('\\', "/");
+        assert!(budget.contains(&format!("{shown}: {warning}")), "{budget}");
+        let lint = sealed.run(&["docs", "lint"]);
+        assert!(lint.stderr.contains(&warning), "{lint:#?}");
+        assert!(lint.stdout.contains("Every session on a file system that ignores case loads"), "{lint:#?}");
+    }
+}
+
+#[test]
+fn the_case_of_a_name_matters_only_to_an_agent_that_looks_for_it() {
+    let sealed = Sealed::with_git();
+    sealed.write(".claude/claude.md", "Be brief.");
+    sealed.write("AGENTS.md", "Be kind.");
+    let budget = sealed.run(&["docs", "budget", "--agent", "codex"]).ok();
+    assert!(budget.contains("claude.md: Codex does not look there") && !budget.contains("ignores case"), "{budget}");
+}

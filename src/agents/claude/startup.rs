@@ -110,6 +110,7 @@ fn load(survey: &mut Survey<'_>, path: &Path, role: Role, imports: &Imports<'_>)
 }
 
 fn rules(survey: &mut Survey<'_>, folder: &Path, imports: &Imports<'_>) {
+    survey.seek(folder);
     for path in files_below(folder) {
         match is_markdown(&path) {
             true => load(survey, &path, Role::Rule, imports),

@@ -67,6 +67,7 @@ impl Startup for Rules {
 }
 
 fn rules(survey: &mut Survey<'_>, folder: &Path, ending: &str) {
+    survey.seek(folder);
     for path in files_below(folder) {
         if !folders::name(&path).ends_with(ending) {
             survey.leave(&path, &format!("its name must end in {ending}"));

@@ -38,6 +38,9 @@ impl Startup for Rules {
         let claudes = env.home.join(".claude/CLAUDE.md");
         let personal = survey.first_of([config.join("AGENTS.md")].into_iter().chain(reads_claudes.then_some(claudes)));
         let mut files: Vec<_> = personal.into_iter().collect();
+        for name in names.iter().filter(|&&name| reads_claudes || name != "CLAUDE.md") {
+            upward.iter().for_each(|folder| survey.seek(&folder.join(name)));
+        }
         let named =
             |name: &'static str| upward.iter().rev().map(move |folder| folder.join(name)).filter(|path| path.is_file());
         let mut present =

@@ -23,6 +23,8 @@ pub struct Loadout {
     /// Allowances that cut nothing yet, and are at least three quarters spent.
     pub nearly_spent: Vec<Allowance>,
     pub unloaded: Vec<Unloaded>,
+    /// What is loaded here, and would not be on a file system that heeds case.
+    pub loaded_by_case: Vec<Unloaded>,
 }
 
 #[derive(Debug)]

@@ -1,6 +1,6 @@
 //! Reading the files that a client would read, and keeping count of them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::loadout::{Allowance, Cut, Loaded, Loadout, Role, Unloaded};
@@ -22,11 +22,13 @@ pub struct Survey<'a> {
     /// The real paths of what is loaded, or explained.
     loaded: HashSet<PathBuf>,
     explained: HashSet<PathBuf>,
+    /// The files and folders that the client asks the system for, whether or not they exist.
+    sought: BTreeSet<PathBuf>,
 }
 
 impl<'a> Survey<'a> {
     pub(super) fn new(context: &'a Context) -> Self {
-        let (loaded, explained) = Default::default();
+        let (loaded, explained, sought) = Default::default();
         Self {
             env: &context.env,
             context,
@@ -34,6 +36,7 @@ impl<'a> Survey<'a> {
             found: Loadout::default(),
             loaded,
             explained,
+            sought,
         }
     }
 
@@ -57,6 +60,7 @@ impl<'a> Survey<'a> {
 
     /// A file's text, unless it is missing, unreadable or loaded already.
     pub fn read(&mut self, path: &Path) -> Option<String> {
+        self.seek(path);
         if path.symlink_metadata().is_err() || self.loaded.contains(&paths::real(path)) {
             return None;
         }
@@ -98,8 +102,15 @@ impl<'a> Survey<'a> {
         self.explained.insert(paths::real(folder));
     }
 
+    /// Notes that the client looks for `path`, and would take another case of it where the file system does.
+    pub fn seek(&mut self, path: &Path) {
+        self.sought.insert(path.into());
+    }
+
     /// The first of `candidates` that exists. It hides the others.
     pub fn first_of(&mut self, candidates: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
+        let candidates = Vec::from_iter(candidates);
+        candidates.iter().for_each(|path| self.seek(path));
         let mut existing = candidates.into_iter().filter(|path| path.is_file());
         let first = existing.next()?;
         existing.for_each(|other| self.leave(&other, &format!("{} takes its place", folders::name(&first))));
@@ -145,12 +156,14 @@ impl<'a> Survey<'a> {
 
     /// Adds what other clients would read here, and drops what was loaded after all.
     pub(super) fn finish(mut self, client: &str) -> Loadout {
+        self.note_other_cases();
         for folder in self.chain() {
             let skills = project_files::CLIENT_FOLDERS
                 .iter()
                 .chain(project_files::SHARED_FOLDERS)
                 .map(|vendor| folder.join(vendor).join("skills"));
             for path in project_files::INSTRUCTIONS.iter().map(|name| folder.join(name)).chain(skills) {
+                let path = as_on_disk(&path).unwrap_or(path);
                 let inside = if path.is_dir() { files_below(&path) } else { vec![path.clone()] };
                 let is_known = |file: &PathBuf| {
                     self.loaded.contains(&paths::real(file)) || self.explained.contains(&paths::real(file))
@@ -163,6 +176,29 @@ impl<'a> Survey<'a> {
         self.found.unloaded.retain(|unloaded| !self.loaded.contains(&paths::real(&unloaded.path)));
         self.found
     }
+
+    fn note_other_cases(&mut self) {
+        let sought = std::mem::take(&mut self.sought);
+        for path in &sought {
+            let Some(found) = as_on_disk(path).filter(|found| !sought.contains(found)) else { continue };
+            let right = project_files::name_in_right_case(&found).unwrap_or(folders::name(path));
+            let reason = project_files::case_warning(right);
+            if path.exists() {
+                self.found.loaded_by_case.push(Unloaded { path: found, reason });
+            } else {
+                self.note(&found, &reason);
+            }
+        }
+    }
+}
+
+/// `path` with the case that its name, and a hidden folder that holds it, have on the disk.
+fn as_on_disk(path: &Path) -> Option<PathBuf> {
+    let parent = path.parent()?;
+    let parent = if folders::name(parent).starts_with('.') { as_on_disk(parent)? } else { parent.into() };
+    let name = folders::name(path);
+    let alike = folders::entries(&parent).into_iter().filter(|entry| folders::name(entry).eq_ignore_ascii_case(name));
+    alike.min_by_key(|entry| folders::name(entry) != name)
 }
 
 /// Every file in `folder` and below, in the order of their paths.

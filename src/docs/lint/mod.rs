@@ -20,6 +20,7 @@ use suppression::Suppressions;
 
 use super::role::Role;
 use super::site::{Page, Site};
+use crate::agents::project_files;
 use crate::error::{Error, Result};
 use crate::markdown::FrontMatter;
 use crate::settings::Context;
@@ -35,11 +36,18 @@ pub fn lint(context: &Context, paths: &[PathBuf]) -> Result<Report> {
     let site = Site::load(context, paths)?;
     let rules = enabled_rules(&site.settings.disable)?;
     let (mut findings, mut files, mut suppressed) = (Vec::new(), Vec::new(), 0);
-    let mut notices = Vec::new();
+    let (mut notices, mut vendored) = (Vec::new(), Vec::new());
     for page in site.pages.iter().filter(|page| page.is_asked_for) {
         let Site { redactor, .. } = &site;
         let path = &page.source.name;
         files.push(FileRole { path: path.clone(), role: page.role, lines: page.lines() });
+        if page.is_vendored {
+            vendored.push(path.clone());
+            continue;
+        }
+        if let Some(right) = site.name_in_right_case(page).filter(|_| page.depends_on_case) {
+            notices.push(format!("{path}: {}.", project_files::case_warning(right)));
+        }
         let suppressions = Suppressions::of(&page.source);
         notices.extend(typos(page, &suppressions).iter().map(|typo| redactor.clean(typo)));
         for rule in &rules {
@@ -63,7 +71,7 @@ pub fn lint(context: &Context, paths: &[PathBuf]) -> Result<Report> {
         }
     }
     let unreadable = site.unreadable.iter().map(|error| error.cause().to_owned()).collect();
-    Ok(Report { findings: ranked(findings), suppressed, files, unreadable, notices })
+    Ok(Report { findings: ranked(findings), suppressed, files, vendored, unreadable, notices })
 }
 
 /// The overrides on `page` that have no effect.

@@ -15,9 +15,11 @@ pub struct Report {
     /// How many findings a comment switched off.
     pub suppressed: usize,
     pub files: Vec<FileRole>,
+    /// Those of the files that were left alone, as vendored or generated.
+    pub vendored: Vec<String>,
     /// Why some files were not checked.
     pub unreadable: Vec<String>,
-    /// Front matter and comments that name no role or rule.
+    /// Front matter and comments that name no role or rule, and names in the wrong case.
     pub notices: Vec<String>,
 }
 
@@ -72,6 +74,9 @@ impl Report {
         if self.suppressed > 0 {
             text += &format!(" {} suppressed.", self.suppressed);
         }
+        if !self.vendored.is_empty() {
+            text += &format!(" {} left alone as vendored or generated.", self.vendored.len());
+        }
         if !shown.is_empty() {
             text += &format!(" Costs are estimated {} tokens.", tokens::TOKENIZER);
         }
@@ -80,7 +85,11 @@ impl Report {
 
     /// Each file with its role.
     pub fn roles_text(&self) -> String {
-        self.files.iter().map(|file| format!("{:<12}  {:>6}  {}\n", file.role.name(), file.lines, file.path)).collect()
+        let line = |file: &FileRole| {
+            let mark = if self.vendored.contains(&file.path) { " (left alone)" } else { "" };
+            format!("{:<12}  {:>6}  {}{mark}\n", file.role.name(), file.lines, file.path)
+        };
+        self.files.iter().map(line).collect()
     }
 }
 

@@ -5,6 +5,7 @@ mod history;
 pub mod mentions;
 mod page;
 mod ticket;
+mod vendored;
 
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
@@ -77,6 +78,7 @@ impl<'a> Site<'a> {
         };
         site.read(&markdown, &asked)?;
         (0..site.pages.len()).for_each(|index| site.find_mentions(index));
+        site.mark_vendored(&asked);
         site.follow_imports();
         site.revive_active_plans();
         site.retire_old_handoffs();
@@ -115,6 +117,16 @@ impl<'a> Site<'a> {
     /// Whether links, paths and folders' names lead to `page` from a hub, a README or an always-loaded file.
     pub fn is_reached(&self, page: &Page) -> bool {
         self.reached.get_or_init(|| self.reach())[page.index]
+    }
+
+    /// The name that clients look for, if an always-loaded page has it in another case.
+    pub fn name_in_right_case(&self, page: &Page) -> Option<&'static str> {
+        let path = page.source.path.strip_prefix(&self.root).ok()?;
+        match page.role {
+            Role::Instructions => agents::project_files::name_in_right_case(path),
+            Role::MemoryIndex if !page.role_is_declared && !path.ends_with("MEMORY.md") => Some("MEMORY.md"),
+            _ => None,
+        }
     }
 
     /// Words from a page, for a message.
@@ -196,20 +208,26 @@ impl<'a> Site<'a> {
 
     /// What an instruction file imports with `@path` is always loaded too.
     fn follow_imports(&mut self) {
+        for index in 0..self.pages.len() {
+            self.pages[index].depends_on_case = self.name_in_right_case(&self.pages[index]).is_some();
+        }
         let instructions = self.pages.iter().filter(|page| page.role == Role::Instructions);
-        let imported: Vec<_> = instructions
+        let mut imported: Vec<_> = instructions
             .flat_map(|page| {
                 let imports = agents::import_names(&page.source.text, &page.source.outline);
                 let starts: HashSet<_> = imports.into_iter().map(|(sign, _)| sign + 1).collect();
-                page.mentions.iter().filter(move |(_, at)| starts.contains(&at.start))
+                let mentions = page.mentions.iter().filter(move |(_, at)| starts.contains(&at.start));
+                mentions.map(|(index, _)| (page.depends_on_case, *index))
             })
-            .map(|(index, _)| *index)
             .collect();
-        for index in imported {
+        // An import that always works decides.
+        imported.sort();
+        for (depends_on_case, index) in imported {
             let page = &mut self.pages[index];
             if !page.role_is_declared && matches!(page.role, Role::Reference | Role::Hub) {
-                page.role = Role::Instructions;
+                (page.role, page.depends_on_case) = (Role::Instructions, depends_on_case);
             }
+            page.depends_on_case &= depends_on_case;
         }
     }
 

@@ -20,6 +20,10 @@ pub struct Page {
     pub role_is_declared: bool,
     /// The other pages are read only for what they say about these.
     pub is_asked_for: bool,
+    /// Whether it is vendored or generated, and so not the project's to mend.
+    pub is_vendored: bool,
+    /// Whether it, or each file that imports it, has an instruction file's name in the wrong case.
+    pub depends_on_case: bool,
     /// The pages that it links to or names, each with where it does.
     pub mentions: Vec<(usize, Range<usize>)>,
     /// The page that says it supersedes this one.
@@ -40,6 +44,8 @@ impl Page {
             source,
             place,
             is_asked_for,
+            is_vendored: false,
+            depends_on_case: false,
             mentions: Vec::new(),
             superseded_by: None,
             parts: OnceCell::new(),
@@ -51,6 +57,11 @@ impl Page {
 
     pub fn is_always_loaded(&self) -> bool {
         matches!(self.role, Role::Instructions | Role::MemoryIndex)
+    }
+
+    /// Which sessions load an always-loaded page, for a message that says "every …".
+    pub fn sessions(&self) -> &'static str {
+        if self.depends_on_case { "session on a file system that ignores case" } else { "session" }
     }
 
     /// Whether sessions go to it to learn what to read.

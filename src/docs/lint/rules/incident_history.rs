@@ -48,7 +48,11 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
             let opening = site.quote(text.trim_start_matches(['-', '*', ' ']).replace("**", "").as_str());
             Fault {
                 line: page.source.outline.line_at(rule.start),
-                message: format!("The rule {opening} carries its history ({}) into every session.", signs.join(", ")),
+                message: format!(
+                    "The rule {opening} carries its history ({}) into every {}.",
+                    signs.join(", "),
+                    page.sessions()
+                ),
                 fix: "Keep what to do and one sentence of why; move the story to a file, and link to it.".into(),
                 tokens,
             }

@@ -6,6 +6,7 @@
 
 use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
+use crate::markdown::Section;
 use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "long-hub", finds_stale_state: false, check };
@@ -15,9 +16,15 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     if page.lines() <= most || !(page.is_always_loaded() || page.role == Role::Hub) {
         return Vec::new();
     }
-    let who = if page.is_always_loaded() { "Every session loads" } else { "To find anything, a session reads" };
-    let parts =
-        page.source.outline.sections.iter().filter(|section| section.whole.line_count() * 10 < page.lines() * 9);
+    let who = if page.is_always_loaded() {
+        &format!("Every {} loads", page.sessions())
+    } else {
+        "To find anything, a session reads"
+    };
+    let is_part = |section: &&Section| {
+        section.whole.line_count() * 10 < page.lines() * 9 || (section.index > 0 && section.own == section.whole)
+    };
+    let parts = page.source.outline.sections.iter().filter(is_part);
     let fix = match parts.max_by_key(|section| section.whole.bytes.len()) {
         Some(longest) => format!(
             "Move detail out, starting with {} ({}): `handoff docs move {} NEW.md`",
@@ -41,6 +48,12 @@ mod tests {
         let long = format!("# Notes\n## Style\n{}## Tests\n{}", prose(60), prose(150));
         let files = [("AGENTS.md", long.as_str()), ("guide.md", &long), ("templates/AGENTS.md", &long)];
         assert_finds(&RULE, &files, &["handoff docs move AGENTS.md#tests NEW.md"]);
+    }
+
+    #[test]
+    fn the_fix_names_a_section_that_is_nearly_all_of_the_file() {
+        let text = format!("# Notes\n## Style\nBe brief.\n## Tests\n{}", prose(220));
+        assert_finds(&RULE, &[("AGENTS.md", &text)], &["AGENTS.md#tests"]);
     }
 
     #[test]

@@ -27,7 +27,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         let home = link.map_or("a file of its own", |link| &link.destination);
         Some(Fault {
             line: outline.line_at(item.start),
-            message: format!("This index entry takes {size} in every session: {}", site.quote(text)),
+            message: format!("This index entry takes {size} in every {}: {}", page.sessions(), site.quote(text)),
             fix: format!("Keep one short line and a link; move the rest to {home}."),
             tokens: page.tokens_in(item.clone()),
         })
