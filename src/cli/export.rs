@@ -4,7 +4,7 @@ use crate::error::Result;
 use crate::pickup::{Reader, export};
 use crate::settings::Context;
 
-/// Print a handoff as one document for a teammate, another machine, a web chat or a pull request
+/// Print a handoff that stands alone, for a teammate, another machine or a pull request
 ///
 /// It is redacted, and has no path of this machine and no command that needs its store.
 /// `handoff pickup -` reads it on the other side.

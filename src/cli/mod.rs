@@ -14,6 +14,7 @@ mod export;
 mod forget;
 mod fork;
 mod gc;
+mod help;
 mod history;
 mod hook;
 mod inspect;
@@ -107,7 +108,7 @@ pub enum Answer {
 
 pub fn main(env: Result<Environment>) -> ExitCode {
     let cli =
-        hook::Args::of_plain_call().map_or_else(Cli::parse, |args| Cli { command: Command::Hook(args), store: None });
+        hook::Args::of_plain_call().map_or_else(help::parse, |args| Cli { command: Command::Hook(args), store: None });
     let console = Console;
     let is_hook = matches!(cli.command, Command::Hook(_));
     match env.and_then(|env| dispatch(cli, env, &console)) {

@@ -16,7 +16,7 @@ use crate::settings::{Context, Timeout};
 /// no permission that you do not pass after `--` or in `--with`.
 #[derive(clap::Args)]
 pub struct Args {
-    /// claude, codex, copilot, gemini, opencode or pi; with --relay, several, as in claude,codex
+    /// The agent, such as claude or codex; with --relay, several, as in claude,codex
     agent: String,
     /// A handoff's or a fork's ref, a task as FILE or FILE#ANCHOR, or an earlier run's folder
     target: String,

@@ -6,7 +6,7 @@ use crate::run::verify;
 use crate::settings::{Context, Timeout};
 use crate::store::Finding;
 
-/// Run the Verify commands of a handoff or a run, and record the result for later pickups
+/// Run the Verify commands of a handoff or a run, and record the result for pickups
 ///
 /// Each command runs in bash with `pipefail`, in the project's folder. It exits 1 unless all pass.
 #[derive(clap::Args)]

@@ -10,9 +10,9 @@ fn help_pages(sealed: &Sealed, command: &[&str], pages: &mut String) {
     let help = sealed.run(&[command, &["--help"]].concat()).ok();
     let lines: Vec<_> = help.lines().map(str::trim_end).collect();
     *pages += &format!("\n## {}\n\n```text\n{}\n```\n", [&["handoff"], command].concat().join(" "), lines.join("\n"));
-    let listed = lines.iter().skip_while(|line| **line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = listed.filter(|line| !line.starts_with("   ")).filter_map(|line| line.split_whitespace().next());
-    for name in names.filter(|name| *name != "help") {
+    let listed = lines.iter().skip_while(|line| !line.ends_with("<COMMAND>")).take_while(|line| **line != "Options:");
+    let names = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
+    for name in names.filter(|name| !["", "help"].contains(name)) {
         help_pages(sealed, &[command, &[name]].concat(), pages);
     }
 }
@@ -67,4 +67,15 @@ fn the_demo_makes_the_round_trip_and_leaves_nothing() {
         }
         assert_eq!(files(&sealed), before);
     }
+}
+
+#[test]
+fn help_groups_every_command_by_its_job() {
+    let sealed = Sealed::new();
+    let help = sealed.run(&["--help"]).ok();
+    assert_eq!([sealed.run(&["help"]).ok(), sealed.run(&[]).refusal()], [&*help; 2]);
+    let first = help.lines().skip_while(|line| *line != "Every day:").skip(1).take_while(|line| !line.is_empty());
+    let names: Vec<_> = first.filter_map(|line| line.split_whitespace().next()).collect();
+    assert_eq!(names, ["pickup", "launch", "write", "board", "search"]);
+    assert!(!help.contains("\nOther:"), "give the new command a group in src/cli/help.rs: {help}");
 }
