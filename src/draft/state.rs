@@ -37,9 +37,16 @@ pub fn body(material: &Material) -> Body {
 }
 
 /// What the agent said of its checks in the latest turn, where the checks do not bear it out.
+/// A claim just before that turn counts for as long as the check that contradicts it still fails.
 fn doubted_claim(material: &Material) -> Option<Item> {
-    let replies = material.timeline.replies().take(2).filter(|(event, _)| *event >= material.timeline.recent_since(1));
-    let (event, doubt) = replies.into_iter().find_map(|(event, _)| Some((event, material.ledger.doubt(event)?)))?;
+    let still_fails =
+        |check| material.ledger.latest_checks().iter().any(|run| run.event == check && run.settled_by.is_none());
+    let doubts =
+        material.timeline.replies().take(2).filter_map(|(event, _)| Some((event, material.ledger.doubt(event)?)));
+    let (event, doubt) = doubts.into_iter().find(|(event, doubt)| {
+        *event >= material.timeline.recent_since(1)
+            || matches!(doubt.kind, DoubtKind::Contradicted(check) if still_fails(check))
+    })?;
     let why = match doubt.kind {
         DoubtKind::Contradicted(check) => Mark::Contradicted.because(format!("The check failed [{check}].")),
         DoubtKind::Stale(check) => Mark::Stale.because(format!("Files changed after that check [{check}].")),

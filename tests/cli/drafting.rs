@@ -334,3 +334,14 @@ fn a_pass_that_drift_made_stale_is_the_next_action() {
     sealed.write("cart.py", "2");
     assert!(section(&sealed.run(&["pickup", &reference]).ok(), "Next action").starts_with("Run the checks"));
 }
+
+#[test]
+fn a_false_claim_of_the_turn_before_is_marked_while_its_check_fails() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Fix the cart.").ran("pytest | tail", 0, "1 failed in 0.1s").reply("All tests pass.");
+    script.said("Good. Now add the tax table.").ran("ls", 0, "cart.py");
+    assert!(section(&sealed.run(&["draft"]).ok(), "Hypotheses").contains("**Contradicted**"));
+    script.ran("pytest", 0, "1 passed in 0.1s");
+    assert_eq!(section(&sealed.run(&["draft"]).ok(), "Hypotheses"), "");
+}
