@@ -62,7 +62,7 @@ fn text(rows: &[Row], reach: ReachArg, context: &Context) -> String {
         ("WHERE", Fit::Text),
         ("AGE", Fit::Optional),
         ("AGENT", Fit::Optional),
-        ("SESSION", Fit::Optional),
+        ("SESSION", Fit::Whole),
         ("TITLE", Fit::Text),
     ];
     let (mut table, width) = (Table::new(columns), table::width(&context.env));

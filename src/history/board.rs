@@ -94,7 +94,11 @@ fn of_line(
     name: Option<&str>,
     sessions: &[&Summary],
 ) -> Option<Row> {
-    let latest = *sessions.iter().max_by_key(|session| (!session.headless, session.time))?;
+    let sent = store.entries().filter(|entry| entry.written.kind == Kind::Fork);
+    let children: Vec<_> = sent.flat_map(|fork| store.children_of(fork)).collect();
+    let is_side_task =
+        |session: &Summary| children.iter().any(|key| session.id == key.id && session.agent == key.agent);
+    let latest = *sessions.iter().max_by_key(|session| (!is_side_task(session), !session.headless, session.time))?;
     let is_own = |key: &SessionKey| sessions.iter().any(|session| session.id == key.id && session.agent == key.agent);
     let reference = |entry: &Entry| entry.reference().clone();
     let forks: Vec<_> =

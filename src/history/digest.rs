@@ -90,8 +90,9 @@ impl Digest {
         let redactor = draft::redactor_for(settings, [&session])?;
         let clean = |text: &str| redactor.clean(text);
         let timeline = Timeline::of(&session);
-        let title = timeline.title(&Activity::of(&session), &clean).unwrap_or_default();
-        let (ending, next_action) = ending(&timeline, &Ledger::of(&session, settings));
+        let activity = Activity::of(&session);
+        let title = timeline.title(&activity, &clean).unwrap_or_default();
+        let (ending, next_action) = ending(&timeline, &activity, &Ledger::of(&session, settings));
         let time = session.last_time().unwrap_or(located.modified);
         Ok(Self {
             edited: edited(&session).map(clean).collect(),
@@ -142,17 +143,18 @@ fn edited(session: &Session) -> impl Iterator<Item = &str> {
 }
 
 /// How the session ended, and what that leaves to do.
-fn ending(timeline: &Timeline, ledger: &Ledger) -> (Ending, Option<String>) {
+fn ending(timeline: &Timeline, activity: &Activity, ledger: &Ledger) -> (Ending, Option<String>) {
     let todos = || timeline.session.todos.iter().filter(|todo| !todo.done);
     let todo = todos().find(|todo| todo.in_progress).or(todos().next()).map(|todo| todo.text.clone());
     let unfinished = || {
         let request = timeline.requests().next_back().map(|request| format!("Finish: {}", request.opening()));
         todo.clone().or(request)
     };
-    let failing = ledger
-        .latest_checks()
-        .into_iter()
-        .rfind(|check| check.outcome == Outcome::Failed && check.settled_by.is_none());
+    // As in a pickup's next action, a failure from before the last commit is no longer the work in hand.
+    let last_commit = activity.commits.last().map(|commit| commit.event);
+    let failing = ledger.latest_checks().into_iter().rfind(|check| {
+        check.outcome == Outcome::Failed && check.settled_by.is_none() && Some(check.event) > last_commit
+    });
     let answered = || match &failing {
         Some(check) => (Ending::FailingChecks, Some(format!("Fix {}", prose::code(&check.command)))),
         None => (Ending::Done, todo.clone()),

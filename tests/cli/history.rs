@@ -168,12 +168,6 @@ fn a_further_account_is_read_and_only_the_person_may_name_it() {
     assert!(sealed.run(&["sessions"]).refusal().contains("cannot set `accounts`"));
 }
 
-/// Gives the script's records a branch, as the client would have.
-fn on_branch(script: &Script, branch: &str) {
-    let text = fs::read_to_string(&script.path).unwrap();
-    fs::write(&script.path, text.replace("\"cwd\":", &format!("\"gitBranch\":{},\"cwd\":", json!(branch)))).unwrap();
-}
-
 #[test]
 fn the_board_puts_the_person_first_and_drops_finished_work() {
     let mut sealed = Sealed::with_git();
@@ -187,12 +181,17 @@ fn the_board_puts_the_person_first_and_drops_finished_work() {
     sealed.git(&["checkout", &trunk]);
     sealed.git(&["merge", "merged"]);
     let script = |number| Script::claude(&sealed, number);
-    on_branch(script(1).said("Add the tax table.").reply("Done."), "merged");
-    on_branch(script(2).said("Choose a queue library.").reply("Should I take Redis or Postgres?"), "asked");
-    on_branch(script(3).said("Fix the cart total.").ran("pytest", 1, "1 failed in 0.1s").reply("Not yet."), "red");
-    on_branch(script(4).said("Write the CSV export.").ran("ls", 0, ""), "cut");
-    on_branch(script(5).said("Try a new logo.").ran("ls", 0, ""), "deleted");
-    on_branch(script(6).said("Explain the build.").reply("It uses make."), &trunk);
+    script(1).on("merged").said("Add the tax table.").reply("Done.");
+    script(2).on("asked").said("Choose a queue library.").reply("Should I take Redis or Postgres?");
+    script(3).on("red").said("Fix the cart total.").ran("pytest", 1, "1 failed in 0.1s").reply("Not yet.");
+    script(4).on("cut").said("Write the CSV export.").ran("ls", 0, "");
+    script(5).on("deleted").said("Try a new logo.").ran("ls", 0, "");
+    script(6)
+        .on(&trunk)
+        .said("Explain the build.")
+        .ran("pytest", 1, "1 failed in 0.1s")
+        .ran("git commit -m Note", 0, "[main 4f2a9c1] Note")
+        .reply("It uses make.");
     let board = sealed.run(&["board", "--json"]).json();
     assert_eq!(column(&board, "branch"), ["asked", "red", "cut"]);
     assert_eq!(column(&board, "state"), ["waiting", "failing_checks", "mid_turn"]);
@@ -207,11 +206,14 @@ fn the_board_puts_the_person_first_and_drops_finished_work() {
     let board = sealed.run(&["board", "--json"]).json();
     let row = board.as_array().unwrap().iter().find(|row| row["branch"] == *trunk).unwrap();
     assert_eq!((&row["uncommitted"], &row["forks"]), (&json!(1), &json!([fork["ref"]])));
+    Script::codex(&sealed, 8).said("Do the side task.").handoff(&["pickup", fork["ref"].as_str().unwrap()], "").ok();
+    assert!(column(&sealed.run(&["board", "--json"]).json(), "title").contains(&"Look at the logger".into()));
     sealed.set("COLUMNS", "60");
     for command in [&["board"][..], &["sessions", "--all"], &["list"], &["search", "logger"]] {
         let text = sealed.run(command).ok();
         assert!(text.lines().count() > 0 && text.lines().all(|line| line.chars().count() <= 60), "{text}");
     }
+    assert!(sealed.run(&["board"]).ok().contains("00000002"));
 }
 
 #[test]

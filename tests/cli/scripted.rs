@@ -24,6 +24,7 @@ pub struct Script<'a> {
     records: Cell<u32>,
     clock: Cell<Timestamp>,
     tokens: Cell<u64>,
+    branch: Cell<Option<&'a str>>,
 }
 
 impl<'a> Script<'a> {
@@ -46,7 +47,16 @@ impl<'a> Script<'a> {
         let start =
             "2026-12-25T02:00:00Z".parse::<Timestamp>().unwrap() + SignedDuration::from_mins(30 * i64::from(number));
         let path = sealed.write(sealed.home.join(path(&id)), "");
-        Self { sealed, client, id, path, records: Cell::new(0), clock: Cell::new(start), tokens: Cell::new(20_000) }
+        Self {
+            sealed,
+            client,
+            id,
+            path,
+            records: Cell::new(0),
+            clock: Cell::new(start),
+            tokens: Cell::new(20_000),
+            branch: Cell::new(None),
+        }
     }
 
     /// Moves the session's clock, as in `at("19:59")`.
@@ -58,6 +68,12 @@ impl<'a> Script<'a> {
     /// Sets the context size that Claude Code's next replies record.
     pub fn tokens(&self, tokens: u64) -> &Self {
         self.tokens.set(tokens);
+        self
+    }
+
+    /// Sets the branch that Claude Code's next records name.
+    pub fn on(&self, branch: &'a str) -> &Self {
+        self.branch.set(Some(branch));
         self
     }
 
@@ -79,6 +95,13 @@ impl<'a> Script<'a> {
                 )
             }
         }
+    }
+
+    /// Claude Code answers in the model's place.
+    #[cfg(unix)]
+    pub fn hits_limit(&self) -> &Self {
+        let content = json!([{"type": "text", "text": "You've hit your limit · resets 11pm"}]);
+        self.record(json!({"role": "assistant", "model": "<synthetic>", "content": content}))
     }
 
     pub fn ran(&self, command: &str, code: i32, output: &str) -> &Self {
@@ -122,11 +145,15 @@ impl<'a> Script<'a> {
         self.append(json!({"type": "response_item", "payload": call}))
     }
 
+    /// What tells a command that it runs inside this session.
+    pub fn variable(&self) -> (&str, &str) {
+        (if self.client == Client::Claude { "CLAUDE_CODE_SESSION_ID" } else { "CODEX_THREAD_ID" }, &self.id)
+    }
+
     /// Runs `handoff` from inside this session, and records the call.
     pub fn handoff(&self, args: &[&str], input: &str) -> Done {
-        let variable = if self.client == Client::Claude { "CLAUDE_CODE_SESSION_ID" } else { "CODEX_THREAD_ID" };
         let mut command = self.sealed.command(args);
-        command.env(variable, &self.id).env("HANDOFF_NOW", self.clock.get().to_string());
+        command.envs([self.variable()]).env("HANDOFF_NOW", self.clock.get().to_string());
         let done = Done::of(&mut command, input.as_bytes());
         self.ran(&format!("handoff {}", args.join(" ")), done.code, &done.stdout);
         done
@@ -141,17 +168,26 @@ impl<'a> Script<'a> {
 
     fn message(&self, role: &str, content: Value) -> &Self {
         let number = self.records.get();
-        let uuid = |number: u32| format!("{}-0000-4000-8000-{number:012x}", &self.id[..8]);
         let mut message = json!({"role": role, "content": content});
         if role == "assistant" {
             message["id"] = json!(format!("msg_{number}"));
             message["stop_reason"] = json!(if content[0]["type"] == "text" { "end_turn" } else { "tool_use" });
             message["usage"] = json!({"input_tokens": self.tokens.get(), "output_tokens": 0});
         }
-        self.append(json!({
-            "type": role, "uuid": uuid(number), "parentUuid": number.checked_sub(1).map(uuid), "isSidechain": false,
+        self.record(message)
+    }
+
+    fn record(&self, message: Value) -> &Self {
+        let number = self.records.get();
+        let uuid = |number: u32| format!("{}-0000-4000-8000-{number:012x}", &self.id[..8]);
+        let mut record = json!({
+            "type": message["role"], "uuid": uuid(number), "parentUuid": number.checked_sub(1).map(uuid), "isSidechain": false,
             "sessionId": self.id, "cwd": self.sealed.project, "entrypoint": "cli", "message": message,
-        }))
+        });
+        if let Some(branch) = self.branch.get() {
+            record["gitBranch"] = json!(branch);
+        }
+        self.append(record)
     }
 
     fn item(&self, mut item: Value) -> &Self {
