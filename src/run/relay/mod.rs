@@ -23,6 +23,7 @@ use super::verify;
 use crate::document::{Kind, Ref, marks};
 use crate::error::{Error, Result};
 use crate::evidence::run_folder::relay::{self, Leg, LegEnding, RelayEnd};
+use crate::files::paths;
 use crate::settings::Context;
 use crate::store::Checked;
 use crate::text::prose;
@@ -86,7 +87,7 @@ pub fn run(
     }
     let project = context.in_folder(assignment.job.existing_folder()?)?;
     let site = Site::open(context, &project, &assignment, progress)?;
-    let folder = order.folder.map(|folder| context.absolute(folder));
+    let folder = order.folder.map(|folder| paths::real(&context.absolute(folder)));
     let journal = Journal::open(&project, folder, &context.absolute(order.target.as_ref()), &assignment.job)?;
     let deadline = Instant::now() + order.timeout.unwrap_or(DEFAULT_TIME).min(LONGEST_TIME);
     let roster = Roster::new(workers);
