@@ -1,4 +1,4 @@
-//! What a fork keeps of its topic, and what it takes from another whose turns are mixed in. docs/forks.md has the method.
+//! What a fork keeps of its topic, and what it takes from another whose turns are mixed in. docs/handoffs.md has the method.
 
 use std::path::Path;
 

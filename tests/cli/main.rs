@@ -18,6 +18,8 @@ mod faults;
 mod foreign;
 mod fork_slices;
 mod forks;
+#[cfg(unix)]
+mod guide;
 mod history;
 mod hooks;
 mod inspect;

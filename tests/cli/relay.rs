@@ -16,12 +16,12 @@ const HANG: &str = "echo waiting; sleep 600";
 const NOTES: &str = "## Next action\nRound last.\n\n## Constraints\n- Never touch the wombat.\n\nRESULT: fail";
 
 /// A project, and two clients that take their turns from one list of calls.
-struct Stage {
-    sealed: Sealed,
+pub struct Stage {
+    pub sealed: Sealed,
     calls: Cell<u32>,
 }
 
-enum Ending<'a> {
+pub enum Ending<'a> {
     Says(&'a str),
     Limit(&'a str),
     Never,
@@ -35,7 +35,7 @@ impl Stage {
         Self::around(sealed)
     }
 
-    fn around(mut sealed: Sealed) -> Self {
+    pub fn around(mut sealed: Sealed) -> Self {
         sealed.set("TZ", "UTC");
         sealed.write("../task.md", task(CHECK));
         sealed.write("../calls", "0");
@@ -50,14 +50,14 @@ impl Stage {
     }
 
     /// The next call is to Claude Code, whose new session has a context of `tokens`.
-    fn claude(&self, tokens: u64, work: &str, ending: Ending) -> String {
+    pub fn claude(&self, tokens: u64, work: &str, ending: Ending) -> String {
         let script = Script::claude(&self.sealed, self.calls.get());
         script.tokens(tokens).said(&task(CHECK)).ran("ls", 0, "cart.py");
         self.claude_in(&script.id, work, ending);
         script.id
     }
 
-    fn claude_in(&self, id: &str, work: &str, ending: Ending) {
+    pub fn claude_in(&self, id: &str, work: &str, ending: Ending) {
         let result = |text, status: Option<u16>| json!({"type": "result", "subtype": "success", "session_id": id, "result": text, "is_error": status.is_some(), "api_error_status": status});
         let last = match ending {
             Ending::Says(text) => vec![result(text, None)],
@@ -69,7 +69,7 @@ impl Stage {
         self.next_call(&[call], work, &[vec![block("user", json!({"type": "tool_result"}))], last].concat());
     }
 
-    fn codex(&self, work: &str, ending: Ending) {
+    pub fn codex(&self, work: &str, ending: Ending) {
         let script = Script::codex(&self.sealed, self.calls.get());
         script.said(&task(CHECK)).ran("ls", 0, "cart.py");
         let last = match ending {
