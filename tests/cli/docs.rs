@@ -299,7 +299,7 @@ fn lint_leaves_installed_and_generated_files_alone() {
         ".claude/skills/pdf/SKILL.md",
         "api/cart.md",
         "lib/theirs.md",
-        "schema/cart.md",
+        "schema/specs/cart.md",
     ];
     assert_eq!(linted(&sealed, &[&own[..], &others].concat(), &[]), own);
     assert!(sealed.run(&["docs", "lint"]).stdout.contains("10 left alone as vendored or generated"));

@@ -50,17 +50,18 @@ const CONDITIONS: [&str; 6] = ["without", "unless", "until", "except", "while", 
 impl Site<'_> {
     /// A file that is `asked` for by name, or that has a declared role, stays the project's own.
     pub(super) fn mark_vendored(&mut self, asked: &[PathBuf]) {
-        let mut places: HashSet<_> = self.pages.iter().flat_map(|page| self.forbidden_by(page)).collect();
-        places.extend(self.marked_in_git());
-        let folders: HashSet<_> = self.pages.iter().flat_map(|page| page.source.path.ancestors()).collect();
-        places.extend(folders.into_iter().filter(|path| self.is_installed(path)).map(PathBuf::from));
-        places.retain(|place| !self.root.starts_with(place) && !asked.iter().any(|asked| asked.starts_with(place)));
-        for page in &mut self.pages {
+        let is_left = |place: &PathBuf| !self.root.starts_with(place) && !asked.iter().any(|it| it.starts_with(place));
+        let marked = self.pages.iter().flat_map(|page| self.forbidden_by(page)).chain(self.marked_in_git());
+        let marked: HashSet<_> = marked.filter(is_left).collect();
+        let places: HashSet<_> = self.pages.iter().flat_map(|page| page.source.path.ancestors()).collect();
+        let installed = places.into_iter().filter(|path| self.is_installed(path)).map(PathBuf::from);
+        let installed: HashSet<_> = installed.filter(is_left).collect();
+        for page in self.pages.iter_mut().filter(|page| !page.role_is_declared) {
             let path = &page.source.path;
-            let is_generated = role::is_generated(&page.source) && !asked.contains(path);
             let mut above = path.ancestors().take_while(|place| !OWN_FOLDERS.iter().any(|own| place.ends_with(own)));
-            let in_place = above.any(|place| places.contains(place));
-            page.is_vendored = !page.role_is_declared && (is_generated || in_place);
+            page.is_vendored = (role::is_generated(&page.source) && !asked.contains(path))
+                || path.ancestors().any(|place| marked.contains(place))
+                || above.any(|place| installed.contains(place));
         }
     }
 
