@@ -41,10 +41,14 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
         .take_while(|(back, (_, state))| *back == 0 || *state != RequestState::Done && *state != RequestState::Replaced)
         .collect();
 
-    let mut items = Vec::new();
+    let (mut items, mut inherited) = (Vec::new(), inherited);
     if later.is_empty() || !follows_notes {
         let place = if later.is_empty() { GoalPlace::Only } else { GoalPlace::Purpose };
         items.push(quote(material, purpose, place, state_of(purpose)));
+        if let Some(inherited) = &mut inherited {
+            let said = material.clean(&purpose.text);
+            inherited.retain(|item| !is_quote_of(item, &said));
+        }
     }
     items.extend(
         later.into_iter().rev().map(|(_, (request, state))| quote(material, request, GoalPlace::Latest, state)),
@@ -54,6 +58,14 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
     let opening = || Vec::from_iter(opening.map(|it| quote(material, it, GoalPlace::Opening, timeline.state_of(it))));
     items.extend(inherited.unwrap_or_else(opening));
     items
+}
+
+/// Whether an inherited goal only repeats what was `said`, as when each leg of a relay is given the same task.
+fn is_quote_of(item: &Item, said: &str) -> bool {
+    let pieces = || item.text.split("[…]").map(|piece| piece.trim().trim_end_matches('…'));
+    matches!(item.kind, ItemKind::Request { .. })
+        && pieces().next().is_some_and(|first| !first.is_empty() && said.trim_start().starts_with(first))
+        && pieces().all(|piece| said.contains(piece))
 }
 
 fn quote(material: &Material, message: &Message, place: GoalPlace, state: RequestState) -> Item {

@@ -143,6 +143,7 @@ fn a_task_goes_through_the_zone_a_limit_and_a_false_claim() {
     let pickup = stage.sealed.run(&["pickup", "out", "--json"]).json();
     let told = section(pickup["text"].as_str().unwrap(), "Relay");
     assert!(pickup["verdict"] == "verified" && lines.iter().all(|line| told.contains(line)), "{pickup:#}");
+    assert_eq!(pickup["text"].as_str().unwrap().matches("The total is wrong.").count(), 1, "{pickup:#}");
     assert!(stage.relay(&["--folder", "out"]).refusal().contains("a relay that is done"));
 }
 
