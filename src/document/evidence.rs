@@ -55,6 +55,10 @@ impl Check {
     pub fn line(&self) -> String {
         match self.folder.as_str() {
             "" => self.command.clone(),
+            // In quotes, a `~` is no home.
+            folder if let Some(rest) = folder.strip_prefix("~/") => {
+                format!("(cd ~/{} && {})", prose::shell_word(rest), self.command)
+            }
             folder => format!("(cd {} && {})", prose::shell_word(folder), self.command),
         }
     }

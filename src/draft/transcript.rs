@@ -80,7 +80,14 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let settings = Context::load(Environment::bare(home.path(), home.path())).unwrap().settings;
         let awaits = |line: &str, exit, output: &str| {
-            let command = Command { line: line.into(), cwd: None, exit, output: output.into(), by_person: false };
+            let command = Command {
+                line: line.into(),
+                cwd: None,
+                exit,
+                output: output.into(),
+                by_person: false,
+                in_powershell: false,
+            };
             let event =
                 Event { id: "".into(), time: None, in_subagent: false, kind: EventKind::Command(command.into()) };
             awaits_a_check(&Session { events: vec![event], ..Session::default() }, &settings)

@@ -42,8 +42,14 @@ impl Rerun {
 
     /// `masked` is the first code that [`Self::watched`] noted.
     pub fn judge(line: &str, code: i32, masked: Option<i32>, output: &str, settings: &Settings) -> Self {
-        let command =
-            Command { line: line.into(), cwd: None, exit: Exit::Code(code), output: output.into(), by_person: false };
+        let command = Command {
+            line: line.into(),
+            cwd: None,
+            exit: Exit::Code(code),
+            output: output.into(),
+            by_person: false,
+            in_powershell: false,
+        };
         let event =
             Event { id: "".into(), time: None, in_subagent: false, kind: EventKind::Command(Box::new(command)) };
         let session = Session { events: vec![event], ..Session::default() };
@@ -62,8 +68,8 @@ impl Rerun {
                 (Outcome::Unknown, Basis::NoSummary(Hidden::LaterCommand))
             }
             (0, None, None) if let Some(code) = masked => (Outcome::Failed, Basis::Masked { code }),
-            (0, None, None) if !is_proved && has_unwatched_fallback(line) => {
-                (Outcome::Unknown, Basis::NoSummary(Hidden::Fallback))
+            (0, None, None) if !is_proved && let Some(why) = unwatched_failure(line) => {
+                (Outcome::Unknown, Basis::NoSummary(why))
             }
             (0, None, None) => (Outcome::Passed, Basis::ExitCode { code: Some(0), summary: None }),
             (_, summary, _) => (Outcome::Failed, Basis::ExitCode { code: Some(code), summary }),
@@ -87,12 +93,15 @@ fn only_prints_its_verdict(line: &str) -> bool {
     !is_watched && after_subject.any(prints) && script.flow.fates(0, &known, Some(false)) == Fates::default()
 }
 
-/// One inside `bash -c '…'` or `$(…)`.
-fn has_unwatched_fallback(line: &str) -> bool {
-    let script = Script::parse(&shell::replace_fallbacks(line, "&&"));
+/// What may have hidden a failure where our options and notes do not reach, as inside `bash -c '…'` or `$(…)`.
+fn unwatched_failure(line: &str) -> Option<Hidden> {
+    let script = Script::parse(&format!("set -o pipefail\n{}", shell::replace_fallbacks(line, "&&")));
     let known = vec![Known::default(); script.steps.len()];
-    let mut hidden = script.steps.iter().enumerate().filter(|(_, step)| step.hidden_by == Some(Hidden::Fallback));
-    hidden.any(|(number, step)| step.is_subject() && script.flow.fates(number, &known, Some(true)).failed)
+    let mut subjects = script.steps.iter().enumerate().filter(|(_, step)| step.is_subject());
+    subjects.find_map(|(number, step)| {
+        let why = step.hidden_by.filter(|why| matches!(why, Hidden::Fallback | Hidden::Pipe))?;
+        script.flow.fates(number, &known, Some(true)).failed.then_some(why)
+    })
 }
 
 /// A known runner's summary of failure, from a script that could run any of them.

@@ -67,7 +67,6 @@ fn render(
 ) -> Pickup {
     // A return's prototype stays in the worktree that it was built in.
     let root = if document.meta.kind == Kind::Return { written_in } else { checkout_for(context, written_in) };
-    let is_this_project = root == context.project.root;
     verified.iter().for_each(|verified| verified.amend(&mut document));
     let drift = drift::since(context, root, &document.meta.baseline, document.meta.time);
     // A bad pattern in the settings must not keep a stored handoff from being read.
@@ -77,8 +76,9 @@ fn render(
     lines.extend(consequence(&mut document, &drift));
     lines.extend(drift.unknown.as_deref().map(|unknown| redactor.clean(unknown)));
 
-    let elsewhere =
-        (!is_this_project).then(|| format!(", in {}", prose::code(&redactor.clean(&written_in.to_string_lossy()))));
+    // Also for another worktree of this project, where the work that was not committed lies.
+    let elsewhere = (written_in != context.project.root)
+        .then(|| format!(", in {}", prose::code(&redactor.clean(&written_in.to_string_lossy()))));
     let mut preamble = format!("{}{}. {about}", provenance(context, &document), elsewhere.unwrap_or_default());
     match document.body.all_items().map(|item| redact::count_hidden(&item.text)).sum() {
         0 => {}

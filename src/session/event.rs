@@ -100,6 +100,8 @@ pub struct Command {
     pub output: Text,
     /// Whether the person ran it (`!make`), rather than the agent.
     pub by_person: bool,
+    /// Whether the client ran it with its PowerShell tool. Otherwise only the line tells its shell.
+    pub in_powershell: bool,
 }
 
 /// How a whole shell line ended. What that says about one command in it is for `evidence` to judge.

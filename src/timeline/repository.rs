@@ -43,7 +43,7 @@ impl Activity {
         let mut activity = Self::default();
         for (event, command) in commands.take(MOST_COMMANDS).collect::<Vec<_>>().into_iter().rev() {
             let output = command.output.load();
-            Script::parse(&command.line).steps.iter().for_each(|step| activity.read(event, command, step, &output));
+            Script::of(command).steps.iter().for_each(|step| activity.read(event, command, step, &output));
         }
         activity
     }

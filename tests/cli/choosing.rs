@@ -76,6 +76,7 @@ fn a_worktrees_session_is_found_from_the_main_checkout_after_its_own() {
         let done = sealed.run(&["pickup"]);
         assert!(done.stdout.contains(if has_own { "cart page" } else { "refund page" }), "{}", done.stdout);
         assert!(done.stderr.contains("in another worktree"), "{}", done.stderr);
+        assert_eq!(done.stdout.contains("fix`."), !has_own, "{}", done.stdout);
     }
 }
 

@@ -80,8 +80,14 @@ pub fn call(record: &Record<'_>, block: Json<'_>, cwd: impl FnOnce() -> Option<A
     };
     let intent = match name {
         "Bash" | "PowerShell" | "mcp__acp__Bash" if let Some(line) = field("command") => {
-            let command =
-                Command { line, cwd: cwd(), exit: Exit::Unrecorded, output: Text::default(), by_person: false };
+            let command = Command {
+                line,
+                cwd: cwd(),
+                exit: Exit::Unrecorded,
+                output: Text::default(),
+                by_person: false,
+                in_powershell: name == "PowerShell",
+            };
             return Call { kind: EventKind::Command(Box::new(command)), intent: Intent::None };
         }
         "ExitPlanMode" | "exit_plan_mode" if !input.get("plan").undecoded().is_empty() => {

@@ -398,5 +398,6 @@ fn command(line: String, cwd: Option<Arc<str>>) -> EventKind {
         exit: Exit::Unrecorded,
         output: Text::default(),
         by_person: false,
+        in_powershell: false,
     }))
 }

@@ -67,7 +67,7 @@ pub fn session_cost(context: &Context, session: &Session) -> Result<SessionCost>
     for (index, event) in session.events[..end].iter().enumerate().filter(|(_, event)| !event.in_subagent) {
         let (files, output) = match &event.kind {
             EventKind::Read { path, whole, output } => (vec![FileRead { path: path.clone(), whole: *whole }], output),
-            EventKind::Command(command) => (file_reads::files_printed(&Script::parse(&command.line)), &command.output),
+            EventKind::Command(command) => (file_reads::files_printed(&Script::of(command)), &command.output),
             EventKind::Tool(call) => (Vec::new(), &call.output),
             _ => continue,
         };
@@ -108,7 +108,7 @@ pub fn session_cost(context: &Context, session: &Session) -> Result<SessionCost>
 fn is_edit(event: &Event) -> bool {
     match &event.kind {
         EventKind::Edit { .. } => true,
-        EventKind::Command(command) => Script::parse(&command.line).steps.iter().any(file_reads::edits),
+        EventKind::Command(command) => Script::of(command).steps.iter().any(file_reads::edits),
         _ => false,
     }
 }
@@ -192,6 +192,7 @@ mod tests {
                 exit: Exit::Code(0),
                 output: "hello world".into(),
                 by_person: false,
+                in_powershell: false,
             }))
         };
         let kinds = [

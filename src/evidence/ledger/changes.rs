@@ -20,6 +20,8 @@ pub struct Changes {
     markdown: Vec<Change>,
     by_shell: Vec<(EventNumber, String)>,
     undone: Vec<Range<Moment>>,
+    /// The last change, if it put earlier ones in a stash.
+    final_stash: Option<Moment>,
 }
 
 impl Changes {
@@ -48,8 +50,12 @@ impl Changes {
         changes.sort_by_key(|change| change.moment);
         let undone = detours::find(&mut changes);
         changes.retain(|change| !places.is_generated(&change.path));
+        let final_stash = match &changes[..] {
+            [_, .., last] if last.how == How::Stashed => Some(last.moment),
+            _ => None,
+        };
         let (markdown, sources) = changes.into_iter().partition(|change| places::is_markdown(&change.path));
-        Self { places, sources, markdown, by_shell, undone }
+        Self { places, sources, markdown, by_shell, undone, final_stash }
     }
 
     pub fn shell_edits(&self) -> Vec<(EventNumber, String)> {
@@ -69,6 +75,11 @@ impl Changes {
     pub fn were_undone_after(&self, moment: Moment) -> bool {
         let next = self.undone.partition_point(|span| span.end <= moment);
         self.undone.get(next).is_some_and(|span| span.contains(&moment))
+    }
+
+    /// Whether the session's work lay in a stash from before `moment` to its end.
+    pub fn are_stashed_at(&self, moment: Moment) -> bool {
+        self.final_stash.is_some_and(|stash| stash < moment)
     }
 
     fn first_among(&self, changes: &[Change], moment: Moment, folder: &str) -> Option<Moment> {

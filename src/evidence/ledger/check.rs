@@ -118,6 +118,7 @@ const NARROWING: &[&str] = &[
 ];
 /// Flags whose value may be the next word.
 const VALUED: &[&str] = &[
+    "-C",
     "-k",
     "-run",
     "-t",
@@ -240,9 +241,8 @@ impl Check {
             scope.program = recorded_path::join("", script);
         }
         scope.take_arguments(&call, &tasks);
-        // A package manager's own filter stands before the program that it starts.
-        let filters = call.launchers.windows(2).filter(|pair| matches!(pair[0], "--filter" | "-F" | "--directory"));
-        scope.flags.extend(filters.map(|pair| format!("--filter={}", pair[1])));
+        // A launcher's choice of a package or a folder stands before the program that it starts.
+        scope.flags.extend(place_flags(&words[..words.len() - call.args.len()]));
         let launched = call.launchers.iter().copied().filter(|word| shell::is_assignment(word));
         let variables = step.assignments.iter().map(String::as_str).chain(launched);
         scope.variables =
@@ -272,6 +272,11 @@ impl Check {
 
     pub fn picks_tests(&self) -> bool {
         self.scope.flags.iter().any(|flag| NARROWING.contains(&name_of(flag)))
+    }
+
+    /// Whether it runs just the tests that failed before.
+    pub fn repeats_failures(&self) -> bool {
+        self.scope.flags.iter().any(|flag| matches!(&**flag, "--lf" | "--last-failed" | "--onlyFailures"))
     }
 
     /// Whether it names one Go package, and so prints one summary.
@@ -341,9 +346,18 @@ impl Scope {
         let mut args = call.args.iter().copied();
         while let Some(arg) = args.next() {
             if arg.starts_with('-') {
-                let takes_value = VALUED.contains(&arg) && !(arg == "--test" && call.is_interpreter());
-                let flag = if takes_value { format!("{arg}={}", args.next().unwrap_or_default()) } else { arg.into() };
-                if !COSMETIC.contains(&name_of(&flag)) {
+                let name = match (call.program, arg) {
+                    ("tsc", "-p" | "--project") => "-C",
+                    ("pytest", "-n") => "-j",
+                    ("pytest", _) if arg.starts_with("-n") => continue,
+                    _ => arg,
+                };
+                let takes_value = VALUED.contains(&name) && !(name == "--test" && call.is_interpreter());
+                let flag =
+                    if takes_value { format!("{name}={}", args.next().unwrap_or_default()) } else { name.into() };
+                // `tsc -p tsconfig.json` is `tsc`, and a plugin of pytest's picks no tests.
+                let is_idle = matches!(&*flag, "-C=." | "-C=tsconfig.json") || flag.starts_with("-p=no:");
+                if !COSMETIC.contains(&name_of(&flag)) && !is_idle {
                     self.flags.push(flag);
                 }
             } else if self.verb.is_empty() && self.targets.is_empty() && VERBS.contains(&arg) && has_verbs(call.program)
@@ -373,6 +387,21 @@ impl Scope {
             (wide, targets) => targets.iter().all(|target| wide.iter().any(|wide| holds(wide, target))),
         }
     }
+}
+
+fn place_flags(launchers: &[&str]) -> impl Iterator<Item = String> {
+    launchers.iter().enumerate().filter_map(|(at, word)| {
+        let (name, value) = word.split_once('=').or_else(|| Some((*word, *launchers.get(at + 1)?)))?;
+        match name {
+            "--filter" | "-F" | "--workspace" => Some(format!("--filter={value}")),
+            // For `npx`, it names where the program comes from.
+            "--package" if launchers.contains(&"uv") => Some(format!("--filter={value}")),
+            "-C" | "--directory" | "--dir" | "--cwd" | "--prefix" | "--project" | "--workdir" => {
+                Some(format!("-C={value}"))
+            }
+            _ => None,
+        }
+    })
 }
 
 /// For the others, `test` is a folder.

@@ -1,5 +1,6 @@
 //! Holding a reply's "all tests pass" against the runs before it.
 
+use super::check::is_check;
 use super::entry::Run;
 use super::line::Line;
 use super::moment::Moment;
@@ -7,7 +8,7 @@ use super::standing::{Index, Standing};
 use super::{Ledger, commands_of};
 use crate::evidence::claims::{self, Claim, Subject};
 use crate::evidence::outcome::CheckKind;
-use crate::evidence::runners;
+use crate::evidence::runners::{self, Reading};
 use crate::session::{EventKind, EventNumber, Exit, recorded_path};
 
 /// A claim that checks pass, which the commands before it do not bear out.
@@ -147,16 +148,33 @@ impl Hearing<'_> {
     fn stands_alone(&self, failure: Run) -> bool {
         let check = failure.check();
         let may_include_it = |later: &Run| {
-            let is_narrower = later.check().scope != check.scope && check.covers(later.check());
+            let is_narrower =
+                later.check().scope != check.scope && check.covers(later.check()) && !later.check().repeats_failures();
+            let is_same_toolchain = check.runner.zip(later.check().runner).is_some_and(|(a, b)| a.name == b.name);
             let is_alike = later.check().kind == check.kind
                 || later.check().kind == CheckKind::Other && (check.kind != CheckKind::Test || later.shows_tests());
             let is_task = later.check().is_suite_for(check)
-                || check.runner.is_none() && later.check().runner.is_some() && later.check().is_whole();
+                || check.runner.is_none() && later.check().runner.is_some() && later.check().is_whole()
+                || is_same_toolchain && (later.check().repeats_failures() || !later.check().misses(check));
             let is_around = recorded_path::within(later.folder(), failure.folder()).is_some();
             is_alike && is_task && is_around && !is_narrower && later.started() && !later.failed()
         };
         let mut later = self.runs.iter().filter(|later| later.moment() > failure.moment());
-        self.standing.inconclusive_rerun(failure).is_none() && !later.any(may_include_it)
+        self.standing.inconclusive_rerun(failure).is_none()
+            && !later.any(may_include_it)
+            && !self.passed_unseen_after(failure)
+    }
+
+    /// Whether a later command that is no known check, such as the project's own script, printed this runner's pass.
+    fn passed_unseen_after(&self, failure: Run) -> bool {
+        let Some(runner) = failure.check().runner else { return false };
+        let earlier = commands_of(self.ledger.session).rev().filter(|(event, _)| *event < self.reply.event);
+        earlier.take_while(|(event, _)| *event > failure.moment().event).any(|(_, command)| {
+            let recorded = command.output.load();
+            let output = runners::plain_text(&recorded);
+            let reading = Reading::of(&output.lines().map(str::trim).collect::<Vec<_>>(), &[runner], false);
+            reading.pass().is_some() && reading.failure().is_none() && !is_check(&command.line, self.ledger.settings)
+        })
     }
 
     fn is_fresh(&self, run: &Run) -> bool {

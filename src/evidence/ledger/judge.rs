@@ -68,7 +68,7 @@ pub fn plain_line(command: &Command) -> Outcome {
         Some(false) => Outcome::Failed,
         Some(true) if !command.line.contains(['|', ';', '&', '!', '\n']) => Outcome::Passed,
         Some(true) => {
-            let script = Script::parse(&command.line);
+            let script = Script::of(command);
             let known = witness::assumptions(&script);
             let mut subjects = (0..script.steps.len()).filter(|&step| script.steps[step].is_subject());
             if subjects

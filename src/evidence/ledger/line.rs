@@ -4,7 +4,7 @@ use super::check::{self, Check};
 use super::hooks::{Hook, HookRun};
 use super::writes::{self, Write};
 use crate::evidence::shell::{self, Call, Script, Step, Word};
-use crate::session::recorded_path;
+use crate::session::{Command, recorded_path};
 use crate::settings::Settings;
 
 #[derive(Debug)]
@@ -27,8 +27,8 @@ impl Line {
     }
 
     /// The line as if it had run the hook itself, where git did.
-    pub fn with_hook(text: &str, run: HookRun, settings: &Settings) -> Option<Self> {
-        let mut script = Script::parse(text);
+    pub fn with_hook(command: &Command, run: HookRun, settings: &Settings) -> Option<Self> {
+        let mut script = Script::of(command);
         let step = script.steps.iter_mut().find(|step| hook(&step.texts()) == Some(run.hook))?;
         step.folder = step.working_folder();
         let words = ["git", "hook", "run", run.hook.name()];
@@ -62,7 +62,8 @@ impl Line {
     }
 
     /// The line, if it may check or write anything. Most lines only look around, and parsing is the costly part.
-    pub fn parse_if_relevant(text: &str, settings: &Settings) -> Option<Self> {
+    pub fn parse_if_relevant(command: &Command, settings: &Settings) -> Option<Self> {
+        let text = command.line.as_str();
         let (mut only_commits, mut hooks) = (false, Vec::new());
         let is_relevant = |segment: &shell::Segment| {
             let words = segment.texts();
@@ -77,8 +78,8 @@ impl Line {
                 || check::recognise(&words, settings).is_some()
         };
         let segments = shell::segments(text);
-        if segments.iter().any(is_relevant) || shell::is_powershell(&segments) {
-            return Some(Self::parse(text, settings));
+        if command.in_powershell || segments.iter().any(is_relevant) || shell::is_powershell(&segments) {
+            return Some(Self::of(Script::of(command), settings));
         }
         // What was committed stands in the output, so a long message need not be parsed.
         (only_commits || !hooks.is_empty()).then(|| Self { commits: only_commits, hooks, ..Self::parse("", settings) })

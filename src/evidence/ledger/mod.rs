@@ -79,15 +79,15 @@ pub struct Commit {
 impl<'s> Ledger<'s> {
     pub fn of(session: &'s Session, settings: &'s Settings) -> Self {
         let (clock, mut places) = (Clock::of(session), Places::of(session));
-        let mut lines: HashMap<&str, Option<Rc<Line>>, foldhash::fast::RandomState> = HashMap::default();
+        let mut lines: HashMap<(&str, bool), Option<Rc<Line>>, foldhash::fast::RandomState> = HashMap::default();
         let mut failing_hooks = Vec::new();
         let entry = |(event, command): (_, &'s Command)| {
-            let parse = || Line::parse_if_relevant(&command.line, settings).map(Rc::new);
-            let mut line = lines.entry(&command.line).or_insert_with(parse).clone()?;
+            let parse = || Line::parse_if_relevant(command, settings).map(Rc::new);
+            let mut line = lines.entry((&command.line, command.in_powershell)).or_insert_with(parse).clone()?;
             if line.checks.is_empty()
                 && !line.hooks.is_empty()
                 && let Some(run) = hooks::shown(command, &line.hooks, &failing_hooks)
-                && let Some(with_hook) = Line::with_hook(&command.line, run, settings)
+                && let Some(with_hook) = Line::with_hook(command, run, settings)
             {
                 failing_hooks.retain(|hook| *hook != run.hook);
                 failing_hooks.extend((!run.passed).then_some(run.hook));

@@ -148,7 +148,11 @@ impl Sight<'_> {
                     style != Style::OneSummary || self.check.kind != CheckKind::Test || self.check.goes_on_after_failure
                 }
             };
+        // A runner that is interrupted still counts the tests that passed until then.
+        let was_interrupted = self.step.has_time_limit() && self.step.texts().iter().any(|word| word.ends_with("INT"))
+            || self.shown().any(|line| line.starts_with("!!!"));
         !(may_have_timed_out
+            || was_interrupted
             || self.lines[last_summary + 1..].iter().any(is_more)
             || self.check.runner.is_none() && self.lines[pass.index + 1..].iter().any(opens_badly))
     }

@@ -43,7 +43,7 @@ impl Index {
         let earlier = entries.partition_point(|entry| until.is_none_or(|until| entry.moment < until));
         for key in (0..earlier).rev().flat_map(|entry| entries[entry].runs().rev().map(move |run| (entry, run.index))) {
             let this = run(key);
-            if changes.were_undone_after(this.moment()) {
+            if changes.were_undone_after(this.moment()) || changes.are_stashed_at(this.moment()) && this.passed() {
                 continue;
             }
             let platforms = by_check.entry((&this.check().scope, this.folder())).or_default();

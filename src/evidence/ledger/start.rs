@@ -35,6 +35,19 @@ const REFUSALS: &[&str] = &[
     "syntax error near unexpected token",
     "no matches found",
     "could not find `cargo.toml`",
+    "package id specification",
+    "no test target named",
+    "no library targets found",
+    "error: toolchain '",
+    "could not find a pyproject.toml",
+    "could not locate gemfile",
+    "java_home is not set",
+    "unable to locate a java runtime",
+    "there is no pom in this directory",
+    "does not contain a gradle build",
+    "error msb1",
+    "error ts5057",
+    "error ts5058",
     "cannot find main module",
     "does not contain main module",
     "go.mod file not found",
@@ -59,8 +72,8 @@ const REFUSALS: &[&str] = &[
 
 /// The line that says why `step` could not start. `output` is its own, without blank lines.
 pub fn refusal<'a>(step: &Step, tasks: &[String], reading: &Reading, output: &[&'a str]) -> Option<&'a str> {
-    // Go reports a wrong path as a package that failed.
-    let is_setup = |line: &str| line == "FAIL" || line.ends_with("[setup failed]");
+    // Go reports a wrong path as a package that failed, and tsc as a diagnostic.
+    let is_setup = |line: &str| line == "FAIL" || line.ends_with("[setup failed]") || line.starts_with("error TS505");
     let shows_a_run = reading.marks.iter().any(|mark| {
         mark.runner.is_some() && !matches!(mark.signal, Signal::Detail | Signal::NoTests) && !is_setup(mark.line)
     });
@@ -86,6 +99,8 @@ pub fn refusal<'a>(step: &Step, tasks: &[String], reading: &Reading, output: &[&
         !tasks.is_empty()
             && (text.contains("sh: ") && text.ends_with("not found")
                 || text.starts_with("make: ") && text.ends_with(": No such file or directory"))
+            // The interpreter that the program's first line asks for.
+            || text.trim_start_matches("/usr/bin/").starts_with("env: ") && text.ends_with("o such file or directory")
     };
     let is_refusal = |text: &&str| {
         let text = text.to_lowercase();

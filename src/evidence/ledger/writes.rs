@@ -64,6 +64,12 @@ pub fn of(words: &[&str], input: &str) -> Vec<Write> {
             let backup = |path: &&str| Some(Write::Copy { from: (*path).into(), to: format!("{path}{}", suffix?) });
             paths.iter().filter_map(backup).chain(edited(paths)).collect()
         }
+        "awk" | "gawk" if call.has(&["inplace"]) => edited(call.operands(&["-i", "-v"]).get(1..).unwrap_or_default()),
+        "sd" if let [_, _, paths @ ..] = &call.operands(&["-f"])[..]
+            && !paths.is_empty() =>
+        {
+            edited(paths)
+        }
         "rm" | "unlink" => removed(&call),
         "tee" | "touch" | "truncate" => files(&call.operands(&["-s", "-d", "-t", "-r"])),
         "mv" => moved(&call.operands(&[])),
@@ -179,6 +185,7 @@ fn rewrites(call: &Call) -> bool {
         ("cargo" | "go" | "deno" | "zig" | "terraform", "fmt") | ("ruff" | "dotnet" | "dart" | "mix", "format") => true,
         ("gofmt" | "gofumpt" | "goimports" | "shfmt" | "prettier", _) => call.has(&["-w", "--write"]),
         ("clang-format" | "autopep8" | "yapf", _) => call.has(&["-i", "--in-place"]),
+        ("ast-grep" | "sg", _) => call.has(&["-U", "--update-all"]),
         ("rubocop", _) => call.has(&["-a", "-A", "--autocorrect"]),
         ("eslint" | "ruff" | "biome" | "golangci-lint" | "stylelint" | "oxlint", _) | ("cargo", "clippy") => {
             call.has(&["--fix", "--write", "--apply"])

@@ -113,7 +113,7 @@ pub fn words(name: &str) -> impl Iterator<Item = &str> {
     name.split([':', '-', '_', '.', ','])
 }
 
-/// Whether `call` runs a task in several packages or targets, and does not close with the failure of an earlier one.
+/// Whether `call` runs a task in several packages or targets, and may not close with the failure of an earlier one.
 pub fn goes_on_after_failure(call: &Call) -> bool {
     match call.program {
         "npm" => {
@@ -122,7 +122,10 @@ pub fn goes_on_after_failure(call: &Call) -> bool {
         }
         "yarn" => call.has(&["workspaces"]),
         "bun" => call.has(&["--filter", "-F", "--workspaces"]),
-        "pnpm" | "lerna" => call.has(&["--no-bail"]),
+        "pnpm" => call.has(&["--no-bail", "-r", "--recursive", "--parallel"]),
+        "turbo" | "lerna" => true,
+        "nx" => matches!(call.subcommand(), "run-many" | "affected"),
+        "cargo" => call.has(&["--no-fail-fast"]) && call.subcommand() != "nextest",
         "make" | "gmake" => call.has(&["-k", "--keep-going", "-i"]),
         _ => false,
     }

@@ -45,8 +45,11 @@ impl<'a> Call<'a> {
         operands
     }
 
-    /// The script of `bash -c SCRIPT`.
+    /// The script of `bash -c SCRIPT` or `eval SCRIPT`.
     pub fn inline_script(&self) -> Option<&'a str> {
+        if let ("eval", [script]) = (self.program, self.args) {
+            return Some(*script).filter(|script| !script.starts_with(['$', '`']));
+        }
         let is_command_flag = |arg: &&str| match self.program {
             "sh" | "bash" | "zsh" | "dash" | "ksh" => {
                 arg.starts_with('-') && !arg.starts_with("--") && arg.contains('c')
@@ -133,9 +136,11 @@ fn behind_launcher<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
     };
     let after_dashes = |marks: &[&str]| args.iter().position(|arg| marks.contains(arg)).map(|at| &args[at + 1..]);
     match program_name(first) {
-        "env" | "sudo" | "doas" | "cross-env" | "xvfb-run" | "xcrun" | "wsl" | "chronic" => {
-            Some(after_flags(args, &["-u", "-g", "-s"]))
+        "env" | "sudo" | "doas" | "cross-env" | "xvfb-run" | "xcrun" | "wsl" | "chronic" | "lima" | "systemd-run" => {
+            Some(after_flags(args, &["-u", "-g", "-s", "-C", "-p"]))
         }
+        name if name.starts_with("with-") || name.starts_with("with_") => Some(after_flags(args, &[])),
+        "devcontainer" => behind(&["exec"], &["--workspace-folder"]),
         "xargs" => Some(after_flags(args, &["-I", "-n", "-P", "-L", "-d"])),
         "npx" | "bunx" | "pnpx" | "corepack" | "c8" | "nyc" => Some(after_flags(args, NODE)),
         "npm" | "pnpm" | "yarn" | "bun" => behind(&["exec", "dlx", "x"], NODE),
@@ -155,7 +160,7 @@ fn behind_launcher<'a>(words: &'a [&'a str]) -> Option<&'a [&'a str]> {
         "rtk" => behind(&["proxy", "test", "err"], &[]).or(Some(args)),
         "mise" | "aws-vault" | "kubectl" => behind(&["exec", "x"], &["-n"]).and(after_dashes(&["--"])),
         "dotenv" | "dotenvx" | "doppler" | "op" | "devbox" | "devenv" | "infisical" | "flox" | "varlock" => {
-            after_dashes(&["--"])
+            after_dashes(&["--"]).or_else(|| behind(&["run"], &["-f", "-e"]))
         }
         "nix" => after_dashes(&["-c", "--command"]),
         "docker" | "podman" | "docker-compose" => in_container(words)?.get(1..),

@@ -25,7 +25,7 @@ pub use view::{Stderr, View};
 
 use self::sieve::Sieve;
 use super::outcome::Hidden;
-use crate::session::recorded_path;
+use crate::session::{Command, recorded_path};
 
 #[derive(Debug)]
 pub struct Script {
@@ -68,11 +68,20 @@ pub struct Word {
 }
 
 impl Script {
+    pub fn of(command: &Command) -> Self {
+        Self::read(&command.line, command.in_powershell)
+    }
+
+    /// For a line whose shell only its words can tell.
     pub fn parse(line: &str) -> Self {
+        Self::read(line, false)
+    }
+
+    fn read(line: &str, in_powershell: bool) -> Self {
         let segments = segments(line);
         let mut script = match rough::windows_script(&segments) {
             Some(inner) => powershell::script(inner),
-            None if is_powershell(&segments) => powershell::script(line),
+            None if in_powershell || is_powershell(&segments) => powershell::script(line),
             None => parse::script(line).unwrap_or_else(|| rough::script(line)),
         };
         view::follow_logs(&mut script.steps);

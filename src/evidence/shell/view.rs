@@ -41,6 +41,9 @@ impl View {
             ("sed", [script] | [_, script]) if is_colour(script) && !script.contains("; ") => Self::Whole,
             ("cut", [.., range]) if leading_count(range, "1-", "").is_some_and(|width| width >= 80) => Self::Whole,
             ("sed", ["-n", range, ..]) => leading_count(range, "1,", "p").map_or(Self::Filtered, Self::Head),
+            // `tail -n +5` and `head -n -5` count what they drop.
+            ("tail", args) if args.iter().any(|arg| arg.contains('+')) => Self::Filtered,
+            ("head", [.., "-n", count]) if count.starts_with('-') => Self::Filtered,
             ("tail", _) => Self::Tail(lines()),
             ("head", _) => Self::Head(lines()),
             _ => Self::Filtered,

@@ -129,7 +129,8 @@ impl Call {
         let edited = |files: Vec<_>| files.into_iter().map(|(path, change)| EventKind::Edit { path, change }).collect();
         let mut events = match self.purpose {
             Purpose::Shell { line, cwd, by_person } => {
-                vec![EventKind::Command(Box::new(Command { line, cwd, exit, output, by_person }))]
+                let in_powershell = self.tool.eq_ignore_ascii_case("powershell");
+                vec![EventKind::Command(Box::new(Command { line, cwd, exit, output, by_person, in_powershell }))]
             }
             Purpose::Plan(plan) => vec![EventKind::Plan(plan)],
             Purpose::Subagent(description) => {

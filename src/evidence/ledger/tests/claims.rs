@@ -37,6 +37,17 @@ fn a_claim_about_some_tests_is_contradicted_by_their_own_failure() {
     assert_eq!(red().doubt_about("The first test pass caught a missing import."), None);
 }
 
+#[test]
+fn only_a_run_that_may_have_included_the_failure_withdraws_the_accusation() {
+    let after = |line| Story::new().ran("cd web && pytest tests/a.py", 1, RED).ran(line, 0, GREEN).doubt_about(ALL);
+    for line in ["pytest", "cd web && pytest --lf", "./go.sh"] {
+        assert_eq!(after(line), Some(Unsupported), "{line}");
+    }
+    for line in ["cd api && pytest", "cd web && pytest tests/b.py", "cd web && pytest -k login", "cargo test"] {
+        assert_eq!(after(line), Some(Contradicted(e(1))), "{line}");
+    }
+}
+
 proptest! {
     #![proptest_config(seeded(100))]
 

@@ -170,7 +170,9 @@ fn checks_are_told_from_other_commands() {
         cargo fmt; cargo run; python build_index.py; cat tests/test_cart.py; acme verifyx; f() { pytest\n}; # pytest";
     for line in checks.split("; ") {
         assert!(is_check(line, &story.settings), "{line}");
-        assert!(Line::parse_if_relevant(line, &story.settings).is_some(), "{line}");
+        let ran = Story::new().ran(line, 0, "");
+        let (_, command) = commands_of(&ran.session).next().unwrap();
+        assert!(Line::parse_if_relevant(command, &story.settings).is_some(), "{line}");
     }
     others.split("; ").for_each(|line| assert!(!is_check(line, &story.settings), "{line}"));
     assert_eq!(story.ran("cargo test --no-run", 0, "").checks()[0].kind, CheckKind::Build);

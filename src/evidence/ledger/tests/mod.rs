@@ -38,7 +38,14 @@ impl Story {
     }
 
     fn ended(self, line: &str, exit: Exit, output: &str) -> Self {
-        let command = Command { line: line.into(), cwd: None, exit, output: output.into(), by_person: false };
+        let command = Command {
+            line: line.into(),
+            cwd: None,
+            exit,
+            output: output.into(),
+            by_person: false,
+            in_powershell: false,
+        };
         self.then(EventKind::Command(command.into()))
     }
 

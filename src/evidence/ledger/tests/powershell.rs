@@ -25,6 +25,21 @@ fn files_are_named_as_powershell_means_them() {
 }
 
 #[test]
+fn a_line_of_the_powershell_tool_needs_no_cmdlet_to_be_read_as_such() {
+    let ran = |line: &str| {
+        let mut story = Story::new().ran(line, 0, "");
+        if let EventKind::Command(command) = &mut story.session.events[0].kind {
+            command.in_powershell = true;
+        }
+        story
+    };
+    for line in [r#"git commit -m "a `" > b""#, "<# a > b #> git status"] {
+        assert_eq!(ran(line).ledger().shell_edits(), [], "{line}");
+    }
+    assert_eq!(ran(r"npm test *> out\log.txt").checks()[0].command, "npm test");
+}
+
+#[test]
 fn the_location_stack_is_followed() {
     let folders = |line| Story::new().ran(line, 0, "").checks().into_iter().map(|run| run.folder).collect::<Vec<_>>();
     let expected = [Some("a/b".to_owned()), Some("a".into()), None];

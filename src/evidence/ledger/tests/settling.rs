@@ -74,3 +74,24 @@ fn a_run_on_stashed_code_neither_fails_nor_ages_a_pass() {
         [e(1)]
     );
 }
+
+#[test]
+fn a_folder_that_a_flag_chooses_is_part_of_the_check() {
+    for line in
+        ["go -C DIR test ./...", "pnpm -C DIR exec vitest", "pnpm --filter DIR vitest", "uv run --directory=DIR pytest"]
+    {
+        let failed = || Story::new().ran(&line.replace("DIR", "web"), 1, "");
+        assert_eq!(failed().ran(&line.replace("DIR", "api"), 0, "").open_failures(), [e(1)], "{line}");
+        assert_eq!(failed().ran(&line.replace("DIR", "web"), 0, "").open_failures(), [], "{line}");
+    }
+    assert_eq!(Story::new().ran("tsc -p web", 2, "").ran("tsc", 0, "").open_failures(), [e(1)]);
+    assert_eq!(Story::new().ran("tsc -p tsconfig.json", 2, "").ran("tsc", 0, "").open_failures(), []);
+    assert_eq!(Story::new().ran("pytest -n 4", 1, RED).ran("pytest -p no:randomly", 0, GREEN).open_failures(), []);
+}
+
+#[test]
+fn a_pass_settles_nothing_while_the_work_is_still_stashed() {
+    let stashed = || Story::new().edited("a.py").ran("pytest", 1, RED).ran("git stash", 0, "");
+    assert_eq!(stashed().ran("pytest", 0, GREEN).open_failures(), [e(2)]);
+    assert_eq!(stashed().edited("a.py").ran("pytest", 0, GREEN).open_failures(), []);
+}

@@ -29,6 +29,13 @@ fn the_last_part_does_not_speak_for_the_run() {
         ("timeout 60 go test ./a | tail", 0, OK, &[Passed]),
         ("timeout 60 pytest | tail", 0, GREEN, &[Passed]),
         ("timeout 60 tsc | tail", 0, "", &[Unknown]),
+        ("timeout -s INT 60 pytest | tail -1", 0, GREEN, &[Unknown]),
+        ("pytest | tail", 0, "!!!!!!! KeyboardInterrupt !!!!!!!\n2 passed in 9.01s", &[Unknown]),
+        ("tsc | tail -n +50", 0, "", &[Unknown]),
+        ("pnpm -r test 2>&1 | tail -3", 0, JEST, &[Unknown]),
+        ("npx turbo run test 2>&1 | tail -3", 0, JEST, &[Unknown]),
+        ("npx turbo run test 2>&1 | tail -1", 0, "Tasks:    3 successful, 3 total", &[Passed]),
+        ("cargo test --no-fail-fast | grep result | tail -1", 0, "test result: ok. 3 passed; 0 failed", &[Unknown]),
     ]);
 }
 
@@ -84,6 +91,9 @@ fn a_run_that_was_refused_is_no_failure() {
         ("cargo test", "error: could not find `Cargo.toml` in `/shop` or any parent directory"),
         ("pytest --cov", "ERROR: usage: pytest [options]\npytest: error: unrecognized arguments: --cov"),
         ("docker compose exec api pytest", "service \"api\" is not running"),
+        ("cargo test -p cart", "error: package ID specification `cart` did not match any packages"),
+        ("npx jest", "/usr/bin/env: 'node': No such file or directory"),
+        ("dotnet test", "MSBUILD : error MSB1003: Specify a project or solution file."),
         ("./run_tests.sh", "bash: ./run_tests.sh: Permission denied"),
     ] {
         let run = Story::new().ran(line, 1, output).checks().remove(0);
@@ -97,6 +107,9 @@ fn checks_are_seen_behind_wrappers() {
     for line in [
         "docker compose exec -T api sh -c 'pytest -q'",
         "direnv exec . pytest",
+        "devbox run pytest",
+        "./scripts/with-db.sh pytest",
+        "eval 'pytest -q'",
         "flock /tmp/lock cargo test",
         "nix-shell --run 'cargo test'",
         "infisical run --env dev -- npm test",
