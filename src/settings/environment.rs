@@ -27,9 +27,15 @@ impl Environment {
         let home = std::env::home_dir().ok_or_else(|| Error::new("cannot tell the home folder").hint("set HOME"))?;
         let mut env =
             Self { variables: std::env::vars_os().collect(), temp: std::env::temp_dir(), ..Self::bare(&home, &cwd) };
-        env.parent_process = crate::platform::parent_process();
+        env.parent_process = crate::platform::parent_process().map(|parent| env.behind_launcher(parent));
         env.fixed_time = env.parsed("HANDOFF_NOW")?;
         Ok(env)
+    }
+
+    /// Our npm launcher gives its own process id and its parent's. What we start inherits that, hence the comparison.
+    fn behind_launcher(&self, parent: u32) -> u32 {
+        let behind = || self.var("HANDOFF_LAUNCHER")?.strip_prefix(&format!("{parent}:"))?.parse().ok();
+        behind().unwrap_or(parent)
     }
 
     /// An environment with no variables, whose every folder lies in `home`.
@@ -81,9 +87,13 @@ impl Environment {
     /// find one that came with a repository.
     pub fn find_program(&self, name: &str) -> Option<PathBuf> {
         let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
-        let (_, path) = self.variables().find(|(name, _)| name.eq_ignore_ascii_case("PATH"))?;
-        let folders = std::env::split_paths(path).filter(|folder| folder.is_absolute());
-        folders.map(|folder| folder.join(&name)).find(|program| program.is_file())
+        self.program_folders().map(|folder| folder.join(&name)).find(|program| program.is_file())
+    }
+
+    /// The absolute folders on the path.
+    pub fn program_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let path = self.variables().find(|(name, _)| name.eq_ignore_ascii_case("PATH"));
+        path.into_iter().flat_map(|(_, path)| std::env::split_paths(path)).filter(|folder| folder.is_absolute())
     }
 
     /// The file of this program.
