@@ -10,6 +10,9 @@ use serde_json::{Value, json};
 /// of a session are too short to draft from a long transcript on a busy machine.
 pub(super) const HOOK_SECONDS: u32 = 30;
 
+/// Our plugin and its marketplace, as Claude Code and Codex name the two.
+pub(super) const PLUGIN_ID: &str = "handoff@handoff";
+
 /// Whose settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Level<'a> {
@@ -26,6 +29,8 @@ pub struct Setup {
     pub skills: PathBuf,
     pub entries: Vec<Entry>,
     pub plugins: Vec<Plugin>,
+    /// Whether the client has our own plugin on, which brings the skills, the hooks and the MCP server.
+    pub has_our_plugin: bool,
     /// What only the person can do after installing.
     pub by_hand: Vec<&'static str>,
     /// What now keeps the client from running hooks that are installed.

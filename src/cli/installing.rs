@@ -51,7 +51,7 @@ pub fn change(
     let diff = redactor.map(|redactor| report.diff(&redactor));
     let printed = Printed { report: &report, diff: diff.as_deref() };
     console.report(options.format, &printed, || {
-        let closing = match (action, report.texts.is_empty()) {
+        let closing = match (action, report.texts.is_empty() && report.copy.is_none()) {
             (Action::Install, true) => "Nothing changed.",
             (Action::Uninstall, true) => "Nothing to remove.",
             _ if options.dry_run => "This was a dry run: nothing changed.",
@@ -60,7 +60,12 @@ pub fn change(
             }
             (Action::Uninstall, false) => "Your handoffs stay; `handoff store` says where.",
         };
-        format!("{}{}{closing}", diff.as_deref().unwrap_or_default(), summary(&report, env))
+        let copy = report.copy.as_ref().map(|path| redact::printable(&install::shown(env, path)).to_string());
+        let copy = copy.map_or(String::new(), |path| match action {
+            Action::Install => format!("This program runs from a cache, so the agents get a copy: {path}\n"),
+            Action::Uninstall => format!("The agents' copy of this program goes too: {path}\n"),
+        });
+        format!("{}{}{copy}{closing}", diff.as_deref().unwrap_or_default(), summary(&report, env))
     })?;
 
     let outcomes = report.agents.iter().flat_map(|agent| &agent.parts).map(|part| &part.outcome);

@@ -30,6 +30,8 @@ pub struct Remembered {
     pub tokens: Option<u64>,
     /// The size before a compaction, which the transcript goes on showing until the next reply.
     pub stale_tokens: Option<u64>,
+    /// The reminder that the last call delivered. A second hook for the same event, such as a plugin's, leaves it out.
+    pub reminder: Option<String>,
     /// What waits for an event at which it can be delivered.
     for_model: Vec<String>,
     for_person: Option<String>,

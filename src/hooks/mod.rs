@@ -70,6 +70,11 @@ fn respond(env: &Environment, agent: &str, payload: &str) -> Result<String> {
     else {
         return Ok(String::new());
     };
+    if call.event == HookEvent::BeforeCompaction {
+        let mut memory = Memory::lock(env, &call)?;
+        memory.remembered.reminder = None;
+        memory.save()?;
+    }
     if matches!(call.event, HookEvent::BeforeCompaction | HookEvent::TurnFailed | HookEvent::SessionEnd(_)) {
         terminal::note_departure(&own_project(env, &call, &mut None)?, &call)?;
         if call.transcript.is_some() && departure::start_behind(env, agent, payload).is_err() {
@@ -87,8 +92,13 @@ fn respond(env: &Environment, agent: &str, payload: &str) -> Result<String> {
         }
         _ => zone::watch(&context, &call, &mut memory)?,
     };
+    let just_delivered = memory.remembered.reminder.take();
     if was_compacted && let Some(transcript) = read(&context, &call) {
-        memory.tell_model(pickup::reminder(&context, &transcript)?);
+        let reminder = pickup::reminder(&context, &transcript)?;
+        memory.remembered.reminder = call.reach.model.then(|| reminder.clone());
+        if just_delivered.as_ref() != Some(&reminder) {
+            memory.tell_model(reminder);
+        }
     }
     returns::deliver(&reader, &call, &mut memory)?;
     let reply = memory.take_deliverable(call.reach);

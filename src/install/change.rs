@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::agents_here::connectable;
 use super::part::{self, Part, State};
-use super::program;
 use super::receipt::Receipt;
+use super::{lasting_copy, program};
 use crate::agents::Agent;
 use crate::agents::setup::{Feature, Level, Setup};
 use crate::error::{Error, Result};
@@ -28,6 +28,9 @@ pub enum Action {
 #[derive(Default, Serialize)]
 pub struct Report {
     pub agents: Vec<AgentReport>,
+    /// The copy of the program that was made, or removed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copy: Option<PathBuf>,
     /// Each changed file's text before and after; `None` where there is no file.
     #[serde(skip)]
     pub texts: BTreeMap<PathBuf, (Option<String>, Option<String>)>,
@@ -88,6 +91,9 @@ pub fn change(env: &Environment, action: Action, chosen: &[&Agent], level: Level
         Action::Uninstall => program::NAME.into(),
     };
     let mut editor = Editor { env, level, dry_run, program, receipt: Receipt::load(env), report: Report::default() };
+    if action == Action::Install && lasting_copy::make(env, &mut editor.receipt, dry_run)? {
+        editor.report.copy = Some(lasting_copy::place(env));
+    }
     // Before any change, since agents share the skills that show an earlier install.
     for (agent, setup) in chosen.iter().zip(&setups) {
         editor.note_hand_made(agent, setup);
@@ -99,6 +105,9 @@ pub fn change(env: &Environment, action: Action, chosen: &[&Agent], level: Level
         };
         editor.report.agents.push(report);
     }
+    if editor.receipt.agents.values().all(BTreeSet::is_empty) && lasting_copy::remove(env, &editor.receipt, dry_run) {
+        editor.report.copy = Some(lasting_copy::place(env));
+    }
     if action == Action::Uninstall && !dry_run {
         editor.receipt.tidy(env)?;
     }
@@ -107,12 +116,27 @@ pub fn change(env: &Environment, action: Action, chosen: &[&Agent], level: Level
 
 /// Whether `agent` was installed at this level. Skills do not show it, since agents share them.
 pub(super) fn is_installed(agent: &Agent, setup: &Setup, receipt: &Receipt) -> bool {
-    let is_there = |part: &Part| {
-        let state = TextFile::of_settings(&part.path).and_then(|file| part.state(file.text.as_deref()));
-        part.feature != Feature::Skill && matches!(state, Ok(State::Current | State::Outdated | State::Edited))
-    };
+    let is_there = |part: &Part| part.feature != Feature::Skill && part.is_present();
     receipt.names(&paths::real(&setup.skills), agent.name)
         || part::all(agent, setup, program::NAME, receipt).iter().any(is_there)
+}
+
+/// The title of an installed agent that needs the skills which the plugin has brought to the client of `setup`.
+pub(super) fn other_user_of_skills(
+    env: &Environment,
+    level: Level<'_>,
+    setup: &Setup,
+    receipt: &Receipt,
+) -> Option<&'static str> {
+    if !setup.has_our_plugin {
+        return None;
+    }
+    let needs_them = |(user, theirs): &(&Agent, Setup)| {
+        !theirs.has_our_plugin
+            && paths::real(&theirs.skills) == paths::real(&setup.skills)
+            && is_installed(user, theirs, receipt)
+    };
+    connectable(env, level).into_iter().find(needs_them).map(|(user, _)| user.title)
 }
 
 impl Editor<'_> {
@@ -144,7 +168,15 @@ impl Editor<'_> {
             self.receipt.save(self.env)?;
         }
         let parts = part::all(agent, setup, &self.program, &self.receipt);
-        let parts: Vec<_> = parts.iter().map(|part| reported(part, self.add(part))).collect();
+        let sharer = other_user_of_skills(self.env, self.level, setup, &self.receipt);
+        let mut outcome = |part: &Part| {
+            if !part.is_in_plugin {
+                return self.add(part);
+            }
+            let removal = self.remove(part, sharer.filter(|_| part.feature == Feature::Skill))?;
+            Ok(removal.unwrap_or_else(|| kept("the plugin has it")))
+        };
+        let parts: Vec<_> = parts.iter().map(|part| reported(part, outcome(part))).collect();
         let changed = |part: &PartReport| {
             part.feature != Feature::Skill && matches!(part.outcome, Outcome::Added | Outcome::Updated)
         };

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use super::agents_here::found;
-use super::change::is_installed;
+use super::change::{is_installed, other_user_of_skills};
 use super::finding::{Finding, Judgement, Verdict};
 use super::part::{self, Part, State};
 use super::receipt::Receipt;
@@ -36,7 +36,7 @@ pub fn examine(env: &Environment) -> Vec<Finding> {
     };
     let installed_at = |agent: &Agent| -> Vec<_> {
         let setups = levels.iter().filter_map(|&level| Some((level, agent.setup?(env, level))));
-        setups.filter(|(_, setup)| is_installed(agent, setup, &receipt)).collect()
+        setups.filter(|(_, setup)| setup.has_our_plugin || is_installed(agent, setup, &receipt)).collect()
     };
     let installed: Vec<_> = agents::ALL.iter().map(|agent| (agent, installed_at(agent))).collect();
 
@@ -98,7 +98,20 @@ fn agent_health(env: &Environment, agent: &Agent, setup: &Setup, level: Level<'_
     let judge =
         |part: &Part| part_health(env, part, level, &reinstall).unwrap_or_else(|error| from_error(&error, &reinstall));
     let obstacles = setup.obstacles.iter().map(|obstacle| problem(obstacle.problem.clone(), obstacle.fix.clone()));
-    part::all(agent, setup, &program, &Receipt::load(env)).iter().map(judge).chain(obstacles).collect()
+    let receipt = Receipt::load(env);
+    let mut parts = part::all(agent, setup, &program, &receipt);
+    let mut judgements = Vec::new();
+    if setup.has_our_plugin {
+        judgements.push((Verdict::Ok, "the plugin is on".into(), None));
+        let are_skills_shared = other_user_of_skills(env, level, setup, &receipt).is_some();
+        let doubles = parts.iter().filter(|part| part.is_in_plugin && part.is_present());
+        for part in doubles.filter(|part| part.feature != Feature::Skill || !are_skills_shared) {
+            let text = format!("{} in {}: the plugin has it too", feature_name(part.feature), shown(env, &part.path));
+            judgements.push((Verdict::Note, text, Some(format!("{reinstall}, which takes it out"))));
+        }
+        parts.retain(|part| !part.is_in_plugin && is_installed(agent, setup, &receipt));
+    }
+    judgements.into_iter().chain(parts.iter().map(judge)).chain(obstacles).collect()
 }
 
 fn part_health(env: &Environment, part: &Part, level: Level<'_>, reinstall: &str) -> Result<Judgement, Error> {

@@ -12,6 +12,7 @@ mod doctor;
 mod entry;
 mod finding;
 mod json;
+mod lasting_copy;
 mod part;
 mod program;
 mod receipt;

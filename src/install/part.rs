@@ -13,13 +13,15 @@ use crate::agents::Agent;
 use crate::agents::setup::{Entry, Feature, SettingsFile, Setup, Syntax};
 use crate::error::{Error, Result};
 use crate::files::paths;
-use crate::files::text_file::newline_of;
+use crate::files::text_file::{TextFile, newline_of};
 
 pub struct Part {
     pub feature: Feature,
     pub path: PathBuf,
     /// What its command passes to `handoff`.
     pub args: Vec<&'static str>,
+    /// Whether the client's plugin brings it already.
+    pub is_in_plugin: bool,
     program: String,
     content: Content,
     /// As in [`Receipt::hand_made`].
@@ -53,7 +55,8 @@ pub fn all(agent: &Agent, setup: &Setup, program: &str, receipt: &Receipt) -> Ve
             Feature::Mcp => vec!["mcp"],
         };
         let hand_made = receipt.hand_made.get(&paths::real(&path)).cloned().unwrap_or_default();
-        Part { feature, path, args, program: program.into(), content, hand_made }
+        let is_in_plugin = setup.has_our_plugin && feature != Feature::StatusLine;
+        Part { feature, path, args, is_in_plugin, program: program.into(), content, hand_made }
     };
     let whole = |text: &str, comment| Content::WholeFile(stamp::stamped(text, comment), comment);
     let skills = skills::all().map(|(name, text)| {
@@ -95,6 +98,12 @@ impl Part {
                 states.reduce(|a, b| if a == b { a } else { State::Outdated }).unwrap_or(State::Missing)
             }
         })
+    }
+
+    /// Whether its file now holds it, in any version.
+    pub fn is_present(&self) -> bool {
+        let state = TextFile::of_settings(&self.path).and_then(|file| self.state(file.text.as_deref()));
+        matches!(state, Ok(State::Current | State::Outdated | State::Edited))
     }
 
     /// The person's own way to name the program stays for as long as it leads somewhere.

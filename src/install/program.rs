@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use super::lasting_copy;
 use crate::agents::setup::Level;
 use crate::error::{Error, Result};
+use crate::files::{self, Limit};
 use crate::settings::Environment;
 
 pub const NAME: &str = "handoff";
@@ -17,7 +19,7 @@ pub fn for_level(env: &Environment, level: Level<'_>) -> Result<String> {
     if level != Level::User {
         return Ok(NAME.into());
     }
-    let own = env.own_program()?;
+    let own = lasting(env)?;
     let path = locate(env, NAME).filter(|found| same_file(found, &own)).unwrap_or(own);
     let refusal = |why: &str| {
         Error::new(format!("cannot install {}: {why}", path.display()))
@@ -28,6 +30,12 @@ pub fn for_level(env: &Environment, level: Level<'_>) -> Result<String> {
         Some(_) => Err(refusal("the skills call it by another name")),
         None => Err(refusal("its path is not Unicode")),
     }
+}
+
+/// This program's file, or the place of its copy if that file will not last.
+fn lasting(env: &Environment) -> Result<PathBuf> {
+    let own = env.own_program()?;
+    Ok(if lasting_copy::is_in_cache(&own) { lasting_copy::place(env) } else { own })
 }
 
 /// Whether `program` is some copy of this one, going by its name.
@@ -48,16 +56,25 @@ pub fn locate(env: &Environment, program: &str) -> Option<PathBuf> {
 
 /// What is wrong, and the fix, if the skills' `handoff` would not be this program.
 pub fn path_problem(env: &Environment) -> Option<(String, String)> {
-    let own = env.own_program().ok()?;
+    let own = lasting(env).ok()?;
+    // npx and uvx put their cache on the path for one command.
+    let folders: Vec<_> = env.program_folders().filter(|folder| !lasting_copy::is_in_cache(folder)).collect();
+    let is_on_path = folders.iter().any(|folder| Some(&**folder) == own.parent());
     let folder = own.parent()?.display();
-    match locate(env, NAME) {
-        Some(found) if same_file(&found, &own) => None,
+    match locate(&env.clone().with("PATH", std::env::join_paths(folders).ok()?), NAME) {
+        Some(found) if same_file(&found, &own) || is_npm_launcher(&found) => None,
+        None if is_on_path && !own.exists() => None,
         Some(other) => Some((
             format!("the skills will run {}, which is not this program", other.display()),
             format!("remove that, or put {folder} before it on your PATH"),
         )),
         None => Some((format!("the skills cannot find `{NAME}`"), format!("add {folder} to your PATH"))),
     }
+}
+
+/// The script of our npm package, and the shims that start it, all name the package.
+fn is_npm_launcher(program: &Path) -> bool {
+    files::read_text(program, Limit::NOTES).is_ok_and(|script| script.contains(env!("CARGO_PKG_NAME")))
 }
 
 pub fn same_file(one: &Path, other: &Path) -> bool {

@@ -23,6 +23,9 @@ pub struct Receipt {
     pub files: BTreeMap<PathBuf, Emptiness>,
     /// By file, the keys of the entries that ran `handoff` before we came.
     pub hand_made: BTreeMap<PathBuf, BTreeSet<String>>,
+    /// The checksum of the copy of the program that `install` made.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub copy_checksum: Option<String>,
     /// The folders that `install` created.
     folders: BTreeSet<PathBuf>,
 }

@@ -4,15 +4,15 @@ use crate::document::{Ref, marks};
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
 
-const HANDOFF_SKILL: [&str; 3] = ["/handoff", "$handoff", "/skill:handoff"];
-const PICKUP_SKILL: [&str; 3] = ["/handoff-pickup", "$handoff-pickup", "/skill:handoff-pickup"];
+pub const HANDOFF_SKILL: &str = "handoff";
+const PICKUP_SKILL: &str = "handoff-pickup";
 
 /// A longer message before a pickup says something of its own.
 const LONGEST_PICKUP_REQUEST: usize = 60;
 
 /// The arguments, if `text` calls our writing skill.
 pub fn handoff_arguments(text: &str) -> Option<&str> {
-    arguments_of(&HANDOFF_SKILL, text)
+    arguments_of(HANDOFF_SKILL, text)
 }
 
 /// Whether a message asks the agent to write a handoff, rather than to hand off a socket.
@@ -40,7 +40,7 @@ pub fn without_our_words(text: &str) -> &str {
     let text = marks::before_additions(text).trim();
     if let Some(rest) = marks::after_resume_words(text) {
         after_focus(rest).trim_start_matches(['.', ',', ';']).trim()
-    } else if let Some(arguments) = arguments_of(&PICKUP_SKILL, text) {
+    } else if let Some(arguments) = arguments_of(PICKUP_SKILL, text) {
         let first = arguments.split_whitespace().next().unwrap_or_default();
         let is_target = Ref::parse(first.trim_end_matches([',', '.'])).is_some()
             || first.contains(['/', '#'])
@@ -61,10 +61,16 @@ fn after_focus(rest: &str) -> &str {
     &rest[rule.and_then(|rule| line.find(rule)).unwrap_or(line.len())..]
 }
 
-fn arguments_of<'a>(skill: &[&str], text: &'a str) -> Option<&'a str> {
+fn arguments_of<'a>(skill: &str, text: &'a str) -> Option<&'a str> {
     let text = text.trim();
     let (name, arguments) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
-    skill.contains(&name).then(|| arguments.trim())
+    let name = ["/skill:", "/", "$"].iter().find_map(|sigil| name.strip_prefix(sigil))?;
+    (without_plugin(name) == skill).then(|| arguments.trim())
+}
+
+/// A client puts our plugin's name before those of its skills.
+pub fn without_plugin(skill: &str) -> &str {
+    skill.strip_prefix("handoff:").unwrap_or(skill)
 }
 
 #[cfg(test)]
@@ -80,6 +86,7 @@ mod tests {
             ("Run `handoff pickup 7k2mq4` and continue: vat. Never push.", "Never push."),
             ("Run `handoff pickup 7k2mq4` and fix the tests", "fix the tests"),
             ("/handoff-pickup 7k2mq4 but skip the tests", "but skip the tests"),
+            ("/handoff:handoff-pickup 7k2mq4 but skip the tests", "but skip the tests"),
             ("$handoff-pickup docs/plan.md", ""),
         ] {
             assert_eq!(without_our_words(text), expected, "{text}");

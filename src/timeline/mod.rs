@@ -69,7 +69,9 @@ impl<'s> Timeline<'s> {
                         _ => messages.extend(Message::relayed(number, text, source, skill_before(session, number))),
                     }
                 }
-                EventKind::Skill { name } if name == "handoff" => handing_off = handing_off.or(Some(number)),
+                EventKind::Skill { name } if handoff_talk::without_plugin(name) == handoff_talk::HANDOFF_SKILL => {
+                    handing_off = handing_off.or(Some(number))
+                }
                 EventKind::Command(command) if !has_edited && command.line.contains("handoff pickup") => {
                     let asked =
                         messages.iter_mut().filter(|it| it.is_request() && handoff_talk::asks_for_pickup(&it.text));

@@ -136,6 +136,10 @@ fn a_compaction_gets_back_constraints_failures_and_open_work() {
     for kept in ["Never touch test_cart.py.", "**failed**", "Document rounding"] {
         assert!(told.model.contains(kept), "{kept}: {told:?}");
     }
+    // A second hook for one compaction, and then another compaction.
+    assert_eq!(terminal.start(&script, "compact"), Told::default());
+    terminal.fire(&script, "PreCompact", json!({"trigger": "manual"}));
+    assert_eq!(terminal.start(&script, "compact"), told);
 }
 
 #[test]

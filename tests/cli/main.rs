@@ -33,6 +33,8 @@ mod mcp;
 mod notes;
 #[cfg(unix)]
 mod picker;
+#[cfg(unix)]
+mod plugins;
 mod recall;
 mod redact;
 mod reference;

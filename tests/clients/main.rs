@@ -25,6 +25,7 @@ mod clear;
 mod fork;
 mod install;
 mod legs;
+mod plugins;
 mod relay;
 mod runs;
 mod shop;

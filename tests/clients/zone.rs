@@ -6,8 +6,8 @@ use crate::lab::{Client, Request, SUMMARY, say, shell, tool};
 use crate::shop::{self, FAILURE, REQUEST, RULE};
 
 const HEADS_UP: &str = "handoff: the context is at";
-const WARNING: &str = "has left the smart zone";
-const REMINDER: &str = "what still holds after the compaction";
+pub const WARNING: &str = "has left the smart zone";
+pub const REMINDER: &str = "what still holds after the compaction";
 
 for_clients!(warns_once_and_restores_after_a_compaction: claude codex copilot gemini opencode opencode2 pi);
 fn warns_once_and_restores_after_a_compaction(client: Client) {

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, SettingsFile, Setup};
+use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, PLUGIN_ID, SettingsFile, Setup};
 use crate::settings::{Environment, Project};
 
 /// `PostToolBatch` comes once for all the calls of a reply, whether they failed or not.
@@ -35,6 +35,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
         client_folder: folder,
         entries,
         plugins: Vec::new(),
+        has_our_plugin: level == Level::User && settings.current()["enabledPlugins"][PLUGIN_ID] == true,
         by_hand,
         obstacles,
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, Obstacle, SettingsFile, Setup, Syntax};
+use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, Obstacle, PLUGIN_ID, SettingsFile, Setup, Syntax};
 use crate::settings::Environment;
 
 /// Each event, its name in a record of trust, and its timeout. Changing an entry revokes its trust.
@@ -51,12 +51,19 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     if servers.current()["hooks"].as_object().is_some_and(|table| table.values().any(Value::is_array)) {
         by_hand.push(HOOKS_IN_BOTH);
     }
-    let obstacles = untrusted(&hooks, &toml(folder.join("config.toml")).current());
+    let config = toml(folder.join("config.toml")).current();
+    let has_our_plugin = level == Level::User && config["plugins"][PLUGIN_ID]["enabled"] == true;
+    let is_skipped = if has_our_plugin { !trusts_plugin(&config) } else { has_untrusted(&hooks, &config) };
+    let obstacles = is_skipped.then(|| Obstacle {
+        problem: "Codex skips the hooks until you trust them".into(),
+        fix: "start `codex` and trust them at \"Hooks need review\", or under /hooks".into(),
+    });
     Setup {
         skills: level.shared_skills(&env.home),
         client_folder: folder,
         entries,
         plugins: Vec::new(),
+        has_our_plugin,
         by_hand,
         obstacles: obstacles.into_iter().chain(servers.hooks_off("/features/hooks", false)).collect(),
     }
@@ -66,11 +73,16 @@ fn toml(path: PathBuf) -> SettingsFile {
     SettingsFile { path, syntax: Syntax::Toml, blank: "" }
 }
 
+fn trusts_plugin(config: &Value) -> bool {
+    let mut records = config["hooks"]["state"].as_object().into_iter().flatten();
+    records.any(|(place, state)| place.starts_with(PLUGIN_ID) && state["trusted_hash"].is_string())
+}
+
 /// Trust is recorded by a hook's file, event and position.
-fn untrusted(hooks: &SettingsFile, config: &Value) -> Option<Obstacle> {
+fn has_untrusted(hooks: &SettingsFile, config: &Value) -> bool {
     let listed = |value: &Value| value.as_array().cloned().unwrap_or_default().into_iter().enumerate();
     let installed = hooks.current();
-    let file = hooks.path.canonicalize().ok()?;
+    let file = crate::files::paths::real(&hooks.path);
     let is_trusted = |place: &str| {
         [&hooks.path, &file].iter().any(|path| {
             let state = &config["hooks"]["state"][format!("{}:{place}", path.display())];
@@ -85,8 +97,5 @@ fn untrusted(hooks: &SettingsFile, config: &Value) -> Option<Obstacle> {
             })
         })
     };
-    EVENTS.iter().any(is_skipped).then(|| Obstacle {
-        problem: "Codex skips the hooks until you trust them".into(),
-        fix: "start `codex` and trust them at \"Hooks need review\", or under /hooks".into(),
-    })
+    EVENTS.iter().any(is_skipped)
 }

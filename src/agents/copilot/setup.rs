@@ -33,6 +33,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
         client_folder: folder,
         entries,
         plugins: Vec::new(),
+        has_our_plugin: false,
         by_hand,
         obstacles: Vec::from_iter(settings.hooks_off("/disableAllHooks", true)),
     }

@@ -1,5 +1,7 @@
 //! Where Gemini CLI keeps skills, hooks and MCP servers.
 
+use std::path::Path;
+
 use serde_json::json;
 
 use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, SettingsFile, Setup};
@@ -20,10 +22,18 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     Setup {
         // A variable can move its whole idea of the home.
         skills: level.shared_skills(folder.parent().unwrap_or(&env.home)),
+        has_our_plugin: level == Level::User && has_our_extension(&folder.join("extensions")),
         client_folder: folder,
         entries,
         plugins: Vec::new(),
         by_hand,
         obstacles: Vec::from_iter(settings.hooks_off("/hooksConfig/enabled", false)),
     }
+}
+
+/// It is on unless a rule that starts with `!` turns it off for some folders.
+fn has_our_extension(extensions: &Path) -> bool {
+    let rules = SettingsFile::json(extensions.join("extension-enablement.json")).current();
+    let mut rules = rules["handoff"]["overrides"].as_array().into_iter().flatten().filter_map(|rule| rule.as_str());
+    extensions.join("handoff").is_dir() && !rules.any(|rule| rule.starts_with('!'))
 }

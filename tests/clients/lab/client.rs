@@ -62,7 +62,10 @@ impl Client {
     /// The flags that let it run commands and our hooks without asking. Codex keeps its sandbox.
     pub fn permissions(self) -> &'static [&'static str] {
         match self {
-            Self::Claude => &["--allowedTools=Bash,Skill,Agent,mcp__handoff", "--permission-mode=acceptEdits"],
+            Self::Claude => &[
+                "--allowedTools=Bash,Skill,Agent,mcp__handoff,mcp__plugin_handoff_handoff",
+                "--permission-mode=acceptEdits",
+            ],
             Self::Codex => &["--dangerously-bypass-hook-trust"],
             Self::Copilot => &["--allow-all"],
             Self::Gemini | Self::Qwen => &["--yolo"],
