@@ -14,6 +14,7 @@ use super::setup::{Level, Setup};
 use super::startup::Startup;
 use super::worktrees;
 use crate::error::{Error, Result};
+use crate::platform::System;
 use crate::session::Session;
 use crate::settings::Environment;
 use crate::text::prose;
@@ -44,9 +45,11 @@ impl Agent {
 
     /// Its sessions in `scope`, of every account.
     pub fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located> {
-        let mut found = self.transcripts.find(env, scope);
-        if env.accounts.contains_key(self.name) {
-            found.extend(self.accounts(env).flat_map(|(_, account)| self.transcripts.find(&account, scope)));
+        let scopes = || [Some(scope), scope.as_entered(env)].into_iter().flatten();
+        let find = |env: &Environment| scopes().flat_map(|scope| self.transcripts.find(env, scope)).collect::<Vec<_>>();
+        let mut found = find(env);
+        if env.accounts.contains_key(self.name) || scopes().count() > 1 {
+            found.extend(self.accounts(env).flat_map(|(_, account)| find(&account)));
             // One of them may be the account in use.
             let mut seen = HashSet::new();
             found.retain(|located| seen.insert((located.path.clone(), located.id.clone())));
@@ -155,6 +158,16 @@ impl Scope<'_> {
     /// Every id starts with nothing.
     pub const EVERYWHERE: Self = Self::Id("");
 
+    /// Its folder by the way that the person came in, if that is another. Only Windows keeps a link, a mapped
+    /// drive or a short name in the current folder, and its clients record it so.
+    fn as_entered(self, env: &Environment) -> Option<Scope<'_>> {
+        let Self::Under(folder) = self else { return None };
+        if env.system != System::Windows || env.system.is_within(&env.cwd, folder) {
+            return None;
+        }
+        env.cwd.ancestors().find(|way| dunce::canonicalize(way).is_ok_and(|real| real == folder)).map(Scope::Under)
+    }
+
     /// Whether a session with this `id` can be in it.
     pub(super) fn allows_id(self, id: &str) -> bool {
         !matches!(self, Self::Id(prefix) if !id.starts_with(prefix))
@@ -163,7 +176,7 @@ impl Scope<'_> {
     /// Whether it has the session `id`, whose folder is asked for only if that matters.
     pub(super) fn holds(self, id: &str, folder: impl FnOnce() -> Option<PathBuf>) -> bool {
         match self {
-            Self::Under(wanted) => folder().is_some_and(|folder| folder.starts_with(wanted)),
+            Self::Under(wanted) => folder().is_some_and(|folder| System::THIS.is_within(&folder, wanted)),
             Self::Id(prefix) => id.starts_with(prefix),
         }
     }

@@ -57,6 +57,8 @@ pub struct Entry {
     pub command: CommandForm,
     /// Its fields apart from the command.
     pub fields: Value,
+    /// One more, for a client whose own shell on Windows cannot take a line with quotes.
+    pub field_for_quotes: Option<(&'static str, &'static str)>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -86,8 +88,8 @@ pub enum Slot {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CommandForm {
-    /// One line for a shell, under this key.
-    ShellLine(&'static str),
+    /// One line for a shell, under each of these keys. The client runs the first on this system.
+    ShellLine(&'static [&'static str]),
     /// `command` is the program and `args` a list.
     ProgramAndArgs,
     /// `command` is a list that starts with the program.
@@ -111,10 +113,12 @@ pub struct Obstacle {
 impl Level<'_> {
     /// `user` itself, or else `in_project` under the project's root.
     pub(super) fn choose(self, user: PathBuf, in_project: &str) -> PathBuf {
-        match self {
+        let path = match self {
             Self::User => user,
             Self::Project(root) => root.join(in_project),
-        }
+        };
+        // With this system's separators.
+        path.components().collect()
     }
 
     /// The folder of skills that most clients share.
@@ -133,9 +137,9 @@ impl SettingsFile {
         Self { blank: "{\n  \"version\": 1\n}\n", ..Self::json(path) }
     }
 
-    /// A hook in such a file, with its shell line under `key`.
-    pub(super) fn listed_hook(&self, event: &'static str, key: &'static str, fields: Value) -> Entry {
-        Entry { slot: Slot::List, command: CommandForm::ShellLine(key), fields, ..self.grouped_hook(event, 0) }
+    /// A hook in such a file, with its shell line under `keys`.
+    pub(super) fn listed_hook(&self, event: &'static str, keys: &'static [&'static str], fields: Value) -> Entry {
+        Entry { slot: Slot::List, command: CommandForm::ShellLine(keys), fields, ..self.grouped_hook(event, 0) }
     }
 
     /// A hook in the layout that Claude Code introduced. The unit of `timeout` is the client's.
@@ -145,8 +149,9 @@ impl SettingsFile {
             file: self.clone(),
             keys: vec!["hooks", event],
             slot: Slot::Grouped("hooks"),
-            command: CommandForm::ShellLine("command"),
+            command: CommandForm::ShellLine(&["command"]),
             fields: json!({ "type": "command", "timeout": timeout }),
+            field_for_quotes: None,
         }
     }
 
@@ -156,14 +161,23 @@ impl SettingsFile {
             file: self.clone(),
             keys: vec!["statusLine"],
             slot: Slot::Single,
-            command: CommandForm::ShellLine("command"),
+            command: CommandForm::ShellLine(&["command"]),
             fields: json!({ "type": "command" }),
+            field_for_quotes: None,
         }
     }
 
     pub(super) fn mcp_server(&self, servers: &'static str, command: CommandForm, fields: Value) -> Entry {
         let keys = vec![servers, "handoff"];
-        Entry { feature: Feature::Mcp, file: self.clone(), keys, slot: Slot::Single, command, fields }
+        Entry {
+            feature: Feature::Mcp,
+            file: self.clone(),
+            keys,
+            slot: Slot::Single,
+            command,
+            fields,
+            field_for_quotes: None,
+        }
     }
 
     /// The settings now in the file; null if there are none that can be read.

@@ -19,7 +19,7 @@ pub fn other_checkouts(project: &Project) -> Vec<PathBuf> {
     }
     let linked = |record: PathBuf| {
         let link = files::read_text(&record.join("gitdir"), Limit::NOTES).ok()?;
-        let root = record.join(link.trim()).parent()?.canonicalize().ok()?;
+        let root = dunce::canonicalize(record.join(link.trim()).parent()?).ok()?;
         Some((Reverse(record.metadata().ok()?.modified().ok()?), root))
             .filter(|(_, root)| !root.starts_with(&project.root))
     };

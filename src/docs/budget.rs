@@ -219,5 +219,7 @@ fn label(role: Role) -> &'static str {
 
 fn name(context: &Context, path: &Path) -> String {
     let name = markdown_file::name(context, &paths::normal(path));
-    Path::new(&name).strip_prefix(&context.env.home).map_or(name.clone(), |inside| format!("~/{}", inside.display()))
+    Path::new(&name)
+        .strip_prefix(&context.env.home)
+        .map_or(name.clone(), |inside| format!("~/{}", context.env.system.with_slashes(inside)))
 }

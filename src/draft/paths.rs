@@ -26,7 +26,7 @@ impl Paths {
 
     fn new(context: &Context, cwd: Option<&Path>) -> Self {
         let cwd = cwd.unwrap_or(&context.env.cwd);
-        let real = cwd.canonicalize().ok().filter(|_| cwd.is_absolute());
+        let real = dunce::canonicalize(cwd).ok().filter(|_| cwd.is_absolute());
         let depth =
             real.as_ref().and_then(|real| Some(real.strip_prefix(&context.project.root).ok()?.components().count()));
         let root = if depth.is_some() { context.project.root.clone() } else { cwd.to_owned() };
@@ -39,7 +39,7 @@ impl Paths {
     pub fn shown(&self, path: &str) -> String {
         let whole = join(&self.cwd, path);
         let inside = |root: &str| within(root, &whole).map(String::from);
-        inside(&self.recorded_root).or_else(|| inside(&self.root.to_string_lossy())).unwrap_or(whole)
+        inside(&self.recorded_root).or_else(|| inside(&join("", &self.root.to_string_lossy()))).unwrap_or(whole)
     }
 }
 

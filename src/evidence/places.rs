@@ -39,7 +39,7 @@ impl Places {
     pub fn of(session: &Session) -> Self {
         let cwd = session.cwd.as_deref().map(text).unwrap_or_default();
         let project = checkout_around(&cwd).unwrap_or_else(|| cwd.clone());
-        let real_project = Path::new(&project).canonicalize().ok().map(|real| text(&real));
+        let real_project = dunce::canonicalize(Path::new(&project)).ok().map(|real| text(&real));
         let home = match cwd.split('/').collect::<Vec<_>>()[..] {
             [root, parent @ ("home" | "Users"), user, ..] => Some(format!("{root}/{parent}/{user}")),
             ["", "root", ..] => Some("/root".into()),

@@ -7,7 +7,7 @@ use crate::settings::{Environment, Project};
 
 /// True for a tracked file, for one reached through a tracked link, and inside a checkout that git cannot read.
 pub fn came_with_repository(env: &Environment, file: &Path) -> bool {
-    let real = file.canonicalize().ok();
+    let real = dunce::canonicalize(file).ok();
     let links = file.ancestors().filter(|ancestor| ancestor.is_symlink());
     real.as_deref().into_iter().chain(links).any(|path| may_be_tracked(env, path))
 }

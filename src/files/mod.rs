@@ -90,7 +90,7 @@ pub fn create(path: &Path, content: &[u8]) -> Result<()> {
 /// Writes a file over its old self, if any, and reads it back. A symbolic link and the file's
 /// permissions stay.
 pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let path = &dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let steps = || {
         let _held = stage(path, content)?.persist(path)?;
         confirm(path, content)
@@ -101,7 +101,7 @@ pub fn replace(path: &Path, content: &[u8]) -> Result<()> {
 /// As [`replace`], for a file of the person's, which also keeps its owner, its group and its hard links.
 /// Where a new file cannot have those, the old one is written over.
 pub fn edit(path: &Path, content: &[u8]) -> Result<()> {
-    let path = &fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let path = &dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
     let steps = || {
         let staged = stage(path, content)?;
         if !platform::adopt_identity(staged.as_file(), &fs::metadata(path)?) {
@@ -129,7 +129,7 @@ fn overwrite(path: &Path, content: &[u8]) -> io::Result<()> {
 
 /// Until it is dropped, our other writers of the file at `path` wait, so that none undoes another's edit.
 pub fn hold(path: &Path) -> Option<File> {
-    File::open(path).ok().inspect(platform::hold)
+    platform::lock(path).ok()
 }
 
 pub fn remove(path: &Path) -> Result<()> {

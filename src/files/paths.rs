@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::platform::System;
+
 /// An absolute `path` without `.` and `..`, as a browser would resolve it.
 pub fn normal(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
@@ -17,7 +19,7 @@ pub fn normal(path: &Path) -> PathBuf {
 
 /// An absolute `path` with its symbolic links resolved, as far as it exists.
 pub fn real(path: &Path) -> PathBuf {
-    let resolved = |known: &Path| Some(normal(&known.canonicalize().ok()?.join(path.strip_prefix(known).ok()?)));
+    let resolved = |known: &Path| Some(normal(&dunce::canonicalize(known).ok()?.join(path.strip_prefix(known).ok()?)));
     path.ancestors().find_map(resolved).unwrap_or_else(|| normal(path))
 }
 
@@ -27,6 +29,14 @@ pub fn relative(folder: &Path, path: &Path) -> String {
     let up = folder.iter().skip(shared).map(|_| "..".into());
     let steps: Vec<_> = up.chain(path.iter().skip(shared).map(|step| step.to_string_lossy())).collect();
     if steps.is_empty() { ".".into() } else { steps.join("/") }
+}
+
+/// `path` as we name it to someone in `folder`: from there and with `/` between its steps if it lies below, else whole.
+pub fn shown(folder: &Path, path: &Path) -> String {
+    match path.strip_prefix(folder) {
+        Ok(inside) if inside != Path::new("") => System::THIS.with_slashes(inside),
+        _ => path.display().to_string(),
+    }
 }
 
 /// The file that a link's `path` means when it stands in `file`. A leading `/` is the `root`.
@@ -58,7 +68,7 @@ mod tests {
     #[test]
     fn a_link_is_followed_to_a_file_that_is_not_there_yet() {
         let scratch = tempfile::tempdir().unwrap();
-        let root = scratch.path().canonicalize().unwrap();
+        let root = dunce::canonicalize(scratch.path()).unwrap();
         std::fs::create_dir(root.join("docs")).unwrap();
         std::os::unix::fs::symlink("docs", root.join("link")).unwrap();
         assert_eq!(real(&root.join("link/new/plan.md")), root.join("docs/new/plan.md"));

@@ -64,7 +64,7 @@ pub struct Git<'a> {
 impl<'a> Git<'a> {
     /// `None` when `folder` is in no checkout, or git is not installed. Starts no process.
     pub fn open(env: &'a Environment, folder: &Path) -> Option<Self> {
-        let folder = folder.canonicalize().ok()?;
+        let folder = dunce::canonicalize(folder).ok()?;
         let top = folder.ancestors().find(|ancestor| paths::is_checkout(ancestor))?.to_owned();
         Some(Self { env, program: find_program(env)?, folder, top, filters: OnceLock::new() })
     }

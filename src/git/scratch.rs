@@ -20,7 +20,7 @@ pub struct Scratch {
 impl Scratch {
     pub fn without_git() -> Self {
         let home = tempfile::tempdir().unwrap();
-        let root = home.path().canonicalize().unwrap().join("project");
+        let root = dunce::canonicalize(home.path()).unwrap().join("project");
         fs::create_dir(&root).unwrap();
         Self { home, root, clock: "2020-01-01T00:00:00Z".parse().unwrap() }
     }

@@ -19,21 +19,20 @@ use crate::store::Store;
 use crate::text::prose;
 use crate::{files, platform};
 
-pub fn cache_folder(env: &Environment) -> PathBuf {
-    env.xdg("XDG_CACHE_HOME", ".cache").join("handoff")
-}
-
 /// Until it is dropped, other users of the index wait. `None` where the cache folder cannot be written.
 pub fn lock(env: &Environment) -> Option<fs::File> {
-    let folder = cache_folder(env);
+    let folder = env.cache_folder();
     platform::create_private_folder(&folder).ok()?;
-    fs::File::create(folder.join("index.lock")).ok().inspect(platform::hold)
+    let file = fs::File::options().read(true).append(true).create(true).open(folder.join("index.lock")).ok()?;
+    // Some file systems have no locks.
+    let _ = file.lock();
+    Some(file)
 }
 
 /// That of any release, with its journal.
 pub fn remove_index(env: &Environment) -> Result<()> {
     let is_index = |path: &PathBuf| path.extension().is_some_and(|end| end == "sqlite" || end == "sqlite-journal");
-    listing(&cache_folder(env)).filter(is_index).try_for_each(|path| files::remove(&path))
+    listing(&env.cache_folder()).filter(is_index).try_for_each(|path| files::remove(&path))
 }
 
 /// A file's name that no id can lead astray.
@@ -103,7 +102,7 @@ pub fn forget(context: &Context, wanted: &str) -> Result<Forgotten> {
             (stored.cloned().or_else(kept).ok_or(error)?, None)
         }
     };
-    let _held = lock(env).ok_or_else(|| Error::new(format!("cannot write in {}", cache_folder(env).display())))?;
+    let _held = lock(env).ok_or_else(|| Error::new(format!("cannot write in {}", env.cache_folder().display())))?;
     write(&env.state_folder().join("forgotten").join(name(&session.agent, &session.id)), b"")?;
     // Deleted rows would linger in its free pages and its list of spellings.
     remove_index(env)?;

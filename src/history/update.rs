@@ -56,7 +56,7 @@ impl<'a> History<'a> {
     /// Gives `ask` the index and the sessions within reach. An index that fails is rebuilt, once.
     pub(super) fn ask<T>(&mut self, ask: impl Fn(&Index, Vec<Row>) -> rusqlite::Result<T>) -> Result<T> {
         let env = &self.context.env;
-        let (folder, held) = (kept::cache_folder(env), kept::lock(env));
+        let (folder, held) = (env.cache_folder(), kept::lock(env));
         let path = held.is_some().then(|| folder.join(INDEX_FILE));
         match &path {
             Some(path) if path.exists() => {}

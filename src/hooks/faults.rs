@@ -18,10 +18,10 @@ pub fn log(env: &Environment, agent: &str, error: &Error) {
     let line = format!("{:.0} {}\n", env.now(), prose::shorten(&prose::one_line(&fault), 400));
     // If this fails too, there is nowhere left to say so.
     let _ = platform::create_private_folder(&folder).and_then(|()| {
-        let mut file = OpenOptions::new().append(true).create(true).open(folder.join(FAULT_LOG))?;
-        if file.metadata()?.len() > MOST_BYTES {
-            file.set_len(0)?;
+        let path = folder.join(FAULT_LOG);
+        if path.metadata().is_ok_and(|log| log.len() > MOST_BYTES) {
+            return std::fs::write(path, line);
         }
-        file.write_all(line.as_bytes())
+        OpenOptions::new().append(true).create(true).open(path)?.write_all(line.as_bytes())
     });
 }

@@ -6,8 +6,9 @@
 use serde_json::{Value, json};
 
 use super::json::{self, Hollows, Step};
-use super::{program, toml};
+use super::{program, shell_line, toml};
 use crate::agents::setup::{CommandForm, Entry, Slot, Syntax};
+use crate::platform::System;
 
 pub enum Presence {
     Absent,
@@ -18,6 +19,8 @@ pub enum Presence {
 
 pub struct Found {
     pub program: String,
+    /// False if only another system would run it.
+    pub runs_here: bool,
     path: Vec<Step>,
     /// What goes with it: itself, or the group that holds nothing else.
     removal: Vec<Step>,
@@ -45,7 +48,11 @@ pub fn find(entry: &Entry, args: &[&str], settings: &Value) -> Presence {
         let words = at(&path).and_then(|value| words(entry.command, value)).unwrap_or_default();
         if let Some((program, _)) = words.split_first().filter(|(first, rest)| *rest == args && program::is_ours(first))
         {
-            return Presence::Ours(Found { program: program.clone(), path, removal });
+            let runs_here = match entry.command {
+                CommandForm::ShellLine(keys) => at(&path).is_some_and(|value| value[keys[0]].is_string()),
+                CommandForm::ProgramAndArgs | CommandForm::Words => true,
+            };
+            return Presence::Ours(Found { program: program.clone(), runs_here, path, removal });
         }
     }
     if entry.slot == Slot::Single && at(&slot).is_some() { Presence::Taken } else { Presence::Absent }
@@ -55,7 +62,9 @@ pub fn find(entry: &Entry, args: &[&str], settings: &Value) -> Presence {
 pub fn add(entry: &Entry, words: &[&str], text: &str, settings: &Value, hollows: &mut Hollows) -> Option<String> {
     let mut value = entry.fields.clone();
     match entry.command {
-        CommandForm::ShellLine(key) => value[key] = shell_line(words)?.into(),
+        CommandForm::ShellLine(keys) => {
+            line_fields(entry, keys, words)?.for_each(|(key, text)| value[key] = text.into())
+        }
         CommandForm::ProgramAndArgs => (value["command"], value["args"]) = (json!(words[0]), json!(words[1..])),
         CommandForm::Words => value["command"] = json!(words),
     }
@@ -81,15 +90,20 @@ pub fn add(entry: &Entry, words: &[&str], text: &str, settings: &Value, hollows:
 
 /// Has the entry run `words`, which differ from its own only in the program.
 pub fn repoint(entry: &Entry, found: &Found, words: &[&str], text: &str) -> Option<String> {
-    let (inner, value) = match entry.command {
-        CommandForm::ShellLine(key) => (vec![Step::Key(key)], shell_line(words)?),
-        CommandForm::ProgramAndArgs => (vec![Step::Key("command")], words[0].into()),
-        CommandForm::Words => (vec![Step::Key("command"), Step::Index(0)], words[0].into()),
+    let inner = match entry.command {
+        CommandForm::ShellLine(keys) => {
+            return line_fields(entry, keys, words)?.try_fold(text.to_owned(), |text, (key, value)| {
+                json::replace(&text, &[&found.path[..], &[Step::Key(key)]].concat(), &value)
+                    .or_else(|| json::insert(&text, &found.path, Some(key), &value.into(), &mut Hollows::default()))
+            });
+        }
+        CommandForm::ProgramAndArgs => vec![Step::Key("command")],
+        CommandForm::Words => vec![Step::Key("command"), Step::Index(0)],
     };
     let path = [&found.path[..], &inner].concat();
     match entry.file.syntax {
-        Syntax::Json => json::replace(text, &path, &value),
-        Syntax::Toml => toml::replace(text, &path, &value),
+        Syntax::Json => json::replace(text, &path, words[0]),
+        Syntax::Toml => toml::replace(text, &path, words[0]),
     }
 }
 
@@ -103,14 +117,23 @@ pub fn remove(entry: &Entry, found: &Found, text: &str, hollows: &Hollows) -> Op
 fn words(form: CommandForm, value: &Value) -> Option<Vec<String>> {
     let list = |value: &Value| serde_json::from_value::<Vec<String>>(value.clone()).ok();
     match form {
-        CommandForm::ShellLine(key) => shlex::split(value[key].as_str()?),
+        CommandForm::ShellLine(keys) => {
+            shell_line::split(System::THIS, keys.iter().find_map(|&key| value[key].as_str())?)
+        }
         CommandForm::ProgramAndArgs => Some([vec![value["command"].as_str()?.into()], list(&value["args"])?].concat()),
         CommandForm::Words => list(&value["command"]),
     }
 }
 
-fn shell_line(words: &[&str]) -> Option<String> {
-    shlex::try_join(words.iter().copied()).ok()
+/// The fields that have a shell run `words`.
+fn line_fields(
+    entry: &Entry,
+    keys: &[&'static str],
+    words: &[&str],
+) -> Option<impl Iterator<Item = (&'static str, String)>> {
+    let line = shell_line::join(System::THIS, words)?;
+    let shell = entry.field_for_quotes.filter(|_| line.contains('"')).map(|(key, shell)| (key, shell.into()));
+    Some(keys.iter().map(move |&key| (key, line.clone())).chain(shell))
 }
 
 fn steps(keys: &[&'static str]) -> Vec<Step> {

@@ -17,6 +17,7 @@ mod part;
 mod program;
 mod receipt;
 mod session_health;
+mod shell_line;
 mod skills;
 mod stamp;
 mod toml;
@@ -41,5 +42,6 @@ pub fn feature_name(feature: Feature) -> &'static str {
 
 /// `path` for a report: from `~` if it lies in the home folder.
 pub fn shown(env: &Environment, path: &std::path::Path) -> String {
-    path.strip_prefix(&env.home).map_or_else(|_| path.display().to_string(), |rest| format!("~/{}", rest.display()))
+    path.strip_prefix(&env.home)
+        .map_or_else(|_| path.display().to_string(), |rest| format!("~/{}", env.system.with_slashes(rest)))
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::entry::{self, Presence};
+use super::entry::{self, Found, Presence};
 use super::receipt::{Emptiness, Receipt};
 use super::stamp::{self, Author, Comment};
 use super::{program, skills};
@@ -14,6 +14,7 @@ use crate::agents::setup::{Entry, Feature, SettingsFile, Setup, Syntax};
 use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::files::text_file::{TextFile, newline_of};
+use crate::platform::System;
 
 pub struct Part {
     pub feature: Feature,
@@ -47,6 +48,7 @@ pub enum State {
 
 /// The parts of `setup`, set to run `program`.
 pub fn all(agent: &Agent, setup: &Setup, program: &str, receipt: &Receipt) -> Vec<Part> {
+    let program = &System::THIS.with_slashes(Path::new(program));
     let part = |feature, path: PathBuf, content| {
         let args = match feature {
             Feature::Skill => vec![],
@@ -91,7 +93,7 @@ impl Part {
                 let state = |entry| match entry::find(entry, &self.args, &settings) {
                     Presence::Absent => State::Missing,
                     Presence::Taken => State::Theirs,
-                    Presence::Ours(found) if self.is_current(entry, &found.program) => State::Current,
+                    Presence::Ours(found) if self.is_current(entry, &found) => State::Current,
                     Presence::Ours(_) => State::Outdated,
                 };
                 let states = entries.iter().map(state);
@@ -107,9 +109,10 @@ impl Part {
     }
 
     /// The person's own way to name the program stays for as long as it leads somewhere.
-    fn is_current(&self, entry: &Entry, program: &str) -> bool {
+    fn is_current(&self, entry: &Entry, found: &Found) -> bool {
+        let program = &found.program;
         let is_gone = Path::new(program).is_absolute() && !Path::new(program).exists();
-        program == self.program || self.hand_made.contains(&key(entry)) && !is_gone
+        found.runs_here && *program == self.program || self.hand_made.contains(&key(entry)) && !is_gone
     }
 
     /// The keys of its entries that `text` holds.
@@ -171,7 +174,7 @@ impl Part {
             let settings = parse(file, &text)?;
             let edited = match entry::find(entry, &self.args, &settings) {
                 Presence::Absent => entry::add(entry, &words, &text, &settings, &mut emptiness.hollows),
-                Presence::Ours(found) if !self.is_current(entry, &found.program) => {
+                Presence::Ours(found) if !self.is_current(entry, &found) => {
                     entry::repoint(entry, &found, &words, &text)
                 }
                 Presence::Ours(_) | Presence::Taken => continue,

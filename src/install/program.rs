@@ -26,6 +26,9 @@ pub fn for_level(env: &Environment, level: Level<'_>) -> Result<String> {
             .hint(format!("copy it to a folder on your PATH as `{NAME}`, and run that"))
     };
     match path.to_str() {
+        Some(path) if let Some(character) = super::shell_line::obstacle(env.system, path) => {
+            Err(refusal(&format!("the shells that run hooks do not agree on the {character} in its path")))
+        }
         Some(path) if is_ours(path) => Ok(path.into()),
         Some(_) => Err(refusal("the skills call it by another name")),
         None => Err(refusal("its path is not Unicode")),
@@ -40,7 +43,7 @@ fn lasting(env: &Environment) -> Result<PathBuf> {
 
 /// Whether `program` is some copy of this one, going by its name.
 pub fn is_ours(program: &str) -> bool {
-    Path::new(program).file_name().is_some_and(|name| name == NAME || name == "handoff.exe")
+    Path::new(program).file_name().is_some_and(|name| name == NAME || name.eq_ignore_ascii_case("handoff.exe"))
 }
 
 /// The file that a shell would run for `program`.
@@ -78,5 +81,5 @@ fn is_npm_launcher(program: &Path) -> bool {
 }
 
 pub fn same_file(one: &Path, other: &Path) -> bool {
-    matches!((one.canonicalize(), other.canonicalize()), (Ok(one), Ok(other)) if one == other)
+    matches!((dunce::canonicalize(one), dunce::canonicalize(other)), (Ok(one), Ok(other)) if one == other)
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::json::Hollows;
 use crate::error::{OrError, Result};
 use crate::files::{self, Limit};
-use crate::platform;
+use crate::platform::{self, System};
 use crate::settings::Environment;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ pub struct Emptiness {
 impl Receipt {
     pub fn load(env: &Environment) -> Self {
         let text = files::read_text(&path(env), Limit::SETTINGS).unwrap_or_default();
-        serde_json::from_str(&text).unwrap_or_default()
+        serde_json::from_slice(&System::THIS.without_verbatim_paths(text.as_bytes())).unwrap_or_default()
     }
 
     pub fn names(&self, skills: &Path, agent: &str) -> bool {

@@ -84,7 +84,7 @@ impl Call {
         let leaves = |path: &str| {
             let path = Path::new(path);
             path.iter().any(|part| part == "..")
-                || self.context.absolute(path).canonicalize().is_ok_and(|real| !is_inside(&real))
+                || dunce::canonicalize(self.context.absolute(path)).is_ok_and(|real| !is_inside(&real))
         };
         // A run folder leads on through its files and its `cwd`.
         let run_leaves = || {

@@ -11,6 +11,7 @@ use crate::document::{Kind, SessionKey};
 use crate::draft::{Transcript, lineage};
 use crate::error::{Error, Result};
 use crate::evidence::Ledger;
+use crate::files::paths;
 use crate::git::Git;
 use crate::session::{EventKind, Session};
 use crate::settings::{Context, Project, Settings};
@@ -317,7 +318,7 @@ fn describe(reader: &Reader, candidate: &Candidate) -> (String, String) {
         ),
         Work::Session(located) => (format!("{located} ({age})"), format!("--session {}", located.id)),
         Work::File(path) => {
-            let path = path.strip_prefix(&reader.context.env.cwd).unwrap_or(path).to_string_lossy();
+            let path = paths::shown(&reader.context.env.cwd, path);
             (format!("{path} ({age})"), prose::shell_word(&path))
         }
     }

@@ -14,6 +14,7 @@ use crate::evidence::drift::{self, Drift, Moment};
 use crate::evidence::run_folder::relay::Relay;
 use crate::evidence::run_folder::{self, Claim, RunFolder, Verdict};
 use crate::evidence::{Checklist, Outcome};
+use crate::files::paths;
 use crate::foreign::Foreign;
 use crate::markdown::Block;
 use crate::redact::Redactor;
@@ -76,9 +77,7 @@ impl Run {
         let verified = Verified::of_path(&project, &folder.path, None, || checklist.commands.clone())
             // An earlier run in the same folder may have been verified.
             .filter(|verified| work.is_dir() && verified.verification.run_ended == Some(folder.time));
-        let inside = folder.path.strip_prefix(&context.env.cwd).ok().filter(|inside| *inside != Path::new(""));
-        let name =
-            prose::shell_word(&prose::one_line(&redactor.clean(&inside.unwrap_or(&folder.path).to_string_lossy())));
+        let name = prose::shell_word(&prose::one_line(&redactor.clean(&paths::shown(&context.env.cwd, &folder.path))));
         Ok(Self { folder, task, checklist, project, transcript, verified, redactor, name, relay: None })
     }
 

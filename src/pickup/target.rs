@@ -78,14 +78,14 @@ fn refuse_transcript(path: &Path) -> Result<()> {
 
 /// None for a copy in another repository, as in a clone: its words are ours, but the code that they would run is not.
 fn checkout_of_file(context: &Context, file: &Path, entry: &Entry) -> Option<PathBuf> {
-    let (real, written_in) = (file.canonicalize().ok()?, &entry.written.root);
+    let (real, written_in) = (dunce::canonicalize(file).ok()?, &entry.written.root);
     let holder = Project::around(real.parent()?);
     if holder.in_git && written_in.is_dir() && holder.main_root == Project::around(written_in).main_root {
         return Some(holder.root);
     }
     // A store may lie in a repository of its own.
     let mut saved = entry.path.iter().chain(entry.written.copy.as_ref().map(|copy| &copy.path));
-    let is_as_saved = saved.any(|path| path.canonicalize().is_ok_and(|path| path == real));
+    let is_as_saved = saved.any(|path| dunce::canonicalize(path).is_ok_and(|path| path == real));
     (!holder.in_git || is_as_saved).then(|| checkout_for(context, written_in).into())
 }
 

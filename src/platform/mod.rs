@@ -2,10 +2,18 @@
 
 pub mod keyboard;
 pub mod process;
+pub mod shim;
+mod system;
+#[cfg_attr(unix, path = "tree_unix.rs")]
+#[cfg_attr(windows, path = "tree_windows.rs")]
+pub mod tree;
 
 use std::fs::{DirBuilder, File, Metadata};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::path::Path;
+
+pub use system::{System, VERBATIM};
 
 /// Reads at `offset` without a shared cursor, so that threads can read one file at once.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
@@ -79,6 +87,20 @@ pub fn detached(command: &mut std::process::Command) -> &mut std::process::Comma
 /// Makes a rename in `folder` survive a power cut. Windows cannot sync a folder.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}
+
+/// Waits until no other process of ours has locked the file or folder at `path`, and keeps them waiting until the
+/// result is dropped. On Windows a lock shuts readers out too and a folder can have none, so a stand-in takes it.
+pub fn lock(path: &Path) -> io::Result<File> {
+    let file = if cfg!(windows) {
+        let stand_ins = std::env::temp_dir().join("handoff-locks");
+        let name = BuildHasherDefault::<DefaultHasher>::new().hash_one(dunce::canonicalize(path)?);
+        create_private_folder(&stand_ins)?;
+        File::options().read(true).append(true).create(true).open(stand_ins.join(format!("{name:x}")))?
+    } else {
+        File::open(path)?
+    };
+    file.lock().map(|()| file)
 }
 
 /// Waits for a file's advisory lock, and keeps it until the file is closed. Windows has only locks

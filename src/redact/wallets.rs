@@ -121,7 +121,7 @@ fn byte_array(text: &str, open: usize) -> Option<Range<usize>> {
     if inside.len() < 128 || !text[end..].starts_with(']') {
         return None;
     }
-    let numbers = inside.trim_end_matches([',', ' ', '\n']).split(',').map(|number| number.trim().parse().ok());
+    let numbers = inside.trim_end_matches([',', ' ', '\n']).split(',').map(|number| number.trim().parse::<u8>().ok());
     let bytes: Vec<u8> = numbers.collect::<Option<_>>()?;
     let is_random = bytes.len() == 64 && bytes.iter().filter(|&&byte| byte > 127).count() >= 12 && !bytes.is_sorted();
     (is_random && (!inside.contains(' ') || is_labelled(text, open, true))).then_some(open + 1..end)

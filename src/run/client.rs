@@ -8,7 +8,9 @@ use serde::Serialize;
 
 use crate::agents::{self, Agent, Launcher};
 use crate::error::{Error, Result};
+use crate::files::{self, Limit};
 use crate::platform::process;
+use crate::platform::shim::Shim;
 use crate::settings::Environment;
 use crate::text::prose;
 
@@ -40,7 +42,7 @@ impl Invocation {
     }
 
     pub(super) fn command(&self, env: &Environment, program: &Path) -> Command {
-        let mut command = Command::new(program);
+        let mut command = starter(env, program).unwrap_or_else(|| Command::new(program));
         command.env_clear().envs(env.variables().filter(|(name, _)| !agents::is_session_variable(name)));
         // Some clients take their folder from `PWD`.
         command.args(&self.arguments).current_dir(&self.folder).env("PWD", &self.folder);
@@ -52,6 +54,20 @@ impl Invocation {
         let error = process::replace_with(&mut self.command(env, program));
         Error::new(format!("cannot start {}: {error}", program.display()))
     }
+}
+
+/// What `program` would start, if it is one of npm's shims.
+fn starter(env: &Environment, program: &Path) -> Option<Command> {
+    let folder = program.parent().filter(|_| program.extension().is_some_and(|ending| ending == "cmd"))?;
+    Some(match Shim::parse(folder, &files::read_text(program, Limit::NOTES).ok()?)? {
+        Shim::Program(target) => Command::new(target),
+        Shim::Node(arguments) => {
+            let beside = Some(folder.join("node.exe")).filter(|node| node.is_file());
+            let mut node = Command::new(beside.or_else(|| env.find_program("node"))?);
+            node.args(arguments);
+            node
+        }
+    })
 }
 
 pub fn program_of(env: &Environment, agent: &Agent) -> Result<PathBuf> {

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use crate::error::{Error, Result};
 use crate::evidence::run_folder::{self, Verdict};
 use crate::evidence::{Checklist, came_with_repository};
+use crate::files::paths;
 use crate::pickup::run_folder::Run;
 use crate::pickup::{Target, foreign};
 use crate::settings::Context;
@@ -38,9 +39,9 @@ impl Job {
                 })
             }
             Target::File { path, anchor } => {
-                let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+                let real = dunce::canonicalize(path).unwrap_or_else(|_| path.clone());
                 Ok(Self {
-                    name: path.strip_prefix(&context.env.cwd).unwrap_or(path).display().to_string(),
+                    name: paths::shown(&context.env.cwd, path),
                     checklist: Checklist::of(&foreign::read(context, path, anchor.as_deref())?, &context.settings),
                     folder: run_folder::project_of(context, real.parent().unwrap_or(&real)),
                     subject: Subject::Path { path: real, anchor: anchor.clone() },

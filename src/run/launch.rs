@@ -10,6 +10,7 @@ use crate::document::marks;
 use crate::draft::Transcript;
 use crate::error::{Error, Result};
 use crate::evidence::run_folder;
+use crate::files::paths;
 use crate::pickup::run_folder::Run;
 use crate::pickup::{Reader, Target, foreign};
 use crate::settings::Context;
@@ -64,9 +65,8 @@ pub fn resume(context: &Context, Transcript { located, session }: &Transcript) -
 /// The prompt's first line, and the folder to start in.
 fn opening(context: &Context, target: &Target) -> Result<(String, PathBuf)> {
     let by_path = |path: &Path, anchor: Option<&str>, folder: PathBuf| {
-        let inside = path.strip_prefix(&folder).ok().filter(|inside| *inside != Path::new(""));
         let anchor = anchor.map(|anchor| format!("#{anchor}")).unwrap_or_default();
-        let address = prose::shell_word(&format!("{}{anchor}", inside.unwrap_or(path).display()));
+        let address = prose::shell_word(&format!("{}{anchor}", paths::shown(&folder, path)));
         (marks::resume_line(&address, None), folder)
     };
     Ok(match target {
@@ -78,7 +78,7 @@ fn opening(context: &Context, target: &Target) -> Result<(String, PathBuf)> {
         }
         Target::File { path, anchor } => {
             foreign::read(context, path, anchor.as_deref())?;
-            let path = path.canonicalize().unwrap_or_else(|_| path.clone());
+            let path = dunce::canonicalize(path).unwrap_or_else(|_| path.clone());
             by_path(&path, anchor.as_deref(), run_folder::project_of(context, path.parent().unwrap_or(&path)))
         }
         Target::RunFolder(path) => {

@@ -1,12 +1,13 @@
 //! Running a program to its end, its deadline or Ctrl-C, and leaving nothing of it behind.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::platform::process::{self, Group, Interrupts, Tether};
+use crate::platform::process::{self, Interrupts};
+use crate::platform::tree::Tree;
 
 const POLL: Duration = Duration::from_millis(20);
 /// How long a group gets to clean up after it is asked to end.
@@ -53,10 +54,8 @@ impl<F: FnMut(&str)> Observer for F {
 }
 
 pub struct Running {
-    child: Child,
-    group: Group,
+    tree: Tree,
     lines: Receiver<String>,
-    _tether: Option<Tether>,
 }
 
 impl Running {
@@ -67,17 +66,18 @@ impl Running {
             Streams::Merged => command.stdin(Stdio::null()).stderr(writer.try_clone()?),
             Streams::Apart { .. } => command.stdin(Stdio::piped()).stderr(Stdio::piped()),
         };
-        let (mut child, group) = Group::spawn(command.stdout(writer))?;
-        let _tether = group.tether();
-        if let (Some(mut stdin), Streams::Apart { input }) = (child.stdin.take(), streams) {
+        command.stdout(writer);
+        let mut tree = Tree::spawn(command)?;
+        let (stdin, errors) = tree.take_pipes();
+        if let (Some(mut stdin), Streams::Apart { input }) = (stdin, streams) {
             // The program may exit without reading it.
             thread::spawn(move || stdin.write_all(input.as_bytes()));
         }
-        if let Some(errors) = child.stderr.take() {
+        if let Some(errors) = errors {
             forward(errors, sender.clone());
         }
         forward(output, sender);
-        Ok(Self { child, group, lines, _tether })
+        Ok(Self { tree, lines })
     }
 
     /// Hands over each line of output as it comes. What the program left running ends with it.
@@ -89,26 +89,25 @@ impl Running {
     pub fn observe(mut self, limit: Option<Duration>, interrupts: &Interrupts, observer: &mut dyn Observer) -> End {
         let start = Instant::now();
         let end = loop {
-            match self.child.try_wait() {
-                Ok(Some(status)) => break End::Code(process::exit_code(status)),
+            match self.tree.status() {
+                Some(status) => break End::Code(process::exit_code(status)),
                 _ if interrupts.happened() => break End::Interrupted,
                 _ if limit.is_some_and(|limit| start.elapsed() >= limit) => break End::TimedOut,
                 _ if let Some(stop) = observer.wants_it_stopped() => {
                     if matches!(stop, Stop::Kill) {
-                        self.group.kill();
+                        self.tree.kill();
                     }
                     break End::Code(STOPPED);
                 }
                 _ => self.pass_on(observer),
             }
         };
-        self.group.ask_to_end();
+        self.tree.ask_to_end();
         let asked = Instant::now();
-        while (matches!(self.child.try_wait(), Ok(None)) || self.group.is_alive()) && asked.elapsed() < GRACE {
+        while self.tree.is_alive() && asked.elapsed() < GRACE {
             self.pass_on(observer);
         }
-        self.group.kill();
-        let _ = self.child.wait();
+        self.tree.kill();
         // A daemon that left the group may hold the pipe open, and even write on.
         let killed = Instant::now();
         while killed.elapsed() < 3 * GRACE

@@ -107,9 +107,12 @@ pub(super) struct Verifier<'a> {
 
 impl<'a> Verifier<'a> {
     pub fn new(project: &'a Context, timeout: Option<Duration>, progress: Progress<'a>) -> Result<Self> {
-        let shell = project.env.find_program("bash").ok_or_else(|| {
-            Error::new("Verify commands run in `bash`, which is not on PATH")
-                .hint("install it, or add its folder to PATH")
+        let shell = project.env.find_bash().ok_or_else(|| {
+            Error::new("Verify commands run in `bash`, which is not on PATH").hint(if cfg!(windows) {
+                "install Git for Windows, which has it, and put `git` on PATH"
+            } else {
+                "install it, or add its folder to PATH"
+            })
         })?;
         let timeout = timeout.unwrap_or(project.settings.verify_timeout);
         Ok(Self { project, redactor: Redactor::new(&project.settings)?, shell, timeout, progress })

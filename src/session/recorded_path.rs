@@ -1,7 +1,10 @@
 //! Paths as a transcript records them. They may be gone or from another system, so they are only text.
 
+use crate::platform::VERBATIM;
+
 /// `path` as seen from `folder`, with forward slashes and an upper-case drive, and without `.` or a `..` that can be resolved.
 pub fn join(folder: &str, path: &str) -> String {
+    let [folder, path] = [folder, path].map(|path| path.strip_prefix(VERBATIM).unwrap_or(path));
     let start = if is_rooted(path) || folder.is_empty() { path } else { folder };
     let base = if is_rooted(path) { "" } else { folder };
     let mut joined = String::with_capacity(base.len() + path.len() + 1);
@@ -40,7 +43,12 @@ pub fn within<'a>(folder: &str, path: &'a str) -> Option<&'a str> {
     if folder.is_empty() {
         return (!is_rooted(path) && !path.starts_with("..")).then_some(path);
     }
-    let rest = path.strip_prefix(folder.trim_end_matches('/'))?;
+    let folder = folder.trim_end_matches('/');
+    let (start, rest) = path.split_at_checked(folder.len())?;
+    // Gemini CLI records a folder on a drive in lower case.
+    if start != folder && !(has_drive(folder) && start.to_lowercase() == folder.to_lowercase()) {
+        return None;
+    }
     if rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
@@ -54,11 +62,13 @@ mod tests {
         assert_eq!(join("", "../cart.py"), "../cart.py");
         assert_eq!(join("/shop", "~/cart.py"), "~/cart.py");
         assert_eq!([join(r"c:\shop", r"src\vat.py"), join("/x", "C:/shop/src/vat.py")], ["C:/shop/src/vat.py"; 2]);
+        assert_eq!(join(r"\\?\C:\shop", "vat.py"), "C:/shop/vat.py");
     }
 
     #[test]
     fn a_folder_holds_itself_and_not_its_namesakes() {
         let paths = ["/shop", "/shop/cart.py", "/shop2/cart.py"];
         assert_eq!(paths.map(|path| within("/shop", path)), [Some(""), Some("cart.py"), None]);
+        assert_eq!([within("C:/żółw", "C:/Żółw/Cart.py"), within("/shop", "/Shop/cart.py")], [Some("Cart.py"), None]);
     }
 }

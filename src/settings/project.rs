@@ -1,6 +1,5 @@
 //! The project that a folder belongs to. Found without starting git, since hooks have 5 ms.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::files::paths;
@@ -16,7 +15,7 @@ pub struct Project {
 
 impl Project {
     pub fn around(folder: &Path) -> Self {
-        let folder = fs::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+        let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
         let nearest = |is_root: fn(&Path) -> bool| folder.ancestors().find(|ancestor| is_root(ancestor));
         let checkout = nearest(paths::is_checkout);
         let root =
@@ -31,6 +30,6 @@ fn main_checkout(root: &Path) -> Option<PathBuf> {
     let small_file = |path: PathBuf| crate::files::read_text(&path, crate::files::Limit::NOTES).ok();
     let link = small_file(root.join(".git"))?;
     let git_folder = root.join(link.strip_prefix("gitdir:")?.trim());
-    let common = fs::canonicalize(git_folder.join(small_file(git_folder.join("commondir"))?.trim())).ok()?;
+    let common = dunce::canonicalize(git_folder.join(small_file(git_folder.join("commondir"))?.trim())).ok()?;
     Some(if common.ends_with(".git") { common.parent()?.to_owned() } else { common })
 }

@@ -1,10 +1,10 @@
 //! Where a project's handoffs go, and why.
 
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use super::shelves::listing;
 use crate::agents::project_files;
+use crate::files::paths;
 use crate::settings::{Context, StoreSetting};
 use crate::text::prose;
 
@@ -68,7 +68,7 @@ impl Choice {
     }
 
     fn discovered(context: &Context) -> Self {
-        let shown = |path: &Path| path.strip_prefix(&context.project.root).unwrap_or(path).display().to_string();
+        let shown = |path: &Path| paths::shown(&context.project.root, path);
         let evidence = |place: &Discovered| {
             let newest = place.files.last().map(|file| shown(file)).unwrap_or_default();
             format!("{}/ holds {}, such as {newest}", shown(&place.folder), prose::count(place.files.len(), "handoff"))
@@ -157,7 +157,7 @@ fn is_safe_in(root: &Path, folder: &Path) -> bool {
     let resolved = folder
         .ancestors()
         .find(|ancestor| ancestor.symlink_metadata().is_ok())
-        .and_then(|existing| Some(fs::canonicalize(existing).ok()?.join(folder.strip_prefix(existing).ok()?)));
+        .and_then(|existing| Some(dunce::canonicalize(existing).ok()?.join(folder.strip_prefix(existing).ok()?)));
     let harmless = |part: Component<'_>| match part {
         Component::Normal(name) => name.to_str().is_some_and(|name| !is_tool_folder(name)),
         _ => false,

@@ -14,7 +14,7 @@ use crate::agents::{self, Located, Scope};
 use crate::document::{Kind, Ref, SessionKey};
 use crate::error::{Error, OrError, Result};
 use crate::files::failpoint;
-use crate::platform;
+use crate::platform::{self, System};
 use crate::session::Session;
 use crate::settings::Environment;
 
@@ -167,14 +167,14 @@ impl Source {
 pub struct Log {
     file: File,
     path: PathBuf,
+    _lock: File,
 }
 
 impl Log {
     pub fn lock(path: &Path) -> io::Result<Self> {
         failpoint::step(path)?;
         let file = OpenOptions::new().read(true).append(true).create(true).open(path)?;
-        file.lock()?;
-        Ok(Self { file, path: path.into() })
+        Ok(Self { file, path: path.into(), _lock: platform::lock(path)? })
     }
 
     pub fn append(&mut self, records: &[Record]) -> Result<()> {
@@ -208,10 +208,12 @@ impl Log {
         let new: Vec<_> = lines.split_inclusive(is_line_end).filter(|line| !moved.contains(line)).collect();
         other.append_lines(&new.concat())?;
         failpoint::step(&self.path)?;
-        self.file.set_len(0)
+        // Windows cannot shorten a file through a handle that appends.
+        File::create(&self.path).map(drop)
     }
 }
 
 pub fn parse(log: &[u8]) -> impl Iterator<Item = Record> {
-    log.split(|&byte| byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok())
+    log.split(|&byte| byte == b'\n')
+        .filter_map(|line| serde_json::from_slice(&System::THIS.without_verbatim_paths(line)).ok())
 }

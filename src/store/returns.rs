@@ -3,7 +3,7 @@
 //! A hook asks on every prompt whether a return waits. The log may be long, so a small index beside
 //! it lists the sessions that may have one. It exists only while some do, and follows from the records.
 
-use std::fs::{self, File};
+use std::fs;
 
 use super::records::Record;
 use super::shelves::Shelves;
@@ -102,7 +102,7 @@ impl Store {
     /// Marks as delivered those of `returns` that still wait, and gives them. Of several callers, one gets each.
     pub fn claim(&mut self, returns: &[Ref], to: Option<&SessionKey>) -> Result<Vec<Ref>> {
         // A sandboxed caller writes to another log, but can still lock the private folder.
-        let _folder_lock = File::open(&self.shelves.private).and_then(|folder| folder.lock().map(|()| folder));
+        let _folder_lock = crate::files::hold(&self.shelves.private);
         let (mut log, _) = self.shelves.lock()?;
         self.reload();
         let waits = |reference: &&Ref| self.entry(reference).is_some_and(|entry| entry.state() == State::Open);

@@ -150,7 +150,7 @@ impl<'a> Places<'a> {
     /// `up` leads from the folder that the text is read in to the checkout.
     fn general(&self, text: &str, up: &str) -> String {
         let mut text = text.to_owned();
-        let mut roots = self.roots.map(Path::to_string_lossy);
+        let mut roots: Vec<_> = self.roots.into_iter().flat_map(spellings).collect();
         // A worktree may lie inside its main checkout.
         roots.sort_by_key(|root| std::cmp::Reverse(root.len()));
         for root in &roots {
@@ -159,7 +159,7 @@ impl<'a> Places<'a> {
             let encoded = root.replace(|character: char| !character.is_ascii_alphanumeric(), "-");
             text = if root.len() > 1 { text.replace(&format!("/{encoded}"), "/PROJECT") } else { text };
         }
-        text = replace_folder(&text, &self.home.to_string_lossy(), "~/", "~");
+        text = spellings(self.home).iter().fold(text, |text, home| replace_folder(&text, home, "~/", "~"));
         for home in HOMES {
             let of_someone = |(at, _): (usize, &str)| {
                 let rest: &str = &text[at + home.len()..];
@@ -172,6 +172,15 @@ impl<'a> Places<'a> {
         }
         text
     }
+}
+
+/// As the system writes `folder`; on Windows also as editors and Git Bash do.
+fn spellings(folder: &Path) -> Vec<String> {
+    let own = folder.to_string_lossy();
+    let Some((drive, rest)) = own.split_once(":\\").filter(|_| cfg!(windows)) else { return vec![own.into()] };
+    let (lower, slashed) = (drive.to_lowercase(), rest.replace('\\', "/"));
+    let on = |drive: &str| [format!("{drive}:\\{rest}"), format!("{drive}:/{slashed}")];
+    [on(drive), on(&lower)].concat().into_iter().chain([format!("/{lower}/{slashed}")]).collect()
 }
 
 fn is_in_name(character: char) -> bool {

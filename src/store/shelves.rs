@@ -45,7 +45,7 @@ fn project_name(root: &Path) -> String {
     let name = root.file_name().unwrap_or_default().to_string_lossy();
     let name: String =
         name.chars().filter(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_')).take(40).collect();
-    let digest = Sha256::digest(root.as_os_str().as_encoded_bytes());
+    let digest = Sha256::digest(platform::System::THIS.store_key(root));
     format!("{name}-{}", crate::text::prose::hex(&digest[..6]))
 }
 

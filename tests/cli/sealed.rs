@@ -42,7 +42,7 @@ impl Sealed {
     /// The home's name starts with `prefix`.
     pub fn named(prefix: &str) -> Self {
         let scratch = tempfile::TempDir::with_prefix(prefix).unwrap();
-        let home = scratch.path().canonicalize().unwrap();
+        let home = dunce::canonicalize(scratch.path()).unwrap();
         let project = home.join("project");
         for folder in [&project, &home.join("tmp"), &home.join("bin")] {
             fs::create_dir(folder).unwrap();
@@ -51,6 +51,13 @@ impl Sealed {
         sealed.set("HOME", &home);
         sealed.set("TMPDIR", home.join("tmp"));
         sealed.set("PATH", format!("{}/bin:/usr/bin:/bin", home.display()));
+        if cfg!(windows) {
+            sealed.set("USERPROFILE", &home);
+            sealed.set("APPDATA", home.join(r"AppData\Roaming"));
+            sealed.set("TMP", home.join("tmp"));
+            sealed.set("PATH", home.join("bin"));
+            sealed.set("SystemRoot", std::env::var_os("SystemRoot").unwrap());
+        }
         sealed.set("HANDOFF_NOW", NOW);
         sealed.set("GIT_CONFIG_NOSYSTEM", "1");
         for role in ["AUTHOR", "COMMITTER"] {

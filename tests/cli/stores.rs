@@ -150,7 +150,7 @@ fn a_chosen_or_temporary_store_is_found_again_without_the_flag() {
     let sealed = project_with_session();
     for (flags, folder) in [(&["--store", "../my handoffs"][..], "my handoffs"), (&["--temp"], "tmp")] {
         let (written, path) = write(&sealed, flags);
-        assert!(path.canonicalize().unwrap().starts_with(sealed.home.join(folder)), "{path:?}");
+        assert!(dunce::canonicalize(&path).unwrap().starts_with(sealed.home.join(folder)), "{path:?}");
         assert!(pick_up(&sealed, &written).ok().contains("colleague"));
     }
 }

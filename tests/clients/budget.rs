@@ -81,7 +81,7 @@ fn loads_the_files_that_the_report_names(client: Client) {
 
         let (report, request) = report_and_request(&lab, client);
         let real = |base: &std::path::Path, path: &str| {
-            path.strip_prefix("~/").map_or(base.join(path), |rest| lab.home.join(rest)).canonicalize().unwrap()
+            dunce::canonicalize(path.strip_prefix("~/").map_or(base.join(path), |rest| lab.home.join(rest))).unwrap()
         };
         let loaded = report["loaded"].as_array().unwrap().iter();
         let reported: BTreeSet<_> = loaded.map(|file| real(&folder, file["path"].as_str().unwrap())).collect();

@@ -10,6 +10,7 @@ use crate::agents::reading::folders::named_entries;
 use crate::agents::reading::lines::{self, JsonLines};
 use crate::agents::{Located, Scope};
 use crate::error::Result;
+use crate::platform::System;
 
 /// A longer encoded name is cut here and ends in a hash.
 pub const MAX_NAME: usize = 200;
@@ -20,8 +21,9 @@ pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
         Scope::Under(root) => [encode(root), encode(&composed(root))],
         Scope::Id(_) => Default::default(),
     };
-    let is_root = |name: &str| roots.iter().any(|root| root == name);
-    let may_hold_some = |name: &str| roots.iter().any(|root| name.starts_with(root)) || is_chosen_name(name);
+    let is_root = |name: &str| roots.iter().any(|root| System::THIS.is_same_name(root, name));
+    let opens = |name: &str, root: &str| name.get(..root.len()).is_some_and(|start| start.eq_ignore_ascii_case(root));
+    let may_hold_some = |name: &str| roots.iter().any(|root| opens(name, root)) || is_chosen_name(name);
     let mut found = Vec::new();
     for (folder_name, folder) in named_entries(projects).filter(|(name, _)| may_hold_some(name)) {
         for (name, path) in named_entries(&folder) {
@@ -31,8 +33,7 @@ pub fn sessions(projects: &Path, scope: Scope<'_>) -> Vec<Located> {
                 // The encoding loses too much to trust, unless the transcript was moved here from elsewhere.
                 Scope::Under(under) => match starting_folder(&path) {
                     Ok(Some(cwd)) => {
-                        composed(&cwd).starts_with(composed(under))
-                            || (is_root(&folder_name) && !is_root(&encode(&cwd)))
+                        System::THIS.is_within(&cwd, under) || (is_root(&folder_name) && !is_root(&encode(&cwd)))
                     }
                     Ok(None) if super::kinds::are_all_known(&path) => false,
                     // Listed, so that the person learns why it cannot be read.
@@ -58,8 +59,7 @@ fn is_chosen_name(name: &str) -> bool {
 /// The start of the name under which the client files the sessions begun in `folder`.
 pub fn encode(folder: &Path) -> String {
     let kept = |unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
-    let folder = folder.to_string_lossy();
-    folder.trim_start_matches(r"\\?\").encode_utf16().take(MAX_NAME).map(kept).collect()
+    folder.to_string_lossy().encode_utf16().take(MAX_NAME).map(kept).collect()
 }
 
 /// Where the conversation began; `None` for a file that holds only bookkeeping or a warm-up.

@@ -9,6 +9,7 @@ use super::{AGENT, ends};
 use crate::agents::reading::json::Json;
 use crate::agents::reading::lines::{self, JsonLines};
 use crate::agents::{Located, Scope};
+use crate::platform::System;
 
 /// A header has to be read to tell its project, so a hook looks only at this many of the latest files.
 const RECENT_FILES: usize = 200;
@@ -32,7 +33,7 @@ fn among(mut rollouts: Vec<Rollout>, scope: Scope<'_>) -> Vec<Located> {
             Scope::Id(prefix) => id == prefix || (id.starts_with(prefix) && main().is_some()),
             Scope::Under(root) => main()
                 .and_then(|header| header.cwd.map(PathBuf::from).or_else(|| ends::head(path).ok()?.cwd))
-                .is_some_and(|cwd| cwd.starts_with(root)),
+                .is_some_and(|cwd| System::THIS.is_within(&cwd, root)),
         }
     };
     let wanted = current.into_iter().filter(|(id, path)| in_scope(id, path));

@@ -8,6 +8,8 @@ use crate::settings::Environment;
 /// Capitalised, so that payloads name their event. Nothing can be delivered at the end of a turn.
 const EVENTS: [&str; 5] = ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "SessionEnd"];
 
+const SHELLS: &[&str] = if cfg!(windows) { &["powershell", "bash"] } else { &["bash", "powershell"] };
+
 pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let folder = super::config_folder(env);
     let hooks =
@@ -16,7 +18,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let servers = SettingsFile::json(level.choose(folder.join("mcp-config.json"), ".github/mcp.json"));
 
     let mut entries = Vec::from(
-        EVENTS.map(|event| hooks.listed_hook(event, "bash", json!({ "type": "command", "timeoutSec": HOOK_SECONDS }))),
+        EVENTS.map(|event| hooks.listed_hook(event, SHELLS, json!({ "type": "command", "timeoutSec": HOOK_SECONDS }))),
     );
     let mut by_hand = Vec::new();
     match level {

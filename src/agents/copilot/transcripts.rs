@@ -13,6 +13,7 @@ use crate::agents::reading::{folders, sqlite, todo};
 use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
 use crate::files::{self, Limit};
+use crate::platform::System;
 use crate::session::{Event, EventKind, Session, Todo};
 use crate::settings::Environment;
 
@@ -31,7 +32,8 @@ impl Transcripts for Reader {
             let in_scope = match scope {
                 Scope::Under(folder) => {
                     let start = opening(&lines::first_bytes(&path, FIRST_RECORD_BYTES).ok()?);
-                    start.and_then(|(_, place)| place.cwd).or_else(|| Workspace::beside(&path).cwd)?.starts_with(folder)
+                    let cwd = start.and_then(|(_, place)| place.cwd).or_else(|| Workspace::beside(&path).cwd)?;
+                    System::THIS.is_within(&cwd, folder)
                 }
                 Scope::Id(prefix) => id.starts_with(prefix),
             };

@@ -12,7 +12,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let path = |name: &str| level.choose(env.home.join(name), name);
     let hooks = SettingsFile::versioned_json(path(".cursor/hooks.json"));
     let mut entries =
-        Vec::from(EVENTS.map(|event| hooks.listed_hook(event, "command", json!({ "timeout": HOOK_SECONDS }))));
+        Vec::from(EVENTS.map(|event| hooks.listed_hook(event, &["command"], json!({ "timeout": HOOK_SECONDS }))));
     entries.push(SettingsFile::json(path(".cursor/mcp.json")).mcp_server(
         "mcpServers",
         CommandForm::ProgramAndArgs,

@@ -25,7 +25,7 @@ struct Editor {
 impl Editor {
     fn start() -> Self {
         let home = tempfile::tempdir().unwrap();
-        let env = at_home(&home.path().canonicalize().unwrap());
+        let env = at_home(&dunce::canonicalize(home.path()).unwrap());
         let path = editor_store::path(&env);
         put(
             &path.ancestors().nth(2).unwrap().join("workspaceStorage/w1/workspace.json"),
@@ -111,7 +111,7 @@ fn transcript(env: &Environment, folder: &Path, id: &str) -> PathBuf {
 #[test]
 fn a_transcript_alone_has_no_outcomes_and_says_why() {
     let home = tempfile::tempdir().unwrap();
-    let env = at_home(&home.path().canonicalize().unwrap());
+    let env = at_home(&dunce::canonicalize(home.path()).unwrap());
     let [shop, web, namesake] = ["my_shop.v2", "my_shop.v2/web", "my_shop.v2-old"].map(|name| env.home.join(name));
     for (folder, id) in [(&shop, "one"), (&web, "two"), (&namesake, "three")] {
         std::fs::create_dir(folder).unwrap();

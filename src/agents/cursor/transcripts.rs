@@ -11,6 +11,7 @@ use crate::agents::reading::{folders, lines};
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
 use crate::agents::{Caller, Located, Scope};
 use crate::error::Result;
+use crate::platform::System;
 use crate::settings::Environment;
 
 pub struct Reader;
@@ -81,8 +82,10 @@ fn add_transcripts(env: &Environment, scope: Scope<'_>, found: &mut Found) {
         if let Scope::Under(folder) = scope {
             let (own, wanted) = (folders::slug(&name), folders::slug(&folder.to_string_lossy()));
             // The name cannot tell `shop/web` from `shop-web`.
-            let is_below =
-                || own.starts_with(&wanted) && transcript::folder_named(&name).is_some_and(|it| it.starts_with(folder));
+            let is_below = || {
+                own.starts_with(&wanted)
+                    && transcript::folder_named(&name).is_some_and(|it| System::THIS.is_within(&it, folder))
+            };
             if own != wanted && !is_below() {
                 continue;
             }
@@ -96,7 +99,7 @@ fn add_editors(path: &Path, scope: Scope<'_>, found: &mut Found) -> Result<()> {
     let prefix = if let Scope::Id(prefix) = scope { prefix } else { "" };
     let wanted = |id: &str, header: &Header| match scope {
         Scope::Under(folder) => {
-            found.contains_key(id) || header.folders(path).iter().any(|root| root.starts_with(folder))
+            found.contains_key(id) || header.folders(path).iter().any(|root| System::THIS.is_within(root, folder))
         }
         Scope::Id(_) => true,
     };

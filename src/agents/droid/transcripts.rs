@@ -20,9 +20,7 @@ impl Stepwise for Reader {
     fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located> {
         let mut projects = folders::entries(&env.home.join(".factory/sessions"));
         if let Scope::Under(folder) = scope {
-            // The name cannot tell `a/b` from `a-b`, so it only narrows the search.
-            let name = folders::slug(&folder.to_string_lossy());
-            projects.retain(|project| folders::slug(folders::name(project)).starts_with(&name));
+            projects.retain(folders::may_stand_for(folder));
         }
         let locate = |(name, path): (String, PathBuf)| {
             let id = name.strip_suffix(".jsonl").filter(|id| scope.allows_id(id))?;

@@ -10,6 +10,7 @@ use crate::agents::reading::json::Tape;
 use crate::agents::reading::{folders, lines};
 use crate::agents::{Located, Scope};
 use crate::files::{self, Limit};
+use crate::platform::System;
 use crate::settings::Environment;
 use crate::text::prose;
 
@@ -20,7 +21,7 @@ pub fn sessions(env: &Environment, scope: Scope<'_>) -> Vec<Located> {
     // Where it keeps them under macOS's sandbox.
     projects.extend(folders::entries(&super::config_folder(env).with_file_name(".cache/.gemini/tmp")));
     if let Scope::Under(folder) = scope {
-        projects.retain(|project| root_of(project, env).is_some_and(|root| root.starts_with(folder)));
+        projects.retain(|project| root_of(project, env).is_some_and(|root| System::THIS.is_within(&root, folder)));
     }
     let prefix = if let Scope::Id(prefix) = scope { prefix } else { "" };
     let mut by_id = BTreeMap::<String, Located>::new();

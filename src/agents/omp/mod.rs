@@ -10,6 +10,7 @@ use super::reading::folders;
 use super::stepwise::{Extent, Reading, Stepwise};
 use super::{Agent, Caller, Located, Scope};
 use crate::error::Result;
+use crate::platform::System;
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent::reader("omp", "Oh My Pi", &Reader);
@@ -21,8 +22,8 @@ impl Stepwise for Reader {
         let mut projects: Vec<_> = session_folders(env).iter().flat_map(|root| folders::entries(root)).collect();
         // A project is named after its path from the home or the temporary folder, where it lies in one.
         if let Scope::Under(folder) = scope
-            && !env.home.starts_with(folder)
-            && !env.temp.starts_with(folder)
+            && !System::THIS.is_within(&env.home, folder)
+            && !System::THIS.is_within(&env.temp, folder)
         {
             let name = folders::slug(folders::name(folder));
             projects.retain(|project| folders::slug(folders::name(project)).contains(&name));

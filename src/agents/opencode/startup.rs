@@ -93,7 +93,7 @@ fn matching(env: &Environment, chain: &[PathBuf], pattern: &str) -> Vec<PathBuf>
         if base == path {
             return Some(vec![path]);
         }
-        let glob = format!("/{}", path.strip_prefix(base).ok()?.display());
+        let glob = format!("/{}", crate::platform::System::THIS.with_slashes(path.strip_prefix(base).ok()?));
         let globs = ignore::overrides::OverrideBuilder::new(base).add(&glob).ok()?.build().ok()?;
         Some(files_below(base).into_iter().filter(|file| globs.matched(file, false).is_whitelist()).collect())
     };

@@ -16,8 +16,9 @@ impl Stepwise for Reader {
     fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located> {
         let mut projects = folders::entries(&super::config_folder(env).join("sessions"));
         let own_name = if let Scope::Under(folder) = scope { project_name(folder) } else { String::new() };
-        // The name cannot tell `a/b` from `a-b`, so it only narrows the search.
-        projects.retain(|project| folders::name(project).starts_with(own_name.trim_end_matches('-')));
+        if let Scope::Under(folder) = scope {
+            projects.retain(folders::may_stand_for(folder));
+        }
         projects
             .extend(super::folder_in(env, "PI_CODING_AGENT_SESSION_DIR").filter(|chosen| !projects.contains(chosen)));
         let sessions_in = |project: &Path| log::sessions_in(&AGENT, project, scope, folders::name(project) == own_name);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, SettingsFile, Setup};
+use crate::agents::setup::{CommandForm, Entry, HOOK_SECONDS, Level, SettingsFile, Setup};
 use crate::settings::Environment;
 
 /// The prompt's hook also follows each batch of tools.
@@ -12,7 +12,10 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let folder = super::config_folder(env);
     let settings = SettingsFile::json(level.choose(folder.clone(), ".qwen").join("settings.json"));
     // Every release takes a timeout this large for milliseconds.
-    let mut entries = Vec::from(EVENTS.map(|event| settings.grouped_hook(event, HOOK_SECONDS * 1000)));
+    let hook = |event| settings.grouped_hook(event, HOOK_SECONDS * 1000);
+    // It hands `cmd` each quote with a backslash before it.
+    let field_for_quotes = cfg!(windows).then_some(("shell", "powershell"));
+    let mut entries = Vec::from(EVENTS.map(|event| Entry { field_for_quotes, ..hook(event) }));
     entries.push(settings.mcp_server("mcpServers", CommandForm::ProgramAndArgs, json!({})));
     Setup {
         client_folder: folder,

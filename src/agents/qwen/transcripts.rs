@@ -22,9 +22,7 @@ impl Stepwise for Reader {
         let root = env.path("QWEN_RUNTIME_DIR").unwrap_or_else(|| super::config_folder(env));
         let mut projects = folders::entries(&root.join("projects"));
         if let Scope::Under(folder) = scope {
-            // The name cannot tell `a/b` from `a-b`, so it only narrows the search.
-            let name = folders::slug(&folder.to_string_lossy());
-            projects.retain(|project| folders::slug(folders::name(project)).starts_with(&name));
+            projects.retain(folders::may_stand_for(folder));
         }
         let locate = |(name, path): (String, PathBuf)| {
             let id = name.strip_suffix(".jsonl").filter(|id| scope.holds(id, || starting_folder(&path)))?;

@@ -8,14 +8,7 @@ use crate::settings::Environment;
 
 /// Where the editor called `product` keeps the person's settings and state on this system.
 pub fn user_folder(env: &Environment, product: &str) -> PathBuf {
-    let base = if cfg!(windows) {
-        env.path("APPDATA").unwrap_or_else(|| env.home.join("AppData/Roaming"))
-    } else if cfg!(target_os = "macos") {
-        env.home.join("Library/Application Support")
-    } else {
-        env.xdg("XDG_CONFIG_HOME", ".config")
-    };
-    base.join(product).join("User")
+    env.application_data().join(product).join("User")
 }
 
 /// The folders that were open in the window whose state lies in `storage`, one folder of `workspaceStorage`.
@@ -34,7 +27,7 @@ pub fn workspace_folders(storage: &Path) -> Vec<PathBuf> {
 fn roots_in(file: &Path) -> Option<Vec<PathBuf>> {
     let text = files::read_text(file, Limit::SETTINGS).ok()?;
     let workspace: serde_json::Value = jsonc_parser::parse_to_serde_value(&text, &Default::default()).ok()?;
-    let root = |entry: &serde_json::Value| file.parent()?.join(entry["path"].as_str()?).canonicalize().ok();
+    let root = |entry: &serde_json::Value| dunce::canonicalize(file.parent()?.join(entry["path"].as_str()?)).ok();
     Some(workspace["folders"].as_array()?.iter().filter_map(root).collect())
 }
 

@@ -15,9 +15,10 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let hooks = SettingsFile::versioned_json(hooks);
     let servers = SettingsFile::json(level.choose(folder.join("mcp.json"), ".vscode/mcp.json"));
 
-    let mut entries = Vec::from(
-        EVENTS.map(|event| hooks.listed_hook(event, "command", json!({ "type": "command", "timeout": HOOK_SECONDS }))),
-    );
+    let mut entries =
+        Vec::from(EVENTS.map(|event| {
+            hooks.listed_hook(event, &["command"], json!({ "type": "command", "timeout": HOOK_SECONDS }))
+        }));
     let server = json!({ "type": "stdio", "cwd": "${workspaceFolder}" });
     entries.push(servers.mcp_server("servers", CommandForm::ProgramAndArgs, server));
     Setup { client_folder: folder, skills: level.shared_skills(&env.home), entries, ..Setup::default() }

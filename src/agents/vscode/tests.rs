@@ -159,7 +159,7 @@ fn a_chat_belongs_to_the_folders_of_its_window() {
     put(&insiders.join("chatSessions/two.jsonl"), &pending);
 
     assert_eq!(ids_under(&AGENT, &env, "/w/my shop"), ["one"]);
-    assert_eq!(ids_under(&AGENT, &env, home.path().canonicalize().unwrap()), ["two"]);
+    assert_eq!(ids_under(&AGENT, &env, dunce::canonicalize(home.path()).unwrap()), ["two"]);
     let located = locate(&AGENT, &env, "one");
     assert_eq!((read(&located).cwd, located.tail().unwrap().ending), (Some("/w/my shop".into()), Ending::MidTurn));
 }

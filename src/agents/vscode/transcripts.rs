@@ -8,6 +8,7 @@ use crate::agents::reading::{editor, folders};
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
 use crate::agents::{Located, Scope};
 use crate::error::Result;
+use crate::platform::System;
 use crate::settings::Environment;
 
 const NEWEST_VERSION: u32 = 3;
@@ -23,8 +24,9 @@ impl Stepwise for Reader {
             let mut windows = folders::entries(&user.join("workspaceStorage"));
             let mut chats = Vec::new();
             match scope {
-                Scope::Under(folder) => windows
-                    .retain(|window| editor::workspace_folders(window).iter().any(|root| root.starts_with(folder))),
+                Scope::Under(folder) => windows.retain(|window| {
+                    editor::workspace_folders(window).iter().any(|root| System::THIS.is_within(root, folder))
+                }),
                 Scope::Id(_) => chats.push(user.join("globalStorage/emptyWindowChatSessions")),
             }
             chats.extend(windows.iter().map(|window| window.join("chatSessions")));
@@ -73,7 +75,7 @@ fn working_folder(chat: &Path, steps: &[Step]) -> Option<PathBuf> {
     let roots = editor::workspace_folders(chat.parent()?.parent()?);
     let edited = steps.iter().rev().find_map(|step| match &step.kind {
         StepKind::Call(Call { purpose: Purpose::Edit(files), .. }) => {
-            roots.iter().find(|root| files.iter().any(|(path, _)| Path::new(path).starts_with(root)))
+            roots.iter().find(|root| files.iter().any(|(path, _)| System::THIS.is_within(Path::new(path), root)))
         }
         _ => None,
     });

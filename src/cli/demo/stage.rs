@@ -28,7 +28,7 @@ impl Stage {
     pub fn set(outside: &Environment) -> Result<Self> {
         let scratch = tempfile::Builder::new().prefix("handoff-demo-").tempdir_in(&outside.temp);
         let scratch = scratch.or_error(|| format!("cannot make a scratch folder in {}", outside.temp.display()))?;
-        let home = scratch.path().canonicalize().or_error(|| "cannot find the scratch folder".into())?;
+        let home = dunce::canonicalize(scratch.path()).or_error(|| "cannot find the scratch folder".into())?;
         let env = Environment::bare(&home, &home.join("shop"))
             .with("HOME", &home)
             .with("PATH", outside.var("PATH").unwrap_or_default());

@@ -10,7 +10,6 @@ mod vendored;
 use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use history::History;
@@ -50,7 +49,7 @@ pub struct Site<'a> {
 impl<'a> Site<'a> {
     pub fn load(context: &'a Context, paths: &[PathBuf]) -> Result<Self> {
         let real = |path: &PathBuf| {
-            fs::canonicalize(context.absolute(path)).or_error(|| format!("cannot read {}", path.display()))
+            dunce::canonicalize(context.absolute(path)).or_error(|| format!("cannot read {}", path.display()))
         };
         let asked: Vec<_> = paths.iter().map(real).collect::<Result<_>>()?;
         let root = asked.first().map_or(context.project.root.clone(), |path| tree::root_around(context, path));

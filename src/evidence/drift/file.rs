@@ -13,7 +13,7 @@ use crate::settings::{Context, Project};
 
 /// Drift for a file that records no baseline: from the commit that last changed it, else from its time.
 pub fn since_file(context: &Context, file: &Path, named: &[String]) -> Drift {
-    let file = file.canonicalize().unwrap_or_else(|_| file.to_owned());
+    let file = dunce::canonicalize(file).unwrap_or_else(|_| file.to_owned());
     let around = Project::around(file.parent().unwrap_or(&file));
     // A file in no repository, such as one in the temp directory, speaks of the caller's project.
     let root = if around.in_git { &around.root } else { &context.project.root };

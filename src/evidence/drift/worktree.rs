@@ -33,7 +33,7 @@ pub struct Worktree {
 impl Worktree {
     /// `None` when the folder is gone.
     pub fn open(context: &Context, root: &Path) -> Option<Self> {
-        let root = root.canonicalize().ok().filter(|root| root.is_dir())?;
+        let root = dunce::canonicalize(root).ok().filter(|root| root.is_dir())?;
         let store = context.settings.store.as_ref().map(|store| root.join(&store.value));
         Some(Self { root, state: context.env.state_folder(), store })
     }
@@ -55,7 +55,7 @@ impl Worktree {
 
     /// Where `path` really is, if it exists and no symbolic link takes it out of the project.
     pub fn resolve(&self, path: &str) -> Option<PathBuf> {
-        let real = self.root.join(self.relative(path)?).canonicalize().ok()?;
+        let real = dunce::canonicalize(self.root.join(self.relative(path)?)).ok()?;
         self.relative(real.to_str()?).map(|_| real)
     }
 

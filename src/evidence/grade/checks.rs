@@ -46,7 +46,7 @@ pub fn edited_unseen_after(run: &CheckRun, grounds: &Grounds) -> Option<String> 
         _ => None,
     });
     let folder = grounds.session.cwd.as_ref().zip(run.folder.as_ref()).map(|(cwd, folder)| cwd.join(folder));
-    let folder = folder.and_then(|folder| folder.canonicalize().ok());
+    let folder = folder.and_then(|folder| dunce::canonicalize(&folder).ok());
     let worktree = folder.iter().flat_map(|folder| folder.ancestors()).find(|folder| is_linked_worktree(folder));
     grounds.later_edits.after(grounds.context, worktree.unwrap_or(grounds.root), known, ended.unwrap_or(started))
 }

@@ -71,7 +71,7 @@ impl fmt::Display for Verdict {
 
 impl RunFolder {
     pub fn read(context: &Context, given: &Path) -> Result<Self> {
-        let path = given.canonicalize().or_error(|| format!("cannot read {}", given.display()))?;
+        let path = dunce::canonicalize(given).or_error(|| format!("cannot read {}", given.display()))?;
         if !path.join(TASK).exists() && !path.join(LOG).exists() {
             return Err(Error::new(format!("{} is not a run folder: it has no {TASK} or {LOG}", given.display()))
                 .hint("name a handoff's file or ref; `handoff pickup` alone finds the project's latest work"));
@@ -103,7 +103,7 @@ impl RunFolder {
                 .skip(usize::from(exit_code.is_none()))
                 .find_map(modified)
                 .unwrap_or(context.env.now()),
-            cwd: value(CWD)?.map(in_home).map(|cwd| cwd.canonicalize().unwrap_or(cwd)),
+            cwd: value(CWD)?.map(in_home).map(|cwd| dunce::canonicalize(&cwd).unwrap_or(cwd)),
             session_id: value(SESSION_ID)?.or(log.session_id.clone()),
             came_with_repository: [TASK, CWD].iter().any(has_come),
             path,

@@ -5,7 +5,7 @@ use crate::settings::Environment;
 
 fn project(files: &[(&str, &str)]) -> (tempfile::TempDir, Context) {
     let scratch = tempfile::tempdir().unwrap();
-    let root = scratch.path().canonicalize().unwrap();
+    let root = dunce::canonicalize(scratch.path()).unwrap();
     for (name, text) in files {
         fs::create_dir_all(root.join(name).parent().unwrap()).unwrap();
         fs::write(root.join(name), text).unwrap();

@@ -14,7 +14,7 @@ use crate::settings::{Context, Project};
 /// The file that `path` leads to through symbolic links, named from the current folder if it lies below that.
 pub fn open(context: &Context, path: &Path) -> Result<Rc<MarkdownFile>> {
     let path = paths::real(path);
-    let name = path.strip_prefix(&context.env.cwd).unwrap_or(&path).to_string_lossy();
+    let name = paths::shown(&context.env.cwd, &path);
     MarkdownFile::open_as(redact::printable(&name).replace('\n', " "), path).map(Rc::new)
 }
 
@@ -40,10 +40,14 @@ impl<'a> Shelf<'a> {
         let folders = self.home.path.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root));
         let mut paths = folders.chain([&*self.root]).map(|folder| folder.join(written.trim_start_matches('/')));
         let is_in_reach = |path: &PathBuf| path.starts_with(&self.root) && path.is_file();
-        let absolute =
-            || Path::new(written).canonicalize().ok().filter(|_| written.starts_with('/')).filter(is_in_reach);
+        let absolute = || {
+            dunce::canonicalize(Path::new(written))
+                .ok()
+                .filter(|_| Path::new(written).is_absolute())
+                .filter(is_in_reach)
+        };
         is_markdown(written)
-            .then(|| paths.find_map(|path| path.canonicalize().ok().filter(is_in_reach)).or_else(absolute))?
+            .then(|| paths.find_map(|path| dunce::canonicalize(&path).ok().filter(is_in_reach)).or_else(absolute))?
     }
 
     /// Also finds a bare file name anywhere in the project, if only one file has it.

@@ -8,7 +8,7 @@ const PLAN: &str = "# Plan\n## Phase 3: Keys\n### Task 3.1: Hash\n### Task 3.2: 
 
 fn list(step: &str) -> ReadingList {
     let scratch = tempfile::tempdir().unwrap();
-    let root = scratch.path().canonicalize().unwrap();
+    let root = dunce::canonicalize(scratch.path()).unwrap();
     let thread = format!("# Work\n## Next action\n{step}\n## Files\n- plan.md\n\n[back]: plan.md#rollback-procedure\n");
     for (name, text) in [
         ("work.md", thread.as_str()),

@@ -22,7 +22,7 @@ const MOST_LOOKED_UP: usize = 100;
 /// `folder` holds the document.
 pub(super) fn dead(context: &Context, root: &Path, folder: &Path, page: &Page) -> Vec<Finding> {
     let Some(tree) = Worktree::open(context, root) else { return Vec::new() };
-    let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
     // A path is good if it is so from the project's top or from the document.
     let fault = |place: &Place| {
         let beside = Place { path: folder.join(&place.path).display().to_string(), part: place.part.clone() };

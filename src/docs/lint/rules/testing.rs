@@ -8,7 +8,7 @@ use crate::settings::{Context, Environment};
 /// Each finding of `rule` as `path:line: message`, then ` | ` and its fix.
 pub fn findings(rule: &Rule, files: &[(&str, &str)]) -> Vec<String> {
     let scratch = tempfile::tempdir().unwrap();
-    let root = scratch.path().canonicalize().unwrap();
+    let root = dunce::canonicalize(scratch.path()).unwrap();
     for (path, text) in files {
         fs::create_dir_all(root.join(path).parent().unwrap()).unwrap();
         fs::write(root.join(path), text).unwrap();
