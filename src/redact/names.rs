@@ -4,8 +4,22 @@ use super::scan::is_listed;
 use super::shape;
 
 /// Every telling name holds one of these.
-pub const KEYWORDS: [&str; 13] =
-    ["pass", "pw", "psk", "secret", "token", "key", "auth", "cred", "sig", "cookie", "salt", "_pat", "pepper"];
+pub const KEYWORDS: [&str; 14] = [
+    "pass",
+    "pw",
+    "psk",
+    "secret",
+    "token",
+    "key",
+    "auth",
+    "cred",
+    "sig",
+    "cookie",
+    "salt",
+    "_pat",
+    "pepper",
+    "dockerconfig",
+];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Promise {
@@ -57,6 +71,7 @@ pub fn promise(name: &str) -> Option<Promise> {
         _ if ends_with(&["secret", "apikey", "secretkey", "accesskey", "privatekey", "privkey", "authkey"]) => {
             Promise::Secret
         }
+        "dockerconfigjson" => Promise::Secret,
         "key" if is_listed(SECRET_KEYS, before) => Promise::Secret,
         "key" if is_listed(OTHER_KEYS, before) => return None,
         "token" if is_listed(OTHER_TOKENS, before) => return None,

@@ -11,7 +11,7 @@ use super::{Kind, Spans, shape};
 const REACH: usize = 32 << 10;
 
 pub enum Below {
-    /// The text after `|` or `>`, or between triple quotes.
+    /// The text after `|` or `>`, between triple quotes, or in a here-document.
     Block { first_line: Range<usize>, end: usize },
     /// A value alone on the next line, or the items of a list.
     Scalars(Vec<Value>),
@@ -30,6 +30,13 @@ pub fn value_below(text: &str, name: usize, start: usize) -> Option<Below> {
         let from = scan::forward(text, start + 3, |byte| byte.is_ascii_whitespace() || byte == b'\\');
         let inside = text[from..text.floor_char_boundary(from + REACH)].split_once(quotes)?.0.trim_end();
         return block(text, from..from + inside.lines().next()?.len(), from + inside.len());
+    }
+    if let Some(mark) = scan::line_after(text, start, 80).strip_prefix("<<") {
+        let mark = mark.trim().trim_matches(['-', '~', '\'', '"']);
+        let mut lines = lines_after(text, start).map(|line| line.content);
+        let first = lines.next().filter(|first| &text[first.clone()] != mark)?;
+        let closing = lines.find(|line| &text[line.clone()] == mark)?;
+        return block(text, first, text[..text[..closing.start].rfind('\n')?].trim_end().len());
     }
     let rest = scan::line_after(text, after_tags(text, start), 80);
     let rest = rest.split(" #").next().unwrap_or(rest).trim();

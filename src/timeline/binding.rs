@@ -1,6 +1,6 @@
 //! Which sentences of a text lay down a rule, by their wording alone.
 
-use super::pastes;
+use super::{hearsay, pastes};
 use crate::document::Heading;
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
@@ -47,6 +47,11 @@ pub fn in_text(text: &str) -> Vec<(&str, Lifetime)> {
             .then(|| (with_its_list(text, sentence), lifetime))
     });
     let mut found: Vec<_> = binding.collect();
+    if !found.is_empty() {
+        let ends = [&text[..head], &text[tail.max(head)..]];
+        let quoted: Vec<_> = ends.iter().flat_map(|end| hearsay::quotes(end)).collect();
+        found.retain(|(rule, _)| !quoted.iter().any(|quote| quote.as_bytes().as_ptr_range().contains(&rule.as_ptr())));
+    }
     found.dedup_by(|(item, _), (list, _)| list.as_bytes().as_ptr_range().contains(&item.as_ptr()));
     found
 }

@@ -6,6 +6,7 @@
 
 pub mod binding;
 pub mod handoff_talk;
+mod hearsay;
 mod message;
 mod passages;
 pub mod pastes;

@@ -94,6 +94,8 @@ kinds! {
     Choice,
     /// A closing question that waits for no decision: "anything else?".
     Courtesy,
+    /// Beside a name and before a colon, makes what follows that one's words: "said".
+    Attribution,
     /// In a program's output: "error", "failed".
     Fault,
 
