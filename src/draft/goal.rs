@@ -53,6 +53,12 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
     items.extend(
         later.into_iter().rev().map(|(_, (request, state))| quote(material, request, GoalPlace::Latest, state)),
     );
+    // Where nothing reads as a request, the first and the last words are all that tells of the work.
+    if timeline.current_piece().is_none() {
+        let last = timeline.messages.iter().rfind(is_said).filter(|last| last.event > purpose.event);
+        let last = last.filter(|last| last.role == Role::Response);
+        items.extend(last.map(|last| quote(material, last, GoalPlace::Latest, timeline.state_of(last))));
+    }
     let opening = timeline.pieces().first().and_then(|piece| timeline.message_at(piece.opener));
     let opening = opening.filter(|it| it.event < purpose.event && !follows_notes);
     let opening = || Vec::from_iter(opening.map(|it| quote(material, it, GoalPlace::Opening, timeline.state_of(it))));

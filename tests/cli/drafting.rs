@@ -345,3 +345,10 @@ fn a_false_claim_of_the_turn_before_is_marked_while_its_check_fails() {
     script.ran("pytest", 0, "1 passed in 0.1s");
     assert_eq!(section(&sealed.run(&["draft"]).ok(), "Hypotheses"), "");
 }
+
+#[test]
+fn a_session_without_a_request_keeps_its_last_words() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said("hello").reply("Hi.").said("try again").reply("Hi.");
+    assert!(section(&sealed.run(&["draft"]).ok(), "Goal").contains("try again"));
+}
