@@ -264,3 +264,17 @@ fn arguments_must_say_whose_they_are() {
     assert!(stage.sealed.run(&["run", "claude,pi", "../task.md", "--relay"]).refusal().contains("no `pi` is on PATH"));
     assert_eq!(stage.sealed.read("../calls"), "0");
 }
+
+#[test]
+fn commands_that_cannot_tell_whether_the_task_is_done_get_a_warning() {
+    let stage = Stage::new();
+    stage.sealed.write("../task.md", task("true"));
+    stage.claude(20_000, "", Ending::Says("RESULT: ok"));
+    let done = stage.relay(&[]);
+    let warned = done.stderr.split("Leg 1").next().unwrap();
+    assert!([warned, &done.stdout].iter().all(|text| text.contains("passed before any work")), "{done:#?}");
+
+    stage.sealed.write("../task.md", task("pytset"));
+    stage.claude(20_000, "", Ending::Says("RESULT: ok"));
+    assert!(stage.relay(&["--legs", "1"]).stderr.contains("`pytset` calls a program that was not found"));
+}

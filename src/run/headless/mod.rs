@@ -113,6 +113,12 @@ impl<'a> Site<'a> {
         Ok(Self { context, project, verifier, interrupts: verify::listen()?, progress })
     }
 
+    /// What the Verify commands show before any work. It is not recorded.
+    pub fn try_commands(&self, assignment: &Assignment) -> Result<Vec<Checked>> {
+        let Some(verifier) = &self.verifier else { return Ok(Vec::new()) };
+        Ok(verifier.run(&assignment.job, &self.interrupts)?.map(|it| it.commands).unwrap_or_default())
+    }
+
     /// Runs the Verify commands for the run in `folder`.
     pub fn judge(&self, assignment: &mut Assignment, folder: &Path) -> Result<Judged> {
         let folder = RunFolder { came_with_repository: false, ..RunFolder::read(self.project, folder)? };

@@ -25,13 +25,16 @@ use crate::error::{Error, Result};
 use crate::evidence::run_folder::relay::{self, Leg, LegEnding, RelayEnd};
 use crate::files::paths;
 use crate::settings::Context;
-use crate::store::Checked;
+use crate::store::{Checked, Finding};
 use crate::text::prose;
 
 const DEFAULT_TIME: Duration = Duration::from_hours(8);
 /// A deadline must fit in an `Instant`.
 const LONGEST_TIME: Duration = Duration::from_hours(24 * 365);
 const MOST_IDLE_LEGS: usize = 2;
+/// The code that a shell gives for an unknown program.
+const NOT_FOUND: i32 = 127;
+const PASSED_AT_FIRST: &str = "The Verify commands passed before any work, so they do not show that the task is done.";
 
 /// They count from the start of each call, also of one that goes on.
 pub struct Bounds {
@@ -93,10 +96,11 @@ pub fn run(
     let roster = Roster::new(workers);
     let mut race = Race { site, assignment, journal, roster, bounds, deadline, commands: Vec::new() };
     race.recover()?;
+    let passed_at_first = race.journal.relay.legs.is_empty() && race.try_commands()?;
     let end = race.run_legs()?;
     race.journal.relay.end = Some(end);
     race.journal.save()?;
-    Ok(race.report(end))
+    Ok(race.report(end, passed_at_first))
 }
 
 /// A relay while it runs.
@@ -126,6 +130,22 @@ impl<'a> Race<'a> {
             self.tell_of_leg(report)?;
         }
         Ok(())
+    }
+
+    /// Warns of commands that cannot tell whether the task is done. True if they all pass already.
+    fn try_commands(&self) -> Result<bool> {
+        let commands = self.site.try_commands(&self.assignment)?;
+        for missing in commands.iter().filter(|checked| checked.exit_code == Some(NOT_FOUND)) {
+            let command = prose::code(&missing.command);
+            (self.site.progress)(&format!(
+                "Warning: {command} calls a program that was not found. Unless the task adds it, no leg can pass."
+            ));
+        }
+        let all_pass = !commands.is_empty() && commands.iter().all(|checked| checked.outcome == Finding::Passed);
+        if all_pass {
+            (self.site.progress)(&format!("Warning: {PASSED_AT_FIRST}"));
+        }
+        Ok(all_pass)
     }
 
     fn run_legs(&mut self) -> Result<RelayEnd> {
@@ -211,13 +231,14 @@ impl<'a> Race<'a> {
         self.journal.save()
     }
 
-    fn report(self, end: RelayEnd) -> Report {
+    fn report(self, end: RelayEnd, passed_at_first: bool) -> Report {
         let Journal { relay, folder, .. } = self.journal;
         let advice = match end {
             RelayEnd::Limit if self.bounds.waits => {
                 format!(" {} The relay's legs or time end before that.", self.roster.resets())
             }
             RelayEnd::Limit => format!(" {} `--wait` waits for the first.", self.roster.resets()),
+            RelayEnd::Verified if passed_at_first => format!(" {PASSED_AT_FIRST}"),
             RelayEnd::OutOfLegs => " `--legs` allows more.".into(),
             RelayEnd::OutOfTime => " `--timeout` allows more.".into(),
             _ => String::new(),
