@@ -24,6 +24,16 @@ pub struct Envelope {
     pub baseline: Baseline,
     #[serde(default)]
     pub has_patch: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub work: Option<Work>,
+}
+
+/// When and where the session worked, which can be long before the export and on another branch.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Work {
+    pub time: Timestamp,
+    pub branch: Option<String>,
+    pub commit: Option<String>,
 }
 
 impl Envelope {

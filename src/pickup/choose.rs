@@ -230,8 +230,13 @@ fn written_at(context: &Context, path: &Path) -> Option<Timestamp> {
 }
 
 fn is_headless(candidate: &Candidate) -> bool {
-    let is_headless = |located: &Located| located.head().is_ok_and(|head| head.headless);
+    let is_headless = |located: &Located| located.head().is_ok_and(|head| head.headless) && !has_hit_limit(located);
     !candidate.started_elsewhere && matches!(&candidate.work, Work::Session(located) if is_headless(located))
+}
+
+/// A job that a limit stopped is work to continue, like any other session.
+fn has_hit_limit(located: &Located) -> bool {
+    located.tail().is_ok_and(|tail| matches!(tail.ending, Ending::Stopped(crate::session::Stop::UsageLimit { .. })))
 }
 
 /// With the transcript, where it had to be read.
@@ -279,7 +284,7 @@ fn standing(reader: &Reader, store: &Store, candidate: &Candidate) -> (Standing,
         Standing::AtWork
     } else if is_passing_question(&transcript.session, &context.settings) {
         Standing::PassingQuestion
-    } else if transcript.session.headless {
+    } else if transcript.session.headless && !has_hit_limit(&transcript.located) {
         Standing::Headless
     } else if is_elsewhere {
         Standing::Elsewhere

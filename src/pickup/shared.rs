@@ -5,7 +5,7 @@
 use std::path::Path;
 
 use super::{Pickup, present};
-use crate::document::envelope::{self, Envelope};
+use crate::document::envelope::{self, Envelope, Work};
 use crate::document::{Document, Heading, Item, Meta, Section, SessionKey};
 use crate::evidence::drift;
 use crate::markdown::Block;
@@ -21,6 +21,7 @@ const CUT_OFF: &str = "**Cut off**: its last line is missing, so it may lack sec
 
 pub(super) struct Shared {
     document: Document,
+    work: Option<Work>,
     has_patch: bool,
     is_cut_off: bool,
 }
@@ -33,7 +34,7 @@ pub(super) fn cut_off_notice(text: &str) -> Option<String> {
 impl Shared {
     /// `text` is redacted. None unless it is in our format.
     pub fn read(text: &str) -> Option<Self> {
-        let (mut document, has_patch) = match Envelope::parse(text) {
+        let (mut document, has_patch, work) = match Envelope::parse(text) {
             Some((envelope, rest)) => {
                 let session = envelope.agent.map(|agent| SessionKey::new(&agent, ""));
                 let meta = Meta { baseline: envelope.baseline, session, ..Meta::new(envelope.kind, envelope.time) };
@@ -43,9 +44,9 @@ impl Shared {
                     rest.split_once("\n## ").map_or((rest, ""), |(head, _)| rest.split_at(head.len()));
                 let mut document = Document::of_markdown(meta, &format!("{}{sections}", title.lines().next()?));
                 document.body.take(Section::Own(envelope::PATCH.into()));
-                (document, envelope.has_patch)
+                (document, envelope.has_patch, envelope.work)
             }
-            None => (Document::parse(text, None).ok()?, false),
+            None => (Document::parse(text, None).ok()?, false, None),
         };
         document.title = prose::shorten(&document.title, 200);
         let baseline = &mut document.meta.baseline;
@@ -56,7 +57,7 @@ impl Shared {
         let facts = body.take(Heading::VerifiedFacts);
         let lead = Item::note(&Block::sentence("Its writer called these verified. Here they are unverified:"));
         body.extend(Heading::Hypotheses, (!facts.is_empty()).then_some(lead).into_iter().chain(facts));
-        Some(Self { document, has_patch, is_cut_off: cut_off_notice(text).is_some() })
+        Some(Self { document, work, has_patch, is_cut_off: cut_off_notice(text).is_some() })
     }
 
     /// Held against the checkout at `root`. `name` is its file's, if it has one.
@@ -69,7 +70,11 @@ impl Shared {
         budget: usize,
     ) -> Pickup {
         let redactor = Redactor::new(&context.settings).unwrap_or_default();
-        let provenance = present::provenance(context, &self.document);
+        let mut origin = self.document.clone();
+        if let Some(Work { time, branch, commit }) = self.work.take() {
+            (origin.meta.time, origin.meta.baseline.branch, origin.meta.baseline.commit) = (time, branch, commit);
+        }
+        let provenance = present::provenance(context, &origin);
         let Meta { baseline, time, .. } = &mut self.document.meta;
         let missing = drift::take_missing(context, root, baseline);
         let drift = drift::since(context, root, baseline, *time);

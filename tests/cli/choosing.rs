@@ -47,6 +47,16 @@ fn a_crowd_of_headless_jobs_hides_nothing() {
 }
 
 #[test]
+fn a_headless_job_that_a_limit_stopped_is_work_to_continue() {
+    let sealed = Sealed::new();
+    worked(&sealed, 1, "cart");
+    for job in [worked(&sealed, 2, "queue").hits_limit(), &worked(&sealed, 3, "job")] {
+        sealed.write(&job.path, sealed.read(&job.path).replace(r#""cli""#, r#""sdk-cli""#));
+    }
+    assert_picks(&sealed, "queue");
+}
+
+#[test]
 fn one_edit_by_the_shell_is_no_passing_question() {
     let sealed = Sealed::new();
     worked(&sealed, 1, "cart");

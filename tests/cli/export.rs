@@ -196,3 +196,14 @@ fn a_committed_copy_tells_a_teammate_what_is_missing() {
     theirs.git(&["pull", "--quiet", ours.project.to_str().unwrap(), "main"]);
     assert!(!theirs.run(&["pickup", done.json()["ref"].as_str().unwrap()]).ok().contains("Missing here"));
 }
+
+#[test]
+fn an_export_tells_when_and_where_the_work_was_done() {
+    let (ours, theirs) = two_clones();
+    worked(&ours).write(NOTES);
+    ours.git(&["checkout", "--quiet", "-b", "night"]);
+    let done = ours.run(&["export"]);
+    assert!(done.stderr.contains("done on `main`, but the commit and any patch are those of `night`"), "{done:#?}");
+    let pickup = theirs.run_with_input(&["pickup", "-"], done.ok()).ok();
+    assert!(pickup.contains("From Claude Code, 17 hours ago, on main at"), "{pickup}");
+}

@@ -173,3 +173,10 @@ fn a_transcript_is_not_taken_for_a_document() {
     sealed.write("HANDOFF.md", format!("{HANDOFF}\n```json\n{record}\n```\n"));
     assert!(sealed.run(&["pickup", "HANDOFF.md"]).ok().contains("Round to cents"));
 }
+
+#[test]
+fn a_heading_in_our_own_words_stands_once() {
+    let text = "# VAT\n## Goal\n\nRound once.\n## Next action\nAdd rates.\n## Constraints\n- No floats.\n";
+    let pickup = Sealed::new().run_with_input(&["pickup", "-"], text).ok();
+    assert!(pickup.contains("\n## Goal\n> Round once.") && !pickup.contains("> ## "), "{pickup}");
+}

@@ -98,7 +98,6 @@ impl<'a> Script<'a> {
     }
 
     /// Claude Code answers in the model's place.
-    #[cfg(unix)]
     pub fn hits_limit(&self) -> &Self {
         let content = json!([{"type": "text", "text": "You've hit your limit · resets 11pm"}]);
         self.record(json!({"role": "assistant", "model": "<synthetic>", "content": content}))

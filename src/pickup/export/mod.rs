@@ -15,7 +15,7 @@ use super::run_folder::Run;
 use super::target::checkout_for;
 use super::verified::Verified;
 use super::{Pickup, Reader, Target, present};
-use crate::document::envelope::{self, Envelope};
+use crate::document::envelope::{self, Envelope, Work};
 use crate::document::{Baseline, Content, Document, Ref};
 use crate::error::{Error, Result};
 use crate::evidence::drift::{self, Moment};
@@ -120,7 +120,16 @@ impl Subject {
             general(&select::fit(&document, &format!("{about}\n{changes}{}", self.verification), "", BODY_BYTES));
 
         let captured = drift::capture(&project, root, &[], Moment::Now);
+        let Baseline { branch, commit, .. } = &document.meta.baseline;
+        if let Some((then, now)) =
+            branch.as_ref().zip(captured.baseline.branch.as_ref()).filter(|(then, now)| then != now)
+        {
+            let [then, now] = [then, now].map(|branch| prose::code(&redactor.clean(branch)));
+            self.notices.push(format!("The work was done on {then}, but the commit and any patch are those of {now}."));
+        }
+        let branch = branch.as_ref().map(|branch| redactor.clean(branch));
         let mut envelope = Envelope {
+            work: Some(Work { time: document.meta.time, branch, commit: commit.clone() }),
             kind: document.meta.kind,
             time: context.env.now(),
             agent: document.meta.session.as_ref().map(|session| session.agent.clone()),

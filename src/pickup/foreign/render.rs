@@ -53,11 +53,18 @@ pub fn pickup(
     let (mut goal, mut rest) = (String::new(), String::new());
     for group in quotes.chunk_by(|(a, _), (b, _)| room::title(a) == room::title(b)) {
         let title = room::title(group[0].0);
-        let body: Vec<_> = group.iter().map(|(_, shown)| shown.quote.as_str()).collect();
+        let body: Vec<_> = group.iter().map(|(_, shown)| without_heading(&shown.quote, title)).collect();
         *(if title == Heading::Goal.title() { &mut goal } else { &mut rest }) += &section(title, &body.join("\n\n"));
     }
     let left_out = section("Left out", &left_out(opened, &shown, &address, redactor));
     [opening, goal, action, reading, rest, left_out].concat()
+}
+
+/// A heading in the very words of ours would stand twice.
+fn without_heading<'a>(quote: &'a str, title: &str) -> &'a str {
+    let is_ours =
+        |line: &str| line.starts_with("> #") && line.trim_start_matches(['>', '#', ' ']).eq_ignore_ascii_case(title);
+    quote.split_once('\n').filter(|(first, _)| is_ours(first)).map_or(quote, |(_, rest)| rest.trim_start_matches(">\n"))
 }
 
 /// Parts of one title stand together, in the order of our documents.
