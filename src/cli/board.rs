@@ -7,7 +7,7 @@ use super::picker::{self, Choice};
 use super::table::{self, Fit, Table};
 use super::{Answer, Console, Format};
 use crate::error::Result;
-use crate::history::board::{Ending, Row};
+use crate::history::board::{Board, Ending, Row};
 use crate::settings::Context;
 use crate::text::prose;
 use crate::text::words::normalised;
@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
-    let mut rows = args.reach.ask(context, console, |history| history.board())?;
+    let Board { mut rows, finished } = args.reach.ask(context, console, |history| history.board())?;
     let now = context.env.now();
     if rows.is_empty() {
         console.notice(&format!("Nothing is open.{}", args.reach.advice()));
@@ -47,6 +47,11 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let more = capped(&mut rows, args.limit, "other row");
     console.report(args.format, &rows, || text(&rows, args.reach, context))?;
     more.inspect(|notice| console.notice(notice));
+    if finished > 0 {
+        let rows = prose::count(finished, "row");
+        console
+            .notice(&format!("Left out {rows} of merged, closed or finished work; `handoff sessions` lists it all."));
+    }
     Ok(Answer::Yes)
 }
 

@@ -58,6 +58,15 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
         branch: args.branch,
         file: args.file,
     };
+    let flags = [
+        ("--agent", filter.agent.is_some()),
+        ("--since", filter.since.is_some()),
+        ("--until", filter.until.is_some()),
+        ("--branch", filter.branch.is_some()),
+        ("--file", filter.file.is_some()),
+    ];
+    let flags: Vec<_> =
+        flags.into_iter().filter(|(_, is_given)| *is_given).map(|(flag, _)| format!("`{flag}`")).collect();
     let caller = writing::caller(context);
     let search = |words: Option<&str>, limit| {
         args.reach.ask(context, console, |history| {
@@ -76,6 +85,9 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     }
     let found =
         search((!args.words.is_empty()).then_some(&words), if args.limit == 0 { usize::MAX } else { args.limit })?;
+    if found.searched == 0 && !flags.is_empty() {
+        console.notice(&format!("No session fits {}.", flags.join(" and ")));
+    }
     if found.hits.is_empty() && !args.reach.all {
         console.notice(args.reach.advice().trim_start());
     }

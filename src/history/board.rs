@@ -45,15 +45,21 @@ pub struct Row {
     pub returns: Vec<Ref>,
 }
 
+pub struct Board {
+    pub rows: Vec<Row>,
+    /// How many rows dropped off.
+    pub finished: usize,
+}
+
 impl History<'_> {
     /// What needs the person first, and the newest first among equals.
-    pub fn board(&mut self) -> Result<Vec<Row>> {
+    pub fn board(&mut self) -> Result<Board> {
         let mut projects: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for row in self.ask(|_, rows| Ok(rows))? {
             projects.entry(row.summary.project.clone()).or_default().push(row.summary);
         }
         let (context, projects) = (self.context, Vec::from_iter(projects));
-        let mut rows: Vec<_> = std::thread::scope(|scope| {
+        let lines: Vec<_> = std::thread::scope(|scope| {
             let shares = projects.chunks(projects.len().div_ceil(THREADS).max(1)).map(|share| {
                 scope.spawn(move || {
                     share.iter().flat_map(|(root, all)| of_project(context, root, all)).collect::<Vec<_>>()
@@ -65,12 +71,14 @@ impl History<'_> {
                 .flat_map(|share| share.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
                 .collect()
         });
+        let finished = lines.iter().filter(|row| row.is_none()).count();
+        let mut rows: Vec<_> = lines.into_iter().flatten().collect();
         rows.sort_by_key(|row| (row.returns.is_empty(), row.state, std::cmp::Reverse(row.time)));
-        Ok(rows)
+        Ok(Board { rows, finished })
     }
 }
 
-fn of_project(context: &Context, root: &Path, sessions: &[Summary]) -> Vec<Row> {
+fn of_project(context: &Context, root: &Path, sessions: &[Summary]) -> Vec<Option<Row>> {
     let branches = Branches::of(&context.env, root);
     let store = Store::open(&Context { project: Project::around(root), ..context.clone() });
     // Some clients record no branch, and a detached checkout has none.
@@ -83,7 +91,7 @@ fn of_project(context: &Context, root: &Path, sessions: &[Summary]) -> Vec<Row> 
     let row = |(branch, sessions): (Result<&str, _>, Vec<_>)| {
         of_line(context, &store, branches.as_ref(), branch.ok(), &sessions)
     };
-    lines.into_iter().filter_map(row).collect()
+    lines.into_iter().map(row).collect()
 }
 
 /// `None` when the work is merged or finished.

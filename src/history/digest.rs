@@ -12,7 +12,7 @@ use crate::agents::Located;
 use crate::draft;
 use crate::error::Result;
 use crate::evidence::{Ledger, Outcome};
-use crate::session::{EventKind, Occasion, Session, Stop, ToolRole, recorded_path};
+use crate::session::{EventKind, EventNumber, Occasion, Session, Stop, ToolRole, recorded_path};
 use crate::settings::{Context, Project};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
@@ -92,10 +92,12 @@ impl Digest {
         let timeline = Timeline::of(&session);
         let activity = Activity::of(&session);
         let title = timeline.title(&activity, &clean).unwrap_or_default();
-        let (ending, next_action) = ending(&timeline, &activity, &Ledger::of(&session, settings));
+        let ledger = Ledger::of(&session, settings);
+        let (ending, next_action) = ending(&timeline, &activity, &ledger);
+        let shell_edits = ledger.shell_edits();
         let time = session.last_time().unwrap_or(located.modified);
         Ok(Self {
-            edited: edited(&session).map(clean).collect(),
+            edited: edited(&session, &shell_edits).map(clean).collect(),
             remarks: if session.headless { Vec::new() } else { remarks(&session, &clean) },
             passages: passages::of(&session, &title, &redactor, settings.keeps_conversations),
             summary: Summary {
@@ -134,12 +136,14 @@ fn as_text(path: &Path) -> PathBuf {
     path.to_string_lossy().into_owned().into()
 }
 
-fn edited(session: &Session) -> impl Iterator<Item = &str> {
+fn edited<'a>(session: &'a Session, by_shell: &'a [(EventNumber, String)]) -> impl Iterator<Item = &'a str> {
     let folder = session.cwd.as_deref().unwrap_or("".as_ref()).to_string_lossy();
-    session.events.iter().filter_map(move |event| match &event.kind {
-        EventKind::Edit { path, .. } => Some(recorded_path::within(&folder, path).unwrap_or(path)),
+    let by_tool = session.events.iter().filter_map(|event| match &event.kind {
+        EventKind::Edit { path, .. } => Some(path),
         _ => None,
-    })
+    });
+    let paths = by_tool.chain(by_shell.iter().map(|(_, path)| path));
+    paths.map(move |path| recorded_path::within(&folder, path).unwrap_or(path))
 }
 
 /// How the session ended, and what that leaves to do.

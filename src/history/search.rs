@@ -191,7 +191,13 @@ impl Found {
     /// `fit` shortens a line to the reader's width.
     pub fn to_text(&self, now: Timestamp, fit: impl Fn(&str) -> String) -> String {
         let searched = prose::count(self.searched, "session");
-        let Some(best) = self.hits.first() else { return format!("Nothing in {searched} matches.\n") };
+        let Some(best) = self.hits.first() else {
+            return if self.searched == 0 {
+                "There is no session to search.\n".into()
+            } else {
+                format!("Nothing in {searched} matches.\n")
+            };
+        };
         let mut text: String = self
             .corrections
             .iter()

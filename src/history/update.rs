@@ -17,7 +17,7 @@ use crate::settings::Context;
 use crate::text::prose;
 
 /// Raise its number with any change to a digest, to stemming or to redaction. A new release starts afresh in any case.
-const INDEX_FILE: &str = concat!("index-", env!("CARGO_PKG_VERSION"), "-2.sqlite");
+const INDEX_FILE: &str = concat!("index-", env!("CARGO_PKG_VERSION"), "-3.sqlite");
 /// A build that is stopped loses no more sessions than this.
 const SESSIONS_PER_COMMIT: usize = 250;
 /// Each holds a session in memory.

@@ -76,6 +76,9 @@ fn filters_narrow_and_the_caller_and_other_projects_are_left_out() {
     for filter in [["--agent", "codex"], ["--until", "2026-12-01"], ["--branch", "other"], ["--file", "table.py"]] {
         assert_eq!(found(&sealed, &["invoices", filter[0], filter[1]]), [0; 0], "{filter:?}");
     }
+    assert!(sealed.run(&["search", "invoices", "--file", "vat.py"]).stderr.contains("No session fits `--file`."));
+    Script::claude(&sealed, 4).said("Raise the rate.").ran("sed -i s/19/23/ vat.py", 0, "").reply("Done.");
+    assert_eq!(found(&sealed, &["--file", "vat.py"]), [4]);
     assert_eq!(first.handoff(&["search", "banker"], "").code, 1);
     let elsewhere =
         |args: &[&str]| sealed.command(args).current_dir(sealed.home.join(".claude")).output().unwrap().status.code();
@@ -194,6 +197,7 @@ fn the_board_puts_the_person_first_and_drops_finished_work() {
         .reply("It uses make.");
     let board = sealed.run(&["board", "--json"]).json();
     assert_eq!(column(&board, "branch"), ["asked", "red", "cut"]);
+    assert!(sealed.run(&["board"]).stderr.contains("Left out 3 rows"));
     assert_eq!(column(&board, "state"), ["waiting", "failing_checks", "mid_turn"]);
     assert_eq!(
         column(&board, "next_action"),
