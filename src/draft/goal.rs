@@ -22,15 +22,19 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
     let Some(purpose) = purpose.or(timeline.messages.iter().find(is_said).filter(|_| inherited.is_none())) else {
         return inherited.unwrap_or_default();
     };
-    let later = timeline.requests().rev().take_while(|request| request.event > purpose.event).take(MOST_OPEN);
+    // What the person answered to a refused call or plan sets the course of the turn under way.
+    let steers = |message: &Message| message.role == Role::Refusal && timeline.is_in_last_turn(message.event);
+    let later = timeline.messages.iter().rev().take_while(|message| message.event > purpose.event);
+    let later = later.filter(|message| message.is_request() || steers(message)).take(MOST_OPEN);
     // A "yes" to the agent's proposal opens the request before it again.
     let agreed =
         timeline.latest_prompt().filter(|it| it.role == Role::Response && timeline.state_of(it) == RequestState::Open);
     let state_of = |request: &Message| match agreed {
         Some(_) if !timeline.asked_after(request.event) && !request.is_question() => RequestState::Open,
         // The agent takes such a remark up in passing, and says so nowhere.
-        _ if *request.occasion == Occasion::MidTurn
-            && timeline.messages.last().is_some_and(|last| last.event > request.event) =>
+        _ if matches!(request.occasion, Occasion::MidTurn | Occasion::Rejection)
+            && timeline.is_in_last_turn(request.event)
+            && timeline.has_edited_after(request.event) =>
         {
             RequestState::Unknown
         }
@@ -38,7 +42,11 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
     };
     let later = later.map(|request| (request, state_of(request))).enumerate();
     let later: Vec<_> = later
-        .take_while(|(back, (_, state))| *back == 0 || *state != RequestState::Done && *state != RequestState::Replaced)
+        .take_while(|(back, (request, state))| {
+            *back == 0
+                || *state == RequestState::Open
+                || *state == RequestState::Unknown && timeline.is_in_last_turn(request.event)
+        })
         .collect();
 
     let (mut items, mut inherited) = (Vec::new(), inherited);

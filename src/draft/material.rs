@@ -11,7 +11,7 @@ use crate::evidence::grade::Grounds;
 use crate::redact::Redactor;
 use crate::search::Query;
 use crate::select;
-use crate::session::{EventNumber, Session, Todo};
+use crate::session::{EventKind, EventNumber, Session, Todo};
 use crate::settings::Context;
 use crate::text::prose;
 use crate::timeline::repository::Activity;
@@ -61,6 +61,14 @@ impl<'a> Material<'a> {
     /// A command or a path, redacted, in a code span.
     pub fn code(&self, text: &str) -> String {
         prose::code(&prose::shorten(&self.clean(text), 240))
+    }
+
+    /// With the path as it was recorded.
+    pub fn last_edit(&self) -> Option<(EventNumber, &'a str)> {
+        self.timeline.work().rev().find_map(|(number, event)| match &event.kind {
+            EventKind::Edit { path, .. } => Some((number, path.as_str())),
+            _ => None,
+        })
     }
 
     pub fn title(&self) -> Option<String> {

@@ -81,13 +81,13 @@ impl Situation<'_> {
         // The most concrete step leads, and the request that it serves follows.
         let steps = [
             failing.map(|run| format!("{}.", mend(run))),
-            under_way.map(|todo| format!("Finish the todo \"{}\".", material.excerpt(&todo.text, 160))),
-            reached.map(|(event, text)| {
-                format!(
-                    "Go on from the agent's last words: \"{}\" [{event}].",
-                    last_sentences(&material.clean(&text.load()))
-                )
+            self.unfinished_plan(),
+            under_way.map(|todo| {
+                let next = material.todos.iter().find(|todo| !todo.done && !todo.in_progress);
+                let next = next.map(|next| format!(", then do \"{}\"", material.excerpt(&next.text, 120)));
+                format!("Finish the todo \"{}\"{}.", material.excerpt(&todo.text, 160), next.unwrap_or_default())
             }),
+            reached.map(|(event, text)| self.going_on_from(event, &last_sentences(&material.clean(&text.load())))),
             self.last_directive(&asked),
         ];
         let mut sentences: Vec<_> = steps.into_iter().flatten().collect();
@@ -99,17 +99,44 @@ impl Situation<'_> {
         ))
     }
 
+    /// An edit after the agent's last words may be the very step that they announce.
+    fn going_on_from(&self, reply: EventNumber, words: &str) -> String {
+        match self.material.last_edit().filter(|(edit, _)| *edit > reply) {
+            Some((_, path)) => format!(
+                "Check the edit to {}, and go on with what remains. The agent made it after saying \"{words}\" [{reply}].",
+                self.material.code(&self.material.paths.shown(path))
+            ),
+            None => format!("Go on from the agent's last words: \"{words}\" [{reply}]."),
+        }
+    }
+
+    fn unfinished_plan(&self) -> Option<String> {
+        let is_planning = state::is_planning(self.material)
+            || self.material.last_edit().is_some_and(|(edit, path)| {
+                let mut later = self.material.timeline.work().rev().take_while(|(number, _)| *number > edit);
+                self.material.session.plan_file.as_deref() == Some(path)
+                    && later.all(|(_, it)| !matches!(it.kind, EventKind::Plan(_) | EventKind::Said { .. }))
+            });
+        is_planning.then(|| "Complete the plan, and get the person's approval before you edit the project.".into())
+    }
+
     /// What the person said after the request in hand, unless `asked` has it.
     fn last_directive(&self, asked: &str) -> Option<String> {
         let timeline = &self.material.timeline;
         let last = timeline.messages.last().filter(|last| {
-            matches!(last.role, Role::Rule | Role::Refusal)
-                || *last.occasion == Occasion::MidTurn && !asked.contains(&self.quote(last))
+            (matches!(last.role, Role::Rule | Role::Refusal) || *last.occasion == Occasion::MidTurn)
+                && !asked.contains(&self.quote(last))
         })?;
         let refused =
             timeline.refused_call(last.event, &|text| self.material.clean(text)).filter(|_| last.role == Role::Refusal);
+        // Once the agent has acted on them, they are no longer the step.
+        let lead = if timeline.has_edited_after(last.event) {
+            "The person had added"
+        } else {
+            "Follow the person's last words"
+        };
         Some(format!(
-            "Follow the person's last words: {}{}.",
+            "{lead}: {}{}.",
             self.quote(last),
             refused.map(|it| format!(", refusing {it}")).unwrap_or_default()
         ))
@@ -119,6 +146,10 @@ impl Situation<'_> {
     fn asked(&self) -> Option<String> {
         let (material, timeline) = (self.material, &self.material.timeline);
         let prompt = timeline.latest_prompt()?;
+        let feedback = timeline.messages.iter().rfind(|it| *it.occasion == Occasion::PlanFeedback);
+        if let Some(feedback) = feedback.filter(|it| it.event > prompt.event) {
+            return Some(format!("the person's answer to the plan for \"{}\": {}", self.title, self.quote(feedback)));
+        }
         let before = &material.session.events[..prompt.event.index()];
         let question = questions::answered_by(&material.clean(&prompt.text), prompt.occasion, before, &|text| {
             material.clean(text)
@@ -301,7 +332,8 @@ impl Situation<'_> {
         });
         let (opening, rest) =
             units.split_at(if units.first()?.len() < AGENT_CHARACTERS / 5 { units.len().min(2) } else { 1 });
-        let left = rest.iter().rev().take(3).find(|unit| Cues::of(unit).has(Cue::LookingAhead));
+        let looks_ahead = |cues: Cues| cues.has(Cue::LookingAhead) && !cues.opens_with(Cue::Condition);
+        let left = rest.iter().rev().take(3).find(|unit| looks_ahead(Cues::of(unit)));
         let short = |text: &str| prose::shorten(text, AGENT_CHARACTERS * 3 / 4);
         Some(Closing { event, outcome: short(&opening.join(" ")), left: left.map(|left| short(left)) })
     }

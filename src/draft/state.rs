@@ -142,24 +142,32 @@ pub fn uncommitted_edit(material: &Material) -> Option<EventNumber> {
     (material.session.branch.is_some() && !is_committed).then_some(edit)
 }
 
+/// An edit to the project shows that plan mode was left, whatever was recorded.
+pub fn is_planning(material: &Material) -> bool {
+    material.session.plan_mode && last_edit(material) < material.timeline.messages.last().map(|it| it.event)
+}
+
 fn planning(material: &Material) -> Option<Item> {
     let session = material.session;
-    // An edit to the project shows that plan mode was left, whatever was recorded.
-    let is_planning = session.plan_mode && last_edit(material) < material.timeline.messages.last().map(|it| it.event);
     let file = session
         .plan_file
         .as_deref()
         .map(|path| format!("The plan is in {}.", material.code(&material.paths.shown(path))));
-    let mode = is_planning.then(|| "The session was in plan mode: the person has approved no edits yet.".to_owned());
+    let mode =
+        is_planning(material).then(|| "The session was in plan mode: the person has approved no edits yet.".to_owned());
     let sentences: Vec<_> = mode.into_iter().chain(file).collect();
     (!sentences.is_empty()).then(|| Item::statement(sentences.join(" ")))
 }
 
 fn running(material: &Material) -> Vec<Item> {
     let mut seen = HashSet::new();
+    let this_turn = material.timeline.recent_since(1);
     let running = material.session.numbered().rev().filter_map(|(number, event)| {
         let what = match &event.kind {
-            EventKind::Command(command) if command.exit == Exit::Running => {
+            // A check ends by itself, so one from an earlier turn was only left unread.
+            EventKind::Command(command)
+                if command.exit == Exit::Running && (number >= this_turn || !material.ledger.is_check(number)) =>
+            {
                 prose::code(&material.excerpt(&command.line, 120))
             }
             EventKind::Tool(call) => match &call.role {

@@ -90,12 +90,13 @@ fn goal_lead(item: &Item, place: GoalPlace, state: RequestState) -> String {
         _ => None,
     };
     let state = match state {
-        RequestState::Open => Some("still open"),
-        RequestState::Done => Some("answered"),
-        RequestState::Replaced => Some("replaced"),
-        RequestState::Unknown => None,
+        RequestState::Open => "still open",
+        RequestState::Done => "answered",
+        RequestState::Replaced => "replaced",
+        RequestState::Unknown => "it may be done by now",
     };
-    let remarks: Vec<_> = source.into_iter().chain(state).collect();
+    // An inherited goal has no state of its own here.
+    let remarks: Vec<_> = source.into_iter().chain((place != GoalPlace::Handed).then_some(state)).collect();
     let remarks = if remarks.is_empty() { String::new() } else { format!(" ({})", remarks.join("; ")) };
     let question = item.question.as_ref().map(|question| format!(", in answer to \"{question}\""));
     format!("{what}{remarks}{}:", question.unwrap_or_default())

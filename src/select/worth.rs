@@ -119,6 +119,8 @@ fn heading(passage: &Passage) -> Heading {
             Heading::Unresolved
         }
         _ if says(Cue::DeadEnd) && !passage.cues.opens_with(Cue::Condition) => Heading::FailedAttempts,
+        // Advice and questions decide nothing.
+        _ if passage.source == Source::Subagent || passage.text.contains(['?', '？']) => Heading::Findings,
         _ if says(Cue::Decision) => Heading::Decisions,
         _ if passage.cues.has(Cue::Correction) && !says(Cue::Finding) && !says(Cue::Fault) => Heading::Decisions,
         _ => Heading::Findings,

@@ -71,6 +71,9 @@ pub fn lifetime(sentence: &str) -> Option<Lifetime> {
         return None;
     }
     let whole = Cues::of(sentence);
+    if whole.has(Cue::Asking) {
+        return None;
+    }
     if whole.has(Cue::Convention) && (whole.has(Cue::Negation) || whole.has(Cue::Correction) || whole.word_count() <= 2)
     {
         return Some(if whole.has(Cue::Pointing) { Lifetime::Piece } else { Lifetime::Standing });
@@ -198,6 +201,7 @@ mod tests {
             "I don't see anything in the logs.",
             "The links don't open a tab",
             "the hook never fires",
+            "shouldn't the url be remote",
             "keep going",
             "wait let's discuss",
             "No worries, thanks.",

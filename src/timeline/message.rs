@@ -7,6 +7,7 @@ use super::{binding, handoff_talk, pastes, questions};
 use crate::document::Source;
 use crate::session::{EventNumber, Occasion, Text};
 use crate::text::cues::{Cue, Cues};
+use crate::text::sentences::sentences;
 
 /// A longer message is a request, whatever its words.
 const LONGEST_REMARK: usize = 240;
@@ -84,7 +85,9 @@ impl<'s> Message<'s> {
 
     /// "Can you add an export?" is none.
     pub fn is_question(&self) -> bool {
-        self.text.trim_end().ends_with(['?', '？']) && !Cues::of(self.opening()).has(Cue::PoliteRequest)
+        let cues = Cues::of(self.opening());
+        let lacks_its_mark = || cues.has(Cue::Asking) && sentences(&self.text).nth(1).is_none();
+        (self.text.trim_end().ends_with(['?', '？']) || lacks_its_mark()) && !cues.has(Cue::PoliteRequest)
     }
 
     /// The first stretch that was typed and not pasted, after the name of a slash command.

@@ -160,10 +160,22 @@ impl<'s> Timeline<'s> {
         self.work_from(reply.index() + 1).next().is_none_or(|(_, event)| opens_turn(&event.kind))
     }
 
+    /// Whether the agent has not yet ended a turn since `event`.
+    pub fn is_in_last_turn(&self, event: EventNumber) -> bool {
+        let mut later = self.replies().take_while(|(reply, _)| *reply > event);
+        !later.any(|(reply, _)| self.closes_turn(reply))
+    }
+
+    pub fn has_edited_after(&self, event: EventNumber) -> bool {
+        self.work_from(event.index() + 1).any(|(_, event)| matches!(event.kind, EventKind::Edit { .. }))
+    }
+
     pub fn state_of(&self, message: &Message) -> RequestState {
         let mut last: Option<&EventKind> = None;
         let mut was_stopped = false;
         for (number, event) in self.work_from(message.event.index() + 1) {
+            // The agent delivered a plan, and the person took the work on from there.
+            was_stopped |= matches!(event.kind, EventKind::Said { occasion: Occasion::PlanFeedback, .. });
             if opens_turn(&event.kind) {
                 let is_new_request = || self.message_at(number).is_some_and(Message::stands_alone);
                 match last {

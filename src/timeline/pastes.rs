@@ -160,8 +160,10 @@ fn looks_pasted(line: &str) -> bool {
     let is_indented = line.starts_with("  ") || line.starts_with('\t');
     let machine = bare.bytes().filter(|byte| byte.is_ascii_digit() || b"{}[]<>|=_/\\:;$#@+".contains(byte)).count();
     is_indented && !is_list_item
-        || bare.starts_with(['[', '>', '$', '{', '}', '│', '⎿', '✓', '✗', '❯', '+'])
-        || ["//", "===", "--- ", "FAIL", "PASS", "ERROR"].iter().any(|start| bare.starts_with(start))
+        || bare.starts_with(['[', '>', '$', '{', '}', '│', '⎿', '✓', '✗', '❯', '➜', '+'])
+        // The icons of a shell's prompt.
+        || bare.contains(|c| ('\u{e000}'..='\u{f8ff}').contains(&c))
+        || ["//", "./", "===", "--- ", "FAIL", "PASS", "ERROR"].iter().any(|start| bare.starts_with(start))
         || machine * 6 > bare.len()
 }
 

@@ -14,6 +14,8 @@ use crate::text::prose;
 
 const CHARACTERS: usize = 80;
 const MOST_CANDIDATES: usize = 24;
+/// The name of a branch or a document can be a title with this many words.
+const NAME_WORDS: usize = 3;
 /// How much of a text is redacted to show its start. No secret that begins there is longer.
 const REACH: usize = 8 << 10;
 /// A piece of work that is this many times smaller than another, and is done, is an afterthought, and does not name the session.
@@ -21,7 +23,7 @@ const AFTERTHOUGHT: usize = 4;
 
 impl Timeline<'_> {
     /// The first that names a subject, of: a plan's heading, the client's title, the pull request, and the
-    /// request or commit whose words recur most in the work.
+    /// request, commit, branch or written document whose words recur most in the work.
     pub fn title(&self, activity: &Activity, clean: Clean) -> Option<String> {
         let clean = |text: &str| clean(&text[..text.floor_char_boundary(REACH)]);
         let pieces = self.pieces();
@@ -71,8 +73,12 @@ impl Timeline<'_> {
                 .filter(|(number, _)| is_within(*number) && self.closes_turn(*number))
                 .take(MOST_CANDIDATES / 3);
             let replies = replies.map(|(_, text)| prose::shorten(&text.load(), 600));
-            let others = files.into_iter().map(String::from).chain(replies).chain(branch.clone());
-            most_central(requests.chain(commits).chain(asked.clone().map(|it| (it, true))).collect(), others)
+            let (documents, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|name| name.ends_with(".md"));
+            let names = documents.into_iter().map(clean).chain(branch.clone()).map(|name| spelled_out(&name));
+            let names =
+                names.map(|name| (name.split(' ').count() >= NAME_WORDS, name)).map(|(is_long, it)| (it, is_long));
+            let candidates = names.chain(requests).chain(commits).chain(asked.clone().map(|it| (it, true)));
+            most_central(candidates.collect(), files.into_iter().map(String::from).chain(replies))
         };
         let answer = || {
             let closing =
@@ -107,12 +113,27 @@ fn most_central(texts: Vec<(String, bool)>, others: impl Iterator<Item = String>
     for stem in stems.iter().cloned().chain(others.map(|text| subject_stems(&text))).flatten() {
         *counts.entry(stem).or_default() += 1.0;
     }
-    let centrality = |stems: &BTreeSet<String>| {
-        stems.iter().map(|stem| counts[stem].ln()).sum::<f32>() / (stems.len() as f32 + 2.0).sqrt()
+    let centrality = |text: &str, stems: &BTreeSet<String>| {
+        let recurrence = stems.iter().map(|stem| counts[stem].ln()).sum::<f32>() / (stems.len() as f32 + 2.0).sqrt();
+        recurrence * share_in_plain_words(text).powi(2)
     };
     let candidates =
         texts.into_iter().zip(&stems).filter(|((_, may_be_title), stems)| *may_be_title && stems.len() >= 2);
-    candidates.max_by(|one, other| centrality(one.1).total_cmp(&centrality(other.1))).map(|((text, _), _)| text)
+    let rated = candidates.map(|((text, _), stems)| (centrality(&text, stems), text));
+    rated.max_by(|one, other| one.0.total_cmp(&other.0)).map(|(_, text)| text)
+}
+
+/// A command line is full of the work's words, and still reads badly as its title.
+fn share_in_plain_words(text: &str) -> f32 {
+    let is_plain = |word: &&str| !word.starts_with('-') && !word.contains(['/', '=', '<', '|', '[', '{']);
+    let bytes = |words: &mut dyn Iterator<Item = &str>| words.map(str::len).sum::<usize>().max(1) as f32;
+    bytes(&mut text.split_whitespace().filter(is_plain)) / bytes(&mut text.split_whitespace())
+}
+
+/// "round totals once" for `fix/2026-01-round-totals-once.md`.
+fn spelled_out(name: &str) -> String {
+    let words = name.trim_end_matches(".md").rsplit('/').next().unwrap_or(name).split(['-', '_']);
+    words.filter(|word| word.contains(char::is_alphabetic)).collect::<Vec<_>>().join(" ")
 }
 
 /// The first sentence that names a subject, without "ok, can you please" and with addresses cut to their ends.

@@ -54,6 +54,34 @@ fn other_work_after_a_commit_is_a_new_piece_and_ends_the_old_one_s_requirements(
 }
 
 #[test]
+fn an_announced_edit_that_was_made_is_not_ordered_again() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said(ASK).reply("Now I will rewrite the rounding.").edit("billing.py", "1");
+    let draft = draft(&sealed);
+    assert!(section(&draft, "Next action").starts_with("Check the edit to `billing.py`, and go on"), "{draft}");
+}
+
+#[test]
+fn what_the_agent_asks_for_outranks_its_afterthought() {
+    let sealed = Sealed::new();
+    let closing = "I have rewritten the rounding of all the totals in the billing module.\n\nPlease restart the worker.\n\n\
+        If it fails again, the log will show the remaining cause.";
+    Script::claude(&sealed, 1).said(ASK).reply(closing);
+    let action = section(&draft(&sealed), "Next action").to_owned();
+    assert!(action.contains("Please restart the worker.") && !action.contains("If it fails"), "{action}");
+}
+
+#[test]
+fn a_command_line_or_a_passing_question_is_no_title() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).edit("billing.py", "1").reply("The invoice totals round once.");
+    script.said("what is the rounding of invoice totals in the billing module and once").reply("Half up.");
+    script.said("env MODE=billing/invoice ./totals/rounding --module=billing --once").reply("That ran.");
+    assert!(draft(&sealed).starts_with("# Handoff: Fix the rounding of invoice totals"));
+}
+
+#[test]
 fn a_turn_that_was_cut_short_names_its_step_and_its_last_results() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);

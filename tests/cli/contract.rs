@@ -44,7 +44,7 @@ fn json_keys() {
          write --notes notes.md; write --notes notes.md --into task.md --dry-run; fork cart --notes notes.md; \
          return --to {fork} --notes notes.md; verify {successor}; launch claude {successor} --print; \
          run claude task.md --folder ../run; pickup ../run; close {successor}; gc; \
-         search cart; board; rules; forget 00000001; \
+         search cart; board; rules; forget 00000001; export {successor}; \
          docs outline log.md; docs outline .; docs read log.md#log; docs cost task.md; docs cost --session 00000001; \
          docs budget --agent claude; docs lint; docs move log.md#2026-01-03 new.md --dry-run; docs rotate log.md --keep 1; \
          install codex; doctor; uninstall codex"

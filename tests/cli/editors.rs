@@ -137,7 +137,7 @@ fn an_unknown_version_or_a_broken_database_gives_a_notice_and_hides_no_other_ses
         listing.stderr.contains("unknown version of its format (4)") && listing.stderr.contains("not a database"),
         "{listing:#?}"
     );
-    assert!(listing.stdout.contains("Mend the roof.") && listing.stdout.contains("Port the shop."));
+    assert!(listing.stdout.contains("Mend the roof") && listing.stdout.contains("Port the shop"));
     assert!(sealed.run(&["pickup"]).ok().contains("Goal"));
 }
 

@@ -102,7 +102,9 @@ fn a_file_to_pick_up_over_8_mb() {
 #[test]
 fn a_transcript_that_unpacks_to_over_512_mb() {
     let sealed = Sealed::new();
-    let frame = zstd::encode_all(&vec![b'\n'; MB as usize][..], 1).unwrap();
+    let script = Script::codex(&sealed, 1);
+    script.said("Fix the cart, please.");
+    let frame = zstd::encode_all((sealed.read(&script.path) + &"\n".repeat(MB as usize)).as_bytes(), 1).unwrap();
     sealed.write("long.jsonl.zst", frame.repeat(5000));
     all_refuse(&sealed, &["draft --session long.jsonl.zst"], "is over 512 MB");
 }

@@ -26,7 +26,13 @@ pub enum Operation {
 const MAX_WAITING: usize = 256;
 
 #[derive(Default)]
-pub struct Queue(Vec<Waiting>);
+pub struct Queue {
+    waiting: Vec<Waiting>,
+    /// Whether this client has been seen to record what leaves the queue.
+    records_fates: bool,
+    /// What entered it since anything last reached the agent.
+    unseen: Vec<Slot>,
+}
 
 struct Waiting {
     text: String,
@@ -36,15 +42,18 @@ struct Waiting {
 
 impl Queue {
     pub fn apply(&mut self, operation: Operation, timeline: &mut Timeline, event: impl Fn(EventKind) -> Event) {
+        self.records_fates |= matches!(operation, Operation::Deliver(_));
         match operation {
             Operation::Add { text, message } => {
-                let slots = message.events(Occasion::MidTurn).map(|kind| timeline.push(event(kind))).collect();
-                self.0.drain(..self.0.len().saturating_sub(MAX_WAITING));
-                self.0.push(Waiting { text, slots, delivered: false });
+                let slots: Vec<_> = message.events(Occasion::MidTurn).map(|kind| timeline.push(event(kind))).collect();
+                self.unseen.extend(&slots);
+                self.waiting.drain(..self.waiting.len().saturating_sub(MAX_WAITING));
+                self.waiting.push(Waiting { text, slots, delivered: false });
             }
             Operation::Deliver(text) => {
+                self.unseen.clear();
                 if let Some(index) = self.undelivered(&text) {
-                    self.0[index].delivered = true;
+                    self.waiting[index].delivered = true;
                 }
             }
             Operation::StartTurn => self.cancel(self.undelivered(""), timeline),
@@ -59,24 +68,38 @@ impl Queue {
     }
 
     pub fn recorded(&mut self, text: &str, timeline: &mut Timeline) {
+        self.unseen.clear();
         let is_same = |waiting: &Waiting| {
             let first_part = waiting.slots.first().and_then(|&slot| message::request(&timeline[slot].kind));
             waiting.text.trim() == text.trim() || first_part == Some(text)
         };
-        self.cancel(self.0.iter().position(is_same), timeline);
+        self.cancel(self.waiting.iter().position(is_same), timeline);
     }
 
     /// The agent has replied, so what was delivered will get no record of its own any more.
     pub fn settle(&mut self) {
-        self.0.retain(|waiting| !waiting.delivered);
+        self.waiting.retain(|waiting| !waiting.delivered);
+    }
+
+    /// A message that never reached the agent is the next prompt, since no reply can have answered it.
+    pub fn finish(self, timeline: &mut Timeline) {
+        let slots = self.waiting.iter().flat_map(|waiting| &waiting.slots);
+        for &slot in slots.filter(|slot| self.records_fates && self.unseen.contains(slot)) {
+            timeline.remove(slot);
+            let mut event = timeline[slot].clone();
+            if let EventKind::Said { occasion, .. } = &mut event.kind {
+                *occasion = Occasion::Prompt;
+            }
+            timeline.push(event);
+        }
     }
 
     fn undelivered(&self, text: &str) -> Option<usize> {
-        self.0.iter().position(|waiting| !waiting.delivered && (text.is_empty() || waiting.text == text))
+        self.waiting.iter().position(|waiting| !waiting.delivered && (text.is_empty() || waiting.text == text))
     }
 
     fn cancel(&mut self, index: Option<usize>, timeline: &mut Timeline) {
-        for slot in index.into_iter().flat_map(|index| self.0.remove(index).slots) {
+        for slot in index.into_iter().flat_map(|index| self.waiting.remove(index).slots) {
             timeline.remove(slot);
         }
     }

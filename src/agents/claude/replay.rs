@@ -52,6 +52,7 @@ fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Resul
     }
     let is_elsewhere =
         |folder: &PathBuf| !folder.as_os_str().is_empty() && start.as_ref().is_none_or(|start| start.cwd != *folder);
+    replay.queue.finish(&mut replay.timeline);
     let session = replay.timeline.finish();
     Ok(Session {
         workdir: labels.moved_to.map(PathBuf::from).filter(is_elsewhere),

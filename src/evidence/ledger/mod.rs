@@ -119,6 +119,11 @@ impl<'s> Ledger<'s> {
         commands_of(self.session).map(judge).collect()
     }
 
+    pub fn is_check(&self, event: EventNumber) -> bool {
+        let found = self.entries.binary_search_by_key(&self.clock.moment(self.session, event), |it| it.moment);
+        found.is_ok_and(|at| !self.entries[at].line.checks.is_empty())
+    }
+
     /// The run that speaks for each distinct check, oldest first.
     pub fn latest_checks(&self) -> Vec<CheckRun> {
         self.standing().speakers().into_iter().map(|run| self.report(run)).collect()

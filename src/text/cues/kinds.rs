@@ -51,6 +51,8 @@ kinds! {
     Routine,
     /// As the opening, ties a message to the one before it: "also", "yes", "hmm".
     FollowUp,
+    /// Opens a question that may lack its mark: "why", "is".
+    Asking,
     /// Makes a question a request: "can you".
     PoliteRequest,
     /// Other words before a request: "let's", "I want to".
