@@ -111,9 +111,21 @@ fn a_queued_message_counts_once_unless_it_was_taken_back() {
         "Glob",
         "Prompt: next",
         "Prompt: yes",
-        "MidTurn: /etc/hosts was never delivered",
+        "Prompt: /etc/hosts was never delivered",
     ];
     assert_eq!(outline(&session), expected);
+}
+
+#[test]
+fn a_message_that_never_left_the_queue_follows_the_reply_that_it_missed() {
+    let session = chain([
+        user("Start."),
+        queue("enqueue", Some("yes")),
+        queue("remove", None),
+        queue("enqueue", Some("only the logs")),
+        call("a", "Glob", json!({})),
+    ]);
+    assert_eq!(outline(&session), ["Prompt: Start.", "MidTurn: yes", "Glob", "Prompt: only the logs"]);
 }
 
 #[test]
