@@ -14,6 +14,22 @@ fn carried(goal: &str, side: &str, focus: &str) -> [[bool; 2]; 2] {
 }
 
 #[test]
+fn a_topic_begins_where_it_is_named_and_takes_its_follow_ups() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Build the orders page.").edit("page.py", "1").reply("The page lists the orders.");
+    script.said("Sort the invoice rows by date.").edit("invoice.py", "1").reply("The invoice rows are sorted by date.");
+    script
+        .said("The VAT rounding of invoice rows is off.")
+        .edit("invoice.py", "2")
+        .reply("VAT was rounded twice in the rows.");
+    script.said("go on").edit("rates.py", "1").reply("Hungary needed its own VAT precision.");
+    let fork = script.handoff(&["fork", "VAT rounding", "--json"], "").json();
+    let fork = sealed.run(&["show", fork["ref"].as_str().unwrap()]).ok();
+    assert!(fork.contains("Hungary") && fork.contains("rounded twice") && !fork.contains("by date"), "{fork}");
+}
+
+#[test]
 fn a_generic_word_takes_nothing_along() {
     for (goal, focus) in [
         ("Add tests for the checkout page.", "add tests for the parser"),

@@ -2,6 +2,7 @@
 //!
 //! BM25 finds the turns that speak of it. Most of a topic's turns do not ("now the tests", "commit
 //! that"), so relevance then spreads along their `kinship`: shared files, shared words, and order.
+//! A topic begins where it is first named, so what came before is left out, however alike it is.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -20,15 +21,19 @@ const PIECE_BYTES: usize = 4_000;
 const REQUEST_WEIGHT: usize = 3;
 /// A turn whose request is silent on the focus is about it when this share of its work names it.
 const FULL_ATTENTION: f64 = 0.4;
-/// A turn is kept at this share of the best turn's relevance, once that has spread.
-const LEAST_SPREAD: f64 = 0.4;
-/// At this share of the best match, a turn is kept whatever its kin are about.
-const SURE_MATCH: f64 = 0.7;
+/// A turn whose request names the focus opens the topic at this share of the best match.
+const OPENING_MATCH: f64 = 0.4;
+/// A later turn is kept at this share of the best turn's relevance, once that has spread.
+const LEAST_SPREAD: f64 = 0.85;
+/// Right after a turn that is kept, this share is enough.
+const ADJACENT_SPREAD: f64 = 0.65;
+/// "Yes" or "commit" after a turn that is kept needs only this share.
+const FOLLOWING_SPREAD: f64 = 0.4;
 /// A name is rare when at most one turn in this many holds it.
 const RARE: usize = 4;
 
-/// The events of the chosen turns, in order, each turn with its relevance from 0 to 1.
-pub struct Slice(pub Vec<(Range<usize>, f64)>);
+/// The events of the chosen turns, in order.
+pub struct Slice(Vec<Range<usize>>);
 
 impl Slice {
     pub fn of(material: &Material, focus: &Focus) -> Self {
@@ -43,9 +48,7 @@ impl Slice {
             attention.push(if is_hit { attention_of(turn, focus, &work) } else { 0.0 });
             shares_a_name
                 .push(is_hit && work.iter().map(|it| &**it).chain([request]).any(|it| focus.shares_a_name_with(it)));
-            let follows_on =
-                turn.message.is_some_and(|it| matches!(it.role, Role::Response | Role::Refusal | Role::Routine));
-            traits.push(Traits::of(request, &work, &files, follows_on));
+            traits.push(Traits::of(request, &work, &files, follows_on(turn)));
         }
         let hits: Vec<_> = ranking.hits();
         let mut direct = vec![0.0; turns.len()];
@@ -65,21 +68,33 @@ impl Slice {
         let (top_spread, top_direct) = (top(&spread), top(&direct));
         // The opening turn works on the parent's goal: neither its kin nor an aside make it the fork's.
         let opening = material.timeline.requests().next().map(|request| request.event.index());
-        let rated = turns.into_iter().zip(spread.iter().zip(&direct)).zip(attention);
-        let rated = rated.filter(|((turn, _), attention)| Some(turn.events.start) != opening || *attention >= 1.0);
-        let kept = rated.map(|(turn, _)| turn).filter(|(_, (spread, direct))| {
-            **spread >= LEAST_SPREAD * top_spread || **direct >= SURE_MATCH * top_direct
-        });
-        Self(
-            kept.map(|(turn, (spread, direct))| (turn.events, (spread / top_spread + direct / top_direct) / 2.0))
-                .collect(),
-        )
+        let (mut kept, mut has_begun) = (Vec::<Range<usize>>::new(), false);
+        for (index, turn) in turns.iter().enumerate() {
+            let (direct, spread) = (direct[index] / top_direct, spread[index] / top_spread);
+            let opens = direct >= 1.0 || direct >= OPENING_MATCH && focus.is_named_in(request(turn));
+            let least = match kept.last().filter(|last| last.end == turn.events.start) {
+                Some(_) if follows_on(turn) => FOLLOWING_SPREAD,
+                Some(_) => ADJACENT_SPREAD,
+                None => LEAST_SPREAD,
+            };
+            has_begun |= opens;
+            if (opens || has_begun && spread >= least)
+                && (Some(turn.events.start) != opening || attention[index] >= 1.0)
+            {
+                kept.push(turn.events.clone());
+            }
+        }
+        Self(kept)
     }
 
     pub fn contains(&self, event: EventNumber) -> bool {
-        let place = self.0.partition_point(|(events, _)| events.end <= event.index());
-        self.0.get(place).is_some_and(|(events, _)| events.contains(&event.index()))
+        let place = self.0.partition_point(|events| events.end <= event.index());
+        self.0.get(place).is_some_and(|events| events.contains(&event.index()))
     }
+}
+
+fn follows_on(turn: &Turn) -> bool {
+    turn.message.is_some_and(|it| matches!(it.role, Role::Response | Role::Refusal | Role::Routine))
 }
 
 fn request<'t>(turn: &Turn<'t>) -> &'t str {
