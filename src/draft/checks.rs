@@ -36,7 +36,7 @@ impl Checks {
         let recent = material.timeline.recent_since(RECENT_REQUESTS);
         let (mut later_kinds, mut later_passes, mut passing) = (HashSet::new(), HashSet::new(), 0);
         let mut runs = Vec::new();
-        let latest = material.ledger.latest_checks().into_iter().rev();
+        let latest = material.latest_checks.iter().cloned().rev();
         for run in latest.filter(|run| run.settled_by.is_none() && run.basis != Basis::NeverRan) {
             let is_last_of_kind = later_kinds.insert(run.kind);
             let is_passed_by = run.event < recent && run.stale_since.is_some() && !later_passes.is_empty();

@@ -17,7 +17,7 @@ use crate::session::{EventKind, EventNumber, Session};
 use crate::settings::Context;
 use crate::store::{self, Origin, Saved, Saving, Store};
 use crate::text::prose;
-use crate::timeline::Timeline;
+use crate::timeline::{Passage, Timeline};
 
 /// Drafts `transcript` and stores it as an automatic draft. `context` is that of its project.
 pub fn keep(context: &Context, store: &mut Store, transcript: &Transcript, is_live: bool) -> Result<Saved> {
@@ -49,9 +49,15 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
         edits: &edits,
     };
 
-    let title = sources.title();
-    let mut body = sources.noted(&mut findings);
-    let mut gathered = sources.gathered(&body);
+    let (session, knows_summary) = (material.session, brief.known.is_some());
+    let is_summary = |event| session.event(event).is_some_and(|it| matches!(it.kind, EventKind::Compaction { .. }));
+    let ((title, mut gathered, mut body), passages) = material.passages_beside(
+        |event| !(knows_summary && is_summary(event)),
+        || {
+            let noted = sources.noted(&mut findings);
+            (sources.title(), sources.gathered(&noted), noted)
+        },
+    );
     let derived_commands = gathered.take(Heading::Verify);
     let retired_rules = merging::merge(&mut body, gathered, &written.notes.retired, &mut findings);
     findings.extend(passed_on(&body, &written.notes, sources.inheritance).filter(|_| brief.notes.is_some()));
@@ -71,7 +77,7 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
         Section::AfterNotes,
         written.last_event.into_iter().flat_map(|end| later::what_happened(material, &edits, end)),
     );
-    body.append(sources.passages(&body, retired_rules, brief.known));
+    body.append(sources.quotes(passages, &body, retired_rules, brief.known));
 
     let meta = Meta {
         parent: inheritance.map(|inheritance| inheritance.reference),
@@ -209,12 +215,14 @@ impl Sources<'_> {
     }
 
     /// The session's sentences that fill the gaps of `told`. A rule that was retired does not come back as a quote.
-    fn passages(self, told: &Body, retired_rules: Vec<String>, known: Option<String>) -> Body {
-        let is_known_summary = |event| {
-            known.is_some()
-                && self.material.session.event(event).is_some_and(|it| matches!(it.kind, EventKind::Compaction { .. }))
-        };
-        let (mut passages, forked) = (self.material.passages(|event| !is_known_summary(event)), self.sent.passages());
+    fn quotes(
+        self,
+        mut passages: Vec<Passage>,
+        told: &Body,
+        retired_rules: Vec<String>,
+        known: Option<String>,
+    ) -> Body {
+        let forked = self.sent.passages();
         passages.retain(|passage| !forked.contains(&(passage.event, passage.text.as_str())));
         let focus = self.written.focus.as_deref().map(Query::new);
         self.material.quote(passages, told, &[retired_rules, Vec::from_iter(known)].concat(), focus.as_ref())

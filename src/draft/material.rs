@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use super::paths::Paths;
 use crate::document::{Body, Item, ItemKind, Source};
 use crate::error::Result;
-use crate::evidence::Ledger;
 use crate::evidence::drift::LaterEdits;
 use crate::evidence::grade::Grounds;
+use crate::evidence::{CheckRun, Ledger};
+use crate::platform;
 use crate::redact::Redactor;
 use crate::search::Query;
 use crate::select;
@@ -25,6 +26,8 @@ pub struct Material<'a> {
     pub session: &'a Session,
     pub timeline: Timeline<'a>,
     pub ledger: Ledger<'a>,
+    /// Those of the ledger.
+    pub latest_checks: Vec<CheckRun>,
     pub activity: Activity,
     pub paths: Paths,
     /// The session's todos, less those that a fork took over.
@@ -35,12 +38,24 @@ pub struct Material<'a> {
 
 impl<'a> Material<'a> {
     pub fn new(context: &'a Context, session: &'a Session) -> Result<Self> {
+        let checked = || {
+            let ledger = Ledger::of(session, &context.settings);
+            let latest_checks = ledger.latest_checks();
+            (ledger, latest_checks, Activity::of(session))
+        };
+        let told = || {
+            let timeline = Timeline::of(session);
+            timeline.pieces();
+            timeline
+        };
+        let ((ledger, latest_checks, activity), timeline) = platform::side_by_side(checked, told);
         Ok(Self {
             context,
             session,
-            timeline: Timeline::of(session),
-            ledger: Ledger::of(session, &context.settings),
-            activity: Activity::of(session),
+            timeline,
+            ledger,
+            latest_checks,
+            activity,
             paths: Paths::of(context, session),
             todos: session.todos.iter().collect(),
             later_edits: LaterEdits::default(),
@@ -76,7 +91,18 @@ impl<'a> Material<'a> {
     }
 
     pub fn passages(&self, wanted: impl Fn(EventNumber) -> bool) -> Vec<Passage> {
-        self.timeline.passages(&|text| self.clean(text), &wanted)
+        let redactor = &self.redactor;
+        self.timeline.passages(&|text| redactor.clean(text), &wanted)
+    }
+
+    /// [`Self::passages`], found while this thread does `other_work`.
+    pub fn passages_beside<T>(
+        &self,
+        wanted: impl Fn(EventNumber) -> bool + Send,
+        other_work: impl FnOnce() -> T,
+    ) -> (T, Vec<Passage>) {
+        let (timeline, redactor) = (&self.timeline, &self.redactor);
+        platform::side_by_side(other_work, move || timeline.passages(&|text| redactor.clean(text), &wanted))
     }
 
     /// Those of `passages` that add something to what `told` says, for a reader who knows `known` as well.

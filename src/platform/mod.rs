@@ -4,6 +4,7 @@ pub mod keyboard;
 pub mod process;
 pub mod shim;
 mod system;
+mod threads;
 #[cfg_attr(unix, path = "tree_unix.rs")]
 #[cfg_attr(windows, path = "tree_windows.rs")]
 pub mod tree;
@@ -14,6 +15,7 @@ use std::io;
 use std::path::Path;
 
 pub use system::{System, VERBATIM};
+pub use threads::side_by_side;
 
 /// Reads at `offset` without a shared cursor, so that threads can read one file at once.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {

@@ -18,8 +18,8 @@ pub mod rules;
 mod subject;
 mod title;
 
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 pub use message::{Message, Role};
 pub use passages::Passage;
@@ -37,7 +37,7 @@ pub struct Timeline<'s> {
     pub messages: Vec<Message<'s>>,
     /// How many events are work. Those after them only write a handoff.
     pub work_end: usize,
-    pieces: OnceCell<Vec<Piece>>,
+    pieces: OnceLock<Vec<Piece>>,
 }
 
 /// A message of the person's, and what followed until the next. What came before their first, as after a pickup, is one too.
@@ -89,7 +89,7 @@ impl<'s> Timeline<'s> {
             session,
             messages,
             work_end: handing_off.map_or(session.events.len(), EventNumber::index),
-            pieces: OnceCell::new(),
+            pieces: OnceLock::new(),
         }
     }
 

@@ -8,6 +8,7 @@ use super::prose_units::{Shape, Unit, units};
 use super::subject::subject_stems;
 use super::{Clean, Timeline, binding, pastes, questions};
 use crate::document::Source;
+use crate::platform;
 use crate::session::{EventKind, EventNumber, Occasion, Text, ToolRole, recorded_path};
 use crate::text::cues::Cues;
 use crate::text::prose;
@@ -26,6 +27,9 @@ const WHOLE_MESSAGE: usize = 360;
 const CALL_CHARACTERS: usize = 60;
 const SHORTEST_TELLING: usize = 20;
 const TELLING_QUESTION: usize = 3;
+
+/// The texts that were taken, since one that is repeated counts once.
+type Seen<'t> = HashSet<Cow<'t, str>, foldhash::fast::RandomState>;
 
 pub struct Passage {
     pub event: EventNumber,
@@ -54,17 +58,38 @@ pub struct Passage {
 
 impl Timeline<'_> {
     /// In order, from the events that are `wanted`.
-    pub fn passages(&self, clean: Clean, wanted: &dyn Fn(EventNumber) -> bool) -> Vec<Passage> {
-        let mut found = Vec::new();
-        let mut seen: HashSet<Cow<str>, foldhash::fast::RandomState> = HashSet::default();
+    pub fn passages(
+        &self,
+        clean: &(dyn Fn(&str) -> String + Sync),
+        wanted: &dyn Fn(EventNumber) -> bool,
+    ) -> Vec<Passage> {
+        let mut messages = Vec::new();
+        let mut seen = Seen::default();
         let mut room = WINDOW_BYTES;
         for message in self.messages.iter().rev().filter(|message| wanted(message.event)) {
             let is_new = message.role == Role::Response || seen.insert(Cow::Borrowed(&message.text));
             if is_new && room > 0 && !matches!(message.role, Role::AboutHandoff | Role::Forked) {
                 room = room.saturating_sub(message.text.len().clamp(WHOLE_MESSAGE, TEXT_BYTES));
-                found.push(self.of_message(message, clean));
+                messages.push(message);
             }
         }
+        let (mut found, of_person) = platform::side_by_side(
+            || self.of_agents(seen, clean, wanted),
+            || messages.iter().map(|message| self.of_message(message, clean)).collect::<Vec<_>>(),
+        );
+        found.splice(..0, of_person);
+        found.sort_by_key(|passages| passages.first().map(|first| first.event));
+        found.into_iter().flatten().collect()
+    }
+
+    /// By text, the latest first.
+    fn of_agents<'t>(
+        &'t self,
+        mut seen: Seen<'t>,
+        clean: Clean,
+        wanted: &dyn Fn(EventNumber) -> bool,
+    ) -> Vec<Vec<Passage>> {
+        let mut found = Vec::new();
         let (mut room, mut has_summary, mut has_plan) = (WINDOW_BYTES, false, false);
         for (number, event) in self.session.numbered().rev().filter(|(number, _)| number.index() < self.work_end) {
             let is_first = |seen: &mut bool| !std::mem::replace(seen, true);
@@ -91,8 +116,7 @@ impl Timeline<'_> {
                 found.push(self.of_units(number, units.into_iter().map(|unit| (source, unit))));
             }
         }
-        found.sort_by_key(|passages| passages.first().map(|first| first.event));
-        found.into_iter().flatten().collect()
+        found
     }
 
     fn of_message(&self, message: &Message, clean: Clean) -> Vec<Passage> {

@@ -22,6 +22,8 @@ pub struct Phrase {
     pub is_exception: bool,
     is_stem: bool,
     key: u32,
+    /// Its first bytes as a number, which rules out most texts without a look at its words.
+    head: u64,
     /// Its place in `Vocabulary::words`.
     words: Range<usize>,
 }
@@ -57,6 +59,7 @@ impl Vocabulary {
                     is_exception: written.starts_with('!'),
                     is_stem: written.ends_with('*'),
                     key: key(&words[start..]),
+                    head: head(&words[start..]),
                     words: start..words.len(),
                 });
             }
@@ -70,15 +73,27 @@ impl Vocabulary {
     }
 
     /// The phrases that normalised `text` starts with.
+    #[inline]
     pub fn starting<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a Phrase> {
         let candidates = self.by_key.get(&key(text)).map_or(&[][..], |range| &self.phrases[range.clone()]);
-        candidates.iter().filter(move |phrase| {
+        let own_head = head(text);
+        let may_match = move |phrase: &&Phrase| {
+            ((phrase.head ^ own_head).trailing_zeros() / 8) as usize >= phrase.words.len().min(8)
+        };
+        candidates.iter().filter(may_match).filter(move |phrase| {
             let words = &self.words[phrase.words.clone()];
             text.strip_prefix(words).is_some_and(|rest| phrase.is_stem || is_boundary(words, rest))
         })
     }
 }
 
+#[inline]
+fn head(text: &str) -> u64 {
+    let padded = || text.bytes().rev().fold(0, |head, byte| head << 8 | u64::from(byte));
+    text.as_bytes().first_chunk().map_or_else(padded, |first| u64::from_le_bytes(*first))
+}
+
+#[inline]
 fn key(text: &str) -> u32 {
     text.bytes().take(KEY_BYTES).take_while(|&byte| byte != b' ').fold(0, |key, byte| key << 8 | u32::from(byte))
 }

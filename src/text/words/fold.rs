@@ -37,17 +37,21 @@ pub fn normalised(text: &str) -> String {
 
 pub fn push_normalised(words: &mut String, text: &str) {
     let (start, mut after_gap) = (words.len(), false);
-    for character in text.chars().filter(|character| !matches!(character, '\'' | '’' | 'ʼ' | '\u{300}'..='\u{36F}'))
-    {
-        // `ℹ` is the one emoji that Unicode counts as a letter.
-        let is_letter = character.is_alphanumeric() && character != 'ℹ';
-        if is_letter {
-            if after_gap && words.len() > start {
-                words.push(' ');
+    for character in text.chars() {
+        let letter = match character {
+            'a'..='z' | '0'..='9' => character,
+            '\'' | '’' | 'ʼ' | '\u{300}'..='\u{36F}' => continue,
+            // `ℹ` is the one emoji that Unicode counts as a letter.
+            _ if character == ' ' || !character.is_alphanumeric() || character == 'ℹ' => {
+                after_gap = true;
+                continue;
             }
-            words.push(folded(character));
+            _ => folded(character),
+        };
+        if std::mem::take(&mut after_gap) && words.len() > start {
+            words.push(' ');
         }
-        after_gap = !is_letter;
+        words.push(letter);
     }
 }
 

@@ -38,6 +38,7 @@ pub fn is_unspaced(character: char) -> bool {
 }
 
 /// Whether a word may end with normalised `before`, and another start with `after`.
+#[inline]
 pub fn is_boundary(before: &str, after: &str) -> bool {
     let parts = |side: Option<char>| side.is_none_or(|character| character == ' ' || is_unspaced(character));
     parts(after.chars().next()) || parts(before.chars().next_back())

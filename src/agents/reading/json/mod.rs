@@ -88,6 +88,7 @@ fn after_byte(bytes: &[u8], at: usize, expected: u8) -> Option<usize> {
     (*bytes.get(at)? == expected).then_some(at + 1)
 }
 
+#[inline]
 fn scalar_end(bytes: &[u8], start: usize) -> Option<usize> {
     let rest = &bytes[start..];
     let length = match rest[0] {
@@ -198,7 +199,10 @@ impl<'a> Json<'a> {
         while let Some([name, value, ..]) = nodes.get(index..) {
             let next = index + 1 + value.size as usize;
             let (start, end) = (name.start as usize + 1, name.end as usize - 1);
-            if end - start == key.len() && &self.bytes[start..end] == key.as_bytes() {
+            // Keys are too short to be worth a call to `memcmp`.
+            if end - start == key.len()
+                && self.bytes[start..end].iter().zip(key.bytes()).all(|(one, other)| *one == other)
+            {
                 return Self { bytes: self.bytes, nodes: &nodes[index + 1..next] };
             }
             index = next;
