@@ -9,7 +9,8 @@ use crate::session::{EventKind, Occasion, Session, ToolRole};
 use crate::settings::Environment;
 
 pub fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+    // Under Wine, the folder that it was built in lacks a drive.
+    std::path::absolute(env!("CARGO_MANIFEST_DIR")).unwrap().join("tests/fixtures").join(name)
 }
 
 /// The one session whose id starts with `prefix`.

@@ -117,3 +117,18 @@ proptest! {
         prop_assert!(!ids(&content, located).is_empty());
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn on_windows_a_session_is_found_under_the_link_by_which_its_folder_was_entered() {
+    let scratch = tempfile::tempdir().unwrap();
+    let home = dunce::canonicalize(scratch.path()).unwrap();
+    let (shop, link) = (home.join("shop"), home.join("link"));
+    std::fs::create_dir_all(shop.join("web")).unwrap();
+    std::os::unix::fs::symlink(&shop, &link).unwrap();
+    let mut env = Environment::bare(&home, &link.join("web"));
+    env.system = crate::platform::System::Windows;
+    let (path, text) = super::demo::CLAUDE.transcript(&env, env.now());
+    crate::files::replace(&path, text.as_bytes()).unwrap();
+    assert_eq!(sessions(&env, Scope::Under(&shop)).len(), 1);
+}

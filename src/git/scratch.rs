@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::settings::{Context, Environment};
 
-const PATH: &str = "/usr/bin:/bin";
+const PATH: &str = if cfg!(windows) { env!("PATH") } else { "/usr/bin:/bin" };
 
 pub struct Scratch {
     home: tempfile::TempDir,

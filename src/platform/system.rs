@@ -83,7 +83,6 @@ impl System {
 #[cfg(test)]
 mod tests {
     use super::System::{self, Linux, Mac, Windows};
-    use super::*;
 
     #[test]
     fn each_system_has_its_own_spellings_of_one_folder() {
@@ -102,12 +101,16 @@ mod tests {
             (r"\\nas\team\shop\web", r"\\?\UNC\nas\team\shop", &[Windows]),
             (r"D:\shop", r"C:\shop", &[]),
         ];
+        // Windows takes a backslash for a separator in any system's path.
+        let can_tell = |system: &System| !cfg!(windows) || *system == Windows;
         for (path, folder, expected) in cases {
-            let holds = |system: &System| {
-                Path::new(&system.comparable(path.as_ref())).starts_with(system.comparable(folder.as_ref()))
-            };
-            assert_eq!([Linux, Mac, Windows].into_iter().filter(holds).collect::<Vec<_>>(), *expected, "{path}");
-            assert_eq!(System::THIS.is_within(path.as_ref(), folder.as_ref()), expected.contains(&System::THIS));
+            for system in [Linux, Mac, Windows].into_iter().filter(can_tell) {
+                assert_eq!(
+                    system.is_within(path.as_ref(), folder.as_ref()),
+                    expected.contains(&system),
+                    "{system:?} {path}"
+                );
+            }
         }
     }
 

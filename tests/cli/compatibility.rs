@@ -2,8 +2,6 @@
 //!
 //! Never regenerate it: a new format gets a new fixture. In its records and receipt, `~` stands for the home folder.
 
-#![cfg(unix)]
-
 use std::fs;
 
 use serde_json::{Value, json};

@@ -1,7 +1,5 @@
 //! The JSON keys and MCP tools that later releases must keep. A snapshot may gain lines, and never loses one.
 
-#![cfg(unix)]
-
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};

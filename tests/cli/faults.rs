@@ -2,7 +2,7 @@
 //!
 //! `src/failpoint.rs` makes the faults, in debug builds alone.
 
-#![cfg(all(unix, debug_assertions))]
+#![cfg(debug_assertions)]
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -1,4 +1,6 @@
-//! Tests of the built binary, each in a sealed home of its own.
+//! Tests of the built binary, each in a sealed home of its own. Windows has its suite in `tests/windows`.
+
+#![cfg(unix)]
 
 mod briefing;
 mod check;
@@ -12,35 +14,28 @@ mod doctor;
 mod drafting;
 mod drift;
 mod editors;
-#[cfg(unix)]
 mod export;
 mod faults;
 mod foreign;
 mod fork_slices;
 mod forks;
-#[cfg(unix)]
 mod guide;
 mod history;
 mod hooks;
 mod inspect;
 mod install;
-#[cfg(unix)]
 mod launching;
 mod layout;
 mod lifecycle;
 mod limits;
 mod mcp;
 mod notes;
-#[cfg(unix)]
 mod picker;
-#[cfg(unix)]
 mod plugins;
 mod recall;
 mod redact;
 mod reference;
-#[cfg(unix)]
 mod relay;
-#[cfg(unix)]
 mod run_folders;
 mod scripted;
 mod sealed;
@@ -49,5 +44,4 @@ mod status;
 mod stores;
 mod threads;
 mod trust;
-#[cfg(unix)]
 mod verify;

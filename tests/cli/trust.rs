@@ -1,7 +1,5 @@
 //! The promises of docs/security.md that no one command's tests cover.
 
-#![cfg(unix)]
-
 use std::fs;
 
 use serde_json::json;

@@ -88,9 +88,16 @@ fn the_other_terminal_clients_are_found() {
     );
     rusqlite::Connection::open(database).unwrap().execute("UPDATE sessions SET working_dir = ?", [&small]).unwrap();
 
+    let database = sealed.write(
+        sealed.home.join(".local/share/opencode/opencode.db"),
+        std::fs::read(fixture("opencode/opencode.db")).unwrap(),
+    );
+    let slashed = small.replace('\\', "/");
+    rusqlite::Connection::open(database).unwrap().execute("UPDATE session SET directory = ?", [slashed]).unwrap();
+
     let mut found = agents_found(&sealed);
     found.dedup();
-    assert_eq!(found, ["copilot", "droid", "gemini", "goose", "pi", "qwen"]);
+    assert_eq!(found, ["copilot", "droid", "gemini", "goose", "opencode", "pi", "qwen"]);
 }
 
 #[test]

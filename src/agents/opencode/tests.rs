@@ -78,7 +78,8 @@ const LIVE: &str = "ses_d51b940a5ffeZgtpbEllS7q1Wt";
 
 impl Client {
     fn start() -> Self {
-        let data = tempfile::Builder::new().prefix("100% #1?").tempdir().unwrap();
+        let data =
+            tempfile::Builder::new().prefix(if cfg!(windows) { "100% #1" } else { "100% #1?" }).tempdir().unwrap();
         let path = data.path().join("opencode/opencode.db");
         fs::create_dir(path.parent().unwrap()).unwrap();
         fs::copy(fixture("opencode/opencode.db"), &path).unwrap();

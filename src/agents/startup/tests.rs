@@ -4,6 +4,7 @@ use std::path::Path;
 use super::*;
 use crate::agents::named;
 use crate::files::paths;
+use crate::platform::System;
 
 /// A home with a checkout in `work/shop`. Paths are given from the checkout, or with `~/`.
 struct Home {
@@ -40,7 +41,8 @@ impl Home {
     fn unloaded(&self, loadout: &Loadout) -> Vec<String> {
         let name =
             |path: &Path| path.strip_prefix(self.resolve("")).or(path.strip_prefix(&self.path)).unwrap().to_owned();
-        let mut names: Vec<_> = loadout.unloaded.iter().map(|file| name(&file.path).display().to_string()).collect();
+        let mut names: Vec<_> =
+            loadout.unloaded.iter().map(|file| System::THIS.with_slashes(&name(&file.path))).collect();
         names.sort();
         names
     }

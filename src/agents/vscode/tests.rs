@@ -155,7 +155,12 @@ fn a_chat_belongs_to_the_folders_of_its_window() {
     put(&stable.join("chatSessions/one.json"), &[json!({"requests": []})]);
     let roots = home.path().join("both.code-workspace");
     std::fs::write(&roots, "{ // Two roots\n\"folders\": [{\"path\": \"gone\"}, {\"path\": \".\"}],}").unwrap();
-    put(&insiders.join("workspace.json"), &[json!({"workspace": format!("file://{}", roots.display())})]);
+    put(
+        &insiders.join("workspace.json"),
+        &[
+            json!({"workspace": format!("file:///{}", roots.to_str().unwrap().replace('\\', "/").trim_start_matches('/'))}),
+        ],
+    );
     put(&insiders.join("chatSessions/two.jsonl"), &pending);
 
     assert_eq!(ids_under(&AGENT, &env, "/w/my shop"), ["one"]);

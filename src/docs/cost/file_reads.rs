@@ -1,6 +1,7 @@
 //! The files that a shell line prints.
 
 use crate::evidence::{Script, Step, View};
+use crate::platform::System;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct FileRead {
@@ -39,7 +40,7 @@ fn printed_by(step: &Step) -> Vec<FileRead> {
         _ => return Vec::new(),
     };
     let read = |path: &str| FileRead {
-        path: std::path::Path::new(&step.folder).join(path).display().to_string(),
+        path: System::THIS.with_slashes(&std::path::Path::new(&step.folder).join(path)),
         whole: whole && step.is_shown_whole(),
     };
     operands.skip(skipped).map(read).collect()
