@@ -173,7 +173,7 @@ pub fn what_happened(material: &Material, edits: &Edits, notes_end: EventNumber)
         Item::statement(format!("The person sent {}", prose::count(said.len(), "more message"))).at(first.event)
     });
     let checks = checks.take(4).map(|run| {
-        Item::statement(format!("{}: {}", render::check_name(&checks::value_of(material, &run)), run.outcome))
+        Item::statement(format!("{}: {}", render::check_name(&checks::value_of(material, run)), run.outcome))
             .at(run.event)
     });
     messages.into_iter().chain(files::capped(material, "Edited", &edited)).chain(checks).collect()
