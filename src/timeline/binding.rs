@@ -28,7 +28,9 @@ pub fn in_text(text: &str) -> Vec<(&str, Lifetime)> {
     let ends = if head < tail { vec![&text[..head], &text[tail..]] } else { vec![text] };
     let all: Vec<_> =
         ends.into_iter().flat_map(pastes::typed).flat_map(sentences).map(pastes::without_command_name).collect();
-    let is_long = text.len() > LONG_MESSAGE && text.chars().count() > LONG_MESSAGE;
+    // A log below a few words does not make them a long message.
+    let is_long =
+        text.len() > LONG_MESSAGE && all.iter().map(|it| it.chars().count() + 1).sum::<usize>() > LONG_MESSAGE;
     let (is_document, mut is_under_constraints) = (pastes::is_document(text), false);
     let binding = all.iter().enumerate().filter_map(|(place, sentence)| {
         if is_document && (sentence.starts_with('#') || sentence.trim_end_matches(':').ends_with("**")) {
@@ -180,6 +182,13 @@ mod tests {
         ] {
             assert_eq!(lifetime(rule), Some(Lifetime::Standing), "{rule}");
         }
+    }
+
+    #[test]
+    fn a_rule_above_a_long_log_counts() {
+        let log = "    at load (/shop/src/theme.ts:393:9)\n".repeat(30);
+        let message = format!("It crashed on start. A bad theme must never crash it.\n{log}That was on the laptop.");
+        assert_eq!(in_text(&message), [("A bad theme must never crash it.", Lifetime::Standing)]);
     }
 
     #[test]

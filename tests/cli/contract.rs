@@ -38,11 +38,11 @@ fn json_keys() {
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_handoff"), sealed.home.join("bin/handoff")).unwrap();
     let calls = format!(
         "sessions; status --session 00000001; inspect --session 00000001; draft; list --all; show {successor}; store; \
-         pickup {successor}; pickup task.md; recall {successor}:e1; recall cart --session 00000001; check notes.md; \
+         pickup {successor}; export {successor}; pickup task.md; recall {successor}:e1; recall cart --session 00000001; check notes.md; \
          write --notes notes.md; write --notes notes.md --into task.md --dry-run; fork cart --notes notes.md; \
          return --to {fork} --notes notes.md; verify {successor}; launch claude {successor} --print; \
          run claude task.md --folder ../run; pickup ../run; close {successor}; gc; \
-         search cart; board; rules; forget 00000001; export {successor}; \
+         search cart; board; rules; forget 00000001; \
          docs outline log.md; docs outline .; docs read log.md#log; docs cost task.md; docs cost --session 00000001; \
          docs budget --agent claude; docs lint; docs move log.md#2026-01-03 new.md --dry-run; docs rotate log.md --keep 1; \
          install codex; doctor; uninstall codex"
