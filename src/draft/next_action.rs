@@ -3,15 +3,15 @@
 use super::checks::{Checks, Run};
 use super::material::Material;
 use super::{last_steps, state};
-use crate::document::{CheckAge, Item, ItemKind, RequestState, Source, Step};
+use crate::document::{CheckAge, Item, ItemKind, Outcome, RequestState, Source, Step};
 use crate::evidence::CheckKind;
 use crate::evidence::drift::is_markdown;
 use crate::render::check_name;
-use crate::session::{EventKind, EventNumber, Occasion, Stop, ToolRole};
+use crate::session::{EventKind, EventNumber, Exit, Occasion, Stop, Text, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::text::words::normalised;
-use crate::timeline::{Message, Role, pastes, plain_sentences, questions, quotable};
+use crate::timeline::{Message, Role, pastes, plain_sentences, questions, quotable, subject_stems};
 
 const REQUEST_CHARACTERS: usize = 220;
 const AGENT_CHARACTERS: usize = 300;
@@ -40,6 +40,7 @@ impl Situation<'_> {
             .or_else(|| self.failing_check(|run| Some(run.event) > this_turn && Some(run.event) > last_commit))
             .or_else(|| self.closing_question())
             .or_else(|| self.failing_check(|run| run.check.age == CheckAge::Fresh && Some(run.event) > last_commit))
+            .or_else(|| self.awaited_subagent(this_turn))
             .or_else(|| self.open_todo())
             .or_else(|| self.handed_action("the session was handed this action"))
             .or_else(|| self.failing_check(|run| run.check.age != CheckAge::PassedBy && Some(run.event) > last_commit))
@@ -69,7 +70,14 @@ impl Situation<'_> {
 
     fn unfinished_turn(&self, this_turn: Option<EventNumber>) -> Option<Item> {
         let (material, reason) = (self.material, self.cut_short()?);
-        let failing = self.checks.failing().find(|run| Some(run.event) > this_turn);
+        // The agent has moved on from a failure when it edited, and then saw another check of that kind pass.
+        let is_behind = |run: &Run| {
+            let passed_later = |other: &Run| {
+                other.event > run.event && other.kind == run.kind && other.check.outcome == Outcome::Passed
+            };
+            run.check.age != CheckAge::Fresh && self.checks.runs.iter().any(passed_later)
+        };
+        let failing = self.checks.failing().find(|run| Some(run.event) > this_turn && !is_behind(run));
         let Some(asked) = self.asked().or_else(|| failing.map(|_| format!("the work on \"{}\"", self.title))) else {
             let handed = self.handed_action(&format!("the session was handed this action, and {reason}"));
             return handed
@@ -82,6 +90,7 @@ impl Situation<'_> {
         let steps = [
             failing.map(|run| format!("{}.", mend(run))),
             self.unfinished_plan(),
+            self.unfinished_command(),
             under_way.map(|todo| {
                 let next = material.todos.iter().find(|todo| !todo.done && !todo.in_progress);
                 let next = next.map(|next| format!(", then do \"{}\"", material.excerpt(&next.text, 120)));
@@ -103,11 +112,28 @@ impl Situation<'_> {
     fn going_on_from(&self, reply: EventNumber, words: &str) -> String {
         match self.material.last_edit().filter(|(edit, _)| *edit > reply) {
             Some((_, path)) => format!(
-                "Check the edit to {}, and go on with what remains. The agent made it after saying \"{words}\" [{reply}].",
-                self.material.code(&self.material.paths.shown(path))
+                "Check the edit to {}{}, and go on with what remains. The agent made it after saying \"{words}\" [{reply}].",
+                self.material.code(&self.material.paths.shown(path)),
+                self.usual_check()
+                    .filter(|_| !is_markdown(path) && self.checks.failing().next().is_none())
+                    .map(|run| format!(" with {}", check_name(&run.check)))
+                    .unwrap_or_default()
             ),
             None => format!("Go on from the agent's last words: \"{words}\" [{reply}]."),
         }
+    }
+
+    /// The transcript ends between a call and its result.
+    fn unfinished_command(&self) -> Option<String> {
+        let (event, last) = self.material.timeline.work().next_back()?;
+        let EventKind::Command(command) = &last.kind else { return None };
+        let has_no_result = command.exit == Exit::Unrecorded && command.output.load().is_empty();
+        (has_no_result && !state::only_looks(&command.line)).then(|| {
+            format!(
+                "See what came of {} [{event}], which has no result.",
+                prose::code(&self.material.excerpt(&command.line, 120))
+            )
+        })
     }
 
     fn unfinished_plan(&self) -> Option<String> {
@@ -172,9 +198,20 @@ impl Situation<'_> {
             (_, Some(request)) if request.source == Source::Template => {
                 format!("what the command {} asks for{about}", self.quote(request))
             }
+            (_, Some(request)) if request.is_question() => format!("the answer to {}{about}", self.quote(request)),
             (_, Some(request)) if request.stands_alone() => format!("the request {}", self.quote(request)),
-            (_, request) => format!("the request {}{about}", self.quote(request?)),
+            (_, request) => format!("the request {}{about}{}", self.quote(request?), self.referent(request?)),
         })
+    }
+
+    /// "Fix" alone means what the agent had just reported.
+    fn referent(&self, request: &Message) -> String {
+        let is_bare = request.is_request() && subject_stems(&request.text).is_empty();
+        let report = self.material.timeline.replies().find(|(event, _)| is_bare && *event < request.event);
+        let words = |(event, text): (_, &Text)| {
+            format!(", after the agent's \"{}\" [{event}]", last_sentences(&self.material.clean(&text.load())))
+        };
+        report.map(words).unwrap_or_default()
     }
 
     fn quote(&self, message: &Message) -> String {
@@ -233,6 +270,20 @@ impl Situation<'_> {
         Item::action(Step::Other, text, "the session ended on that question")
     }
 
+    fn awaited_subagent(&self, this_turn: Option<EventNumber>) -> Option<Item> {
+        let mut turn = self.material.timeline.work().rev().take_while(|(number, _)| Some(*number) > this_turn);
+        let (event, description) = turn.find_map(|(number, event)| match &event.kind {
+            EventKind::Tool(call) => match &call.role {
+                ToolRole::Subagent { description, running: true } => Some((number, description)),
+                _ => None,
+            },
+            _ => None,
+        })?;
+        let (task, closing) = (self.material.excerpt(description, 100), self.closing_words());
+        let text = format!("See how far the subagent \"{task}\" [{event}] got, and finish its task.{closing}");
+        Some(Item::action(Step::Other, text, "it was still running when the session ended"))
+    }
+
     fn open_todo(&self) -> Option<Item> {
         let mut open =
             self.material.todos.iter().filter(|todo| !todo.done && !state::are_todos_overtaken(self.material));
@@ -281,8 +332,7 @@ impl Situation<'_> {
         if Some(edit) < since || is_outside || self.checks.runs.iter().any(|run| run.event > edit) {
             return None;
         }
-        let known = self.checks.runs.iter().find(|run| run.kind == CheckKind::Test).or(self.checks.runs.first());
-        let (step, check) = match known {
+        let (step, check) = match self.usual_check() {
             Some(run) => (Step::Check(run.check.clone()), format!("run {} again", check_name(&run.check))),
             None => (Step::Other, "run the project's tests or build".into()),
         };
@@ -292,6 +342,10 @@ impl Situation<'_> {
             self.closing_words()
         );
         Some(Item::action(step, text, "the last request was answered, but no check ran after that edit"))
+    }
+
+    fn usual_check(&self) -> Option<&Run> {
+        self.checks.runs.iter().find(|run| run.kind == CheckKind::Test).or(self.checks.runs.first())
     }
 
     fn finished(&self) -> Item {
@@ -381,12 +435,11 @@ fn with_options(question: &str, options: &[String]) -> String {
     }
 }
 
-/// A short reply that ends on "Now let me…" was not the end of its turn.
+/// A reply that ends on a colon, or a short one on "Now let me…" was not the end of its turn.
 fn announces_a_step(reply: &str) -> bool {
-    reply.len() < 600
-        && plain_sentences(reply)
-            .last()
-            .is_some_and(|(last, _)| !last.ends_with('?') && Cues::of(last).has(Cue::Narration))
+    let is_narration = |(last, _): &(String, bool)| !last.ends_with('?') && Cues::of(last).has(Cue::Narration);
+    reply.trim_end().ends_with([':', '：'])
+        || reply.len() < 600 && plain_sentences(reply).last().is_some_and(is_narration)
 }
 
 /// As many as fit, since the step that the agent was on comes last.

@@ -160,10 +160,11 @@ fn planning(material: &Material) -> Option<Item> {
 
 fn running(material: &Material) -> Vec<Item> {
     let mut seen = HashSet::new();
-    let this_turn = material.timeline.recent_since(1);
+    let last_check = material.latest_checks.iter().map(|run| run.event).max();
+    let this_turn = last_check.into_iter().fold(material.timeline.recent_since(1), Ord::max);
     let running = material.session.numbered().rev().filter_map(|(number, event)| {
         let what = match &event.kind {
-            // A check ends by itself, so one from an earlier turn was only left unread.
+            // A check ends by itself, so one that the session went past was only left unread.
             EventKind::Command(command)
                 if command.exit == Exit::Running && (number >= this_turn || !material.ledger.is_check(number)) =>
             {

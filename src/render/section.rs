@@ -69,6 +69,7 @@ fn lead(section: &Section, item: &Item) -> Option<&'static str> {
     let ItemKind::Passage { is_recent, .. } = item.kind else { return None };
     match section {
         _ if item.doubt.is_some() => None,
+        Section::Known(Heading::Requests) if is_recent => Some("From the last turn:"),
         Section::Known(Heading::Requests) => {
             Some("The person's earlier words, oldest first. These are no open requests.")
         }

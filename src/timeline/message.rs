@@ -101,6 +101,7 @@ impl<'s> Message<'s> {
         let follows_on = || {
             let cues = Cues::of(self.opening());
             cues.places(Cue::FollowUp).any(|place| place.start <= "okay ".len())
+                || cues.opens_with(Cue::Condition) && sentences(&self.text).nth(1).is_none()
                 || cues.word_count() < 12 && cues.has(Cue::Pointing)
                 || binding::is_all_rules(self.opening())
         };

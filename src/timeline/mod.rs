@@ -25,6 +25,7 @@ pub use message::{Message, Role};
 pub use passages::Passage;
 use pieces::Piece;
 pub use prose_units::{plain_sentences, quotable};
+pub use subject::subject_stems;
 
 use crate::document::{RequestState, Source};
 use crate::session::{Event, EventKind, EventNumber, Occasion, Relay, Session, Stop, Text};

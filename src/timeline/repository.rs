@@ -56,6 +56,13 @@ impl Activity {
         let body = || value_of(&words, &["--body", "-b"]).or(words.iter().find_map(|word| word.strip_prefix("body=")));
         match (step.program(), subcommand(&words)) {
             ("git", ["commit", ..]) if !words.contains(&"--dry-run") => self.commit(event, step, output, succeeded),
+            ("git", ["reset", rest @ ..]) if succeeded && !rest.contains(&"--") => {
+                let back = |target: &&str| match target.strip_prefix("HEAD")? {
+                    "^" | "~" => Some(1),
+                    steps => steps.strip_prefix('~')?.parse().ok(),
+                };
+                self.commits.truncate(self.commits.len().saturating_sub(rest.iter().find_map(back).unwrap_or(0)));
+            }
             ("git", ["push", ..]) if succeeded && !words.contains(&"--delete") => self.last_push = Some(event),
             (
                 "git",
@@ -113,7 +120,7 @@ impl Activity {
 
 fn may_act(line: &str) -> bool {
     let says = |words: &[&str]| words.iter().any(|word| line.contains(word));
-    line.contains("git ") && says(&[" commit", " push", " switch ", " checkout "])
+    line.contains("git ") && says(&[" commit", " push", " switch ", " checkout ", " reset "])
         || says(&["gh ", "glab "]) && says(&[" create", "body"])
 }
 

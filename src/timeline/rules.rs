@@ -19,7 +19,7 @@ pub struct Rule {
 }
 
 impl Timeline<'_> {
-    /// The rules that no later message reverses, oldest first.
+    /// The rules that no later message reverses, oldest first. "Make sure" beside a request ends with its answer.
     pub fn rules(&self, clean: Clean) -> Vec<Rule> {
         let mut seen: HashSet<_, foldhash::fast::RandomState> = HashSet::default();
         let typed = self
@@ -30,7 +30,13 @@ impl Timeline<'_> {
         let mut later = Reversals::default();
         let mut rules = Vec::new();
         for message in typed {
-            rules.extend(of_message(message, clean).into_iter().rev().filter(|rule| !later.reverse(&rule.text)));
+            let is_spent = |rule: &Rule| {
+                let cues = Cues::of(&rule.text);
+                let is_errand = cues.has(Cue::Errand) && !cues.has(Cue::Sweeping) && !cues.has(Cue::Prohibition);
+                is_errand && message.is_request() && !self.is_in_last_turn(message.event)
+            };
+            let own = of_message(message, clean).into_iter().rev();
+            rules.extend(own.filter(|rule| !is_spent(rule) && !later.reverse(&rule.text)));
             later.add(&message.text);
         }
         rules.reverse();

@@ -82,6 +82,33 @@ fn a_command_line_or_a_passing_question_is_no_title() {
 }
 
 #[test]
+fn a_commit_that_was_taken_back_is_no_completed_work() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("git commit -am Round", 0, "[main 1a2b3c4] Round");
+    script.ran("git commit -am Oops", 0, "[main 5d6e7f8] Oops").ran("git reset --soft HEAD~1", 0, "").reply("Undone.");
+    assert_eq!(section(&draft(&sealed), "Completed work"), "- Committed 1a2b3c4: \"Round\" [e2]");
+}
+
+#[test]
+fn an_errand_binds_until_its_request_is_answered() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(&format!("{ASK} Make sure the ledger still opens. Never push to main.")).edit("billing.py", "1");
+    assert!(section(&draft(&sealed), "Constraints").contains("the ledger still opens"));
+    script.reply("Done, and the ledger opens.");
+    assert_eq!(section(&draft(&sealed), "Constraints"), "- \"Never push to main.\" [e1]");
+}
+
+#[test]
+fn a_bare_order_comes_with_what_it_answers() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said(ASK).reply("The credit notes round twice as well.").said("fix");
+    let draft = draft(&sealed);
+    assert!(section(&draft, "Next action").contains("The credit notes round twice as well."), "{draft}");
+}
+
+#[test]
 fn a_turn_that_was_cut_short_names_its_step_and_its_last_results() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);

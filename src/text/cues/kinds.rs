@@ -17,6 +17,8 @@ kinds! {
     Prohibition,
     /// "Always", "must", "keep".
     Obligation,
+    /// An obligation that is met once: "make sure".
+    Errand,
     /// "No, …", "instead".
     Correction,
     /// Reaches past the present task: "from now on", "this project".
