@@ -37,5 +37,7 @@ jobs:
       - uses: dtolnay/rust-toolchain@1.95.0
       - uses: Swatinem/rust-cache@v2
       - if: runner.os == 'macOS'
-        run: brew install tmux
-      - run: cargo test --locked
+        run: brew install tmux && cargo test --locked
+      - if: runner.os == 'Windows'
+        shell: bash
+        run: cargo build --locked --example stand_in && cargo test --locked --test windows

@@ -93,6 +93,7 @@ fn summary(report: &Report, env: &Environment) -> String {
                 Outcome::Updated => (GOOD, "updated", String::new()),
                 Outcome::Removed => (GOOD, "removed", String::new()),
                 Outcome::Unchanged => (DIM, "present", String::new()),
+                Outcome::InPlugin => (DIM, "skipped", " (the plugin has it)".into()),
                 Outcome::Kept { reason } => (WARNING, "kept", format!(" ({reason})")),
                 Outcome::Failed { .. } => (BAD, "failed", String::new()),
             };

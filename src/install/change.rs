@@ -71,6 +71,7 @@ pub enum Outcome {
     Updated,
     Unchanged,
     Removed,
+    InPlugin,
     Kept { reason: String },
     Failed { reason: String, hints: Vec<String> },
 }
@@ -174,7 +175,7 @@ impl Editor<'_> {
                 return self.add(part);
             }
             let removal = self.remove(part, sharer.filter(|_| part.feature == Feature::Skill))?;
-            Ok(removal.unwrap_or_else(|| kept("the plugin has it")))
+            Ok(removal.unwrap_or(Outcome::InPlugin))
         };
         let parts: Vec<_> = parts.iter().map(|part| reported(part, outcome(part))).collect();
         let changed = |part: &PartReport| {

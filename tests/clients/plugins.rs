@@ -62,6 +62,18 @@ fn brings_skills_hooks_and_tools_and_install_adds_none(client: Client) {
     turn.requests[1].assert_news(&[REQUEST, RULE, FAILURE, NEXT_ACTION]);
 }
 
+// It knows its terminal only as the hook's parent, which the launcher must not change.
+for_clients!(delivers_after_a_clear: gemini);
+fn delivers_after_a_clear(client: Client) {
+    let lab = shop::open(&[]);
+    add_plugin(&lab, client);
+    let terminal = lab.terminal(client);
+    let steps = [shop::run_tests(), shop::with_notes("write", &shop::notes()), say("Handed off.")];
+    terminal.turn(&format!("{REQUEST} {RULE}"), steps);
+    terminal.clear();
+    shop::assert_picked_up(&terminal.turn("Go on.", [say("Went on.")])[0]);
+}
+
 for_clients!(says_nothing_twice_after_install: claude codex gemini);
 fn says_nothing_twice_after_install(client: Client) {
     let lab = shop::open(&[client]);

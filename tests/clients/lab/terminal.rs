@@ -26,7 +26,6 @@ struct Interface {
     compacted: &'static str,
     compact: &'static str,
     clear: &'static str,
-    quit: &'static str,
 }
 
 /// What any of the clients shows while it works.
@@ -38,17 +37,17 @@ impl Client {
     }
 
     fn interface(self) -> Interface {
-        let (ready, compacted, compact, clear, quit) = match self {
-            Self::Claude => ("accept edits on", "Compacted", "/compact", "/clear", "/exit"),
-            Self::Codex => (r"(?i)gpt-\S+ .*· .*project", "(?i)context compacted", "/compact", "/clear", "/quit"),
-            Self::Copilot => ("/ commands", "(?i)compacted|compaction completed", "/compact", "/clear", "/exit"),
-            Self::Gemini => ("Type your message", "compressed from", "/compress", "/clear", "/quit"),
-            Self::OpenCode | Self::OpenCode2 => ("ctrl\\+p commands", super::SUMMARY, "/compact", "/new", "/exit"),
-            Self::Pi => (r"/200k \(auto\)", "Compacted from", "/compact", "/new", "/quit"),
-            Self::Qwen => ("Type your message", "compressed from", "/compress", "/clear", "/quit"),
+        let (ready, compacted, compact, clear) = match self {
+            Self::Claude => ("accept edits on", "Compacted", "/compact", "/clear"),
+            Self::Codex => (r"(?i)gpt-\S+ .*· .*project", "(?i)context compacted", "/compact", "/clear"),
+            Self::Copilot => ("/ commands", "(?i)compacted|compaction completed", "/compact", "/clear"),
+            Self::Gemini => ("Type your message", "compressed from", "/compress", "/clear"),
+            Self::OpenCode | Self::OpenCode2 => ("ctrl\\+p commands", super::SUMMARY, "/compact", "/new"),
+            Self::Pi => (r"/200k \(auto\)", "Compacted from", "/compact", "/new"),
+            Self::Qwen => ("Type your message", "compressed from", "/compress", "/clear"),
             Self::Cline | Self::Kilo => panic!("no scenario needs the terminal of {self:?}"),
         };
-        Interface { ready, compacted, compact, clear, quit }
+        Interface { ready, compacted, compact, clear }
     }
 }
 
@@ -102,11 +101,6 @@ impl<'a> Terminal<'a> {
         self.submit(interface.clear, || !self.screen().contains(&last_words));
         self.wait_for(interface.ready);
         self.settle();
-    }
-
-    #[track_caller]
-    pub fn quit(self) {
-        self.submit(self.client.interface().quit, || self.has_ended());
     }
 
     /// Presses keys by their tmux names, such as `Down` and `Enter`.
