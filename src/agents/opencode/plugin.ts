@@ -1,5 +1,5 @@
 // Connects OpenCode 1 and 2, and Kilo, to `handoff hook`.
-import { spawnSync } from "node:child_process";
+import { execFile, spawnSync } from "node:child_process";
 
 const PROGRAM: string = "handoff";
 const AGENT: string = "opencode";
@@ -23,12 +23,15 @@ function connect(directory: string, parentOf: (id: string) => Promise<string | u
     return parent ? mainSession(parent) : id;
   }
 
-  // Synchronous, because a headless run exits without waiting for a plugin. A fault is never the session's problem.
-  function hook(event: string, session: string, fields: Fields = {}): string {
-    if (parents.get(session)) return "";
+  const options = { encoding: "utf8", timeout: 30_000 } as const;
+
+  function payload(event: string, session: string, fields: Fields = {}): string {
+    return JSON.stringify({ hook_event_name: event, session_id: session, cwd: directory, ...fields });
+  }
+
+  /** The text for the model. A fault is never the session's problem. */
+  function take(stdout: string | null): string {
     try {
-      const input = JSON.stringify({ hook_event_name: event, session_id: session, cwd: directory, ...fields });
-      const { stdout } = spawnSync(PROGRAM, ["hook", AGENT], { input, encoding: "utf8", timeout: 30_000 });
       const reply: Reply = JSON.parse(stdout || "{}");
       if (reply.systemMessage) notices.push(reply.systemMessage);
       return reply.hookSpecificOutput?.additionalContext ?? "";
@@ -37,28 +40,46 @@ function connect(directory: string, parentOf: (id: string) => Promise<string | u
     }
   }
 
-  function start(session: string): string {
+  async function hook(event: string, session: string, fields: Fields = {}): Promise<string> {
+    if (parents.get(session)) return "";
+    const stdout = new Promise<string>((resolve) => {
+      const child = execFile(PROGRAM, ["hook", AGENT], options, (_error, printed) => resolve(printed));
+      child.stdin?.on("error", () => {}).end(payload(event, session, fields));
+    });
+    return stdout.then(take, () => "");
+  }
+
+  // Only where the client may not wait for a plugin, as when a headless run ends: Bun's `spawnSync` can hang its client.
+  function hookAtOnce(event: string, session: string): void {
+    if (parents.get(session)) return;
+    try {
+      take(spawnSync(PROGRAM, ["hook", AGENT], { ...options, input: payload(event, session) }).stdout);
+    } catch {}
+  }
+
+  async function start(session: string): Promise<string> {
     let source: string | undefined = starts.get(session);
     starts.delete(session);
-    if (source === "new" && current) {
-      hook("SessionEnd", current, { reason: "clear" });
+    const previous = current;
+    current = session;
+    if (source === "new" && previous) {
+      await hook("SessionEnd", previous, { reason: "clear" });
       source = "clear";
     }
-    if (!source && session !== current) source = "resume";
-    current = session;
+    if (!source && session !== previous) source = "resume";
     return source ? hook("SessionStart", session, { source }) : "";
   }
 
   async function textFor(event: string, session: string, fields: Fields = {}): Promise<string> {
     if ((await mainSession(session)) !== session) return "";
-    return [start(session), hook(event, session, fields)].filter(Boolean).join("\n\n");
+    return [await start(session), await hook(event, session, fields)].filter(Boolean).join("\n\n");
   }
 
   function end(): void {
-    if (current) hook("SessionEnd", current);
+    if (current) hookAtOnce("SessionEnd", current);
   }
 
-  return { parents, starts, notices, mainSession, hook, textFor, end };
+  return { parents, starts, notices, mainSession, hook, hookAtOnce, textFor, end };
 }
 
 type Part = Content & { id: string; sessionID: string; messageID: string; synthetic?: boolean };
@@ -87,7 +108,7 @@ async function versionOne({ client, directory }: { client: ClientOne; directory:
       if (!sessionID) return;
       if (type === "session.compacted") hooks.starts.set(sessionID, "compact");
       if (type === "session.idle" || type === "session.error") {
-        hooks.hook(type === "session.idle" ? "Stop" : "StopFailure", sessionID);
+        hooks.hookAtOnce(type === "session.idle" ? "Stop" : "StopFailure", sessionID);
         showNotices();
       }
     },
@@ -112,7 +133,7 @@ async function versionOne({ client, directory }: { client: ClientOne; directory:
       else output.output = `${output.output ?? ""}\n\n${text}`;
     },
     "experimental.session.compacting": async (input: { sessionID: string }): Promise<void> => {
-      hooks.hook("PreCompact", input.sessionID);
+      await hooks.hook("PreCompact", input.sessionID);
     },
     "shell.env": async (input: { sessionID?: string }, output: { env: Fields }): Promise<void> => {
       if (input.sessionID) output.env[`${AGENT.toUpperCase()}_SESSION_ID`] = await hooks.mainSession(input.sessionID);
@@ -159,7 +180,7 @@ async function versionTwo({ location, event, session, tool }: ContextTwo): Promi
 
   await session.hook("prompt", ({ sessionID, prompt }) => deliver("UserPromptSubmit", sessionID, { prompt: prompt.text }));
   await tool.hook("execute.after", ({ sessionID }) => deliver("PostToolUse", sessionID));
-  await session.hook("compaction", ({ sessionID }) => void hooks.hook("PreCompact", sessionID));
+  await session.hook("compaction", ({ sessionID }) => hooks.hookAtOnce("PreCompact", sessionID));
 
   // One server holds the sessions of every folder, and tells each folder's plugin of all of them.
   const unloaded = new AbortController();
@@ -167,7 +188,7 @@ async function versionTwo({ location, event, session, tool }: ContextTwo): Promi
     for await (const { type, data } of event.subscribe({ signal: unloaded.signal })) {
       if (!data?.sessionID || !seen.has(data.sessionID)) continue;
       if (type === "session.compaction.ended") hooks.starts.set(data.sessionID, "compact");
-      if (type === "session.execution.failed") hooks.hook("StopFailure", data.sessionID);
+      if (type === "session.execution.failed") hooks.hookAtOnce("StopFailure", data.sessionID);
     }
   }
   listen().catch(() => {});
