@@ -1,7 +1,6 @@
 //! The clients accept what `handoff install` writes.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use crate::lab::{Client, Lab, say, shell};
 
@@ -10,8 +9,9 @@ fn record_calls(lab: &Lab) {
     let program = lab.home.join("bin/handoff");
     fs::remove_file(&program).unwrap();
     let log = lab.home.join("calls").display().to_string();
-    lab.write(&program, format!("#!/bin/sh\necho \"$*\" >> {log}\n[ $1 != hook ] || cat >> {log}\n"));
-    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    let real = env!("CARGO_BIN_EXE_handoff");
+    let script = format!("echo \"$*\" >> {log}\ncase $1 in hook) cat >> {log};; mcp) exec '{real}' mcp;; esac");
+    lab.install_program("handoff", &script);
 }
 
 fn assert_connected(lab: &Lab, client: Client) {

@@ -221,6 +221,8 @@ impl Client {
                 if self == Self::Kilo { ".config/kilo/kilo.json" } else { ".config/opencode/opencode.json" },
                 json!({
                     "model": "scripted/model", "enabled_providers": ["scripted"], "autoupdate": false, "share": "disabled",
+                    // Kilo's snapshots run git many times before its first request.
+                    "snapshot": self != Self::Kilo,
                     "provider": { "scripted": {
                         "npm": "@ai-sdk/openai-compatible",
                         "options": { "baseURL": url, "apiKey": KEY },
