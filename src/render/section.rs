@@ -74,7 +74,7 @@ fn lead(section: &Section, item: &Item) -> Option<&'static str> {
             Some("The person's earlier words, oldest first. These are no open requests.")
         }
         _ if is_recent => Some("From the last turn, unverified:"),
-        _ => Some("History, unverified. Later work may have fixed or reversed any of it:"),
+        _ => Some("Unverified history, which later work may have overtaken:"),
     }
 }
 

@@ -10,6 +10,8 @@ use crate::text::prose;
 
 /// Kept free for the line that counts what was left out, beside the command that it names.
 const FOOTER_BYTES: usize = 150;
+/// Enough for that line where it counts only quotes, as it mostly does.
+const SHORT_FOOTER_BYTES: usize = 32;
 /// A shorter piece of an item would say too little to be worth its room.
 const SHORTEST_CUT: usize = 400;
 
@@ -42,9 +44,14 @@ pub fn fit(document: &Document, preamble: &str, see_rest: &str, budget: usize) -
     let head = &head[..head.floor_char_boundary(budget / 3)];
     let ending =
         if see_rest.is_empty() { ".\n".into() } else { format!(". {} shows it all.\n", prose::code(see_rest)) };
-    let packed = pack(document, budget.saturating_sub(head.len() + FOOTER_BYTES + ending.len()));
-    let body = laid_out(&packed);
-    let left_out = format!("\nLeft out for room: {}", left_out(&packed));
+    let with_footer = |reserved: usize| {
+        let packed = pack(document, budget.saturating_sub(head.len() + reserved + ending.len()));
+        (laid_out(&packed), format!("\nLeft out for room: {}", left_out(&packed)))
+    };
+    let (body, left_out) = match with_footer(SHORT_FOOTER_BYTES) {
+        (_, left_out) if left_out.len() > SHORT_FOOTER_BYTES => with_footer(FOOTER_BYTES),
+        fitting => fitting,
+    };
     format!("{head}{body}{}{ending}", &left_out[..left_out.floor_char_boundary(FOOTER_BYTES)])
 }
 
