@@ -29,12 +29,16 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
     // A "yes" to the agent's proposal opens the request before it again.
     let agreed =
         timeline.latest_prompt().filter(|it| it.role == Role::Response && timeline.state_of(it) == RequestState::Open);
+    let is_passed_by = |request: &Message| {
+        let next = timeline.messages.iter().find(|next| next.event > request.event);
+        next.is_some_and(|next| timeline.replies().any(|(reply, _)| request.event < reply && reply < next.event))
+    };
     let state_of = |request: &Message| match agreed {
         Some(_) if !timeline.asked_after(request.event) && !request.is_question() => RequestState::Open,
         // The agent takes such a remark up in passing, and says so nowhere.
         _ if matches!(request.occasion, Occasion::MidTurn | Occasion::Rejection)
             && timeline.is_in_last_turn(request.event)
-            && timeline.has_edited_after(request.event) =>
+            && (timeline.has_edited_after(request.event) || is_passed_by(request)) =>
         {
             RequestState::Unknown
         }

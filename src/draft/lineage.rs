@@ -8,6 +8,7 @@ use crate::store::{Entry, Store};
 /// The handoff or fork of another session that this one picked up last. The records know of pickups
 /// by hooks; the transcript knows of those that could not be recorded.
 pub fn parent<'a>(store: &'a Store, transcript: &Transcript) -> Option<&'a Entry> {
+    store.every_entry().next()?;
     let key = transcript.key();
     let recorded = store.picked_up_by(Some(&key));
     let shown = pickups_in(&transcript.session).filter_map(|reference| store.entry(&reference));

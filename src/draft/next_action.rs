@@ -7,11 +7,11 @@ use crate::document::{CheckAge, Item, ItemKind, Outcome, RequestState, Source, S
 use crate::evidence::CheckKind;
 use crate::evidence::drift::is_markdown;
 use crate::render::check_name;
-use crate::session::{EventKind, EventNumber, Exit, Occasion, Stop, Text, ToolRole};
+use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, Stop, Text, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::text::words::normalised;
-use crate::timeline::{Message, Role, pastes, plain_sentences, questions, quotable, subject_stems};
+use crate::timeline::{Message, Role, announces_a_step, pastes, questions, quotable, subject_stems};
 
 const REQUEST_CHARACTERS: usize = 220;
 const AGENT_CHARACTERS: usize = 300;
@@ -110,7 +110,19 @@ impl Situation<'_> {
 
     /// An edit after the agent's last words may be the very step that they announce.
     fn going_on_from(&self, reply: EventNumber, words: &str) -> String {
-        match self.material.last_edit().filter(|(edit, _)| *edit > reply) {
+        let since = self.material.timeline.work().rev().take_while(|(number, _)| *number > reply);
+        let acts = |(_, event): &(_, &Event)| match &event.kind {
+            EventKind::Command(command) => !state::only_looks(&command.line) && command.exit != Exit::NeverRan,
+            EventKind::Tool(call) => matches!(call.role, ToolRole::Subagent { .. }),
+            _ => false,
+        };
+        let (last_act, last_edit) = (since.clone().find(acts).map(|(number, _)| number), self.material.last_edit());
+        if since.filter(acts).count() > 1 || last_edit.is_some_and(|(edit, _)| reply < edit && Some(edit) < last_act) {
+            return format!(
+                "Go on from the last steps below, and repeat none. The agent took them after saying \"{words}\" [{reply}]."
+            );
+        }
+        match last_edit.filter(|(edit, _)| *edit > reply) {
             Some((_, path)) => format!(
                 "Check the edit to {}{}, and go on with what remains. The agent made it after saying \"{words}\" [{reply}].",
                 self.material.code(&self.material.paths.shown(path)),
@@ -123,17 +135,21 @@ impl Situation<'_> {
         }
     }
 
-    /// The transcript ends between a call and its result.
+    /// The transcript ends on a command that failed, or before its result.
     fn unfinished_command(&self) -> Option<String> {
         let (event, last) = self.material.timeline.work().next_back()?;
         let EventKind::Command(command) = &last.kind else { return None };
-        let has_no_result = command.exit == Exit::Unrecorded && command.output.load().is_empty();
-        (has_no_result && !state::only_looks(&command.line)).then(|| {
-            format!(
-                "See what came of {} [{event}], which has no result.",
-                prose::code(&self.material.excerpt(&command.line, 120))
-            )
-        })
+        let line = prose::code(&self.material.excerpt(&command.line, 120));
+        match command.exit {
+            _ if state::only_looks(&command.line) => None,
+            Exit::Unrecorded if command.output.load().is_empty() => {
+                Some(format!("See what came of {line} [{event}], which has no result."))
+            }
+            Exit::Code(1..) | Exit::Failure if !self.material.ledger.is_check(event) => {
+                Some(format!("Deal with the failure of {line} [{event}]."))
+            }
+            _ => None,
+        }
     }
 
     fn unfinished_plan(&self) -> Option<String> {
@@ -198,7 +214,9 @@ impl Situation<'_> {
             (_, Some(request)) if request.source == Source::Template => {
                 format!("what the command {} asks for{about}", self.quote(request))
             }
-            (_, Some(request)) if request.is_question() => format!("the answer to {}{about}", self.quote(request)),
+            (_, Some(request)) if request.is_question() && !timeline.has_edited_after(request.event) => {
+                format!("the answer to {}{about}", self.quote(request))
+            }
             (_, Some(request)) if request.stands_alone() => format!("the request {}", self.quote(request)),
             (_, request) => format!("the request {}{about}{}", self.quote(request?), self.referent(request?)),
         })
@@ -433,13 +451,6 @@ fn with_options(question: &str, options: &[String]) -> String {
     } else {
         format!("\"{question}\" The options: {}.", quoted.join(", "))
     }
-}
-
-/// A reply that ends on a colon, or a short one on "Now let me…" was not the end of its turn.
-fn announces_a_step(reply: &str) -> bool {
-    let is_narration = |(last, _): &(String, bool)| !last.ends_with('?') && Cues::of(last).has(Cue::Narration);
-    reply.trim_end().ends_with([':', '：'])
-        || reply.len() < 600 && plain_sentences(reply).last().is_some_and(is_narration)
 }
 
 /// As many as fit, since the step that the agent was on comes last.

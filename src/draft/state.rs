@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::material::Material;
 use crate::document::{Body, Heading, Item, ItemKind, Mark, RequestState, Source, TodoState};
 use crate::evidence::DoubtKind;
-use crate::session::{Event, EventKind, EventNumber, Exit, Stop, Todo, ToolRole, recorded_path};
+use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, Stop, Todo, ToolRole, recorded_path};
 use crate::text::prose;
 
 const MOST_COMMITS: usize = 4;
@@ -148,9 +148,15 @@ pub fn is_planning(material: &Material) -> bool {
 
 fn planning(material: &Material) -> Option<Item> {
     let session = material.session;
+    // The client names the file as soon as plan mode begins.
+    let writes_plan = |event: &Event| match &event.kind {
+        EventKind::Edit { path, .. } => Some(path) == session.plan_file.as_ref(),
+        kind => matches!(kind, EventKind::Plan(_) | EventKind::Said { occasion: Occasion::ApprovedPlan, .. }),
+    };
     let file = session
         .plan_file
         .as_deref()
+        .filter(|_| session.events.iter().any(writes_plan))
         .map(|path| format!("The plan is in {}.", material.code(&material.paths.shown(path))));
     let mode =
         is_planning(material).then(|| "The session was in plan mode: the person has approved no edits yet.".to_owned());

@@ -24,7 +24,7 @@ use std::sync::OnceLock;
 pub use message::{Message, Role};
 pub use passages::Passage;
 use pieces::Piece;
-pub use prose_units::{plain_sentences, quotable};
+pub use prose_units::{announces_a_step, plain_sentences, quotable};
 pub use subject::subject_stems;
 
 use crate::document::{RequestState, Source};
@@ -191,7 +191,7 @@ impl<'s> Timeline<'s> {
         }
         match last {
             _ if was_stopped => RequestState::Unknown,
-            Some(EventKind::Reply(_)) => RequestState::Done,
+            Some(EventKind::Reply(text)) if !announces_a_step(&text.load()) => RequestState::Done,
             _ => RequestState::Open,
         }
     }

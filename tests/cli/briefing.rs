@@ -109,6 +109,16 @@ fn a_bare_order_comes_with_what_it_answers() {
 }
 
 #[test]
+fn a_request_stays_open_while_the_agent_only_announces_its_step() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("Let me reset the branch and pick the commits again.");
+    assert!(section(&draft(&sealed), "Goal").starts_with("The request (still open)"));
+    script.ran("git reset --hard origin/main", 0, "").ran("git cherry-pick 1a2b3c4", 0, "");
+    assert!(section(&draft(&sealed), "Next action").starts_with("Go on from the last steps below, and repeat none."));
+}
+
+#[test]
 fn a_turn_that_was_cut_short_names_its_step_and_its_last_results() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
@@ -116,7 +126,8 @@ fn a_turn_that_was_cut_short_names_its_step_and_its_last_results() {
     script.ran("gh api repos/shop/shop/pulls/comments/17", 1, "gh: Not Found (HTTP 404)");
     assert_eq!(
         section(&draft(&sealed), "Next action"),
-        "Go on from the agent's last words: \"Let me fetch comment 17 first.\" [e2]. That is part of the request \
+        "Deal with the failure of `gh api repos/shop/shop/pulls/comments/17` [e3]. \
+         Go on from the agent's last words: \"Let me fetch comment 17 first.\" [e2]. That is part of the request \
          \"Answer the review comment on the billing pull request.\" [e1]. (Derived: the transcript ends mid-turn.)\n\n\
          Its last steps: `gh api repos/shop/shop/pulls/comments/17` failed, printing `gh: Not Found (HTTP 404)` [e3]."
     );

@@ -79,7 +79,7 @@ fn edits_after_last_prompt(session: &Session) -> bool {
 struct Replay {
     timeline: Timeline,
     /// The calls that wait for their result.
-    open: HashMap<Box<str>, (Slot, Intent), foldhash::fast::RandomState>,
+    open: HashMap<Option<Key>, (Slot, Intent), foldhash::fast::RandomState>,
     tasks: Tasks,
     /// The calls that set each subagent to work.
     delegates: BTreeMap<Delegate, Vec<(Slot, Option<Timestamp>)>>,
@@ -108,21 +108,21 @@ impl Replay {
         let Entry { id, time, in_subagent, fact, .. } = entry;
         let event = |id, kind| Event { id, time, in_subagent, kind };
         match fact {
-            Fact::Call(call) if !self.open.contains_key(&id) => {
+            Fact::Call(call) if !self.open.contains_key(&Key::of(id.as_bytes())) => {
                 let Call { kind, intent } = *call;
                 if !(in_subagent && matches!(kind, EventKind::Plan(_))) {
-                    let slot = self.timeline.push(event(id.clone(), kind));
-                    self.open.insert(id, (slot, intent));
+                    let key = Key::of(id.as_bytes());
+                    self.open.insert(key, (self.timeline.push(event(id, kind)), intent));
                 }
             }
             Fact::Call(_) => {}
             Fact::Reply(reply) => {
-                if !self.open.contains_key(&id) {
+                if !self.open.contains_key(&Key::of(id.as_bytes())) {
                     // The call's own record was torn, but the person's words may stand in this one.
                     let kind = EventKind::Tool(Box::new(ToolCall::new("unknown", Text::default())));
                     let slot = self.timeline.push(event(id.clone(), kind));
                     self.timeline.remove(slot);
-                    self.open.insert(id.clone(), (slot, Intent::None));
+                    self.open.insert(Key::of(id.as_bytes()), (slot, Intent::None));
                 }
                 self.close(&id, time, reply, side_files);
             }
@@ -174,7 +174,7 @@ impl Replay {
     fn close(&mut self, id: &str, time: Option<Timestamp>, reply: Reply, side_files: &SideFiles) {
         let Reply { failed, exit, mut output, detail } = reply;
         let detail = detail.map(|detail| *detail);
-        let Some((slot, intent)) = self.open.remove(id) else { return };
+        let Some((slot, intent)) = self.open.remove(&Key::of(id.as_bytes())) else { return };
         if let Some(Detail::Spilled { file_name }) = &detail {
             output = side_files.spilled_output(file_name).unwrap_or(output);
         }
@@ -299,7 +299,7 @@ impl Replay {
     /// A subagent that was interrupted has worked all the same, though no result names it.
     fn keep_if_delegation(&mut self, id: &str, slot: Slot, intent: Intent) {
         if matches!(intent, Intent::Delegate) {
-            self.open.insert(id.into(), (slot, intent));
+            self.open.insert(Key::of(id.as_bytes()), (slot, intent));
         }
     }
 
@@ -326,7 +326,7 @@ impl Replay {
     fn read_subagents(&mut self, side_files: &mut SideFiles, nesting: usize) -> usize {
         if self.open.values().any(|(_, intent)| matches!(intent, Intent::Delegate)) {
             for (call, subagent) in side_files.subagents_by_call() {
-                if let Some(&(slot, _)) = self.open.get(&*call) {
+                if let Some(&(slot, _)) = self.open.get(&Key::of(call.as_bytes())) {
                     self.delegates.entry(Delegate::Subagent(subagent)).or_default().insert(0, (slot, None));
                 }
             }

@@ -101,6 +101,9 @@ impl Speech {
 
 /// The client wraps each long paste in a pair of tags that both have its id.
 pub fn with_pastes(text: &str) -> Message {
+    if memchr::memmem::find(text.as_bytes(), b"<pasted_content").is_none() {
+        return Message::typed(text);
+    }
     let (mut typed, mut pastes, mut rest) = (String::new(), Message::default(), text);
     while let Some((before, tag)) = rest.split_once("<pasted_content id=\"")
         && let Some((id, _)) = tag.split_once('"')

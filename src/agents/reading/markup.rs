@@ -37,7 +37,7 @@ pub fn without_elements(text: &str, injected: impl Fn(&str) -> bool) -> String {
                 None => unclosed.push(name),
             }
         }
-        let line_end = rest.find('\n').map_or(rest.len(), |newline| newline + 1);
+        let line_end = memchr::memmem::find(rest.as_bytes(), b"\n<").map_or(rest.len(), |newline| newline + 1);
         kept.push_str(&rest[..line_end]);
         rest = &rest[line_end..];
     }

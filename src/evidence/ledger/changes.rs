@@ -1,6 +1,6 @@
 //! The changes to files in a session, by editing tools and by shell lines. They make checks stale.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use super::detours::{self, Change, How};
@@ -49,7 +49,11 @@ impl Changes {
         let Finder { mut changes, by_shell, .. } = finder;
         changes.sort_by_key(|change| change.moment);
         let undone = detours::find(&mut changes);
-        changes.retain(|change| !places.is_generated(&change.path));
+        let mut generated = HashMap::<String, bool, foldhash::fast::RandomState>::default();
+        changes.retain(|change| match generated.get(&change.path) {
+            Some(is_generated) => !is_generated,
+            None => !*generated.entry(change.path.clone()).or_insert(places.is_generated(&change.path)),
+        });
         let final_stash = match &changes[..] {
             [_, .., last] if last.how == How::Stashed => Some(last.moment),
             _ => None,

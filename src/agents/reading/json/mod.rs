@@ -15,7 +15,7 @@ use crate::files::{self, Limit};
 
 const MAX_DEPTH: usize = 256;
 /// Bounds the tape's memory at 48 MB, whatever a line holds.
-const MAX_VALUES: usize = 4 << 20;
+const MAX_VALUES: usize = 3 << 20;
 
 #[derive(Debug, Clone, Copy)]
 struct Node {
@@ -23,6 +23,8 @@ struct Node {
     end: u32,
     /// This node and those inside it, which follow it on the tape. An object's keys count.
     size: u32,
+    /// For an object, a bit for the length of each of its keys, which rules out most keys that it lacks.
+    key_lengths: u32,
 }
 
 /// Reusable room for the index of one document.
@@ -47,13 +49,14 @@ impl Tape {
             b'[' => return self.container(bytes, start, b']', depth),
             _ => scalar_end(bytes, start)?,
         };
-        self.0.push(Node { start: start as u32, end: end as u32, size: 1 });
+        self.0.push(Node { start: start as u32, end: end as u32, size: 1, key_lengths: 0 });
         Some(end)
     }
 
     fn container(&mut self, bytes: &[u8], start: usize, close: u8, depth: usize) -> Option<usize> {
         let index = self.0.len();
-        self.0.push(Node { start: start as u32, end: 0, size: 0 });
+        self.0.push(Node { start: start as u32, end: 0, size: 0, key_lengths: 0 });
+        let mut key_lengths = 0;
         let mut at = after_space(bytes, start + 1);
         while *bytes.get(at)? != close || self.0.len() > index + 1 {
             if depth > MAX_DEPTH || self.0.len() > MAX_VALUES {
@@ -61,7 +64,8 @@ impl Tape {
             }
             if close == b'}' {
                 let key_end = string_end(bytes, after_byte(bytes, at, b'"')?)?;
-                self.0.push(Node { start: at as u32, end: key_end as u32, size: 1 });
+                self.0.push(Node { start: at as u32, end: key_end as u32, size: 1, key_lengths: 0 });
+                key_lengths |= length_bit(key_end - at - 2);
                 at = after_space(bytes, after_byte(bytes, after_space(bytes, key_end), b':')?);
             }
             at = after_space(bytes, self.value(bytes, at, depth + 1)?);
@@ -70,9 +74,15 @@ impl Tape {
             }
             at = after_space(bytes, after_byte(bytes, at, b',')?);
         }
-        self.0[index] = Node { start: start as u32, end: at as u32 + 1, size: (self.0.len() - index) as u32 };
+        self.0[index] =
+            Node { start: start as u32, end: at as u32 + 1, size: (self.0.len() - index) as u32, key_lengths };
         Some(at + 1)
     }
+}
+
+#[inline(always)]
+fn length_bit(length: usize) -> u32 {
+    1 << (length % 32)
 }
 
 #[inline(always)]
@@ -194,8 +204,15 @@ impl<'a> Json<'a> {
     /// An object's value for `key`, which must be recorded without escapes.
     #[inline]
     pub fn get(self, key: &str) -> Self {
-        let nodes = if self.is_object() { self.nodes } else { &[] };
-        let mut index = 1;
+        match self.nodes.first() {
+            Some(node) if node.key_lengths & length_bit(key.len()) != 0 => self.search(key),
+            _ => Self::default(),
+        }
+    }
+
+    #[inline(never)]
+    fn search(self, key: &str) -> Self {
+        let (nodes, mut index) = (self.nodes, 1);
         while let Some([name, value, ..]) = nodes.get(index..) {
             let next = index + 1 + value.size as usize;
             let (start, end) = (name.start as usize + 1, name.end as usize - 1);
