@@ -58,10 +58,14 @@ fn clear_among_many_sessions() {
         with_payload(&sealed, "codex", &payload)
     };
     println!("  /clear among {CODEX_SESSIONS} sessions: {:.2?}", median_time(21, &mut clear));
-    let time = median_time(9, || {
-        writer.write("## Next action\nRound half up.\n");
+    let mut write_and_clear = || {
+        let write = ["write", "--session", &writer.id, "--notes", "-"];
+        sealed.run_with_input(&write, "## Next action\nRound half up.\n").ok();
         clear()
-    });
+    };
+    let answer = write_and_clear().output().unwrap();
+    assert!(String::from_utf8_lossy(&answer.stdout).contains("picked up already"), "{answer:?}");
+    let time = median_time(9, write_and_clear);
     println!("  the same, picking up a handoff just written: {time:.2?}");
 }
 

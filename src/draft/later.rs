@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::files::{self, Edits};
 use super::material::Material;
-use super::merging::{is_among, retires};
+use super::merging::{Statements, retires};
 use super::notes::Notes;
 use super::{Finding, Transcript, checks};
 use crate::document::{Body, Heading, Item, Kind, Section, Source};
@@ -57,11 +57,11 @@ impl EarlierNotes {
         let (Ok(notes), Ok(mut earlier)) = (Notes::parse(&new), Notes::parse(&self.text)) else { return new };
         let is_work = |event: &Event| matches!(event.kind, EventKind::Said { .. } | EventKind::Edit { .. });
         let is_amendment = !session.events.iter().skip(self.last_event.index() + 1).any(is_work);
-        let new_items: Vec<_> = notes.body.all_items().cloned().collect();
+        let new_items = Statements::of(notes.body.all_items());
         let mut replaced = BTreeMap::<&str, usize>::new();
         earlier.body.revise(|section, item| {
             let is_missing = notes.body.items(section.clone()).is_empty();
-            let is_dealt_with = is_among(&item, &new_items) || notes.retired.iter().any(|line| retires(line, &item));
+            let is_dealt_with = new_items.include(&item) || notes.retired.iter().any(|line| retires(line, &item));
             let stays = match *section {
                 Section::Known(Heading::NextAction | Heading::Goal) => {
                     return (is_missing && is_amendment).then_some(item);

@@ -1,5 +1,7 @@
 //! Joins what was gathered to what the notes say: the notes lead, and can settle or retire what was inherited.
 
+use std::collections::HashSet;
+
 use super::finding::Finding;
 use crate::document::{Body, Heading, Item, ItemKind, Section, Source};
 use crate::text::words::normalised;
@@ -84,15 +86,28 @@ pub fn is_settled_by(item: &Item, settled: &[Item]) -> bool {
 
 /// Whether one of `others` says what `item` says.
 pub fn is_among(item: &Item, others: &[Item]) -> bool {
-    let wanted = item.words();
-    others.iter().map(Item::words).any(|other| other == wanted || covers(&other, &wanted))
+    Statements::of(others).include(item)
+}
+
+/// The words of some items, for asking about many others.
+pub struct Statements(HashSet<String>);
+
+impl Statements {
+    pub fn of<'a>(items: impl IntoIterator<Item = &'a Item>) -> Self {
+        Self(items.into_iter().map(Item::words).collect())
+    }
+
+    pub fn include(&self, item: &Item) -> bool {
+        let wanted = item.words();
+        self.0.contains(&wanted) || self.0.iter().any(|other| covers(other, &wanted))
+    }
 }
 
 /// A narrower rule holds the words of a wider one, so only its equal stands for a rule. Nothing stands for a check but that check.
 fn append_new(body: &mut Body, gathered: Body) {
     for (section, items) in gathered.sections() {
         let mut said: Vec<_> = body.items(section.clone()).iter().map(Item::words).collect();
-        let mut checks = std::collections::HashSet::new();
+        let mut checks = HashSet::new();
         let are_rules = *section == Heading::Constraints.into();
         for item in items {
             let is_new = match &item.kind {

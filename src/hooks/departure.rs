@@ -19,7 +19,7 @@ use crate::store::Store;
 /// The argument after `hook AGENT` that marks the second process.
 pub const BEHIND: &str = "--behind";
 /// A short session is saved within this, even where nothing outlives the client, as in a container.
-const PATIENCE: Duration = Duration::from_millis(30);
+const PATIENCE: Duration = Duration::from_millis(20);
 
 /// Repeats the hook's call in a process of its own. That says, with one byte, when readers have begun to wait for it.
 pub fn start_behind(env: &Environment, agent: &str, payload: &str) -> io::Result<()> {
