@@ -40,7 +40,8 @@ pub fn outcome(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let (line, output) = text.split_once('\0').unwrap_or((&text, ""));
     let exit = Exit::Code(i32::from(bytes.len() % 2 == 1));
-    let command = Command { line: line.into(), cwd: None, exit, output: output.into(), by_person: false, in_powershell: false };
+    let command =
+        Command { line: line.into(), cwd: None, exit, output: output.into(), by_person: false, in_powershell: false };
     let event = |kind| Event { id: "".into(), time: None, in_subagent: false, kind };
     let events = vec![event(EventKind::Command(command.into())), event(EventKind::Reply(output.into()))];
     let session = Session { events, ..Session::default() };
