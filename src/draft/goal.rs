@@ -42,6 +42,13 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
         {
             RequestState::Unknown
         }
+        // So it does with a question, before it goes back to its work.
+        _ if request.is_question()
+            && timeline.state_of(request) == RequestState::Open
+            && timeline.has_edited_after(request.event) =>
+        {
+            RequestState::Unknown
+        }
         _ => timeline.state_of(request),
     };
     let later = later.map(|request| (request, state_of(request))).enumerate();

@@ -13,6 +13,7 @@ use crate::agents::{self, Located, Scope};
 use crate::document::SessionKey;
 use crate::error::{OrError, Result};
 use crate::pickup::listing;
+use crate::platform;
 use crate::settings::Context;
 use crate::text::prose;
 
@@ -89,10 +90,10 @@ impl<'a> History<'a> {
         };
         // What is to be kept must be read before its client deletes it, in whichever project.
         let is_everything = self.reach == Reach::All || settings.keeps_conversations;
-        let everywhere = agents::sessions(env, Scope::EVERYWHERE);
+        let (rows, everywhere) = platform::side_by_side(|| index.rows(), || agents::sessions(env, Scope::EVERYWHERE));
         let ids: Vec<_> = everywhere.iter().map(|located| located.id.clone()).collect();
         let listed = if is_everything { everywhere } else { own.clone() };
-        let mut rows = index.rows()?;
+        let mut rows = rows?;
         let (stale, unread) = self.changes(&rows, listed, is_everything);
         if !stale.is_empty() || !unread.is_empty() {
             index.begin()?;

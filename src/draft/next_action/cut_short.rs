@@ -1,0 +1,219 @@
+//! The action after a turn that did not come to its end: where the agent had got to, and what that was for.
+
+use super::{AGENT_CHARACTERS, Situation, mend};
+use crate::document::{CheckAge, Item, Outcome, RequestState, Source, Step};
+use crate::draft::checks::Run;
+use crate::draft::state;
+use crate::evidence::drift::is_markdown;
+use crate::render::check_name;
+use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, Stop, Text, ToolRole};
+use crate::text::prose;
+use crate::timeline::{Message, Role, announces_a_step, pastes, questions, quotable, subject_stems};
+
+const REQUEST_CHARACTERS: usize = 220;
+
+impl Situation<'_> {
+    /// Why the last turn did not come to its end.
+    pub(super) fn cut_short(&self) -> Option<&'static str> {
+        Some(match &self.material.timeline.work().next_back()?.1.kind {
+            EventKind::Reply(text) if !announces_a_step(&text.load()) => return None,
+            EventKind::Plan(_) => return None,
+            EventKind::Said { .. } | EventKind::Relayed { .. } => "the agent never answered the person's last message",
+            EventKind::Stop(Stop::UsageLimit { .. }) => "a usage limit stopped the session mid-turn",
+            EventKind::Stop(Stop::ApiError { .. }) => "an API error stopped the session mid-turn",
+            EventKind::Stop(Stop::Interrupted) => {
+                "the person interrupted the agent, so first ask whether the approach should change"
+            }
+            _ => "the transcript ends mid-turn",
+        })
+    }
+
+    pub(super) fn unfinished_turn(&self, this_turn: Option<EventNumber>) -> Option<Item> {
+        let (material, reason) = (self.material, self.cut_short()?);
+        // The agent has moved on from a failure when it edited, and then saw another check of that kind pass.
+        let is_behind = |run: &Run| {
+            let passed_later = |other: &Run| {
+                other.event > run.event && other.kind == run.kind && other.check.outcome == Outcome::Passed
+            };
+            run.check.age != CheckAge::Fresh && self.checks.runs.iter().any(passed_later)
+        };
+        let failing = self.checks.failing().find(|run| Some(run.event) > this_turn && !is_behind(run));
+        let Some(asked) = self.asked().or_else(|| failing.map(|_| format!("the work on \"{}\"", self.title))) else {
+            let handed = self.handed_action(&format!("the session was handed this action, and {reason}"));
+            return handed
+                .or_else(|| Some(Item::action(Step::Other, format!("Go on with \"{}\".", self.title), reason)));
+        };
+        let since = material.timeline.messages.last().map(|message| message.event);
+        let reached = material.timeline.replies().next().filter(|(event, _)| Some(*event) > since);
+        let under_way = material.todos.iter().find(|todo| todo.in_progress && !state::are_todos_overtaken(material));
+        // The most concrete step leads, and the request that it serves follows.
+        let steps = [
+            failing.map(|run| format!("{}.", mend(run))),
+            self.unfinished_plan(),
+            self.unfinished_command(),
+            under_way.map(|todo| {
+                let next = material.todos.iter().find(|todo| !todo.done && !todo.in_progress);
+                let next = next.map(|next| format!(", then do \"{}\"", material.excerpt(&next.text, 120)));
+                format!("Finish the todo \"{}\"{}.", material.excerpt(&todo.text, 160), next.unwrap_or_default())
+            }),
+            reached.map(|(event, text)| self.going_on_from(event, &last_sentences(&material.clean(&text.load())))),
+            self.last_directive(&asked),
+        ];
+        let mut sentences: Vec<_> = steps.into_iter().flatten().collect();
+        sentences.push(format!("{} {asked}.", if sentences.is_empty() { "Finish" } else { "That is part of" }));
+        Some(Item::action(
+            failing.map_or(Step::Other, |run| Step::Check(run.check.clone())),
+            sentences.join(" "),
+            reason,
+        ))
+    }
+
+    /// An edit after the agent's last words may be the very step that they announce.
+    fn going_on_from(&self, reply: EventNumber, words: &str) -> String {
+        let since = self.material.timeline.work().rev().take_while(|(number, _)| *number > reply);
+        let acts = |(_, event): &(_, &Event)| match &event.kind {
+            EventKind::Command(command) => !state::only_looks(&command.line) && command.exit != Exit::NeverRan,
+            EventKind::Tool(call) => matches!(call.role, ToolRole::Subagent { .. }),
+            _ => false,
+        };
+        let (last_act, last_edit) = (since.clone().find(acts).map(|(number, _)| number), self.material.last_edit());
+        if since.filter(acts).count() > 1 || last_edit.is_some_and(|(edit, _)| reply < edit && Some(edit) < last_act) {
+            return format!(
+                "Go on from the last steps below, and repeat none. The agent took them after saying \"{words}\" [{reply}]."
+            );
+        }
+        match last_edit.filter(|(edit, _)| *edit > reply) {
+            Some((_, path)) => format!(
+                "Check the edit to {}{}, and go on with what remains. The agent made it after saying \"{words}\" [{reply}].",
+                self.material.code(&self.material.paths.shown(path)),
+                self.usual_check()
+                    .filter(|_| !is_markdown(path) && self.checks.failing().next().is_none())
+                    .map(|run| format!(" with {}", check_name(&run.check)))
+                    .unwrap_or_default()
+            ),
+            None => format!("Go on from the agent's last words: \"{words}\" [{reply}]."),
+        }
+    }
+
+    /// The transcript ends on a command that failed, or before its result.
+    fn unfinished_command(&self) -> Option<String> {
+        let (event, last) = self.material.timeline.work().next_back()?;
+        let EventKind::Command(command) = &last.kind else { return None };
+        let line = prose::code(&self.material.excerpt(&command.line, 120));
+        match command.exit {
+            _ if state::only_looks(&command.line) => None,
+            Exit::Unrecorded if command.output.load().is_empty() => {
+                Some(format!("See what came of {line} [{event}], which has no result."))
+            }
+            Exit::Code(1..) | Exit::Failure if !self.material.ledger.is_check(event) => {
+                Some(format!("Deal with the failure of {line} [{event}]."))
+            }
+            _ => None,
+        }
+    }
+
+    fn unfinished_plan(&self) -> Option<String> {
+        let is_planning = state::is_planning(self.material)
+            || self.material.last_edit().is_some_and(|(edit, path)| {
+                let mut later = self.material.timeline.work().rev().take_while(|(number, _)| *number > edit);
+                self.material.session.plan_file.as_deref() == Some(path)
+                    && later.all(|(_, it)| !matches!(it.kind, EventKind::Plan(_) | EventKind::Said { .. }))
+            });
+        is_planning.then(|| "Complete the plan, and get the person's approval before you edit the project.".into())
+    }
+
+    /// What the person said after the request in hand, unless `asked` has it.
+    fn last_directive(&self, asked: &str) -> Option<String> {
+        let timeline = &self.material.timeline;
+        let last = timeline.messages.last().filter(|last| {
+            (matches!(last.role, Role::Rule | Role::Refusal) || *last.occasion == Occasion::MidTurn)
+                && !asked.contains(&self.quote(last))
+        })?;
+        let refused =
+            timeline.refused_call(last.event, &|text| self.material.clean(text)).filter(|_| last.role == Role::Refusal);
+        // Once the agent has acted on them, they are no longer the step.
+        let lead = if timeline.has_edited_after(last.event) {
+            "The person had added"
+        } else {
+            "Follow the person's last words"
+        };
+        Some(format!(
+            "{lead}: {}{}.",
+            self.quote(last),
+            refused.map(|it| format!(", refusing {it}")).unwrap_or_default()
+        ))
+    }
+
+    /// What the person last set the agent to do, in words that stand alone.
+    fn asked(&self) -> Option<String> {
+        let (material, timeline) = (self.material, &self.material.timeline);
+        let prompt = timeline.latest_prompt()?;
+        let feedback = timeline.messages.iter().rfind(|it| *it.occasion == Occasion::PlanFeedback);
+        if let Some(feedback) = feedback.filter(|it| it.event > prompt.event) {
+            return Some(format!("the person's answer to the plan for \"{}\": {}", self.title, self.quote(feedback)));
+        }
+        let before = &material.session.events[..prompt.event.index()];
+        let question = questions::answered_by(&material.clean(&prompt.text), prompt.occasion, before, &|text| {
+            material.clean(text)
+        });
+        let mut requests = timeline.messages.iter().rev().filter(|it| matches!(it.role, Role::Request | Role::Routine));
+        // What was typed while the agent worked adds to the request that it was working on.
+        let opening = requests.clone().find(|it| *it.occasion != Occasion::MidTurn);
+        let request = opening.filter(|it| timeline.state_of(it) == RequestState::Open).or(requests.next());
+        let about = format!(", in the work on \"{}\"", self.title);
+        Some(match (question, request) {
+            (Some(question), _) if prompt.role == Role::Response => {
+                format!("what the person chose{about}: asked \"{question}\", they said {}", self.quote(prompt))
+            }
+            (_, Some(request)) if request.source == Source::Paste => {
+                format!("the answer to what the person pasted, {}{about}", self.quote(request))
+            }
+            (_, Some(request)) if request.source == Source::Plan => {
+                format!("the approved plan \"{}\" [{}]", self.title, request.event)
+            }
+            (_, Some(request)) if request.source == Source::Template => {
+                format!("what the command {} asks for{about}", self.quote(request))
+            }
+            (_, Some(request)) if request.is_question() && !timeline.has_edited_after(request.event) => {
+                format!("the answer to {}{about}", self.quote(request))
+            }
+            (_, Some(request)) if request.stands_alone() => format!("the request {}", self.quote(request)),
+            (_, request) => format!("the request {}{about}{}", self.quote(request?), self.referent(request?)),
+        })
+    }
+
+    /// "Fix" alone means what the agent had just reported.
+    fn referent(&self, request: &Message) -> String {
+        let is_bare = request.is_request() && subject_stems(&request.text).is_empty();
+        let report = self.material.timeline.replies().find(|(event, _)| is_bare && *event < request.event);
+        let words = |(event, text): (_, &Text)| {
+            format!(", after the agent's \"{}\" [{event}]", last_sentences(&self.material.clean(&text.load())))
+        };
+        report.map(words).unwrap_or_default()
+    }
+
+    fn quote(&self, message: &Message) -> String {
+        let mut text = self.material.clean(&message.text);
+        if message.source == Source::Template || message.source == Source::Paste && pastes::is_document(&text) {
+            text.truncate(text.find('\n').unwrap_or(text.len()));
+        }
+        let words = if pastes::is_output(&text) {
+            [pastes::typed(&text), pastes::telling_lines(&text)].concat().join(" […] ")
+        } else {
+            text
+        };
+        format!("\"{}\" [{}]", prose::shorten(&prose::one_line(&words), REQUEST_CHARACTERS), message.event)
+    }
+}
+
+/// As many as fit, since the step that the agent was on comes last.
+fn last_sentences(reply: &str) -> String {
+    let mut words = String::new();
+    for sentence in quotable(reply).into_iter().rev() {
+        if !words.is_empty() && words.len() + sentence.len() > AGENT_CHARACTERS {
+            break;
+        }
+        words = format!("{sentence} {words}");
+    }
+    prose::shorten(words.trim_end(), AGENT_CHARACTERS + 60)
+}
