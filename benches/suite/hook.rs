@@ -46,7 +46,7 @@ fn clear_among_many_sessions() {
         let (id, day) = (format!("{number:08x}-0000-4000-8000-000000000000"), number * 28 / CODEX_SESSIONS + 1);
         let (_, opening, turn) = sessions::codex(&id, &sealed.project.to_string_lossy());
         let path = format!(".codex/sessions/2025/02/{day:02}/rollout-2025-02-{day:02}T12-00-00-{id}.jsonl");
-        sealed.write(sealed.home.join(path), format!("{opening}\n{}\n", turn[0]));
+        sealed.write(sealed.home.join(path), format!("{opening}\n{}\n", turn[0]).replace("2026-12-25", "2025-02-01"));
     }
     let writer = Script::codex(&sealed, 1);
     writer.said("Fix the discount in the cart.").reply("Begun.");
