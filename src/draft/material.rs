@@ -7,6 +7,7 @@ use crate::document::{Body, Item, ItemKind, Source};
 use crate::error::Result;
 use crate::evidence::drift::LaterEdits;
 use crate::evidence::grade::Grounds;
+use crate::evidence::repository::Activity;
 use crate::evidence::{CheckRun, Ledger};
 use crate::platform;
 use crate::redact::Redactor;
@@ -15,7 +16,6 @@ use crate::select;
 use crate::session::{EventKind, EventNumber, Session, Todo};
 use crate::settings::Context;
 use crate::text::prose;
-use crate::timeline::repository::Activity;
 use crate::timeline::{Passage, Timeline};
 
 /// How far past a cut text is redacted, so that a secret across the cut is still seen whole.

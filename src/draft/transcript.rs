@@ -7,10 +7,10 @@ use crate::agents::Located;
 use crate::document::SessionKey;
 use crate::error::Result;
 use crate::evidence;
+use crate::evidence::repository::Activity;
 use crate::session::{EventKind, Exit, Session};
 use crate::settings::{Context, Settings};
 use crate::timeline::Timeline;
-use crate::timeline::repository::Activity;
 
 const POLL: Duration = Duration::from_millis(150);
 const POLLS: usize = 4;

@@ -10,6 +10,7 @@ mod ledger;
 mod outcome;
 mod places;
 mod products;
+pub mod repository;
 mod rerun;
 pub mod run_folder;
 mod runners;

@@ -11,13 +11,13 @@ use super::tellings;
 use crate::agents::Located;
 use crate::draft;
 use crate::error::Result;
+use crate::evidence::repository::Activity;
 use crate::evidence::{Ledger, Outcome};
 use crate::session::{EventKind, EventNumber, Occasion, Session, Stop, ToolRole, recorded_path};
 use crate::settings::{Context, Project};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::text::sentences::sentences;
-use crate::timeline::repository::Activity;
 use crate::timeline::{Clean, Timeline, binding, pastes, questions};
 
 const ACTION_CHARACTERS: usize = 200;

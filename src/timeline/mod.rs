@@ -1,8 +1,8 @@
 //! A session as a story: who asked for what, what became of it, and the sentences worth quoting.
 //!
 //! A [`Timeline`] is the person's [`Message`]s, each of which opens a [`Turn`]. `pieces` groups the turns into pieces
-//! of work, `rules` finds what still binds, `passages` splits the prose into quotable units, `repository` reads commits
-//! and pull requests from the commands, and `title` names it all. Only passages and rules are redacted here.
+//! of work, `rules` finds what still binds, `passages` splits the prose into quotable units, and `title` names it all.
+//! Only passages and rules are redacted here.
 
 pub mod binding;
 pub mod handoff_talk;
@@ -13,7 +13,6 @@ pub mod pastes;
 mod pieces;
 mod prose_units;
 pub mod questions;
-pub mod repository;
 pub mod rules;
 mod subject;
 mod title;

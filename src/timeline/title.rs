@@ -4,10 +4,10 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::message::Message;
 use super::pieces::Piece;
-use super::repository::Activity;
 use super::subject::subject_stems;
 use super::{Clean, Timeline, pastes, plain_sentences};
 use crate::document::{RequestState, Source};
+use crate::evidence::repository::Activity;
 use crate::session::{EventKind, EventNumber};
 use crate::text::cues::{Cue, Cues};
 use crate::text::{prose, words};

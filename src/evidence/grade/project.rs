@@ -58,7 +58,12 @@ pub fn place_fault(tree: &Worktree, place: &Place) -> Option<String> {
 
 pub(super) fn grade_commit(hash: &str, grounds: &Grounds) -> Grade {
     let is_cited = |made: &str| CommitId::parse(hash).is_some() && (made.starts_with(hash) || hash.starts_with(made));
-    let event = grounds.ledger.commits().iter().find(|commit| is_cited(&commit.hash)).map(|commit| commit.event);
+    let event = grounds
+        .ledger
+        .commits()
+        .iter()
+        .find(|commit| commit.hash.as_deref().is_some_and(is_cited))
+        .map(|commit| commit.event);
     match commit_fault(grounds.context, grounds.root, hash) {
         // With the repository out of reach, the transcript still shows the commit being made.
         Some(_) if event.is_some() && Git::open(&grounds.context.env, grounds.root).is_none() => Grade::Holds { event },

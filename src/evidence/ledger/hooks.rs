@@ -1,5 +1,6 @@
 //! The checks that git's hooks ran for a commit or a push. Each counts as a run of `git hook run NAME`.
 
+use crate::evidence::repository::commit_report;
 use crate::evidence::runners::{self, Reading, Runner, Signal};
 use crate::evidence::shell;
 use crate::session::{Command, Exit};
@@ -66,12 +67,4 @@ pub fn shown(command: &Command, possible: &[Hook], failing: &[Hook]) -> Option<H
             _ => None,
         }
     })
-}
-
-/// The hash and the subject in `[main 4f2a9c1] Subject`, where the branch may be followed by `(root-commit)`.
-pub fn commit_report(line: &str) -> Option<(&str, &str)> {
-    let (head, subject) = line.strip_prefix('[')?.split_once("] ")?;
-    let (_branch, hash) = head.rsplit_once(' ')?;
-    let is_hash = (7..=64).contains(&hash.len()) && hash.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_hash.then_some((hash, subject.trim()))
 }

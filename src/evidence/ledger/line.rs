@@ -13,7 +13,6 @@ pub struct Line {
     /// Each with the number of its step.
     pub checks: Vec<(usize, Check)>,
     pub writes: Vec<(usize, Write)>,
-    pub commits: bool,
     /// The hooks that its commits and pushes may have run, and the run that stands as its one check.
     pub hooks: Vec<Hook>,
     pub hook_run: Option<HookRun>,
@@ -34,7 +33,7 @@ impl Line {
         let words = ["git", "hook", "run", run.hook.name()];
         step.words = words.map(|word| Word { written: word.into(), text: word.into() }).into();
         step.input.clear();
-        Some(Self { commits: true, hook_run: Some(run), ..Self::of(script, settings) })
+        Some(Self { hook_run: Some(run), ..Self::of(script, settings) })
     }
 
     fn of(script: Script, settings: &Settings) -> Self {
@@ -56,19 +55,17 @@ impl Line {
             checks.extend(check.map(|check| (number, check)));
             worktrees.extend(added_worktree(&words).map(|path| recorded_path::join(&step.working_folder(), path)));
         }
-        let commits = script.steps.iter().any(|step| commits(&step.texts()));
         let hooks = script.steps.iter().filter_map(|step| hook(&step.texts())).collect();
-        Self { script, checks, writes, commits, hooks, hook_run: None, worktrees }
+        Self { script, checks, writes, hooks, hook_run: None, worktrees }
     }
 
     /// The line, if it may check or write anything. Most lines only look around, and parsing is the costly part.
     pub fn parse_if_relevant(command: &Command, settings: &Settings) -> Option<Self> {
         let text = command.line.as_str();
-        let (mut only_commits, mut hooks) = (false, Vec::new());
+        let mut hooks = Vec::new();
         let is_relevant = |segment: &shell::Segment| {
             let words = segment.texts();
             let Some(call) = Call::of(&words) else { return !segment.redirects.is_empty() };
-            only_commits |= commits(&words);
             hooks.extend(hook(&words));
             segment.redirects.iter().any(|path| *path != "/dev/null")
                 || added_worktree(&words).is_some()
@@ -81,8 +78,8 @@ impl Line {
         if command.in_powershell || segments.iter().any(is_relevant) || shell::is_powershell(&segments) {
             return Some(Self::of(Script::of(command), settings));
         }
-        // What was committed stands in the output, so a long message need not be parsed.
-        (only_commits || !hooks.is_empty()).then(|| Self { commits: only_commits, hooks, ..Self::parse("", settings) })
+        // What a hook did stands in the output, so a long message need not be parsed.
+        (!hooks.is_empty()).then(|| Self { hooks, ..Self::parse("", settings) })
     }
 
     pub fn step(&self, number: usize) -> &Step {
@@ -109,9 +106,4 @@ fn added_worktree<'a>(words: &'a [&'a str]) -> Option<&'a str> {
 fn hook(words: &[&str]) -> Option<Hook> {
     let call = Call::of(words).filter(|call| call.program == "git" && !call.has(&["--no-verify", "-n", "-nm"]))?;
     Hook::before(call.subcommand())
-}
-
-fn commits(words: &[&str]) -> bool {
-    Call::of(words)
-        .is_some_and(|call| call.program == "git" && matches!(call.subcommand(), "commit" | "cherry-pick" | "revert"))
 }

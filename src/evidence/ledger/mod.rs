@@ -45,7 +45,7 @@ use self::standing::{Index, Standing};
 use self::writes::Write;
 use super::outcome::{CheckKind, CheckRun, Outcome};
 use super::places::Places;
-use super::runners;
+use super::repository::{Activity, Commit};
 use crate::session::{Command, EventKind, EventNumber, Session};
 use crate::settings::Settings;
 
@@ -53,7 +53,7 @@ pub struct Ledger<'s> {
     session: &'s Session,
     settings: &'s Settings,
     clock: Clock,
-    /// The commands that may check, write or commit something, in order.
+    /// The commands that may check or write something, in order.
     entries: Vec<Entry<'s>>,
     changes: Changes,
     at_end: OnceCell<Index>,
@@ -67,13 +67,6 @@ pub struct JudgedCommand {
     pub outcome: Outcome,
     pub check: bool,
     pub stale: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Commit {
-    pub event: EventNumber,
-    pub hash: String,
-    pub subject: String,
 }
 
 impl<'s> Ledger<'s> {
@@ -144,24 +137,9 @@ impl<'s> Ledger<'s> {
         stashing.filter_map(|entry| self.session.event(entry.moment.event)?.time).collect()
     }
 
-    /// The commits that git reported making.
+    /// All that the session made, and did not take back.
     pub fn commits(&self) -> &[Commit] {
-        self.commits.get_or_init(|| self.read_commits())
-    }
-
-    fn read_commits(&self) -> Vec<Commit> {
-        let mut commits = Vec::new();
-        for entry in self.entries.iter().filter(|entry| entry.line.commits) {
-            let output = entry.command.output.load();
-            let output = runners::plain_text(&output);
-            let commit = |(hash, subject): (&str, &str)| Commit {
-                event: entry.moment.event,
-                hash: hash.into(),
-                subject: subject.into(),
-            };
-            commits.extend(output.lines().filter_map(hooks::commit_report).map(commit));
-        }
-        commits
+        self.commits.get_or_init(|| Activity::of_latest(self.session, usize::MAX).commits)
     }
 
     fn places(&self) -> &Places {

@@ -98,7 +98,17 @@ fn commits_come_from_gits_own_report() {
         )
         .ran("git commit -m again", 1, "nothing to commit")
         .ran("echo '[main 1234567] git commit'", 0, "[main 1234567] git commit");
-    assert_eq!(story.ledger().commits(), [Commit { event: e(1), hash: "4f2a9c1".into(), subject: "It's done".into() }]);
+    let made = Commit { event: e(1), hash: Some("4f2a9c1".into()), subject: "It's done".into(), is_amended: false };
+    assert_eq!(story.ledger().commits(), [made]);
+}
+
+#[test]
+fn a_commit_in_a_repository_made_for_an_experiment_is_no_work() {
+    let story = Story::new()
+        .ran("cd /tmp && git init -b main probe && cd probe && git commit -m one", 0, "[main 1111111] one")
+        .ran("git -C /tmp/probe commit -m two", 0, "[main 2222222] two")
+        .ran("git init && git commit -m own", 0, "[main 3333333] own");
+    assert_eq!(story.ledger().commits().iter().map(|commit| &commit.subject).collect::<Vec<_>>(), ["own"]);
 }
 
 #[test]

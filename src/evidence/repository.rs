@@ -1,6 +1,8 @@
 //! What the session's own commands did to the repository and its host: commits, pushes, pull requests and replies.
 
-use crate::evidence::{Script, Step};
+use super::runners;
+use super::shell::{Call, Script, Step};
+use crate::session::recorded_path::{join, within};
 use crate::session::{Command, EventKind, EventNumber, Exit, Session};
 
 /// Only this many of the latest such commands are parsed.
@@ -36,26 +38,49 @@ pub struct PullRequest {
 
 impl Activity {
     pub fn of(session: &Session) -> Self {
+        Self::of_latest(session, MOST_COMMANDS)
+    }
+
+    pub(super) fn of_latest(session: &Session, most_commands: usize) -> Self {
         let commands = session.numbered().rev().filter_map(|(number, event)| match &event.kind {
             EventKind::Command(command) if may_act(&command.line) => Some((number, &**command)),
             _ => None,
         });
-        let mut activity = Self::default();
-        for (event, command) in commands.take(MOST_COMMANDS).collect::<Vec<_>>().into_iter().rev() {
+        let project = join("", &session.cwd.as_deref().map(|cwd| cwd.to_string_lossy()).unwrap_or_default());
+        // Repositories that the session made outside its project, to try something out.
+        let (mut activity, mut scratch) = (Self::default(), Vec::new());
+        for (event, command) in commands.take(most_commands).collect::<Vec<_>>().into_iter().rev() {
             let output = command.output.load();
-            Script::of(command).steps.iter().for_each(|step| activity.read(event, command, step, &output));
+            let output = runners::plain_text(&output);
+            for step in &Script::of(command).steps {
+                let words = step.texts();
+                let Some(call) = Call::of(&words) else { continue };
+                let folder = join(command.cwd.as_deref().unwrap_or(&project), &step.working_folder());
+                if let ("git", ["init", named @ ..]) = (call.program, &call.operands(&["-C", "-c", "-b"])[..]) {
+                    let made = join(&folder, named.first().unwrap_or(&"."));
+                    scratch.extend((made != project && within(&project, &made).is_none()).then_some(made));
+                } else if scratch.iter().all(|made| within(made, &folder).is_none()) {
+                    activity.read(event, command, step, call, &output);
+                }
+            }
         }
         activity
     }
 
-    fn read(&mut self, event: EventNumber, command: &Command, step: &Step, output: &str) {
+    fn read(&mut self, event: EventNumber, command: &Command, step: &Step, call: Call, output: &str) {
         let words = step.texts();
         let has_failed =
             || ["fatal:", "error:", "nothing to commit", "[rejected]", "(HTTP 4"].iter().any(|it| output.contains(it));
         let succeeded = command.exit == Exit::Code(0) && !has_failed();
         let body = || value_of(&words, &["--body", "-b"]).or(words.iter().find_map(|word| word.strip_prefix("body=")));
-        match (step.program(), subcommand(&words)) {
+        match (call.program, call.after_flags(&["-C", "-c", "-R"])) {
             ("git", ["commit", ..]) if !words.contains(&"--dry-run") => self.commit(event, step, output, succeeded),
+            ("git", ["cherry-pick" | "revert" | "rebase" | "merge", ..]) => {
+                for (hash, subject) in output.lines().filter_map(commit_report) {
+                    let made = Commit { event, hash: Some(hash.into()), subject: subject.into(), is_amended: false };
+                    self.commits.extend((!self.lists(hash)).then_some(made));
+                }
+            }
             ("git", ["reset", rest @ ..]) if succeeded && !rest.contains(&"--") => {
                 let back = |target: &&str| match target.strip_prefix("HEAD")? {
                     "^" | "~" => Some(1),
@@ -70,7 +95,7 @@ impl Activity {
                 | ["switch", branch]
                 | ["checkout", "-b" | "-B", branch, ..]
                 | ["checkout", branch],
-            ) if succeeded && words[1] != "-C" && step.folder.is_empty() && output.contains("Switched to") => {
+            ) if succeeded && step.working_folder().is_empty() && output.contains("Switched to") => {
                 self.branch =
                     Some((event, (*branch).into())).filter(|(_, name): &(_, String)| !name.starts_with(['-', '$']));
             }
@@ -82,32 +107,31 @@ impl Activity {
                 self.pull_requests.extend(address.map(|address| PullRequest { event, address: address.into(), title }));
             }
             ("gh" | "glab", ["pr" | "mr" | "issue", "comment" | "review" | "note", ..] | ["api", ..]) if succeeded => {
-                let is_reply =
-                    words[1] != "api" || words.iter().any(|it| it.ends_with("/replies") || it.ends_with("/comments"));
+                let is_reply = call.subcommand() != "api"
+                    || words.iter().any(|it| it.ends_with("/replies") || it.ends_with("/comments"));
                 self.replies.extend(body().filter(|_| is_reply).map(|body| (event, first_line(body).to_owned())));
             }
             _ => {}
         }
     }
 
-    fn commit(&mut self, event: EventNumber, step: &Step, output: &str, succeeded: bool) {
+    fn lists(&self, hash: &str) -> bool {
+        self.commits.iter().any(|commit| commit.hash.as_deref() == Some(hash))
+    }
+
+    fn commit<'a>(&mut self, event: EventNumber, step: &'a Step, output: &'a str, succeeded: bool) {
         let words = step.texts();
         let is_amended = words.contains(&"--amend");
         let message =
             value_of(&words, &["-m", "-am", "-qm", "-qam", "-aqm", "-sm", "--message"]).unwrap_or(&step.input);
         let asked = Some(first_line(message)).filter(|subject| !subject.is_empty() && !subject.contains('$'));
-        // `[main 4f2a9c1] Subject`, or a line of `git log --oneline` after a quiet commit.
-        let printed = output.lines().find_map(|line| {
-            let (head, subject) =
-                line.strip_prefix('[').and_then(|it| it.split_once("] ")).or(asked.and(line.split_once(' ')))?;
-            let hash = head
-                .rsplit(' ')
-                .next()
-                .filter(|it| it.len() >= 7 && it.bytes().all(|byte| byte.is_ascii_hexdigit()))?;
-            let is_listed = self.commits.iter().any(|commit| commit.hash.as_deref() == Some(hash));
-            (!is_listed && (line.starts_with('[') || asked.is_some_and(|asked| subject.ends_with(asked))))
-                .then(|| (hash, asked.filter(|_| !line.starts_with('[')).unwrap_or(subject.trim())))
-        });
+        // After a quiet commit, `git log --oneline` may show it.
+        let logged = |line: &'a str| {
+            let (hash, subject) = line.split_once(' ')?;
+            Some((hash, asked.filter(|asked| is_hash(hash) && subject.ends_with(asked))?))
+        };
+        let mut printed = output.lines().filter_map(|line| commit_report(line).or_else(|| logged(line)));
+        let printed = printed.find(|(hash, _)| !self.lists(hash));
         let is_quiet = words.iter().any(|word| *word == "--quiet" || word.starts_with("-q") || word.starts_with("-aq"));
         if printed.is_none() && !(succeeded && (is_quiet || step.hidden_by.is_none())) {
             return;
@@ -120,17 +144,30 @@ impl Activity {
 
 fn may_act(line: &str) -> bool {
     let says = |words: &[&str]| words.iter().any(|word| line.contains(word));
-    line.contains("git ") && says(&[" commit", " push", " switch ", " checkout ", " reset "])
+    line.contains("git ")
+        && says(&[
+            " commit",
+            " push",
+            " switch ",
+            " checkout ",
+            " reset ",
+            " init",
+            " cherry-pick ",
+            " revert ",
+            "--continue",
+        ])
         || says(&["gh ", "glab "]) && says(&[" create", "body"])
 }
 
-/// The words from the subcommand on.
-fn subcommand<'a>(words: &'a [&'a str]) -> &'a [&'a str] {
-    match words {
-        [_, "-C" | "-c" | "-R", ..] if words.len() > 3 => subcommand(&words[2..]),
-        [_, rest @ ..] => rest,
-        [] => words,
-    }
+/// The hash and the subject in `[main 4f2a9c1] Subject`, where the branch may be followed by `(root-commit)`.
+pub(super) fn commit_report(line: &str) -> Option<(&str, &str)> {
+    let (head, subject) = line.strip_prefix('[')?.split_once("] ")?;
+    let (_branch, hash) = head.rsplit_once(' ')?;
+    is_hash(hash).then_some((hash, subject.trim()))
+}
+
+fn is_hash(word: &str) -> bool {
+    (7..=64).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn value_of<'a>(words: &[&'a str], flags: &[&str]) -> Option<&'a str> {
