@@ -106,6 +106,11 @@ pub trait Transcripts: Sync {
         self.find(env, Scope::Under(root))
     }
 
+    /// The session `id`, which was last seen at `path`, where that spares a look through all the others.
+    fn find_again(&self, _env: &Environment, _id: &str, _path: &Path) -> Option<Vec<Located>> {
+        None
+    }
+
     /// The session in the file at `path`, if `head`, its first bytes, are in this client's format.
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located>;
 

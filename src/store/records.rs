@@ -150,7 +150,8 @@ impl Source {
     /// The transcript as it is now. A client may have moved it, or gone on in a second file.
     pub fn locate(&self, env: &Environment) -> Result<Located> {
         let agent = agents::named(&self.session.agent)?;
-        let in_clients_folder = agent.find(env, Scope::Id(&self.session.id));
+        let nearby = agent.transcripts.find_again(env, &self.session.id, &self.path);
+        let in_clients_folder = nearby.unwrap_or_else(|| agent.find(env, Scope::Id(&self.session.id)));
         let mut found: Vec<_> = in_clients_folder.into_iter().filter(|located| located.id == self.session.id).collect();
         if found.iter().all(|located| located.path != self.path) {
             found.extend(agents::session_in_file(&self.path).ok().filter(|located| located.id == self.session.id));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
-use super::rollouts::{Header, Rollout, collect_all, latest};
+use super::rollouts::{Header, Rollout, collect_all, latest, since};
 use super::{AGENT, ends};
 use crate::agents::reading::json::Json;
 use crate::agents::reading::lines::{self, JsonLines};
@@ -24,13 +24,18 @@ pub fn recent_sessions(home: &Path, root: &Path) -> Vec<Located> {
     among(latest(home, RECENT_FILES), Scope::Under(root))
 }
 
+pub fn again(home: &Path, id: &str, path: &Path) -> Option<Vec<Located>> {
+    Some(among(since(home, path)?, Scope::Id(id)))
+}
+
 fn among(mut rollouts: Vec<Rollout>, scope: Scope<'_>) -> Vec<Located> {
+    rollouts.retain(|rollout| scope.allows_id(&rollout.thread));
     rollouts.sort();
     let current: BTreeMap<_, _> = rollouts.iter().map(|rollout| (&*rollout.thread, &rollout.path)).collect();
     let in_scope = |id: &str, path: &Path| {
         let main = || Header::of_file(path).filter(|header| !header.is_subagent);
         match scope {
-            Scope::Id(prefix) => id == prefix || (id.starts_with(prefix) && main().is_some()),
+            Scope::Id(prefix) => id == prefix || main().is_some(),
             Scope::Under(root) => main()
                 .and_then(|header| header.cwd.map(PathBuf::from).or_else(|| ends::head(path).ok()?.cwd))
                 .is_some_and(|cwd| System::THIS.is_within(&cwd, root)),

@@ -6,7 +6,9 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use crate::agents::reading::folders::named_entries;
+use jiff::civil::Date;
+
+use crate::agents::reading::folders::{self, named_entries};
 use crate::agents::reading::json::Json;
 use crate::agents::reading::lines::{self, JsonLines};
 use crate::error::{Error, Result};
@@ -106,19 +108,35 @@ pub fn collect_all(home: &Path, found: &mut Vec<Rollout>) {
     FOLDERS.iter().for_each(|folder| collect(&home.join(folder), 3, found));
 }
 
-/// The `count` rollouts that were begun last. Names hold the time, so most folders are never opened.
+/// The `count` rollouts that were begun last.
 pub fn latest(home: &Path, count: usize) -> Vec<Rollout> {
-    let (mut found, mut unvisited) = (Vec::new(), vec![(String::new(), home.join(FOLDERS[0]))]);
-    while let Some((name, path)) = unvisited.pop().filter(|_| found.len() < count) {
-        if name.bytes().all(|byte| byte.is_ascii_digit()) {
-            let mut entries: Vec<_> = named_entries(&path).collect();
-            entries.sort_unstable_by(|(one, _), (other, _)| one.cmp(other));
-            unvisited.extend(entries);
-        } else {
-            found.extend(Rollout::named(&name, path));
+    latest_first(home).take(count).collect()
+}
+
+/// The rollouts that may continue the one at `path`, if that still lies in the folder of its day in `home`.
+pub fn since(home: &Path, path: &Path) -> Option<Vec<Rollout>> {
+    let (tree, name) = (home.join(FOLDERS[0]), folders::name(path));
+    let day: Date = name.strip_prefix("rollout-")?.get(.."2026-01-31".len())?.parse().ok()?;
+    let folder_of = |day: Date| tree.join(day.strftime("%Y/%m/%d").to_string());
+    // The dates are local, and the clock may have gone back.
+    let first = folder_of(day.yesterday().ok()?);
+    let is_in_place = path.parent() == Some(&folder_of(day)) && path.is_file();
+    is_in_place.then(|| latest_first(home).take_while(|rollout| rollout.path > first).collect())
+}
+
+/// Names hold the time, so a folder is opened only when its turn comes.
+fn latest_first(home: &Path) -> impl Iterator<Item = Rollout> {
+    let mut unvisited = vec![(String::new(), home.join(FOLDERS[0]))];
+    std::iter::from_fn(move || {
+        loop {
+            let (name, path) = unvisited.pop()?;
+            if name.bytes().all(|byte| byte.is_ascii_digit()) {
+                unvisited.extend(named_entries(&path));
+            } else if let Some(rollout) = Rollout::named(&name, path) {
+                return Some(rollout);
+            }
         }
-    }
-    found
+    })
 }
 
 /// The rollouts that one may refer to. They are listed only when one is needed.

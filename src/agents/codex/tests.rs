@@ -212,3 +212,26 @@ fn a_subagent_runs_until_it_reports() {
     assert_eq!(outline(&session), ["spawn_agent", "spawn_agent running", "Notice: Two faults."]);
     assert_eq!(reports(&session), ["review: Two faults.", "port: "]);
 }
+
+#[test]
+fn a_thread_is_found_again_in_a_later_file_and_older_days_are_left_alone() {
+    let home = tempfile::tempdir().unwrap();
+    let env = Environment::bare(home.path(), home.path());
+    let write = |day: &str, ids: &str| {
+        let name = format!("rollout-{day}T12-00-00-{ids}.jsonl");
+        let path = home.path().join(".codex/sessions").join(day.replace('-', "/")).join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, "{}\n").unwrap();
+        path
+    };
+    let first = write("2026-03-01", "t");
+    let found = || AGENT.transcripts.find_again(&env, "t", &first).map(|found| found[0].path.clone());
+    write("2026-02-20", "t_9");
+    assert_eq!(found().as_ref(), Some(&first));
+    for (day, ids) in [("2026-02-28", "t_1"), ("2027-01-05", "t_2")] {
+        let rewound = write(day, ids);
+        assert_eq!(found(), Some(rewound));
+    }
+    std::fs::remove_file(&first).unwrap();
+    assert_eq!(found(), None);
+}

@@ -20,6 +20,10 @@ impl Transcripts for Reader {
         find::recent_sessions(&config_folder(env), root)
     }
 
+    fn find_again(&self, env: &Environment, id: &str, path: &Path) -> Option<Vec<Located>> {
+        find::again(&config_folder(env), id, path)
+    }
+
     fn folder_variable(&self) -> Option<&'static str> {
         Some("CODEX_HOME")
     }
