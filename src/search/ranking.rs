@@ -38,8 +38,14 @@ pub struct Hit {
 impl Query {
     /// How many of its [`Query::len`] terms `text` holds.
     pub fn matched_in(&self, text: &str) -> usize {
+        self.terms_in(text).len()
+    }
+
+    /// Those terms, as places in [`Ranking::rarities`].
+    pub fn terms_in(&self, text: &str) -> Vec<usize> {
         let mut ranking = Ranking::new(self);
-        if ranking.add([text]) { ranking.hits()[0].matched } else { 0 }
+        ranking.add([text]);
+        (0..self.terms.len()).filter(|&term| ranking.counts[term] > 0.0 && self.terms[term].parts.is_empty()).collect()
     }
 }
 
@@ -74,15 +80,19 @@ impl<'q> Ranking<'q> {
         is_hit
     }
 
-    /// The texts that hold a term, the best first. Of two equals, the later comes first.
-    pub fn hits(self) -> Vec<Hit> {
+    /// By term, how few of the texts hold it.
+    pub fn rarities(&self) -> Vec<f64> {
         let mut holders = vec![0.0; self.query.terms.len()];
         for &(term, _) in self.candidates.iter().flat_map(|candidate| &candidate.counts) {
             holders[term] += 1.0;
         }
-        let texts = self.texts as f64;
-        let rarity: Vec<f64> = holders.iter().map(|held| ((texts - held + 0.5) / (held + 0.5)).ln_1p()).collect();
-        let mean_length = self.total_length as f64 / texts;
+        holders.iter().map(|held| ((self.texts as f64 - held + 0.5) / (held + 0.5)).ln_1p()).collect()
+    }
+
+    /// The texts that hold a term, the best first. Of two equals, the later comes first.
+    pub fn hits(self) -> Vec<Hit> {
+        let rarity = self.rarities();
+        let mean_length = self.total_length as f64 / self.texts as f64;
         let hit = |candidate: &Candidate| {
             let damping = SATURATION * (1.0 - LENGTH_WEIGHT + LENGTH_WEIGHT * candidate.length as f64 / mean_length);
             let weigh = |&(term, count): &(usize, f64)| rarity[term] * count * (SATURATION + 1.0) / (count + damping);

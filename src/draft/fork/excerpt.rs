@@ -1,5 +1,6 @@
 //! Writes down a slice: its rules, checks, commands and files, and the passages that it offers.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use super::slice::Slice;
@@ -10,6 +11,7 @@ use crate::draft::focus::Focus;
 use crate::draft::material::Material;
 use crate::draft::{goal, last_steps, state};
 use crate::session::{Command, EventKind, EventNumber, Exit, recorded_path};
+use crate::text::cues::Cue;
 use crate::text::prose;
 use crate::text::sentences::sentences;
 use crate::timeline::Passage;
@@ -46,15 +48,16 @@ pub fn of(material: &Material, focus: &Focus, is_present: bool) -> Excerpt {
     let is_kept = |event: EventNumber| slice.contains(event) && !is_for_parent(event);
     let mut passages = material.passages(is_kept);
     let has_slice = !passages.is_empty();
+    passages.extend(glimpses(material, focus, &slice, |event| !is_for_parent(event)));
     passages.extend(mentions(material, focus, has_slice, |event| !is_kept(event)));
-    passages.sort_by_key(|passage| passage.event);
+    passages.sort_by_key(|passage| (passage.event, passage.place));
+    passages.dedup_by_key(|passage| (passage.event, passage.place));
 
     let told: HashSet<_> = checks.runs.iter().map(|run| run.event).collect();
     body.extend(Heading::SessionState, commands(material, &slice, focus, &told));
-    body.extend(
-        Heading::SessionState,
-        printed_mention(material, focus, |event| !slice.contains(event) && !told.contains(&event)),
-    );
+    if !has_slice {
+        body.extend(Heading::SessionState, printed_mention(material, focus, |event| !told.contains(&event)));
+    }
     let (edits, read) = touched_files(material, &slice, focus);
     body.extend(Heading::Files, files::capped(material, "Read", &read.iter().map(String::as_str).collect::<Vec<_>>()));
 
@@ -64,6 +67,23 @@ pub fn of(material: &Material, focus: &Focus, is_present: bool) -> Excerpt {
         |event, text: &str| is_kept(event) || focus.is_named_in(text) || goal::is_message_of_rules(material, event);
     body.extend(Heading::Constraints, goal::constraints(material, |rule| binds(rule.event, &rule.text)));
     Excerpt { body, passages, edits, bears }
+}
+
+/// One passage of each doubtful turn, whose pointer leads to the rest: the closest to the focus, or else the
+/// first, if the turn is probably the topic's.
+fn glimpses(
+    material: &Material,
+    focus: &Focus,
+    slice: &Slice,
+    is_wanted: impl Fn(EventNumber) -> bool,
+) -> Vec<Passage> {
+    let turn_of = |event: EventNumber| slice.doubtful.iter().position(|(events, _)| events.contains(&event.index()));
+    let mut passages = material.passages(|event| turn_of(event).is_some() && is_wanted(event));
+    passages.retain(|it| focus.is_touched_by(&it.text) || turn_of(it.event).is_some_and(|turn| slice.doubtful[turn].1));
+    passages.retain(|it| it.source == Source::Person || !it.cues.has(Cue::Narration));
+    passages.sort_by_cached_key(|it| (turn_of(it.event), Reverse(focus.specific.matched_in(&it.text))));
+    passages.dedup_by_key(|it| turn_of(it.event));
+    passages
 }
 
 /// Where the focus came up in the middle of other work: the sentences alone, since the rest is not the fork's.
@@ -81,10 +101,8 @@ fn mentions(
     let mut passages = material.passages(|event| is_outside(event) && may_mention(event));
     // With nothing else to go on, one shared name is worth a sentence.
     passages.retain(|it| focus.is_close_to(&it.text) || !has_slice && focus.shares_a_name_with(&it.text));
-    passages
-        .sort_by_cached_key(|it| std::cmp::Reverse((focus.query.matched_in(&it.text), it.source == Source::Person)));
-    passages.truncate(MOST_MENTIONS);
-    passages.sort_by_key(|passage| (passage.event, passage.place));
+    passages.sort_by_cached_key(|it| Reverse((focus.query.matched_in(&it.text), it.source == Source::Person)));
+    passages.truncate(if has_slice { MOST_MENTIONS / 2 } else { MOST_MENTIONS });
     for passage in &mut passages {
         passage.text = sentences(&passage.text).filter(|it| focus.is_touched_by(it)).collect::<Vec<_>>().join(" […] ");
     }
@@ -92,8 +110,8 @@ fn mentions(
 }
 
 /// The latest line of other work's output that names the focus, such as a warning that was passed over.
-fn printed_mention(material: &Material, focus: &Focus, is_outside: impl Fn(EventNumber) -> bool) -> Option<Item> {
-    material.timeline.work().rev().filter(|(number, _)| is_outside(*number)).find_map(|(number, event)| {
+fn printed_mention(material: &Material, focus: &Focus, is_untold: impl Fn(EventNumber) -> bool) -> Option<Item> {
+    material.timeline.work().rev().filter(|(number, _)| is_untold(*number)).find_map(|(number, event)| {
         let EventKind::Command(command) = &event.kind else { return None };
         let output =
             Some(command).filter(|it| !it.line.contains("handoff ") && !state::only_looks(&it.line))?.output.load();

@@ -4,7 +4,7 @@
 //! else a brief for a `review`. `returning` drafts the answer. Each fills a `sheet`.
 
 mod excerpt;
-mod kinship;
+mod likeness;
 pub mod returning;
 mod review;
 mod sheet;

@@ -1,138 +1,235 @@
 //! Which turns of a session bear on a focus.
 //!
-//! BM25 finds the turns that speak of it. Most of a topic's turns do not ("now the tests", "commit
-//! that"), so relevance then spreads along their `kinship`: shared files, shared words, and order.
-//! A topic begins where it is first named, so what came before is left out, however alike it is.
+//! The turn that matches the focus best is the topic's heart. Every other turn has odds of its own, by how it speaks of the
+//! focus and how like the heart it is. Most of a topic's turns do neither ("now the tests", "commit that"), so each also
+//! pulls its neighbours its way, the harder the more alike they are.
 
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::kinship::{self, Traits};
+use super::likeness::{Likeness, Traits};
 use crate::draft::focus::Focus;
 use crate::draft::material::Material;
 use crate::search::Ranking;
-use crate::session::{EventKind, EventNumber, Exit};
+use crate::session::{EventKind, EventNumber, Exit, ToolRole};
 use crate::text::sentences::sentences;
-use crate::timeline::{Role, Turn};
+use crate::timeline::{Message, Role, Turn, plain_sentences};
 
 /// Of one text, only this much is read: the rest of a paste or a script says nothing new.
 const PIECE_BYTES: usize = 4_000;
+/// A request names its subject within this. A long paste holds any word by chance.
+const OPENING_BYTES: usize = 400;
 /// What the person says tells a turn's subject better than what the agent does.
 const REQUEST_WEIGHT: usize = 3;
 /// A turn whose request is silent on the focus is about it when this share of its work names it.
 const FULL_ATTENTION: f64 = 0.4;
-/// A turn whose request names the focus opens the topic at this share of the best match.
-const OPENING_MATCH: f64 = 0.4;
-/// A later turn is kept at this share of the best turn's relevance, once that has spread.
-const LEAST_SPREAD: f64 = 0.85;
-/// Right after a turn that is kept, this share is enough.
-const ADJACENT_SPREAD: f64 = 0.65;
-/// "Yes" or "commit" after a turn that is kept needs only this share.
-const FOLLOWING_SPREAD: f64 = 0.4;
 /// A name is rare when at most one turn in this many holds it.
 const RARE: usize = 4;
+/// A turn is the topic's at the first of these chances, and doubtful at the second.
+const LIKELY: f64 = 0.7;
+const POSSIBLE: f64 = 0.2;
 
-/// The events of the chosen turns, in order.
-pub struct Slice(Vec<Range<usize>>);
+/// The events of the turns, in order.
+#[derive(Default)]
+pub struct Slice {
+    likely: Vec<Range<usize>>,
+    /// Each with whether it is the topic's sooner than not.
+    pub doubtful: Vec<(Range<usize>, bool)>,
+}
+
+/// How a turn speaks of the focus.
+#[derive(Default)]
+struct Signs {
+    /// How many of its terms the start of the request holds.
+    in_request: f64,
+    /// How much of the focus, by the rarity of its terms, the mean sentence of the person and the agents holds.
+    density: f64,
+    /// The BM25 score of the turn as one text.
+    score: f64,
+    /// How many of its terms the turn holds.
+    matched: usize,
+    /// The logarithm of its kilobytes of prose. A long turn is seldom all about one thing.
+    length: f64,
+    /// Whether the turn is about the focus, rather than mentioning it on the way to something else.
+    attends: bool,
+    shares_a_name: bool,
+}
 
 impl Slice {
     pub fn of(material: &Material, focus: &Focus) -> Self {
         let turns = material.timeline.turns();
-        let mut ranking = Ranking::new(&focus.query);
-        let mut traits = Vec::new();
-        let (mut attention, mut shares_a_name) = (Vec::new(), Vec::new());
-        for turn in &turns {
-            let (work, files) = work_of(turn, material);
-            let request = request(turn);
-            let is_hit = ranking.add(std::iter::repeat_n(request, REQUEST_WEIGHT).chain(work.iter().map(|it| &**it)));
-            attention.push(if is_hit { attention_of(turn, focus, &work) } else { 0.0 });
-            shares_a_name
-                .push(is_hit && work.iter().map(|it| &**it).chain([request]).any(|it| focus.shares_a_name_with(it)));
-            traits.push(Traits::of(request, &work, &files, follows_on(turn)));
-        }
-        let hits: Vec<_> = ranking.hits();
-        let mut direct = vec![0.0; turns.len()];
-        let best = hits.first().map_or(1.0, |hit| hit.score);
-        for hit in &hits {
-            let coverage = hit.matched as f64 / focus.query.len().max(1) as f64;
-            direct[hit.index] = (hit.score / best).sqrt() * coverage * attention[hit.index];
-        }
+        let (signs, likeness) = examine(&turns, material, focus);
         // A name that runs through the session, like the product's own, singles out no turn.
-        let is_name_rare = shares_a_name.iter().filter(|shares| **shares).count() <= (turns.len() / RARE).max(2);
-        let is_telling = |index: usize, matched| focus.is_enough(matched) || is_name_rare && shares_a_name[index];
-        if !hits.iter().any(|hit| is_telling(hit.index, hit.matched) && attention[hit.index] >= 1.0) {
-            return Self(Vec::new());
-        }
-        let spread = kinship::spread(&traits, &direct);
-        let top = |values: &[f64]| values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        let (top_spread, top_direct) = (top(&spread), top(&direct));
-        // The opening turn works on the parent's goal: neither its kin nor an aside make it the fork's.
+        let is_name_rare = signs.iter().filter(|it| it.shares_a_name).count() <= (turns.len() / RARE).max(2);
+        let is_telling = |it: &Signs| it.attends && (focus.is_enough(it.matched) || is_name_rare && it.shares_a_name);
+        let strength = |turn: &usize| {
+            let it = &signs[*turn];
+            it.in_request + it.density + it.score - 0.4 * it.length
+        };
+        let telling = (0..turns.len()).filter(|&turn| is_telling(&signs[turn]));
+        let Some(heart) = telling.max_by(|one, other| strength(one).total_cmp(&strength(other))) else {
+            return Self::default();
+        };
         let opening = material.timeline.requests().next().map(|request| request.event.index());
-        let (mut kept, mut has_begun) = (Vec::<Range<usize>>::new(), false);
-        for (index, turn) in turns.iter().enumerate() {
-            let (direct, spread) = (direct[index] / top_direct, spread[index] / top_spread);
-            let opens = direct >= 1.0 || direct >= OPENING_MATCH && focus.is_named_in(request(turn));
-            let least = match kept.last().filter(|last| last.end == turn.events.start) {
-                Some(_) if follows_on(turn) => FOLLOWING_SPREAD,
-                Some(_) => ADJACENT_SPREAD,
-                None => LEAST_SPREAD,
-            };
-            has_begun |= opens;
-            if (opens || has_begun && spread >= least)
-                && (Some(turn.events.start) != opening || attention[index] >= 1.0)
-            {
-                kept.push(turn.events.clone());
+        let own_odds = |(turn, signs): (usize, &Signs)| {
+            let is_parents_goal = Some(turns[turn].events.start) == opening && turn != heart;
+            weighed([
+                (-1.1, 1.0),
+                (1.3, signs.in_request),
+                (3.1, signs.density),
+                (4.1, likeness.in_words(turn, heart)),
+                (-0.7, f64::from(turn < heart)),
+                (-0.8, signs.length),
+                (-3.7, f64::from(is_parents_goal)),
+            ])
+        };
+        let bond = |turn: usize| {
+            let leans_on_last = !turns[turn].message.is_some_and(Message::stands_alone);
+            weighed([
+                (0.7, 1.0),
+                (3.9, likeness.in_words(turn - 1, turn)),
+                (0.5, likeness.in_files(turn - 1, turn)),
+                (0.4, f64::from(leans_on_last)),
+            ])
+        };
+        let own: Vec<_> = signs.iter().enumerate().map(own_odds).collect();
+        let mut chances = chances(&own, &(1..turns.len()).map(bond).collect::<Vec<_>>());
+        chances[heart] = 1.0;
+        let mut slice = Self::default();
+        // A topic begins where it is first named, however alike the turns before it are.
+        let first = (0..heart).find(|&turn| chances[turn] >= POSSIBLE && signs[turn].matched > 0).unwrap_or(heart);
+        for (turn, chance) in turns.into_iter().zip(chances).skip(first) {
+            match chance {
+                LIKELY.. => slice.likely.push(turn.events),
+                POSSIBLE.. => slice.doubtful.push((turn.events, chance > 0.5)),
+                _ => {}
             }
         }
-        Self(kept)
+        slice
     }
 
+    /// Whether `event` is in a turn that is likely the topic's.
     pub fn contains(&self, event: EventNumber) -> bool {
-        let place = self.0.partition_point(|events| events.end <= event.index());
-        self.0.get(place).is_some_and(|events| events.contains(&event.index()))
+        let place = self.likely.partition_point(|events| events.end <= event.index());
+        self.likely.get(place).is_some_and(|events| events.contains(&event.index()))
     }
 }
 
-fn follows_on(turn: &Turn) -> bool {
-    turn.message.is_some_and(|it| matches!(it.role, Role::Response | Role::Refusal | Role::Routine))
+/// Log-odds, from weights and their features. docs/selection.md tells how the weights were fitted.
+fn weighed<const N: usize>(terms: [(f64, f64); N]) -> f64 {
+    terms.iter().map(|(weight, feature)| weight * feature).sum()
 }
 
-fn request<'t>(turn: &Turn<'t>) -> &'t str {
-    turn.message.map_or("", |message| start(&message.text))
+/// Each turn's chance of being the topic's, from its `own` log-odds and what it costs to part each turn from the next.
+/// This is the forward-backward algorithm over two states.
+fn chances(own: &[f64], bonds: &[f64]) -> Vec<f64> {
+    let pull = |odds: f64, bond: f64| ((odds.exp() + (-bond).exp()) / ((odds - bond).exp() + 1.0)).ln();
+    let (mut from_before, mut from_after) = (vec![0.0; own.len()], vec![0.0; own.len()]);
+    for (turn, &bond) in bonds.iter().enumerate() {
+        from_before[turn + 1] = pull(own[turn] + from_before[turn], bond);
+    }
+    for (turn, &bond) in bonds.iter().enumerate().rev() {
+        from_after[turn] = pull(own[turn + 1] + from_after[turn + 1], bond);
+    }
+    (0..own.len()).map(|turn| 1.0 / (1.0 + (-own[turn] - from_before[turn] - from_after[turn]).exp())).collect()
 }
 
-/// What the agent said and did, and the files that it touched, with whether it changed them.
-fn work_of<'m>(turn: &Turn, material: &Material<'m>) -> (Vec<Cow<'m, str>>, Vec<(String, bool)>) {
-    let (mut texts, mut files) = (Vec::<Cow<str>>::new(), Vec::new());
-    for event in &material.session.events[turn.events.clone()] {
-        match &event.kind {
-            EventKind::Reply(text) | EventKind::Plan(text) => texts.push(start(&text.load()).to_owned().into()),
-            EventKind::Command(command) if command.line.contains("handoff ") => {}
-            EventKind::Command(command) => {
-                texts.push(start(&command.line).into());
-                let has_failed = matches!(command.exit, Exit::Code(1..) | Exit::Failure);
-                texts.extend(has_failed.then(|| start(&command.output.load()).to_owned().into()));
+/// The signs that are measures come as shares of the best turn's.
+fn examine(turns: &[Turn], material: &Material, focus: &Focus) -> (Vec<Signs>, Likeness) {
+    let mut by_turn = Ranking::new(&focus.query);
+    let (mut signs, mut traits, mut mentions) = (Vec::new(), Vec::new(), Vec::new());
+    for turn in turns {
+        let mut work = Work::of(turn, material);
+        let request = turn.message.map_or("", |message| start(&message.text));
+        work.traits.add_words(request, 2.0);
+        let prose = || work.prose.iter().map(String::as_str).chain([request]);
+        let texts = || work.prose.iter().map(String::as_str).chain(work.actions.iter().map(|it| &**it));
+        let is_hit = by_turn.add(std::iter::repeat_n(request, REQUEST_WEIGHT).chain(texts()));
+        let by_sentence: Vec<_> = prose().flat_map(plain_sentences).map(|(it, _)| focus.query.terms_in(&it)).collect();
+        mentions.push((by_sentence.concat(), by_sentence.len().max(1)));
+        // A routine step, or a command's preset text, is the same for any topic.
+        let asks = turn.message.is_some_and(|it| it.role != Role::Routine);
+        let opening = &request[..request.floor_char_boundary(OPENING_BYTES)];
+        signs.push(Signs {
+            in_request: if asks && focus.is_touched_by(opening) { focus.query.matched_in(opening) as f64 } else { 0.0 },
+            length: (prose().map(str::len).sum::<usize>() as f64 / 1e3).ln_1p(),
+            attends: is_hit && (focus.is_touched_by(request) || dwells_on(focus, texts())),
+            shares_a_name: is_hit && texts().chain([request]).any(|it| focus.shares_a_name_with(it)),
+            ..Signs::default()
+        });
+        traits.push(work.traits);
+    }
+    let rarities = by_turn.rarities();
+    for (signs, (terms, sentences)) in signs.iter_mut().zip(mentions) {
+        signs.density = terms.iter().map(|&term| rarities[term]).sum::<f64>() / sentences as f64;
+    }
+    for hit in by_turn.hits() {
+        (signs[hit.index].score, signs[hit.index].matched) = (hit.score, hit.matched);
+    }
+    let mut scale = |measure: fn(&mut Signs) -> &mut f64| {
+        let best = signs.iter_mut().map(|it| *measure(it)).fold(f64::MIN_POSITIVE, f64::max);
+        signs.iter_mut().for_each(|it| *measure(it) /= best);
+    };
+    scale(|it| &mut it.in_request);
+    scale(|it| &mut it.density);
+    scale(|it| &mut it.score);
+    (signs, Likeness::of(&traits))
+}
+
+/// What the agent said and did in a turn.
+#[derive(Default)]
+struct Work<'m> {
+    prose: Vec<String>,
+    /// Commands, what the failed ones printed, and paths.
+    actions: Vec<Cow<'m, str>>,
+    traits: Traits,
+}
+
+impl<'m> Work<'m> {
+    fn of(turn: &Turn, material: &Material<'m>) -> Self {
+        let mut work = Self::default();
+        for event in &material.session.events[turn.events.clone()] {
+            match &event.kind {
+                EventKind::Reply(text) | EventKind::Plan(text) => work.prose.push(start(&text.load()).into()),
+                EventKind::Tool(call) if matches!(call.role, ToolRole::Subagent { .. }) => {
+                    work.prose.push(start(&call.output.load()).into());
+                }
+                EventKind::Command(command) if !command.line.contains("handoff ") => {
+                    work.actions.push(start(&command.line).into());
+                    let has_failed = matches!(command.exit, Exit::Code(1..) | Exit::Failure);
+                    work.actions.extend(has_failed.then(|| start(&command.output.load()).to_owned().into()));
+                }
+                EventKind::Edit { path, .. } | EventKind::Read { path, .. } => {
+                    let path = material.paths.shown(path);
+                    work.traits.add_file(&path, if matches!(event.kind, EventKind::Edit { .. }) { 3.0 } else { 1.0 });
+                    work.actions.push(path.into());
+                }
+                _ => {}
             }
-            EventKind::Edit { path, .. } => files.push((material.paths.shown(path), true)),
-            EventKind::Read { path, .. } => files.push((material.paths.shown(path), false)),
-            _ => {}
         }
+        let texts = work.prose.iter().map(String::as_str).chain(work.actions.iter().map(|it| &**it));
+        texts.for_each(|text| work.traits.add_words(text, 1.0));
+        work
     }
-    texts.extend(files.iter().map(|(path, _)| path.clone().into()));
-    (texts, files)
 }
 
-/// From 0 to 1, how far the turn is about the focus, rather than mentioning it on the way to something else.
-fn attention_of(turn: &Turn, focus: &Focus, work: &[Cow<str>]) -> f64 {
-    let mentions = |text: &&str| focus.is_touched_by(text);
-    if mentions(&request(turn)) {
-        return 1.0;
-    }
-    let sentences: Vec<_> = work.iter().flat_map(|text| sentences(text)).collect();
-    let share = sentences.iter().copied().filter(mentions).count() as f64 / sentences.len().max(1) as f64;
-    (share / FULL_ATTENTION).min(1.0)
+fn dwells_on<'t>(focus: &Focus, texts: impl Iterator<Item = &'t str>) -> bool {
+    let sentences: Vec<_> = texts.flat_map(sentences).collect();
+    sentences.iter().filter(|it| focus.is_touched_by(it)).count() as f64
+        >= FULL_ATTENTION * sentences.len().max(1) as f64
 }
 
 fn start(text: &str) -> &str {
     &text[..text.floor_char_boundary(PIECE_BYTES)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turn_follows_the_neighbour_that_it_is_bound_to() {
+        let chances = chances(&[6.0, 0.0, 0.0, -6.0], &[4.0, 0.0, 4.0]);
+        assert!(chances[1] > 0.95 && chances[2] < 0.05, "{chances:?}");
+    }
 }
