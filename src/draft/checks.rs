@@ -17,6 +17,7 @@ const RECENT_REQUESTS: usize = 3;
 const LONGEST_COMMAND: usize = 300;
 /// Only this many of the failures are explained. The others keep their command, folder and pointer.
 const MOST_EXPLAINED: usize = 12;
+const MOST_COMPARED: usize = 40;
 
 /// Newest first.
 pub struct Checks {
@@ -39,7 +40,9 @@ impl Checks {
         let latest = material.latest_checks.iter().cloned().rev();
         for run in latest.filter(|run| run.settled_by.is_none() && run.basis != Basis::NeverRan) {
             let is_last_of_kind = later_kinds.insert(run.kind);
-            let is_passed_by = run.event < recent && run.stale_since.is_some() && !later_passes.is_empty();
+            let mended_by = (run.outcome != Outcome::Passed).then(|| pass_after(material, &run)).flatten();
+            let is_passed_by =
+                mended_by.is_some() || run.event < recent && run.stale_since.is_some() && !later_passes.is_empty();
             // Tests that ran later have compiled the code.
             let is_implied = run.kind == CheckKind::Build && later_passes.contains(&CheckKind::Test);
             let has_passed = run.outcome == Outcome::Passed;
@@ -52,7 +55,12 @@ impl Checks {
             let is_told = match run.outcome {
                 Outcome::Failed => true,
                 Outcome::Passed if is_fresh || passing == MOST_PASSING => passing < MOST_PASSING,
-                _ => is_last_of_kind && !is_implied && (!is_passed_by || run.kind == CheckKind::Test),
+                _ => {
+                    is_last_of_kind
+                        && !is_implied
+                        && mended_by.is_none()
+                        && (!is_passed_by || run.kind == CheckKind::Test)
+                }
             };
             if is_told {
                 passing += usize::from(has_passed && is_fresh);
@@ -95,6 +103,19 @@ impl Checks {
     }
 }
 
+/// A check of the same kind that passed in that folder after files changed. It may be a task that runs this one, or a
+/// single test of it, which the ledger cannot see.
+fn pass_after<'a>(material: &'a Material, run: &CheckRun) -> Option<&'a CheckRun> {
+    let changed = run.stale_since?;
+    let mut later = material.latest_checks.iter().rev().take(MOST_COMPARED).take_while(|it| it.event >= changed);
+    later.find(|later| {
+        let is_alike = later.kind == run.kind
+            || later.kind == CheckKind::Other
+            || later.kind == CheckKind::Test && run.kind == CheckKind::Build;
+        later.outcome == Outcome::Passed && is_alike && (later.folder.is_none() || later.folder == run.folder)
+    })
+}
+
 pub fn value_of(material: &Material, run: &CheckRun) -> Check {
     Check {
         command: material.clean(&run.command),
@@ -119,9 +140,13 @@ fn basis<'a>(material: &Material, run: &'a Run, told: &mut HashSet<&'a str>) -> 
     let explanation = recorded.basis.explain();
     let changed = recorded.stale_since.map(|edit| changed_at(material, edit));
     match run.check.outcome {
-        Outcome::Failed if run.check.age == CheckAge::PassedBy => {
-            "Files changed afterwards, and it was not seen to pass.".into()
-        }
+        Outcome::Failed if run.check.age == CheckAge::PassedBy => match pass_after(material, recorded) {
+            Some(pass) => {
+                let command = prose::code(&material.excerpt(&pass.command, 80));
+                format!("It may be mended: files changed, and then {command} passed [{}].", pass.event)
+            }
+            None => "It may be mended: files changed, and the work went on.".into(),
+        },
         Outcome::Failed => {
             let failures = recorded.failures.iter().filter(|failure| {
                 told.insert(failure) && recorded.basis.quoted_line().is_none_or(|line| !line.contains(*failure))

@@ -224,6 +224,8 @@ impl Sources<'_> {
     ) -> Body {
         let forked = self.sent.passages();
         passages.retain(|passage| !forked.contains(&(passage.event, passage.text.as_str())));
+        let goal = told.items(Heading::Goal);
+        passages.retain(|it| it.question.is_none() || goal.iter().all(|said| said.question != it.question));
         let focus = self.written.focus.as_deref().map(Query::new);
         self.material.quote(passages, told, &[retired_rules, Vec::from_iter(known)].concat(), focus.as_ref())
     }

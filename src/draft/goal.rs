@@ -12,6 +12,7 @@ const ANSWERED_BYTES: usize = 600;
 const OPENING_BYTES: usize = 360;
 /// Messages typed while the agent worked are open together.
 const MOST_OPEN: usize = 3;
+const PASSING_REPLIES: usize = 3;
 
 /// The request that opened the current piece of work, what was asked in it last, and how the session began.
 /// `inherited` is the goal that the session was handed. With `follows_notes`, the notes say what the work is for.
@@ -22,41 +23,35 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
     let Some(purpose) = purpose.or(timeline.messages.iter().find(is_said).filter(|_| inherited.is_none())) else {
         return inherited.unwrap_or_default();
     };
-    // What the person answered to a refused call or plan sets the course of the turn under way.
-    let steers = |message: &Message| message.role == Role::Refusal && timeline.is_in_last_turn(message.event);
+    // "Commit" or a "yes" to a proposal tells what is in hand for as long as its turn lasts.
+    let prompt = timeline.latest_prompt().filter(|it| !it.is_request() && matches!(it.occasion, Occasion::Prompt));
+    let prompt = prompt.filter(|it| timeline.current_piece().is_none() || timeline.state_of(it) == RequestState::Open);
+    let goes_on = prompt.is_some_and(|it| it.role == Role::Response && question_before(material, it).is_none());
+    let is_shown = |message: &&Message| match message.role {
+        // What the person answered to a refused call or plan sets the course of the turn under way.
+        Role::Refusal => timeline.is_in_last_turn(message.event),
+        _ if prompt.is_some_and(|it| it.event == message.event) => !goes_on || timeline.current_piece().is_none(),
+        _ => message.is_request() && message.text != purpose.text,
+    };
     let later = timeline.messages.iter().rev().take_while(|message| message.event > purpose.event);
-    let later = later.filter(|message| message.is_request() || steers(message)).take(MOST_OPEN);
-    // A "yes" to the agent's proposal opens the request before it again.
-    let agreed =
-        timeline.latest_prompt().filter(|it| it.role == Role::Response && timeline.state_of(it) == RequestState::Open);
-    let is_passed_by = |request: &Message| {
-        let next = timeline.messages.iter().find(|next| next.event > request.event);
-        next.is_some_and(|next| timeline.replies().any(|(reply, _)| request.event < reply && reply < next.event))
-    };
-    let state_of = |request: &Message| match agreed {
-        Some(_) if !timeline.asked_after(request.event) && !request.is_question() => RequestState::Open,
-        // The agent takes such a remark up in passing, and says so nowhere.
-        _ if matches!(request.occasion, Occasion::MidTurn | Occasion::Rejection)
-            && timeline.is_in_last_turn(request.event)
-            && (timeline.has_edited_after(request.event) || is_passed_by(request)) =>
-        {
+    let state_of = |request: &Message| match timeline.state_of(request) {
+        // "Go on" opens the request before it again.
+        RequestState::Done if goes_on && !timeline.asked_after(request.event) && !request.is_question() => {
             RequestState::Unknown
         }
-        // So it does with a question, before it goes back to its work.
-        _ if request.is_question()
-            && timeline.state_of(request) == RequestState::Open
-            && timeline.has_edited_after(request.event) =>
-        {
-            RequestState::Unknown
-        }
-        _ => timeline.state_of(request),
+        // The work goes on, so what interrupted it only corrected it.
+        RequestState::Replaced if request.event == purpose.event => RequestState::Unknown,
+        RequestState::Open if may_be_dealt_with(material, request, purpose) => RequestState::Unknown,
+        state => state,
     };
-    let later = later.map(|request| (request, state_of(request))).enumerate();
+    let later = later.filter(is_shown).take(MOST_OPEN).map(|request| (request, state_of(request)));
+    let mut has_request = false;
     let later: Vec<_> = later
-        .take_while(|(back, (request, state))| {
-            *back == 0
-                || *state == RequestState::Open
-                || *state == RequestState::Unknown && timeline.is_in_last_turn(request.event)
+        .take_while(|(request, state)| {
+            let is_latest = !std::mem::replace(&mut has_request, prompt.is_none_or(|it| it.event != request.event));
+            is_latest
+                || matches!(state, RequestState::Open | RequestState::Unknown)
+                    && timeline.is_in_last_turn(request.event)
         })
         .collect();
 
@@ -69,20 +64,35 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
             inherited.retain(|item| !is_quote_of(item, &said));
         }
     }
-    items.extend(
-        later.into_iter().rev().map(|(_, (request, state))| quote(material, request, GoalPlace::Latest, state)),
-    );
-    // Where nothing reads as a request, the first and the last words are all that tells of the work.
-    if timeline.current_piece().is_none() {
-        let last = timeline.messages.iter().rfind(is_said).filter(|last| last.event > purpose.event);
-        let last = last.filter(|last| last.role == Role::Response);
-        items.extend(last.map(|last| quote(material, last, GoalPlace::Latest, timeline.state_of(last))));
-    }
+    items.extend(later.into_iter().rev().map(|(request, state)| quote(material, request, GoalPlace::Latest, state)));
     let opening = timeline.pieces().first().and_then(|piece| timeline.message_at(piece.opener));
     let opening = opening.filter(|it| it.event < purpose.event && !follows_notes);
     let opening = || Vec::from_iter(opening.map(|it| quote(material, it, GoalPlace::Opening, timeline.state_of(it))));
     items.extend(inherited.unwrap_or_else(opening));
     items
+}
+
+/// The agent takes up a remark or a question in passing, and says so nowhere. Only what opened the work or
+/// the turn under way is sure to be open once the agent has edited or spoken at some length.
+fn may_be_dealt_with(material: &Material, request: &Message, purpose: &Message) -> bool {
+    let timeline = &material.timeline;
+    let later = || timeline.messages.iter().rev().take_while(|it| it.event > request.event);
+    let opens_turn = |it: &Message| matches!(it.occasion, Occasion::Prompt | Occasion::ApprovedPlan);
+    let is_overtaken = later().any(|it| opens_turn(it) && it.role != Role::Response);
+    let replies = timeline.replies().take_while(|(reply, _)| *reply > request.event).take(PASSING_REPLIES).count();
+    match opens_turn(request) && (!is_overtaken || request.event == purpose.event) {
+        true => request.is_question() && (timeline.has_edited_after(request.event) || is_overtaken && replies > 0),
+        false => {
+            timeline.has_edited_after(request.event)
+                || replies == PASSING_REPLIES
+                || replies > 0 && later().next().is_some()
+        }
+    }
+}
+
+pub fn question_before(material: &Material, message: &Message) -> Option<String> {
+    let before = &material.session.events[..message.event.index()];
+    questions::answered_by(&material.clean(&message.text), message.occasion, before, &|text| material.clean(text))
 }
 
 /// Whether an inherited goal only repeats what was `said`, as when each leg of a relay is given the same task.
@@ -100,13 +110,14 @@ fn quote(material: &Material, message: &Message, place: GoalPlace, state: Reques
         _ => ANSWERED_BYTES,
     };
     let mut text = material.clean(&message.text);
-    let before = &material.session.events[..message.event.index()];
-    let question = questions::answered_by(&text, message.occasion, before, &|text| material.clean(text));
+    let question = question_before(material, message);
     if matches!(place, GoalPlace::Purpose | GoalPlace::Opening) && message.source == Source::Person {
         text = without_standing_rules(text);
     }
     let text = match message.source {
         Source::Person => pastes::abridge(&text, bytes),
+        // A command's text is the same for any work.
+        Source::Template if text.starts_with('/') => text.lines().take(1).collect(),
         _ => pastes::opening_lines(&text, bytes),
     };
     Item { question, ..Item::new(ItemKind::Request { place, state }, message.source, text).at(message.event) }

@@ -5,8 +5,10 @@ use std::collections::HashSet;
 use super::material::Material;
 use crate::document::{Body, Heading, Item, ItemKind, Mark, RequestState, Source, TodoState};
 use crate::evidence::DoubtKind;
+pub use crate::evidence::only_looks;
 use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, Stop, Todo, ToolRole, recorded_path};
 use crate::text::prose;
+use crate::timeline::Role;
 
 const MOST_COMMITS: usize = 4;
 const MOST_DONE_TODOS: usize = 7;
@@ -59,11 +61,15 @@ fn doubted_claim(material: &Material) -> Option<Item> {
     )
 }
 
-/// Whether a later request was answered while the todo list stood still.
+/// Whether the person went on to other requests while the todo list stood still.
 pub fn are_todos_overtaken(material: &Material) -> bool {
-    let Some(changed) = material.session.todos_changed else { return false };
-    let mut later = material.timeline.requests().rev().take(2).filter(|request| request.event > changed);
-    later.any(|request| !request.is_question() && material.timeline.state_of(request) == RequestState::Done)
+    let (timeline, Some(changed)) = (&material.timeline, material.session.todos_changed) else { return false };
+    let later = timeline.messages.iter().rev().take(8).filter(|it| it.event > changed);
+    let mut later = later.filter(|it| matches!(it.role, Role::Request | Role::Rule) && !it.is_question());
+    later.any(|it| {
+        timeline.state_of(it) == RequestState::Done
+            || timeline.has_edited_after(it.event) && !timeline.is_in_last_turn(changed)
+    })
 }
 
 fn open_todo(material: &Material, todo: &Todo) -> Item {
@@ -105,7 +111,10 @@ fn host(material: &Material) -> Vec<Item> {
         Item::statement(format!("Switched to the branch {}", material.code(branch))).at(*event)
     }));
     items.extend(match (last_commit, activity.last_push) {
-        (_, Some(push)) if last_commit <= Some(push) => Some(Item::statement("The session pushed").at(push)),
+        (_, Some(push)) if last_commit <= Some(push) => {
+            let target = activity.pushed_to.as_ref().map(|target| format!(" to {}", material.code(target)));
+            Some(Item::statement(format!("The session pushed{}", target.unwrap_or_default())).at(push))
+        }
         (Some(commit), _) => Some(Item::statement("The session did not push its last commit").at(commit)),
         _ => None,
     });
@@ -137,7 +146,9 @@ fn last_edit(material: &Material) -> Option<EventNumber> {
 /// The last edit in a repository, if no commit of the session's followed it.
 pub fn uncommitted_edit(material: &Material) -> Option<EventNumber> {
     let edit = last_edit(material)?;
-    let is_committed = material.activity.commits.last().is_some_and(|commit| commit.event > edit);
+    // What was pushed was committed, if only by a rebase.
+    let is_committed =
+        material.activity.commits.last().map(|it| it.event).max(material.activity.last_push) > Some(edit);
     (material.session.branch.is_some() && !is_committed).then_some(edit)
 }
 
@@ -168,16 +179,18 @@ fn running(material: &Material) -> Vec<Item> {
     let mut seen = HashSet::new();
     let last_check = material.latest_checks.iter().map(|run| run.event).max();
     let this_turn = last_check.into_iter().fold(material.timeline.recent_since(1), Ord::max);
+    let lately = material.timeline.recent_since(2);
     let running = material.session.numbered().rev().filter_map(|(number, event)| {
         let what = match &event.kind {
-            // A check ends by itself, so one that the session went past was only left unread.
+            // A check, a look and a subagent end by themselves, so one that the session went past was only left unread.
             EventKind::Command(command)
-                if command.exit == Exit::Running && (number >= this_turn || !material.ledger.is_check(number)) =>
+                if command.exit == Exit::Running
+                    && (number >= this_turn || !material.ledger.is_check(number) && !only_looks(&command.line)) =>
             {
                 prose::code(&material.excerpt(&command.line, 120))
             }
             EventKind::Tool(call) => match &call.role {
-                ToolRole::Subagent { description, running: true } => {
+                ToolRole::Subagent { description, running: true } if number >= lately => {
                     format!("the subagent \"{}\"", material.excerpt(description, 100))
                 }
                 _ => return None,
@@ -231,35 +244,14 @@ fn is_short(line: &str) -> bool {
     line.len() <= 160 && !line.contains('\n')
 }
 
-/// Whether `worked` has most words of `failed`, and a failure of either would mean more than that nothing was found.
+/// Whether `worked` has most words of `failed`. With the same program it must have all but the flags, or it is another command.
 fn is_variant(failed: &str, worked: &str) -> bool {
     let words: HashSet<_> = worked.split_whitespace().collect();
-    let (shared, all) = failed
-        .split_whitespace()
-        .fold((0, 0), |(shared, all), word| (shared + usize::from(words.contains(word)), all + 1));
+    let (shared, lost): (Vec<_>, Vec<_>) = failed.split_whitespace().partition(|word| words.contains(word));
     failed != worked
         && is_short(failed)
         && !only_looks(failed)
         && !worked.contains('|')
-        && shared >= 2
-        && shared * 3 >= all * 2
-}
-
-/// Whether a line only looks at the project.
-pub fn only_looks(line: &str) -> bool {
-    const LOOKUPS: [&str; 12] = [
-        "cat ",
-        "find ",
-        "git diff",
-        "git log",
-        "git show",
-        "git status",
-        "grep ",
-        "head ",
-        "ls ",
-        "nl ",
-        "rg ",
-        "sed -n",
-    ];
-    LOOKUPS.iter().any(|lookup| line.starts_with(lookup))
+        && shared.len() >= 2.max(2 * lost.len())
+        && (failed.split(' ').next() != worked.split(' ').next() || lost.iter().all(|word| word.starts_with('-')))
 }

@@ -15,6 +15,8 @@ pub struct Activity {
     /// The last one that it switched to.
     pub branch: Option<(EventNumber, String)>,
     pub last_push: Option<EventNumber>,
+    /// The remote and the branch, where that push named both.
+    pub pushed_to: Option<String>,
     pub pull_requests: Vec<PullRequest>,
     /// Comments and reviews that were posted, each as the start of its text.
     pub replies: Vec<(EventNumber, String)>,
@@ -88,7 +90,13 @@ impl Activity {
                 };
                 self.commits.truncate(self.commits.len().saturating_sub(rest.iter().find_map(back).unwrap_or(0)));
             }
-            ("git", ["push", ..]) if succeeded && !words.contains(&"--delete") => self.last_push = Some(event),
+            ("git", ["push", ..]) if succeeded && !words.contains(&"--delete") => {
+                self.last_push = Some(event);
+                self.pushed_to = match call.operands(&["-C", "-c"])[..] {
+                    [_, remote, branch] if branch != "HEAD" => Some(format!("{remote} {branch}")),
+                    _ => None,
+                };
+            }
             (
                 "git",
                 ["switch", "-c" | "-C", branch, ..]

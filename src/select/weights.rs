@@ -30,7 +30,7 @@ pub(super) fn weighted_features(placed: &Placed) -> [(f32, f32); 28] {
     let says = |cue| flag(passage.cues.has(cue));
     let says_or_under = |cue| flag(passage.cues.has(cue) || passage.heading.has(cue));
     [
-        (0.8, from(Source::Person)),
+        (1.2, from(Source::Person)),
         (-0.2, from(Source::Paste)),
         (-1.0, from(Source::Template)),
         (0.3, from(Source::Plan)),
@@ -45,7 +45,6 @@ pub(super) fn weighted_features(placed: &Placed) -> [(f32, f32); 28] {
         (0.6, fading(passage.place as usize, 3.0)),
         (0.3, flag(passage.leads)),
         (-0.1, flag(passage.is_row)),
-        (0.0, says_or_under(Cue::Finding)),
         (0.4, says_or_under(Cue::Decision)),
         (0.5, says(Cue::DeadEnd)),
         (0.2, says(Cue::Revision)),
@@ -54,9 +53,10 @@ pub(super) fn weighted_features(placed: &Placed) -> [(f32, f32); 28] {
         (0.15, says(Cue::Negation)),
         (0.3, says_or_under(Cue::Remaining).max(flag(passage.heading.has(Cue::Next)))),
         (0.6, says(Cue::Prohibition).max(says(Cue::Obligation))),
-        (-0.6, says(Cue::Narration)),
+        (-0.3, says(Cue::Narration)),
         (-0.3, flag(passage.cues.opens_with(Cue::Condition))),
         (-0.3, flag(passage.text.ends_with(['?', '？']))),
-        (0.5, flag(passage.text.contains('`'))),
+        (0.4, flag(passage.text.contains('`'))),
+        (0.2, flag(passage.text.contains(|it: char| it.is_ascii_digit()))),
     ]
 }

@@ -21,9 +21,11 @@ const OVERHEAD_BYTES: f32 = 30.0;
 /// What a term is still worth after each time that it was told.
 const RETOLD: f32 = 0.35;
 /// A passage repeats what was told when less than this part of its terms' weight is new.
-const LEAST_NOVELTY: f32 = 0.1;
+const LEAST_NOVELTY: f32 = 0.05;
 /// The factor for each passage of the same message that was told, so that no one message fills the page.
 const SAME_MESSAGE: f32 = 0.93;
+/// What comes before "so I'll…" at greater length is a statement of its own.
+const LONGEST_LEAD_IN: usize = 50;
 const FEWEST_TERMS: usize = 3;
 /// A correction is about an earlier claim when it shares this part of that claim's weight.
 const CORRECTED_SHARE: f32 = 0.3;
@@ -99,10 +101,13 @@ fn factor(passages: &[Passage], index: usize, reader: &Reader) -> f32 {
     weights::prior(&placed) * FOCUS_FACTOR.powf(on_focus.sqrt()) / (bytes as f32 + OVERHEAD_BYTES).powf(LENGTH_EXPONENT)
 }
 
-/// "Now let me run the tests" announces a step. With a finding or a reason beside it, it says more.
+/// "Now let me run the tests" announces a step. With a finding, a reason or a name from the code, it says more.
 fn is_only_narration(passage: &Passage) -> bool {
     let says_more = [Cue::Finding, Cue::Decision, Cue::DeadEnd, Cue::Reason].iter().any(|cue| passage.cues.has(*cue));
-    passage.source != Source::Person && passage.cues.has(Cue::Narration) && !says_more
+    passage.source != Source::Person
+        && passage.cues.places(Cue::Narration).next().is_some_and(|it| it.start < LONGEST_LEAD_IN)
+        && !says_more
+        && !passage.text.contains('`')
 }
 
 fn heading(passage: &Passage) -> Heading {
@@ -113,7 +118,9 @@ fn heading(passage: &Passage) -> Heading {
         Source::Plan => Heading::Decisions,
         _ if passage.is_recent
             && (passage.closes_turn || passage.source == Source::Summary)
-            && (says(Cue::Remaining) || says(Cue::Next))
+            && [Cue::Remaining, Cue::Next]
+                .into_iter()
+                .any(|cue| passage.heading.has(cue) || passage.cues.places(cue).any(|it| it.start < 4))
             && !passage.cues.opens_with(Cue::Condition) =>
         {
             Heading::Unresolved

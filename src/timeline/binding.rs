@@ -8,6 +8,8 @@ use crate::text::words;
 
 /// A longer "sentence" is a paste with no stops in it.
 const LONGEST_SENTENCE: usize = 700;
+/// "No emojis in commit messages" forbids. A longer "no …" answers something.
+const LONGEST_BAN: usize = 6;
 /// A longer message is often someone else's review or a spec, so only plain orders count in its middle.
 pub(super) const LONG_MESSAGE: usize = 700;
 /// Of a huge paste, only the ends can be the person's own.
@@ -85,12 +87,12 @@ pub fn lifetime(sentence: &str) -> Option<Lifetime> {
             || clause.opens_with(Cue::Negation)
                 && whole.has(Cue::Practice)
                 && place == 0
-                && clause.word_count() > 1
+                && (clause.has(Cue::Sweeping) || (2..=LONGEST_BAN).contains(&clause.word_count()))
                 && !clause.has(Cue::Pointing)
                 && clause.has(Cue::Correction);
         let is_general = whole.has(Cue::Sweeping)
             || clause.has(Cue::Practice)
-            || forbids && place == 0 && !clause.has(Cue::Pointing);
+            || forbids && place == 0 && !clause.has(Cue::Pointing) && !whole.opens_with(Cue::Condition);
         (forbids || clause.has(Cue::Obligation)).then_some(if is_general {
             Lifetime::Standing
         } else {

@@ -67,8 +67,9 @@ impl<'s> Message<'s> {
     pub(super) fn relayed(event: EventNumber, text: &Text, source: Source, command: Option<&str>) -> Option<Self> {
         let text = Some(handoff_talk::without_our_words(&text.load()).to_owned()).filter(|text| !text.is_empty())?;
         let text = command.iter().fold(text, |text, name| format!("/{name}\n{text}"));
-        // A preset is the same for any work, so it is a step of whatever is in hand.
-        let role = if source == Source::Template { Role::Routine } else { Role::Request };
+        // A preset is the same for any work, so it is a step of whatever is in hand. One that opens a session unasked is its assignment.
+        let is_preset = source == Source::Template && (command.is_some() || event.index() > 0);
+        let role = if is_preset { Role::Routine } else { Role::Request };
         Some(Self { event, text: text.into(), source, occasion: &Occasion::Prompt, role, pasted: None })
     }
 
@@ -90,6 +91,11 @@ impl<'s> Message<'s> {
         (self.text.trim_end().ends_with(['?', '？']) || lacks_its_mark()) && !cues.has(Cue::PoliteRequest)
     }
 
+    /// "Wrong chat, ignore my last message".
+    pub(super) fn takes_back_the_last(&self) -> bool {
+        Cues::of(&self.text[..self.text.floor_char_boundary(LONGEST_REMARK / 3)]).has(Cue::Retraction)
+    }
+
     /// The first stretch that was typed and not pasted, after the name of a slash command.
     pub fn opening(&self) -> &str {
         let start = &self.text[..self.text.floor_char_boundary(OPENING_BYTES)];
@@ -102,6 +108,8 @@ impl<'s> Message<'s> {
             let cues = Cues::of(self.opening());
             cues.places(Cue::FollowUp).any(|place| place.start <= "okay ".len())
                 || cues.opens_with(Cue::Condition) && sentences(&self.text).nth(1).is_none()
+                || cues.places(Cue::Anaphor).any(|place| (1.."let's get this".len()).contains(&place.start))
+                    && !cues.has(Cue::Sweeping)
                 || cues.word_count() < 12 && cues.has(Cue::Pointing)
                 || binding::is_all_rules(self.opening())
         };

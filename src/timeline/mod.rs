@@ -29,6 +29,9 @@ pub use subject::subject_stems;
 use crate::document::{RequestState, Source};
 use crate::session::{Event, EventKind, EventNumber, Occasion, Relay, Session, Stop, Text};
 
+/// Only this many of the latest messages can take back the one before them.
+const MOST_RETRACTED: usize = 60;
+
 /// Hides the secrets in a whole text.
 pub type Clean<'a> = &'a dyn Fn(&str) -> String;
 
@@ -85,6 +88,9 @@ impl<'s> Timeline<'s> {
                 _ => {}
             }
         }
+        let latest = messages.len().saturating_sub(MOST_RETRACTED).max(1)..messages.len();
+        let retractions: Vec<_> = latest.filter(|&place| messages[place].takes_back_the_last()).collect();
+        retractions.into_iter().rev().for_each(|place| drop(messages.remove(place - 1)));
         Self {
             session,
             messages,

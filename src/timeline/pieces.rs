@@ -23,12 +23,6 @@ pub struct Piece {
     pub opener: EventNumber,
 }
 
-impl Piece {
-    pub fn contains(&self, event: EventNumber) -> bool {
-        self.events.contains(&event.index())
-    }
-}
-
 impl Timeline<'_> {
     /// In order. There is none if the person asked for nothing.
     pub fn pieces(&self) -> &[Piece] {

@@ -1,6 +1,7 @@
 //! The agent's questions, and what a short answer to one means.
 
 use super::prose_units::plain_sentences;
+use super::subject::subject_stems;
 use crate::session::{Event, EventKind, Occasion};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
@@ -59,7 +60,7 @@ pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: s
     }
     // A message of several lines that opens with "1." is a list of its own.
     let choice = chosen_option(answer).filter(|_| !answer.contains('\n'));
-    let is_short_answer = answer.len() < 60 && super::subject::subject_stems(answer).len() < 2;
+    let is_short_answer = answer.len() < 60 && subject_stems(answer).len() < 2;
     let EventKind::Reply(reply) = &before.last().filter(|_| choice.is_some() || is_short_answer)?.kind else {
         return None;
     };
@@ -70,7 +71,13 @@ pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: s
     let is_chosen = |option: &String| {
         label.is_some_and(|label| chosen_option(option).is_some_and(|it| it.eq_ignore_ascii_case(label)))
     };
-    let option = labelled_options(&reply).into_iter().rfind(is_chosen);
+    // "2. Add a test" may be from a list further up.
+    let is_about = |option: &String| {
+        answer.len() < 60
+            || label.is_some_and(|it| it.parse::<u8>().is_err())
+            || subject_stems(answer).intersection(&subject_stems(option)).count() > 1
+    };
+    let option = labelled_options(&reply).into_iter().rfind(is_chosen).filter(is_about);
     let agrees = || [Cue::Nudge, Cue::FollowUp].iter().any(|cue| Cues::of(answer).opens_with(*cue));
     let question = closing_question(&reply).filter(|_| option.is_some() || agrees()).map(|asked| asked.question);
     let question =

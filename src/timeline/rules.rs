@@ -6,10 +6,30 @@ use super::binding::{LONG_MESSAGE, Lifetime, clauses, in_text, lifetime, opens_a
 use super::message::{Message, Role};
 use super::{Clean, Timeline, handoff_talk};
 use crate::document::Source;
-use crate::session::EventNumber;
+use crate::session::{Event, EventKind, EventNumber};
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
 use crate::text::words;
+
+/// In a longer sentence, a "must" is a passing thought.
+const LONGEST_ASIDE: usize = 140;
+/// A longer clause says more than "leave it alone".
+const LONGEST_POINTING: usize = 4;
+/// The latest rules are looked for among the events before them.
+const MOST_TRACED: usize = 12;
+const TRACED_EVENTS: usize = 8;
+/// What makes a sentence a rule, as opposed to what it is about.
+const WORDING: [Cue; 9] = [
+    Cue::Prohibition,
+    Cue::Obligation,
+    Cue::Reversal,
+    Cue::Correction,
+    Cue::Sweeping,
+    Cue::Nudge,
+    Cue::Pointing,
+    Cue::Filler,
+    Cue::Convention,
+];
 
 pub struct Rule {
     pub event: EventNumber,
@@ -19,7 +39,7 @@ pub struct Rule {
 }
 
 impl Timeline<'_> {
-    /// The rules that no later message reverses, oldest first. "Make sure" beside a request ends with its answer.
+    /// The rules that no later message reverses, and that are not spent, oldest first.
     pub fn rules(&self, clean: Clean) -> Vec<Rule> {
         let mut seen: HashSet<_, foldhash::fast::RandomState> = HashSet::default();
         let typed = self
@@ -30,17 +50,37 @@ impl Timeline<'_> {
         let mut later = Reversals::default();
         let mut rules = Vec::new();
         for message in typed {
-            let is_spent = |rule: &Rule| {
-                let cues = Cues::of(&rule.text);
-                let is_errand = cues.has(Cue::Errand) && !cues.has(Cue::Sweeping) && !cues.has(Cue::Prohibition);
-                is_errand && message.is_request() && !self.is_in_last_turn(message.event)
-            };
             let own = of_message(message, clean).into_iter().rev();
-            rules.extend(own.filter(|rule| !is_spent(rule) && !later.reverse(&rule.text)));
+            rules.extend(own.filter(|rule| !self.is_spent(rule, message) && !later.reverse(&rule.text)));
             later.add(&message.text);
         }
+        let mut latest = 0..MOST_TRACED;
+        rules.retain(|rule| latest.next().is_none() || !self.is_pasted_back(rule));
         rules.reverse();
         rules
+    }
+
+    /// Whether the agent wrote these very words shortly before, as in a draft that the person comments on.
+    fn is_pasted_back(&self, rule: &Rule) -> bool {
+        let mut before = self.session.events[..rule.event.index()].iter().rev().take(TRACED_EVENTS);
+        let words = words::normalised(&rule.text);
+        let says_it = |event: &Event| matches!(&event.kind, EventKind::Reply(text) if words::normalised(&text.load()).contains(&words));
+        self.message_at(rule.event).is_some_and(|it| it.is_request() && it.text.contains('\n')) && before.any(says_it)
+    }
+
+    /// What describes the change that a request asks for belongs to that request: "make sure", "it should not be blue".
+    /// So does what only points, and a passing thought. What is said of all work outlasts it in any wording.
+    fn is_spent(&self, rule: &Rule, message: &Message) -> bool {
+        let cues = Cues::of(&rule.text);
+        let is_errand = cues.has(Cue::Errand) && !Cues::of(&cues.without(Cue::Errand)).has(Cue::Prohibition);
+        let only_points = |clause: Cues| {
+            clause.has(Cue::Pointing) && !clause.has(Cue::Practice) && clause.word_count() <= LONGEST_POINTING
+        };
+        let mut binding = clauses(&rule.text).filter(|clause| lifetime(clause).is_some()).peekable();
+        let is_plain = binding.peek().is_none() || !binding.map(Cues::of).all(only_points);
+        let is_aside = rule.text.len() > LONGEST_ASIDE && !opens_as_order(&rule.text);
+        let lasts = cues.has(Cue::Sweeping) || is_plain && !is_errand && !is_aside;
+        !lasts && (message.is_request() || !self.is_in_last_turn(message.event))
     }
 
     /// What the person said in this session, to hold inherited rules against.
@@ -63,8 +103,9 @@ fn of_message(message: &Message, clean: Clean) -> Vec<Rule> {
         Role::Refusal => *lifetime == Lifetime::Standing && opens_as_order(sentence),
         _ => true,
     };
+    let has_object = |(sentence, _): &(&str, _)| !Stance::of(sentence).subject.is_empty();
     let rule = |(text, lifetime): (&str, _)| Rule { event: message.event, text: text.into(), lifetime };
-    in_text(&text).into_iter().filter(binds_the_work).map(rule).collect()
+    in_text(&text).into_iter().filter(binds_the_work).filter(has_object).map(rule).collect()
 }
 
 /// The person's later sentences, as far as they can reverse a rule.
@@ -83,19 +124,8 @@ struct Stance {
 impl Stance {
     fn of(sentence: &str) -> Self {
         let cues = Cues::of(sentence);
-        let wording = [
-            Cue::Prohibition,
-            Cue::Obligation,
-            Cue::Reversal,
-            Cue::Correction,
-            Cue::Sweeping,
-            Cue::Nudge,
-            Cue::Pointing,
-            Cue::Filler,
-            Cue::Convention,
-        ];
         let mut subject = BTreeSet::new();
-        words::each_stem(&cues.without_any(&wording), |stem| subject.extend([stem.to_owned()]));
+        words::each_stem(&cues.without_any(&WORDING), |stem| subject.extend([stem.to_owned()]));
         Self {
             subject,
             forbids: clauses(sentence).any(|clause| Cues::of(clause).has(Cue::Prohibition)),

@@ -1,10 +1,10 @@
 //! A few words that name the work, for a handoff and for every list of sessions.
 
 use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
 
-use super::message::Message;
-use super::pieces::Piece;
-use super::subject::subject_stems;
+use super::message::{Message, Role};
+use super::subject::{subject_stems, topic};
 use super::{Clean, Timeline, pastes, plain_sentences};
 use crate::document::{RequestState, Source};
 use crate::evidence::repository::Activity;
@@ -13,17 +13,21 @@ use crate::text::cues::{Cue, Cues};
 use crate::text::{prose, words};
 
 const CHARACTERS: usize = 80;
+const PLACE_CHARACTERS: usize = 48;
 const MOST_CANDIDATES: usize = 24;
-/// The name of a branch or a document can be a title with this many words.
-const NAME_WORDS: usize = 3;
+/// A name is a title with this many words, and a text with this many on its topic needs no place beside it.
+const TELLING_WORDS: usize = 3;
+/// A request may come to its point in any of its first sentences.
+const MOST_SENTENCES: usize = 3;
 /// How much less a remark is worth as a title than an order or a name.
 const REMARK: f32 = 0.4;
 const OPENING_REMARK: f32 = 0.65;
-/// A branch or a document may be older than the work.
-const NAME: f32 = 0.75;
+/// The same for the name of a branch, a document or the session, which may be about other work.
+const SECOND_BEST: f32 = 0.7;
+const CUT_SHORT: f32 = 0.8;
 /// How much of a text is redacted to show its start. No secret that begins there is longer.
 const REACH: usize = 8 << 10;
-/// A piece of work that is this many times smaller than another, and is done, is an afterthought, and does not name the session.
+/// A piece of work that is this many times smaller than another names the session only while it is open, and tells what it is about.
 const AFTERTHOUGHT: usize = 4;
 
 struct Candidate {
@@ -33,25 +37,27 @@ struct Candidate {
 }
 
 impl Timeline<'_> {
-    /// The first that names a subject, of: a plan's heading, the client's title, the pull request, and the
-    /// request, commit, branch or written document whose words recur most in the work.
+    /// The first that names a topic, of: a plan's heading, the client's title, the pull request, and the wording
+    /// that recurs most in the work. One that is no plain order gets the branch beside it, or a file.
     pub fn title(&self, activity: &Activity, clean: Clean) -> Option<String> {
         let clean = |text: &str| clean(&text[..text.floor_char_boundary(REACH)]);
         let pieces = self.pieces();
-        let is_open =
-            |piece: &Piece| self.message_at(piece.opener).is_some_and(|it| self.state_of(it) == RequestState::Open);
+        let is_telling =
+            |it: &Message| topic(it.opening()).len() >= TELLING_WORDS && self.state_of(it) == RequestState::Open;
         let largest = pieces.iter().map(|piece| piece.events.len()).max().unwrap_or(0);
-        let place = pieces.iter().rposition(|piece| piece.events.len() * AFTERTHOUGHT >= largest || is_open(piece));
+        let place = pieces.iter().rposition(|piece| {
+            piece.events.len() * AFTERTHOUGHT >= largest || self.message_at(piece.opener).is_some_and(is_telling)
+        });
         let piece = place.map(|place| &pieces[place]);
-        let is_within = |event: EventNumber| piece.is_none_or(|piece| piece.contains(event));
+        let events = piece.map_or(0..self.work_end, |piece| piece.events.clone());
+        let is_within = |event: EventNumber| events.contains(&event.index());
         let opener = piece.and_then(|piece| self.message_at(piece.opener));
-        let asked = opener.map(|opener| request_title(opener, &clean));
 
         let plan = || {
             let approved = opener.filter(|opener| opener.source == Source::Plan).map(|opener| opener.text.clone());
-            let mut events = self.work().rev().filter(|(number, _)| is_within(*number));
+            let mut work = self.work_from(events.start).rev().filter(|(number, _)| is_within(*number));
             let proposed = || {
-                events.find_map(
+                work.find_map(
                     |(_, event)| if let EventKind::Plan(text) = &event.kind { Some(text.load()) } else { None },
                 )
             };
@@ -61,83 +67,87 @@ impl Timeline<'_> {
         let clients = || self.session.title.as_deref().filter(|_| place.is_none_or(|place| place == 0)).map(clean);
         let pull_request =
             || activity.pull_requests.iter().rfind(|it| is_within(it.event))?.title.as_deref().map(clean);
-        let branch = activity.branch.as_ref().map(|(_, name)| name).or(self.session.branch.as_ref());
-        let branch =
-            branch.filter(|it| !matches!(it.as_str(), "main" | "master" | "HEAD" | "develop")).map(|it| clean(it));
-        let central = || self.central_wording(piece, activity, branch.as_deref(), &clean);
-        let answer = || {
-            let closing =
-                self.replies().take(200).filter(|(number, _)| is_within(*number) && self.closes_turn(*number));
-            heading(&clean(&closing.last()?.1.load()))
-        };
-        let candidates: [&dyn Fn() -> Option<String>; 5] = [&plan, &clients, &pull_request, &central, &answer];
-        let named = candidates.iter().filter_map(|candidate| candidate()).find(|title| names_a_subject(title));
-        let title = named.or_else(|| {
-            let asked = asked.or_else(|| {
-                Some(request_title(self.messages.iter().find(|it| it.role == super::Role::Routine)?, &clean))
+        let given: [&dyn Fn() -> Option<String>; 3] = [&plan, &clients, &pull_request];
+        if let Some(title) = given.iter().filter_map(|title| title()).find(|title| topic(title).len() >= 2) {
+            return Some(Self::shortened_title(&title));
+        }
+        let central = self.central_wording(events.clone(), opener, activity, &clean);
+        let title = central
+            .or_else(|| self.central_wording(0..events.start, self.requests().next(), activity, &clean))
+            .or_else(|| {
+                let first = opener.or(self.messages.iter().find(|it| it.role == Role::Routine));
+                self.session.title.as_deref().map(clean).or_else(|| Some(wording(first?, &clean)))
             });
-            let last_file = || self.edited_names(0).next().map(clean);
-            match (self.session.title.as_deref().map(clean).or(asked), branch.clone().or_else(last_file)) {
-                (Some(asked), Some(place)) => {
-                    Some(format!("{} ({place})", prose::shorten(asked.trim_end_matches(['.', ':']), CHARACTERS / 2)))
-                }
-                (asked, place) => asked.or(place),
-            }
-        })?;
-        Some(Self::shortened_title(&title)).filter(|title| !title.is_empty())
+        let branch = activity.branch.as_ref().map(|(_, name)| name).or(self.session.branch.as_ref());
+        let branch = branch.filter(|it| !matches!(it.as_str(), "main" | "master" | "HEAD" | "develop" | "dev"));
+        let Some(title) = title.filter(|title| !title.is_empty()).map(|title| Self::shortened_title(&title)) else {
+            return branch.map(String::as_str).or_else(|| self.most_edited(events.start)).map(clean);
+        };
+        let (words, branch) = (
+            topic(&title).len(),
+            branch.and_then(|branch| branch.rsplit('/').next()).filter(|it| it.contains(['-', '_'])),
+        );
+        let is_plain_order = words >= TELLING_WORDS && !is_remark(&title) && !title.ends_with(['?', '？']);
+        let place = branch.filter(|_| !is_plain_order).or_else(|| self.most_edited(events.start).filter(|_| words < 2));
+        Some(match place.map(|place| prose::shorten(&clean(place), PLACE_CHARACTERS)) {
+            Some(place) => format!("{} ({place})", prose::shorten(&title, CHARACTERS - 10)),
+            None => title,
+        })
     }
 
-    /// Of the requests, commits and names in `piece`, the one whose words recur most in it.
+    /// Of the requests, commits and names in `events`, the one whose words recur most there.
     fn central_wording(
         &self,
-        piece: Option<&Piece>,
+        events: Range<usize>,
+        opener: Option<&Message>,
         activity: &Activity,
-        branch: Option<&str>,
         clean: Clean,
     ) -> Option<String> {
-        let events = piece.map_or(0..self.work_end, |piece| piece.events.clone());
-        let is_within = |event: EventNumber| piece.is_none_or(|piece| piece.contains(event));
+        let is_within = |event: EventNumber| events.contains(&event.index());
         let files: BTreeSet<_> = self.edited_names(events.start).take(10 * MOST_CANDIDATES).collect();
         let (documents, files): (Vec<_>, Vec<_>) = files.into_iter().partition(|name| name.ends_with(".md"));
+        // A branch that the session did not switch to may be older than the work.
+        let branch = activity.branch.iter().filter(|(event, _)| is_within(*event)).map(|(_, name)| name.as_str());
         let names = documents.into_iter().chain(branch).map(|name| spelled_out(&clean(name)));
         let mut candidates: Vec<_> = names
-            .map(|text| Candidate { weight: NAME * f32::from(text.split(' ').count() >= NAME_WORDS), text })
+            .map(|text| Candidate { weight: SECOND_BEST * f32::from(text.split(' ').count() >= TELLING_WORDS), text })
+            .chain(self.session.title.iter().map(|title| Candidate { text: clean(title), weight: SECOND_BEST }))
             .collect();
 
         let mut end = events.end;
-        let with_work = |request: &'_ Message| {
-            std::mem::replace(&mut end, request.event.index()).saturating_sub(request.event.index())
-        };
-        let requests: Vec<_> = self.requests().rev().filter(|it| is_within(it.event)).collect();
-        let work: Vec<_> = requests.iter().copied().map(with_work).collect();
-        let most_work = work.iter().copied().fold(1, usize::max) as f32;
-        for (back, (request, work)) in requests.into_iter().zip(work).enumerate() {
-            let is_opener = piece.is_some_and(|piece| piece.opener == request.event);
-            if back < MOST_CANDIDATES || is_opener {
-                let text = request_title(request, clean);
-                let is_fit = request.stands_alone() && !request.is_question() && request.source == Source::Person;
-                let is_remark = is_remark(&text) || request.is_question();
-                let weight = match is_opener {
-                    true => {
-                        if is_remark {
-                            OPENING_REMARK
-                        } else {
-                            1.0
-                        }
-                    }
-                    false => {
-                        f32::from(is_fit) * (work as f32 / most_work).powf(0.25) * if is_remark { REMARK } else { 1.0 }
-                    }
-                };
-                candidates.push(Candidate { weight, text });
+        let requests = self.requests().rev().filter(|it| is_within(it.event));
+        let requests: Vec<_> =
+            requests.map(|it| (it, std::mem::replace(&mut end, it.event.index()) - it.event.index())).collect();
+        let most_work = requests.iter().map(|(_, work)| *work).fold(1, usize::max) as f32;
+        for (back, (request, work)) in requests.into_iter().enumerate() {
+            let is_opener = opener.is_some_and(|opener| opener.event == request.event);
+            if back >= MOST_CANDIDATES && !is_opener {
+                continue;
             }
+            let is_fit = is_opener || request.stands_alone() && request.source == Source::Person;
+            let weight = f32::from(is_fit) * (work as f32 / most_work).powf(if is_opener { 0.1 } else { 0.25 });
+            let text = wording(request, clean);
+            let form = match is_remark(&text) || request.is_question() {
+                true if is_opener => OPENING_REMARK,
+                true => REMARK,
+                false => 1.0,
+            };
+            let length = if text.chars().count() > CHARACTERS { CUT_SHORT } else { 1.0 };
+            candidates.push(Candidate { weight: weight * form * length, text });
         }
-        let commits = activity.commits.iter().rev().filter(|it| is_within(it.event));
-        candidates.extend(commits.map(|commit| Candidate { text: clean(&commit.subject), weight: 1.0 }));
+        // One commit of many tells of a part.
+        let commits: Vec<_> = activity.commits.iter().filter(|it| is_within(it.event)).collect();
+        let weight = (commits.len() as f32).powf(-0.15);
+        candidates.extend(commits.iter().rev().map(|commit| Candidate { text: clean(&commit.subject), weight }));
 
-        let replies = self.replies().take(200).filter(|(number, _)| is_within(*number) && self.closes_turn(*number));
-        let replies = replies.take(MOST_CANDIDATES / 3).map(|(_, text)| prose::shorten(&text.load(), 600));
+        let replies = self.replies().take(200).filter(|(number, _)| is_within(*number));
+        let replies = replies.take(MOST_CANDIDATES).map(|(_, text)| prose::shorten(&text.load(), 400));
         most_central(candidates, files.into_iter().map(String::from).chain(replies))
+    }
+
+    fn most_edited(&self, start: usize) -> Option<&str> {
+        let names: Vec<_> = self.edited_names(start).take(MOST_CANDIDATES).collect();
+        names.iter().copied().max_by_key(|name| names.iter().filter(|other| *other == name).count())
     }
 
     /// The names of the files that were edited from the event at `start` on, the latest first.
@@ -157,9 +167,9 @@ impl Timeline<'_> {
 
 /// The candidate whose words recur most in all of them and in `others`. A later one wins a tie.
 fn most_central(candidates: Vec<Candidate>, others: impl Iterator<Item = String>) -> Option<String> {
-    let stems: Vec<_> = candidates.iter().map(|it| subject_stems(&prose::shorten(&it.text, CHARACTERS))).collect();
+    let stems: Vec<_> = candidates.iter().map(|it| topic(&prose::shorten(&it.text, CHARACTERS))).collect();
     let mut counts = HashMap::<String, f32>::new();
-    for stem in stems.iter().cloned().chain(others.map(|text| subject_stems(&text))).flatten() {
+    for stem in stems.iter().cloned().chain(others.map(|text| topic(&text))).flatten() {
         *counts.entry(stem).or_default() += 1.0;
     }
     let rated = candidates.into_iter().zip(&stems).filter(|(it, stems)| it.weight > 0.0 && stems.len() >= 2).map(
@@ -180,11 +190,6 @@ fn is_remark(text: &str) -> bool {
     !has_stem && !Cues::of(first).has(Cue::TaskVerb)
 }
 
-/// "Pick up from the previous session" names no work.
-fn names_a_subject(title: &str) -> bool {
-    subject_stems(title).len() >= 2 && !subject_stems(&Cues::of(title).without(Cue::EarlierWork)).is_empty()
-}
-
 /// A command line is full of the work's words, and still reads badly as its title.
 fn share_in_plain_words(text: &str) -> f32 {
     let is_plain = |word: &&str| !word.starts_with('-') && !word.contains(['/', '=', '<', '|', '[', '{']);
@@ -198,28 +203,33 @@ fn spelled_out(name: &str) -> String {
     words.skip_while(|word| !word.contains(char::is_alphabetic)).collect::<Vec<_>>().join(" ")
 }
 
-/// The first sentence that names a subject, without "ok, can you please" and with addresses cut to their ends.
-fn request_title(request: &Message, clean: Clean) -> String {
+/// The first sentence that names a topic and forbids nothing, without "ok, can you please" and with addresses cut to their ends.
+fn wording(request: &Message, clean: Clean) -> String {
     let text = clean(&request.text);
-    let typed = pastes::typed(text.trim_start_matches('/'));
-    let told = if request.source == Source::Template {
-        typed.iter().flat_map(|it| it.lines()).take(1).collect()
-    } else if typed.is_empty() {
-        pastes::telling_lines(&text)
-    } else {
-        typed
+    let arguments = pastes::without_command_name(&text);
+    let text = match text.trim_start_matches('/') {
+        // A command's text is the same for any work.
+        named if request.source == Source::Template && !request.is_request() => named.lines().next().unwrap_or(named),
+        _ if !arguments.contains("://") && topic(arguments).len() >= TELLING_WORDS => arguments,
+        named => named,
     };
+    let typed = pastes::typed(text);
+    let told = if typed.is_empty() { pastes::telling_lines(text) } else { typed };
     let sentences =
         plain_sentences(&if text.len() <= CHARACTERS { prose::one_line(&told.join(" ")) } else { told.join("\n") });
-    let telling = sentences.iter().take(3).find(|(sentence, _)| subject_stems(sentence).len() >= 2);
-    let sentence = telling.or(sentences.first()).map_or(text.as_str(), |(sentence, _)| sentence);
-    let words = sentence.split_whitespace().skip_while(|word| !word.contains(char::is_alphabetic));
-    let words: Vec<_> = words.map(path_end).collect();
+    let tells = |(sentence, _): &&(String, bool)| {
+        let is_order = !is_remark(sentence) && !sentence.ends_with(':');
+        (if is_order { subject_stems(sentence) } else { topic(sentence) }).len() >= 2
+            && share_in_plain_words(sentence) > 0.3
+            && !super::binding::may_hold_a_rule(sentence)
+    };
+    let sentence = sentences.iter().take(MOST_SENTENCES).find(tells).or(sentences.first()).map_or(text, |(it, _)| it);
+    let is_label = |word: &&str| !word.contains(char::is_alphabetic) || word.len() == 2 && word.ends_with(')');
+    let words: Vec<_> = sentence.split_whitespace().skip_while(is_label).map(path_end).collect();
     let is_preamble = |count: &usize| {
         Cues::of(&words[..*count].join(" ")).without_any(&[Cue::Filler, Cue::Preamble, Cue::PoliteRequest]).is_empty()
     };
-    let preamble = (1..words.len().min(10)).rfind(is_preamble).unwrap_or(0);
-    words[preamble..].join(" ")
+    words[(1..words.len().min(10)).rfind(is_preamble).unwrap_or(0)..].join(" ")
 }
 
 /// `pull/53` for a link to it, and `cart/total.py` for a long path.

@@ -91,13 +91,70 @@ fn a_commit_that_was_taken_back_is_no_completed_work() {
 }
 
 #[test]
-fn an_errand_binds_until_its_request_is_answered() {
+fn only_what_outlasts_a_request_is_a_constraint() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
     script.said(&format!("{ASK} Make sure the ledger still opens. Never push to main.")).edit("billing.py", "1");
-    assert!(section(&draft(&sealed), "Constraints").contains("the ledger still opens"));
-    script.reply("Done, and the ledger opens.");
-    assert_eq!(section(&draft(&sealed), "Constraints"), "- \"Never push to main.\" [e1]");
+    script.reply("Done. A draft of the notice:\n\nDo not pay an invoice twice.");
+    script.said("Shorten this notice\n\nDo not pay an invoice twice.").reply("Shortened.");
+    script.said("The sum is too high up, it should not be in the header. Keep the currency sign.").reply("Moved.");
+    script.said("If the export is slow, don't show it. i dont want that.").reply("Hidden.");
+    let constraints = "- \"Never push to main.\" [e1]\n- \"Keep the currency sign.\" [e6]";
+    assert_eq!(section(&draft(&sealed), "Constraints"), constraints);
+}
+
+#[test]
+fn a_chore_is_titled_with_its_branch_and_does_not_rename_larger_work() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).on("fix/vat-rounding").said("can you address the PR comments").reply("Done.");
+    assert!(draft(&sealed).starts_with("# Handoff: address the PR comments (vat-rounding)\n"));
+
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.on("feat/welcome-mail-in-polish").said(ASK).edit("billing.py", "1");
+    script.ran("git commit -qam x", 0, "").reply("Done.").said("update the changelog with a small sentence");
+    assert!(draft(&sealed).starts_with("# Handoff: Fix the rounding of invoice totals in the billing module\n"));
+}
+
+#[test]
+fn a_failure_that_a_wider_task_may_have_mended_is_no_order() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran(TESTS, 1, RED).edit("billing.py", "1").ran("make test", 0, "").reply("Fixed.");
+    let draft = draft(&sealed);
+    assert!(section(&draft, "Next action").starts_with("Ask the person what comes next"), "{draft}");
+    let mended = "It may be mended: files changed, and then `make test` passed [e4].";
+    assert!(section(&draft, "Unresolved work").ends_with(mended), "{draft}");
+}
+
+#[test]
+fn a_yes_is_what_is_open_and_not_the_request_that_was_answered() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("Fixed. Do you want me to round the credit notes in the same way too?").said("yes");
+    let draft = draft(&sealed);
+    let goal = section(&draft, "Goal");
+    assert!(goal.starts_with("This work began with (answered)"), "{draft}");
+    assert!(goal.contains("(still open), in answer to \"Do you want me to round the credit notes"), "{draft}");
+}
+
+#[test]
+fn a_message_that_the_person_took_back_is_left_out() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("Fixed.").said("Deploy the otter service. Never restart the walrus.").reply("Which?");
+    script.said("sorry, ignore my last message").reply("Sure.");
+    let draft = draft(&sealed);
+    assert!(!draft.contains("otter") && !draft.contains("walrus"), "{draft}");
+}
+
+#[test]
+fn a_look_around_does_not_hide_the_command_that_failed() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("git merge origin/main", 1, "CONFLICT in billing.py").ran("cd src && git status", 0, "");
+    let draft = draft(&sealed);
+    assert!(section(&draft, "Next action").starts_with("Deal with the failure of `git merge origin/main`"), "{draft}");
 }
 
 #[test]
@@ -115,7 +172,8 @@ fn a_request_stays_open_while_the_agent_only_announces_its_step() {
     script.said(ASK).reply("Let me reset the branch and pick the commits again.");
     assert!(section(&draft(&sealed), "Goal").starts_with("The request (still open)"));
     script.ran("git reset --hard origin/main", 0, "").ran("git cherry-pick 1a2b3c4", 0, "");
-    assert!(section(&draft(&sealed), "Next action").starts_with("Go on from the last steps below, and repeat none."));
+    let step = format!("Go on with the request \"{ASK}\" [e1], from the result of `git cherry-pick 1a2b3c4` [e4].");
+    assert!(section(&draft(&sealed), "Next action").starts_with(&step));
 }
 
 #[test]
@@ -127,8 +185,8 @@ fn a_turn_that_was_cut_short_names_its_step_and_its_last_results() {
     assert_eq!(
         section(&draft(&sealed), "Next action"),
         "Deal with the failure of `gh api repos/shop/shop/pulls/comments/17` [e3]. \
-         Go on from the agent's last words: \"Let me fetch comment 17 first.\" [e2]. That is part of the request \
-         \"Answer the review comment on the billing pull request.\" [e1]. (Derived: the transcript ends mid-turn.)\n\n\
+         That is part of the request \"Answer the review comment on the billing pull request.\" [e1]. \
+         The agent took its last steps after saying \"Let me fetch comment 17 first.\" [e2]. (Derived: the transcript ends mid-turn.)\n\n\
          Its last steps: `gh api repos/shop/shop/pulls/comments/17` failed, printing `gh: Not Found (HTTP 404)` [e3]."
     );
 }

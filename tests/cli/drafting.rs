@@ -84,7 +84,7 @@ fn the_next_action_follows_what_is_most_pressing() {
     let script = Script::claude(&sealed, 1);
     script.said("Fix the discount in the cart, please.");
     assert!(next_action(&sealed).starts_with(
-        "Finish the request \"Fix the discount in the cart, please.\" [e1]. (Derived: the agent never answered"
+        "Take up the request \"Fix the discount in the cart, please.\" [e1]. (Derived: the agent never answered"
     ));
     script.edit("cart.py", "1").reply("Fixed.");
     assert!(next_action(&sealed).starts_with("Check the last edit, to `cart.py`"));

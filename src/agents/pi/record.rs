@@ -77,6 +77,7 @@ fn prompt(message: Json<'_>, list: &mut StepList) {
     let is_steering = message.get("steering").is_true();
     if message.get("attribution").tag() == "agent" || message.get("synthetic").is_true() {
         // Unless it interrupts a turn, it is an assignment that opens one.
+        let text = text.strip_prefix("Complete assignment thoroughly:").unwrap_or(&text).trim_start();
         return list.relayed(text.into(), if is_steering { Relay::Notice } else { Relay::Template });
     }
     // `/skill:name words` is stored as the skill's whole text, and then the words.

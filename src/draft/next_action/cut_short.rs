@@ -1,14 +1,14 @@
 //! The action after a turn that did not come to its end: where the agent had got to, and what that was for.
 
 use super::{AGENT_CHARACTERS, Situation, mend};
-use crate::document::{CheckAge, Item, Outcome, RequestState, Source, Step};
+use crate::document::{CheckAge, Item, RequestState, Source, Step};
 use crate::draft::checks::Run;
-use crate::draft::state;
+use crate::draft::{goal, state};
 use crate::evidence::drift::is_markdown;
 use crate::render::check_name;
 use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, Stop, Text, ToolRole};
 use crate::text::prose;
-use crate::timeline::{Message, Role, announces_a_step, pastes, questions, quotable, subject_stems};
+use crate::timeline::{Message, Role, announces_a_step, pastes, quotable, subject_stems};
 
 const REQUEST_CHARACTERS: usize = 220;
 
@@ -28,14 +28,26 @@ impl Situation<'_> {
         })
     }
 
-    pub(super) fn unfinished_turn(&self, this_turn: Option<EventNumber>) -> Option<Item> {
+    pub(super) fn unfinished_turn(&self) -> Option<Item> {
         let (material, reason) = (self.material, self.cut_short()?);
-        // The agent has moved on from a failure when it edited, and then saw another check of that kind pass.
+        let timeline = &material.timeline;
+        let this_turn = timeline
+            .messages
+            .iter()
+            .rfind(|it| matches!(it.role, Role::Request | Role::Routine) && *it.occasion != Occasion::MidTurn);
+        let this_turn = this_turn.map(|prompt| prompt.event);
+        // The agent has moved on from a failure once it edited, and then ran another check of that kind to its end.
         let is_behind = |run: &Run| {
-            let passed_later = |other: &Run| {
-                other.event > run.event && other.kind == run.kind && other.check.outcome == Outcome::Passed
-            };
-            run.check.age != CheckAge::Fresh && self.checks.runs.iter().any(passed_later)
+            let is_later = |other: &Run| other.event > run.event && other.kind == run.kind;
+            let has_ended = |event| timeline.replies().next().is_some_and(|(reply, _)| reply > event);
+            run.check.age == CheckAge::PassedBy
+                || run.check.age == CheckAge::Stale
+                    && (run
+                        .recorded
+                        .inconclusive_rerun
+                        .filter(|again| Some(*again) > run.recorded.stale_since)
+                        .is_some_and(has_ended)
+                        || self.checks.runs.iter().any(|other| is_later(other) && has_ended(other.event)))
         };
         let failing = self.checks.failing().find(|run| Some(run.event) > this_turn && !is_behind(run));
         let Some(asked) = self.asked().or_else(|| failing.map(|_| format!("the work on \"{}\"", self.title))) else {
@@ -43,24 +55,44 @@ impl Situation<'_> {
             return handed
                 .or_else(|| Some(Item::action(Step::Other, format!("Go on with \"{}\".", self.title), reason)));
         };
-        let since = material.timeline.messages.last().map(|message| message.event);
-        let reached = material.timeline.replies().next().filter(|(event, _)| Some(*event) > since);
+        let said = timeline.messages.last().map(|message| message.event);
+        let reply = timeline.replies().next().filter(|(event, _)| Some(*event) > said);
+        let words = reply.map(|(event, text)| (event, last_sentences(&material.clean(&text.load()))));
+        let words = words.map(|(event, words)| format!("\"{words}\" [{event}]"));
+        // What the agent did after its last words may be the very step that they announce.
+        let since = reply.map(|(event, _)| event).or(said);
+        let last_act = timeline.work().rev().take_while(|(number, _)| Some(*number) > since).find(|(_, it)| acts(it));
         let under_way = material.todos.iter().find(|todo| todo.in_progress && !state::are_todos_overtaken(material));
         // The most concrete step leads, and the request that it serves follows.
         let steps = [
             failing.map(|run| format!("{}.", mend(run))),
             self.unfinished_plan(),
-            self.unfinished_command(),
+            last_act.and_then(|(number, event)| self.unfinished_command(number, event)),
+            self.awaited_subagents(since),
             under_way.map(|todo| {
                 let next = material.todos.iter().find(|todo| !todo.done && !todo.in_progress);
                 let next = next.map(|next| format!(", then do \"{}\"", material.excerpt(&next.text, 120)));
                 format!("Finish the todo \"{}\"{}.", material.excerpt(&todo.text, 160), next.unwrap_or_default())
             }),
-            reached.map(|(event, text)| self.going_on_from(event, &last_sentences(&material.clean(&text.load())))),
-            self.last_directive(&asked),
+            last_act.and_then(|(_, event)| self.check_of_edit(event)),
+            words
+                .as_ref()
+                .filter(|_| last_act.is_none())
+                .map(|words| format!("Go on from the agent's last words: {words}.")),
+            self.last_directive(&asked).filter(|_| reply.is_none() && last_act.is_none()),
         ];
         let mut sentences: Vec<_> = steps.into_iter().flatten().collect();
-        sentences.push(format!("{} {asked}.", if sentences.is_empty() { "Finish" } else { "That is part of" }));
+        sentences.push(match last_act.map(|(number, event)| (number, &event.kind)) {
+            _ if !sentences.is_empty() => format!("That is part of {asked}."),
+            Some((number, EventKind::Command(command))) => {
+                let line = prose::code(&material.excerpt(&command.line, 80));
+                format!("Go on with {asked}, from the result of {line} [{number}].")
+            }
+            Some((number, _)) => format!("Go on with {asked}, from the subagent's report [{number}]."),
+            None => format!("Take up {asked}."),
+        });
+        let acted_on = words.filter(|_| last_act.is_some());
+        sentences.extend(acted_on.map(|words| format!("The agent took its last steps after saying {words}.")));
         Some(Item::action(
             failing.map_or(Step::Other, |run| Step::Check(run.check.clone())),
             sentences.join(" "),
@@ -68,41 +100,25 @@ impl Situation<'_> {
         ))
     }
 
-    /// An edit after the agent's last words may be the very step that they announce.
-    fn going_on_from(&self, reply: EventNumber, words: &str) -> String {
-        let since = self.material.timeline.work().rev().take_while(|(number, _)| *number > reply);
-        let acts = |(_, event): &(_, &Event)| match &event.kind {
-            EventKind::Command(command) => !state::only_looks(&command.line) && command.exit != Exit::NeverRan,
-            EventKind::Tool(call) => matches!(call.role, ToolRole::Subagent { .. }),
-            _ => false,
-        };
-        let (last_act, last_edit) = (since.clone().find(acts).map(|(number, _)| number), self.material.last_edit());
-        if since.filter(acts).count() > 1 || last_edit.is_some_and(|(edit, _)| reply < edit && Some(edit) < last_act) {
-            return format!(
-                "Go on from the last steps below, and repeat none. The agent took them after saying \"{words}\" [{reply}]."
-            );
+    fn check_of_edit(&self, event: &Event) -> Option<String> {
+        let EventKind::Edit { path, .. } = &event.kind else { return None };
+        if self.material.session.plan_file.as_ref() == Some(path) {
+            return Some(format!("Present what is written in {}.", self.material.code(path)));
         }
-        match last_edit.filter(|(edit, _)| *edit > reply) {
-            Some((_, path)) => format!(
-                "Check the edit to {}{}, and go on with what remains. The agent made it after saying \"{words}\" [{reply}].",
-                self.material.code(&self.material.paths.shown(path)),
-                self.usual_check()
-                    .filter(|_| !is_markdown(path) && self.checks.failing().next().is_none())
-                    .map(|run| format!(" with {}", check_name(&run.check)))
-                    .unwrap_or_default()
-            ),
-            None => format!("Go on from the agent's last words: \"{words}\" [{reply}]."),
-        }
+        let check = self.usual_check().filter(|_| !is_markdown(path) && self.checks.failing().next().is_none());
+        let check = check.map(|run| format!(" with {}", check_name(&run.check))).unwrap_or_default();
+        let path = self.material.code(&self.material.paths.shown(path));
+        Some(format!("Check the edit to {path}{check}, and go on with what remains."))
     }
 
-    /// The transcript ends on a command that failed, or before its result.
-    fn unfinished_command(&self) -> Option<String> {
-        let (event, last) = self.material.timeline.work().next_back()?;
+    /// The last command that did something failed, or has no result.
+    fn unfinished_command(&self, event: EventNumber, last: &Event) -> Option<String> {
         let EventKind::Command(command) = &last.kind else { return None };
         let line = prose::code(&self.material.excerpt(&command.line, 120));
         match command.exit {
-            _ if state::only_looks(&command.line) => None,
-            Exit::Unrecorded if command.output.load().is_empty() => {
+            Exit::Unrecorded
+                if command.output.load().is_empty() && self.material.timeline.work().next_back()?.0 == event =>
+            {
                 Some(format!("See what came of {line} [{event}], which has no result."))
             }
             Exit::Code(1..) | Exit::Failure if !self.material.ledger.is_check(event) => {
@@ -131,14 +147,8 @@ impl Situation<'_> {
         })?;
         let refused =
             timeline.refused_call(last.event, &|text| self.material.clean(text)).filter(|_| last.role == Role::Refusal);
-        // Once the agent has acted on them, they are no longer the step.
-        let lead = if timeline.has_edited_after(last.event) {
-            "The person had added"
-        } else {
-            "Follow the person's last words"
-        };
         Some(format!(
-            "{lead}: {}{}.",
+            "Follow the person's last words: {}{}.",
             self.quote(last),
             refused.map(|it| format!(", refusing {it}")).unwrap_or_default()
         ))
@@ -150,16 +160,19 @@ impl Situation<'_> {
         let prompt = timeline.latest_prompt()?;
         let feedback = timeline.messages.iter().rfind(|it| *it.occasion == Occasion::PlanFeedback);
         if let Some(feedback) = feedback.filter(|it| it.event > prompt.event) {
+            let mut later = timeline.work().rev().take_while(|(number, _)| *number > feedback.event);
+            if let Some((plan, _)) = later.find(|(_, event)| matches!(event.kind, EventKind::Plan(_))) {
+                return Some(format!("the plan \"{}\" [{plan}]", self.title));
+            }
             return Some(format!("the person's answer to the plan for \"{}\": {}", self.title, self.quote(feedback)));
         }
-        let before = &material.session.events[..prompt.event.index()];
-        let question = questions::answered_by(&material.clean(&prompt.text), prompt.occasion, before, &|text| {
-            material.clean(text)
-        });
+        let question = goal::question_before(material, prompt);
         let mut requests = timeline.messages.iter().rev().filter(|it| matches!(it.role, Role::Request | Role::Routine));
         // What was typed while the agent worked adds to the request that it was working on.
         let opening = requests.clone().find(|it| *it.occasion != Occasion::MidTurn);
-        let request = opening.filter(|it| timeline.state_of(it) == RequestState::Open).or(requests.next());
+        // "Don't show the avatar" asks for a change, where nothing else is open.
+        let change = timeline.messages.last().filter(|it| it.role == Role::Rule && *it.occasion == Occasion::Prompt);
+        let request = opening.filter(|it| timeline.state_of(it) == RequestState::Open).or(change).or(requests.next());
         let about = format!(", in the work on \"{}\"", self.title);
         Some(match (question, request) {
             (Some(question), _) if prompt.role == Role::Response => {
@@ -171,13 +184,16 @@ impl Situation<'_> {
             (_, Some(request)) if request.source == Source::Plan => {
                 format!("the approved plan \"{}\" [{}]", self.title, request.event)
             }
-            (_, Some(request)) if request.source == Source::Template => {
+            (_, Some(request)) if request.source == Source::Template && !request.is_request() => {
                 format!("what the command {} asks for{about}", self.quote(request))
             }
             (_, Some(request)) if request.is_question() && !timeline.has_edited_after(request.event) => {
                 format!("the answer to {}{about}", self.quote(request))
             }
-            (_, Some(request)) if request.stands_alone() => format!("the request {}", self.quote(request)),
+            (_, Some(request)) if request.stands_alone() || request.text.contains(self.title.trim_end_matches('…')) =>
+            {
+                format!("the request {}", self.quote(request))
+            }
             (_, request) => format!("the request {}{about}{}", self.quote(request?), self.referent(request?)),
         })
     }
@@ -194,7 +210,9 @@ impl Situation<'_> {
 
     fn quote(&self, message: &Message) -> String {
         let mut text = self.material.clean(&message.text);
-        if message.source == Source::Template || message.source == Source::Paste && pastes::is_document(&text) {
+        if message.source == Source::Template && !message.is_request()
+            || message.source == Source::Paste && pastes::is_document(&text)
+        {
             text.truncate(text.find('\n').unwrap_or(text.len()));
         }
         let words = if pastes::is_output(&text) {
@@ -203,6 +221,16 @@ impl Situation<'_> {
             text
         };
         format!("\"{}\" [{}]", prose::shorten(&prose::one_line(&words), REQUEST_CHARACTERS), message.event)
+    }
+}
+
+fn acts(event: &Event) -> bool {
+    match &event.kind {
+        EventKind::Command(command) => {
+            command.exit != Exit::NeverRan && !command.line.contains("handoff ") && !state::only_looks(&command.line)
+        }
+        EventKind::Tool(call) => matches!(call.role, ToolRole::Subagent { .. }),
+        kind => matches!(kind, EventKind::Edit { .. }),
     }
 }
 

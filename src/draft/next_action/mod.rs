@@ -37,14 +37,17 @@ impl Situation<'_> {
         let last_commit = self.material.activity.commits.last().map(|commit| commit.event);
         let action = (self.focus.map(|focus| focused(focus, "it is this handoff's focus")))
             .or_else(|| self.unanswered_question())
-            .or_else(|| self.unfinished_turn(this_turn))
-            .or_else(|| self.failing_check(|run| Some(run.event) > this_turn && Some(run.event) > last_commit))
+            .or_else(|| self.unfinished_turn())
+            .or_else(|| self.failing_check(|run| Some(run.event) > this_turn.max(last_commit)))
             .or_else(|| self.closing_question())
             .or_else(|| self.failing_check(|run| run.check.age == CheckAge::Fresh && Some(run.event) > last_commit))
-            .or_else(|| self.awaited_subagent(this_turn))
+            .or_else(|| {
+                let text = self.awaited_subagents(this_turn)? + &self.closing_words();
+                Some(Item::action(Step::Other, text, "it was still running when the session ended"))
+            })
             .or_else(|| self.open_todo())
             .or_else(|| self.handed_action("the session was handed this action"))
-            .or_else(|| self.failing_check(|run| run.check.age != CheckAge::PassedBy && Some(run.event) > last_commit))
+            .or_else(|| self.failing_check(|run| Some(run.event) > last_commit))
             .or_else(|| self.listed_work())
             .or_else(|| self.unchecked_edits(this_turn.max(last_commit)))
             .unwrap_or_else(|| self.finished());
@@ -55,7 +58,7 @@ impl Situation<'_> {
     }
 
     fn failing_check(&self, wanted: impl Fn(&Run) -> bool) -> Option<Item> {
-        let run = self.checks.failing().find(|run| wanted(run))?;
+        let run = self.checks.failing().find(|run| run.check.age != CheckAge::PassedBy && wanted(run))?;
         let reason = match run.check.age {
             CheckAge::Fresh => "it failed after the session's last edit",
             _ => "it failed, and files changed afterwards",
@@ -97,18 +100,19 @@ impl Situation<'_> {
         Item::action(Step::Other, text, "the session ended on that question")
     }
 
-    fn awaited_subagent(&self, this_turn: Option<EventNumber>) -> Option<Item> {
-        let mut turn = self.material.timeline.work().rev().take_while(|(number, _)| Some(*number) > this_turn);
-        let (event, description) = turn.find_map(|(number, event)| match &event.kind {
+    fn awaited_subagents(&self, since: Option<EventNumber>) -> Option<String> {
+        let turn = self.material.timeline.work().rev().take_while(|(number, _)| Some(*number) > since);
+        let running = turn.filter_map(|(number, event)| match &event.kind {
             EventKind::Tool(call) => match &call.role {
-                ToolRole::Subagent { description, running: true } => Some((number, description)),
+                ToolRole::Subagent { description, running: true } => {
+                    Some(format!("\"{}\" [{number}]", self.material.excerpt(description, 80)))
+                }
                 _ => None,
             },
             _ => None,
-        })?;
-        let (task, closing) = (self.material.excerpt(description, 100), self.closing_words());
-        let text = format!("See how far the subagent \"{task}\" [{event}] got, and finish its task.{closing}");
-        Some(Item::action(Step::Other, text, "it was still running when the session ended"))
+        });
+        let tasks = running.take(3).collect::<Vec<_>>().join(" and ");
+        (!tasks.is_empty()).then(|| format!("See how far the subagent got with {tasks}, and finish that."))
     }
 
     fn open_todo(&self) -> Option<Item> {

@@ -20,7 +20,7 @@ pub use call::{Call, in_container, is_assignment};
 pub use flow::{Fates, Flow, Known};
 pub use parse::replace_fallbacks;
 pub use powershell::is_powershell;
-pub use rough::{Segment, segments};
+pub use rough::{Segment, only_looks, segments};
 pub use view::{Stderr, View};
 
 use self::sieve::Sieve;

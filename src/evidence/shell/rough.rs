@@ -26,6 +26,26 @@ impl<'a> Segment<'a> {
     }
 }
 
+/// Whether a line only looks at things, or waits for them.
+pub fn only_looks(line: &str) -> bool {
+    const PROGRAMS: &[&str] = &[
+        "cat", "cd", "du", "echo", "find", "grep", "head", "ls", "nl", "pwd", "rg", "sleep", "tail", "true", "wc",
+        "which",
+    ];
+    const SUBCOMMANDS: &[&str] = &["diff", "list", "log", "ls-files", "rev-parse", "show", "view"];
+    segments(line).iter().filter(|segment| !segment.piped_into).all(|segment| {
+        let looks = |call: Call| {
+            PROGRAMS.contains(&call.program)
+                || matches!(call.subcommand(), "status" | "wait")
+                || matches!(call.program, "git" | "gh" | "glab")
+                    && call.operands(&["-C", "-c", "-m"]).iter().take(2).any(|it| SUBCOMMANDS.contains(it))
+                || call.has(&["--version", "--help"])
+                || call.program == "sed" && call.has(&["-n"])
+        };
+        segment.redirects.iter().all(|path| *path == "/dev/null") && Call::of(&segment.texts()).is_none_or(looks)
+    })
+}
+
 pub fn segments(line: &str) -> Vec<Segment<'_>> {
     const KEYWORDS: &[&str] = &["if", "then", "elif", "else", "fi", "while", "until", "do", "done", "!", "{", "}"];
     let bytes = line.as_bytes();

@@ -17,7 +17,7 @@ kinds! {
     Prohibition,
     /// "Always", "must", "keep".
     Obligation,
-    /// An obligation that is met once: "make sure".
+    /// An obligation that one change meets: "make sure", "it should not".
     Errand,
     /// "No, …", "instead".
     Correction,
@@ -63,6 +63,8 @@ kinds! {
     Convention,
     /// Goes back on a rule: "actually", "you can".
     Reversal,
+    /// Takes back the message before it: "ignore my last message".
+    Retraction,
     /// "Write a handoff", "hand this off".
     AskForHandoff,
     /// The verb alone, whose object may be anything.
