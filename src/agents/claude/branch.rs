@@ -5,12 +5,10 @@
 //! except a branch that starts with a prompt, was followed by another prompt from an earlier point,
 //! and never grew again.
 
-use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::hash::BuildHasher;
 use std::num::NonZeroU64;
 
-use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 
 /// A prompt without a parent takes back at most this many before it. Past that, a lost link is
 /// likelier than a rewind to the very start, and far costlier to mistake.
@@ -54,16 +52,16 @@ pub fn live(nodes: &[Node]) -> Vec<bool> {
     }
 
     // Going backwards, each node is seen after all its descendants.
-    let mut last_descendant = vec![0; nodes.len()];
+    let mut last_descendant = vec![0_u32; nodes.len()];
     let mut live = vec![true; nodes.len()];
     let mut next_on_path = None;
     for (index, node) in nodes.iter().enumerate().rev() {
         if firsts[index] && node.role != Role::Other {
-            last_descendant[index] = last_descendant[index].max(index);
+            last_descendant[index] = last_descendant[index].max(index as u32);
             if on_path[index] {
                 next_on_path = Some(index);
             } else if node.role == Role::Prompt {
-                let replaced = |next: usize| nodes[next].role == Role::Prompt && last_descendant[index] < next;
+                let replaced = |next: usize| nodes[next].role == Role::Prompt && last_descendant[index] < next as u32;
                 live[index] = !next_on_path.is_some_and(replaced);
             }
         }
@@ -79,25 +77,27 @@ pub fn live(nodes: &[Node]) -> Vec<bool> {
 
 /// Each node's parent, which is always an earlier node, and whether it is the first with its key.
 fn link(nodes: &[Node]) -> (Vec<Option<u32>>, Vec<bool>) {
-    let mut places: HashMap<Key, u32, RandomState> =
-        HashMap::with_capacity_and_hasher(nodes.len(), RandomState::default());
+    // Bare indices, since a map from keys would be the largest thing that a long session is read into.
+    let mut places = HashTable::<u32>::with_capacity(nodes.len());
+    let hash = |&place: &u32| nodes[place as usize].key.map_or(0, |key| key.0.get());
     let mut previous: Option<u32> = None;
     let mut prompts = 0;
     let link_one = |(index, node): (u32, &Node)| {
         prompts += usize::from(node.role == Role::Prompt);
+        let place_of = |key: Key| places.find(key.0.get(), |&place| nodes[place as usize].key == Some(key)).copied();
         let parent = match node.parent {
             // The first prompt was taken back and typed anew.
             None if node.role == Role::Prompt && node.key.is_some() && prompts <= FALSE_START + 1 => None,
             // Most records follow their parent, which saves a look-up.
             Some(_) if previous.is_some_and(|previous| nodes[previous as usize].key == node.parent) => previous,
             // A parent can be torn or never written. File order is then the best guess.
-            parent => parent.and_then(|parent| places.get(&parent).copied()).or(previous),
+            parent => parent.and_then(place_of).or(previous),
         };
         if let Some(key) = node.key {
-            match places.entry(key) {
-                Entry::Occupied(_) => return (parent, false),
-                Entry::Vacant(place) => place.insert(index),
-            };
+            if place_of(key).is_some() {
+                return (parent, false);
+            }
+            places.insert_unique(key.0.get(), index, hash);
         }
         previous = Some(index);
         (parent, true)

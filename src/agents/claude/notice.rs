@@ -42,9 +42,13 @@ pub fn text(content: &[u8]) -> String {
 
 /// A subagent's final report in the same `content`; for one that failed, the reason.
 pub fn report(content: &[u8]) -> String {
-    let text = json::decode_text(content);
-    let failure = || element(&text, "summary").filter(|_| element(&text, "status") != Some("completed"));
-    unescaped(result(&text).or_else(failure).unwrap_or_default())
+    unescaped(report_in(&json::decode_text(content)))
+}
+
+/// The same, still escaped.
+pub fn report_in(text: &str) -> &str {
+    let failure = || element(text, "summary").filter(|_| element(text, "status") != Some("completed"));
+    result(text).or_else(failure).unwrap_or_default()
 }
 
 fn result(text: &str) -> Option<&str> {

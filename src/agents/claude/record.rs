@@ -27,11 +27,15 @@ const BOOKKEEPING: &[&str] = &[
     "last-prompt", "mode", "saved_hook_context", "session-owner", "tag", "task-summary", "tools-used",
 ];
 
+/// Few parts have more. Room that stays unused costs nothing, while growing copies.
+const USUAL_ENTRIES: usize = 512;
+
 pub enum Fact {
     /// An event that is complete in itself.
     Event(EventKind),
-    Call(Box<Call>),
-    Reply(Reply),
+    /// With the key of the call's id.
+    Call(Option<Key>, Call),
+    Reply(Option<Key>, Reply),
     /// The context size after the reply with this id, which takes a record for each of its blocks.
     Context {
         reply: Option<Key>,
@@ -50,7 +54,7 @@ pub enum Fact {
 pub struct Entry {
     /// The index of its record in [`Part::nodes`].
     pub node: u32,
-    /// The call's id for a call or its result, else the record's.
+    /// The call's id for a call or its result, else the record's. Empty where no event can come of it.
     pub id: Box<str>,
     pub time: Option<Timestamp>,
     pub in_subagent: bool,
@@ -87,7 +91,8 @@ impl Part {
         let role = reader.read();
         let key = Key::of(json.get("uuid").undecoded());
         if key.is_some() || self.entries.len() > entries_before {
-            let parent = Key::of(json.get("parentUuid").or(json.get("logicalParentUuid")).undecoded());
+            let parent = Key::of(json.get("parentUuid").undecoded())
+                .or_else(|| Key::of(json.get("logicalParentUuid").undecoded()));
             self.nodes.push(Node { key, parent, role: if in_subagent { Role::Other } else { role } });
         }
         if role == Role::Other {
@@ -118,22 +123,26 @@ struct Reader<'p, 'r> {
 impl<'r> Reader<'_, 'r> {
     fn read(&mut self) -> Role {
         let json = self.json;
-        match json.get("type").tag() {
-            "assistant" => return self.assistant(),
-            "user" => return self.user(),
-            "system" if json.get("subtype").tag() == "compact_boundary" => {
+        let kind = json.get("type");
+        match kind.undecoded() {
+            b"assistant" => return self.assistant(),
+            b"user" => return self.user(),
+            b"system" if json.get("subtype").is("compact_boundary") => {
                 self.event(EventKind::Compaction { summary: None });
                 return Role::Work;
             }
-            "attachment" => self.attachment(),
-            "progress" if !self.in_subagent && json.get("data").get("message").is_object() => {
+            b"attachment" => self.attachment(),
+            b"progress" if !self.in_subagent && json.get("data").get("message").is_object() => {
                 (self.json, self.in_subagent) = (json.get("data").get("message"), true);
                 self.read();
             }
-            "queue-operation" => self.queue_operation(),
-            "system" | "progress" => {}
-            kind if self.part.labels.note(kind, json) => {}
-            kind => self.part.unknown_records += usize::from(!BOOKKEEPING.iter().any(|known| kind.starts_with(known))),
+            b"queue-operation" => self.queue_operation(),
+            b"system" | b"progress" => {}
+            _ if self.part.labels.note(kind.tag(), json) => {}
+            kind => {
+                let is_known = BOOKKEEPING.iter().any(|known| kind.starts_with(known.as_bytes()));
+                self.part.unknown_records += usize::from(!is_known);
+            }
         }
         Role::Other
     }
@@ -141,23 +150,25 @@ impl<'r> Reader<'_, 'r> {
     fn assistant(&mut self) -> Role {
         let message = self.json.get("message");
         let content = message.get("content");
-        if self.json.get("isApiErrorMessage").is_true() || message.get("model").tag() == "<synthetic>" {
+        if self.json.get("isApiErrorMessage").is_true() || message.get("model").is("<synthetic>") {
             if let Some(stop) = stop(self.json, content.text()) {
                 self.event(EventKind::Stop(stop));
             }
             return Role::Other;
         }
         for block in blocks(content) {
-            let text = block.get("text").or(block);
-            if block.get("type").tag() == "tool_use" {
+            if block.get("type").is("tool_use") {
                 let (record, last_cwd) = (self.record, &mut self.part.last_cwd);
                 let call = tools::call(&record, block, || {
                     let cwd = record.json.get("cwd").str()?;
                     last_cwd.take_if(|last| **last != *cwd);
                     Some(Arc::clone(last_cwd.get_or_insert_with(|| cwd.into())))
                 });
-                self.emit(block.get("id").tag(), Fact::Call(Box::new(call)));
-            } else if !is_blank(text) {
+                let id = block.get("id").tag();
+                self.emit(id, Fact::Call(Key::of(id.as_bytes()), call));
+            } else if let text = block.get("text").or(block)
+                && !is_blank(text)
+            {
                 self.event(EventKind::Reply(self.record.text(text)));
             }
         }
@@ -178,12 +189,13 @@ impl<'r> Reader<'_, 'r> {
     fn user(&mut self) -> Role {
         let content = self.json.get("message").get("content");
         let mut has_results = false;
-        for block in content.items().filter(|block| block.get("type").tag() == "tool_result") {
+        for block in content.items().filter(|block| block.get("type").is("tool_result")) {
             let reply = results::reply(&self.record, self.json, block);
             if let Some(is_planning) = results::plan_mode(block).filter(|_| !self.in_subagent) {
                 self.part.labels.note_plan(is_planning, self.json.get("toolUseResult").get("filePath"));
             }
-            self.emit(block.get("tool_use_id").tag(), Fact::Reply(reply));
+            let id = block.get("tool_use_id");
+            self.emit(if reply.detail.is_some() { id.tag() } else { "" }, Fact::Reply(Key::of(id.undecoded()), reply));
             has_results = true;
         }
         if has_results {
@@ -208,7 +220,7 @@ impl<'r> Reader<'_, 'r> {
             let Some(text) = block.str() else { continue };
             match (Speech::of(&text), sender) {
                 (Speech::Notice { task }, _) => {
-                    self.task_status(task, block);
+                    self.task_status(task, block, &text);
                     self.event(message::notice(self.record.text_with(block, notice::text)));
                 }
                 (Speech::Interruption, _) => self.event(EventKind::Stop(Stop::Interrupted)),
@@ -254,9 +266,10 @@ impl<'r> Reader<'_, 'r> {
         role
     }
 
-    fn task_status(&mut self, task: Option<(String, Exit)>, notice: Json<'r>) {
+    fn task_status(&mut self, task: Option<(String, Exit)>, notice: Json<'r>, text: &str) {
         if let Some((task, exit)) = task {
-            let report = self.record.text_with(notice, notice::report);
+            let has_report = !notice::report_in(text).is_empty();
+            let report = if has_report { self.record.text_with(notice, notice::report) } else { Text::default() };
             self.emit("", Fact::TaskStatus(Box::new(Status { task, exit, report })));
         }
     }
@@ -289,7 +302,7 @@ impl<'r> Reader<'_, 'r> {
         let operation = match self.json.get("operation").tag() {
             "enqueue" => match Speech::of(&text) {
                 Speech::Notice { task } => {
-                    self.task_status(task, content);
+                    self.task_status(task, content, &text);
                     Operation::Add { text, message: Box::default() }
                 }
                 speech => Operation::Add { text, message: Box::new(speech::queued(speech)) },
@@ -310,10 +323,13 @@ impl<'r> Reader<'_, 'r> {
     }
 
     fn emit(&mut self, id: &str, fact: Fact) {
-        if !id.is_empty() && self.time.is_none() {
+        if self.time.is_none() && (!id.is_empty() || matches!(fact, Fact::Reply(..))) {
             self.time = self.json.get("timestamp").time();
         }
         let (node, time, in_subagent) = (self.part.nodes.len() as u32, self.time, self.in_subagent);
+        if self.part.entries.capacity() == 0 {
+            self.part.entries.reserve(USUAL_ENTRIES);
+        }
         self.part.entries.push(Entry { node, id: id.into(), time, in_subagent, fact });
     }
 }
@@ -321,10 +337,10 @@ impl<'r> Reader<'_, 'r> {
 /// The prompt and the reply of one request.
 pub fn context_size(usage: Json<'_>) -> Option<u64> {
     // A reply that consulted an advisor took several requests, and `usage` is their sum.
-    let requests = usage.get("iterations").items().filter(|request| request.get("type").tag() == "message");
+    let requests = usage.get("iterations").items().filter(|request| request.get("type").is("message"));
     let counts = requests.last().unwrap_or(usage).fields().filter_map(|(name, count)| match name.undecoded() {
         b"input_tokens" | b"cache_creation_input_tokens" | b"cache_read_input_tokens" | b"output_tokens" => {
-            count.number::<u32>().map(u64::from)
+            count.count().map(u64::from)
         }
         _ => None,
     });
@@ -357,9 +373,7 @@ impl Sender {
             Self::Other
         } else if marks.get("isMeta").is_true() {
             Self::Client
-        } else if marks.get("promptSource").tag() == "system"
-            || !matches!(marks.get("commandMode").tag(), "prompt" | "")
-        {
+        } else if marks.get("promptSource").is("system") || !matches!(marks.get("commandMode").tag(), "prompt" | "") {
             Self::Other
         } else {
             Self::Person

@@ -32,12 +32,14 @@ fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Resul
     let sizes: Vec<_> = parts.iter().map(|part| part.nodes.len()).collect();
     let labels =
         parts.iter_mut().map(|part| std::mem::take(&mut part.labels)).fold(Labels::default(), Labels::followed_by);
-    let nodes: Vec<_> = parts.iter_mut().flat_map(|part| std::mem::take(&mut part.nodes)).collect();
+    let mut nodes = Vec::with_capacity(sizes.iter().sum());
+    parts.iter_mut().for_each(|part| nodes.extend(std::mem::take(&mut part.nodes)));
     let (live, title) = (branch::live(&nodes), labels.title(|leaf| nodes.iter().any(|node| node.key == Some(leaf))));
     drop(nodes);
     // In a subagent's own file, the subagent is the main thread.
     let has_main_thread = parts.iter().any(|part| part.has_main_thread);
-    let mut replay = Replay::default();
+    let timeline = Timeline::with_capacity(parts.iter().map(|part| part.entries.len()).sum());
+    let mut replay = Replay { timeline, ..Replay::default() };
     let (mut start, mut branch, mut nodes_before) = (None, None, 0);
     for (part, size) in parts.into_iter().zip(sizes) {
         for entry in part.entries.into_iter().filter(|entry| live[nodes_before + entry.node as usize]) {
@@ -108,23 +110,22 @@ impl Replay {
         let Entry { id, time, in_subagent, fact, .. } = entry;
         let event = |id, kind| Event { id, time, in_subagent, kind };
         match fact {
-            Fact::Call(call) if !self.open.contains_key(&Key::of(id.as_bytes())) => {
-                let Call { kind, intent } = *call;
+            Fact::Call(key, call) if !self.open.contains_key(&key) => {
+                let Call { kind, intent } = call;
                 if !(in_subagent && matches!(kind, EventKind::Plan(_))) {
-                    let key = Key::of(id.as_bytes());
                     self.open.insert(key, (self.timeline.push(event(id, kind)), intent));
                 }
             }
-            Fact::Call(_) => {}
-            Fact::Reply(reply) => {
-                if !self.open.contains_key(&Key::of(id.as_bytes())) {
+            Fact::Call(..) => {}
+            Fact::Reply(key, reply) => {
+                let call = self.open.remove(&key).unwrap_or_else(|| {
                     // The call's own record was torn, but the person's words may stand in this one.
                     let kind = EventKind::Tool(Box::new(ToolCall::new("unknown", Text::default())));
-                    let slot = self.timeline.push(event(id.clone(), kind));
+                    let slot = self.timeline.push(event(id, kind));
                     self.timeline.remove(slot);
-                    self.open.insert(Key::of(id.as_bytes()), (slot, Intent::None));
-                }
-                self.close(&id, time, reply, side_files);
+                    (slot, Intent::None)
+                });
+                self.close(key, call, time, reply, side_files);
             }
             Fact::TaskStatus(status) => self.tasks.update(*status, &mut self.timeline),
             _ if in_subagent => {}
@@ -171,10 +172,16 @@ impl Replay {
         }
     }
 
-    fn close(&mut self, id: &str, time: Option<Timestamp>, reply: Reply, side_files: &SideFiles) {
+    fn close(
+        &mut self,
+        key: Option<Key>,
+        (slot, intent): (Slot, Intent),
+        time: Option<Timestamp>,
+        reply: Reply,
+        side_files: &SideFiles,
+    ) {
         let Reply { failed, exit, mut output, detail } = reply;
         let detail = detail.map(|detail| *detail);
-        let Some((slot, intent)) = self.open.remove(&Key::of(id.as_bytes())) else { return };
         if let Some(Detail::Spilled { file_name }) = &detail {
             output = side_files.spilled_output(file_name).unwrap_or(output);
         }
@@ -198,9 +205,9 @@ impl Replay {
                 let is_plan = matches!(intent, Intent::ProposePlan);
                 let occasion = if is_plan { Occasion::PlanFeedback } else { Occasion::Rejection };
                 self.hear(slot, speech::with_pastes(&reason).events(occasion));
-                self.keep_if_delegation(id, slot, intent);
+                self.keep_if_delegation(key, slot, intent);
             }
-            (intent, _) if failed => self.keep_if_delegation(id, slot, intent),
+            (intent, _) if failed => self.keep_if_delegation(key, slot, intent),
             (intent, Some(Detail::Answers { given, response })) => self.answer(slot, intent, given, response),
             (_, Some(Detail::Plan(plan))) if !in_subagent => self.timeline[slot].kind = EventKind::Plan(plan),
             (Intent::None, Some(Detail::Backgrounded { task })) => self.tasks.start(&task, slot, &mut self.timeline),
@@ -259,7 +266,7 @@ impl Replay {
                 self.timeline.todos_changed = Some(slot);
             }
             (_, Some(Detail::Tasks(tasks))) => tasks.into_iter().for_each(|task| self.change_task(task)),
-            (intent, _) => self.keep_if_delegation(id, slot, intent),
+            (intent, _) => self.keep_if_delegation(key, slot, intent),
         }
     }
 
@@ -297,9 +304,9 @@ impl Replay {
     }
 
     /// A subagent that was interrupted has worked all the same, though no result names it.
-    fn keep_if_delegation(&mut self, id: &str, slot: Slot, intent: Intent) {
+    fn keep_if_delegation(&mut self, key: Option<Key>, slot: Slot, intent: Intent) {
         if matches!(intent, Intent::Delegate) {
-            self.open.insert(Key::of(id.as_bytes()), (slot, intent));
+            self.open.insert(key, (slot, intent));
         }
     }
 

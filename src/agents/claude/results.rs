@@ -75,11 +75,10 @@ pub enum Detail {
 /// The result in `block`. `holder` is the record, or the subagent's record inside it, that holds the block.
 pub fn reply(record: &Record<'_>, holder: Json<'_>, block: Json<'_>) -> Reply {
     let (content, facts) = (block.get("content"), holder.get("toolUseResult"));
-    let output = record.text(content);
     if block.get("is_error").is_true() {
         let text = content.text();
         let detail = speech::rejection_reason(&text).map(|reason| Box::new(Detail::Rejected { reason }));
-        return Reply { failed: true, exit: failure(holder, &text), output, detail };
+        return Reply { failed: true, exit: failure(holder, &text), output: record.text(content), detail };
     }
     let detail = detail(record, content, facts);
     let exit = match detail {
@@ -93,7 +92,7 @@ pub fn reply(record: &Record<'_>, holder: Json<'_>, block: Json<'_>) -> Reply {
         _ if matches!(detail, Some(Detail::Subagent { .. })) => record.text_with(content, report),
         of_task if of_task.is_string() => record.text(of_task),
         _ if facts.get("stdout").raw().len() > content.raw().len() => record.text_with(facts, both_streams),
-        _ => output,
+        _ => record.text(content),
     };
     Reply { failed: false, exit, output, detail: detail.map(Box::new) }
 }
@@ -115,7 +114,7 @@ fn failure(holder: Json<'_>, text: &str) -> Exit {
     match (code, holder.get("toolDenialKind").tag()) {
         (Some(code @ ..124), _) => Exit::Code(code),
         (_, "interrupted") => Exit::Killed,
-        _ if holder.get("toolCallEnded").tag() == "stopped_during_run" || has_kill_notice() => Exit::Killed,
+        _ if holder.get("toolCallEnded").is("stopped_during_run") || has_kill_notice() => Exit::Killed,
         (Some(code), _) => Exit::Code(code),
         (None, "") if !REFUSALS.iter().any(|refusal| text.starts_with(refusal)) => Exit::Failure,
         (None, _) => Exit::NeverRan,
@@ -140,12 +139,12 @@ fn detail(record: &Record<'_>, content: Json<'_>, facts: Json<'_>) -> Option<Det
         })
     };
     let subagent = |id| {
-        let in_background = facts.get("status").tag() == "async_launched" || starts("Async agent launched");
+        let in_background = facts.get("status").is("async_launched") || starts("Async agent launched");
         Detail::Subagent { id, in_background }
     };
     for (key, value) in facts.fields() {
         return match key.undecoded() {
-            b"type" if value.tag() == "create" => Some(Detail::Created),
+            b"type" if value.is("create") => Some(Detail::Created),
             b"backgroundTaskId" if value.exists() => Some(Detail::Backgrounded { task: value.string()? }),
             b"agentId" => value.string().map(subagent),
             b"runId" => {

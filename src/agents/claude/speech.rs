@@ -190,15 +190,15 @@ pub fn summary(text: &str) -> String {
 
 /// What the person typed when they rejected the call that `result` answers.
 pub fn rejection_reason(result: &str) -> Option<String> {
-    let (opening, reason) = ["the user said:", "reason for the rejection:"]
+    // A failing command can print the same words.
+    ["The user doesn't want", "Permission for this"].iter().find(|opening| result.starts_with(*opening))?;
+    let (_, reason) = ["the user said:", "reason for the rejection:"]
         .iter()
         .filter_map(|marker| result.split_once(marker))
         .min_by_key(|(opening, _)| opening.len())?;
-    // A failing command can print the same words.
-    let is_rejection = ["The user doesn't want", "Permission for this"].iter().any(|start| opening.starts_with(start));
     let reason = reason.split("\n\nNote: The user's next message").next().unwrap_or(reason);
     let reason = markup::without_elements(reason, is_injected);
-    (is_rejection && !reason.is_empty() && !reason.starts_with("The user wants to clarify")).then_some(reason)
+    (!reason.is_empty() && !reason.starts_with("The user wants to clarify")).then_some(reason)
 }
 
 /// The person's part of what was queued. The client queues its background tasks too, as JSON.

@@ -9,7 +9,7 @@ use crate::session::{EventKind, Exit, Text, ToolRole};
 pub struct Status {
     pub task: String,
     pub exit: Exit,
-    /// A subagent's final report.
+    /// A subagent's final report. It has no size if there is none.
     pub report: Text,
 }
 
@@ -44,7 +44,7 @@ impl Tasks {
                 let ToolRole::Subagent { running, .. } = &mut call.role else { return };
                 *running = status.exit == Exit::Running;
                 call.failed = matches!(status.exit, Exit::Failure | Exit::Killed);
-                if !*running && !status.report.load().is_empty() {
+                if !*running && status.report.size() > 0 {
                     call.output = status.report;
                 }
             }

@@ -50,7 +50,7 @@ impl Replacement {
             let text = input.get(key);
             text.exists().then(|| foldhash::fast::FixedState::default().hash_one(text.undecoded()))
         };
-        if !(record.json.get("isSidechain").is_true() || record.json.get("type").tag() == "progress") {
+        if !(record.json.get("isSidechain").is_true() || record.json.get("type").is("progress")) {
             return None;
         }
         Some(Self { old: hash("old_string")?, new: hash("new_string")? })

@@ -79,7 +79,8 @@ fn is_exit(text: &str) -> bool {
 
 /// Some clients record only a custom prompt's expansion. The line is empty if the person gave none.
 fn line_in_template(text: &str) -> Option<&str> {
-    let (before, rest) = INPUT_HEADINGS.iter().find_map(|heading| text.split_once(heading))?;
+    let heading = INPUT_HEADINGS.iter().find(|heading| text.contains(*heading))?;
+    let (before, rest) = text.split_once(heading)?;
     let (_, fenced) = rest.trim_start().strip_prefix("```")?.split_once('\n')?;
     // The line may have fences of its own, but then the template's next heading follows the last of them.
     let section = fenced.split("\n## ").next().filter(|section| section.contains("```")).unwrap_or(fenced);

@@ -3,9 +3,11 @@
 //! A call is recorded before its result, a subagent in a file of its own, and a queued message may
 //! be taken back. So an event gets a [`Slot`] at once, and can be changed until the end.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
+use std::hash::BuildHasher;
 use std::ops::{Index, IndexMut};
 
+use foldhash::fast::RandomState;
 use jiff::Timestamp;
 
 use crate::session::{Command, ContextSample, Event, EventKind, EventNumber, Session, ToolCall};
@@ -35,6 +37,10 @@ pub struct Delegation {
 }
 
 impl Timeline {
+    pub fn with_capacity(events: usize) -> Self {
+        Self { events: Vec::with_capacity(events), ..Self::default() }
+    }
+
     pub fn push(&mut self, event: Event) -> Slot {
         if matches!(event.kind, EventKind::Compaction { .. }) {
             self.context_tokens = None;
@@ -127,12 +133,18 @@ impl Timeline {
         let mut events = VecDeque::from(self.events);
         let mut samples = self.samples.iter_mut().skip_while(|sample| sample.events_before == 0).peekable();
         let mut todos_changed = None;
+        let mut removed = self.removed.into_iter().peekable();
+        let [mut preceding, mut following] = [self.preceding, self.following].map(|added| added.into_iter().peekable());
         for index in 0..slots {
             let slot = Slot(index);
-            let own = events.pop_front().filter(|_| !self.removed.contains(&slot));
-            events.extend(self.preceding.remove(&slot).unwrap_or_default());
-            events.extend(own);
-            events.extend(self.following.remove(&slot).unwrap_or_default());
+            let own = events.pop_front().filter(|_| removed.next_if_eq(&slot).is_none());
+            if let Some((_, earlier)) = preceding.next_if(|(next, _)| *next == slot) {
+                events.extend(earlier);
+            }
+            own.into_iter().for_each(|own| events.push_back(own));
+            if let Some((_, later)) = following.next_if(|(next, _)| *next == slot) {
+                events.extend(later);
+            }
             let done = events.len() - (slots - index - 1);
             if self.todos_changed == Some(slot) {
                 todos_changed = done.checked_sub(1).map(EventNumber::at);
@@ -170,13 +182,17 @@ fn is_same_call(one: &EventKind, other: &EventKind) -> bool {
 }
 
 fn make_ids_unique(events: &mut [Event]) {
-    let mut uses: HashMap<&str, usize, _> =
-        HashMap::with_capacity_and_hasher(events.len(), foldhash::fast::RandomState::default());
+    // Few ids repeat, and a loop that only hashes waits for many of them at once.
+    let hasher = RandomState::default();
+    let hashes: Vec<_> = events.iter().map(|event| hasher.hash_one(&event.id) as u32).collect();
+    let mut seen = HashSet::with_capacity_and_hasher(hashes.len(), RandomState::default());
+    let repeated: HashSet<_, RandomState> = hashes.iter().copied().filter(|&hash| !seen.insert(hash)).collect();
+    let mut uses: HashMap<&str, usize, RandomState> = HashMap::default();
     let mut repeats = Vec::new();
     // Relayed text is numbered last, so that stored pointers to its record's other events hold.
-    let with_kind = |relayed| {
-        events.iter().enumerate().filter(move |(_, event)| matches!(event.kind, EventKind::Relayed { .. }) == relayed)
-    };
+    let suspects = || events.iter().enumerate().filter(|&(index, _)| repeated.contains(&hashes[index]));
+    let with_kind =
+        |relayed| suspects().filter(move |(_, event)| matches!(event.kind, EventKind::Relayed { .. }) == relayed);
     for (index, event) in with_kind(false).chain(with_kind(true)) {
         let count = uses.entry(&event.id).and_modify(|count| *count += 1).or_insert(1);
         if *count > 1 {

@@ -1,158 +1,22 @@
 //! JSON that is indexed in one pass and decoded only where a reader looks.
 //!
 //! A [`Tape`] records where each value of a document starts and ends; a [`Json`] is one of those
-//! values. Strings are passed over at the speed of `memchr`, and nothing is allocated once the tape
+//! values. Strings are passed over 64 bytes at a time, and nothing is allocated once the tape
 //! has grown, which makes this several times faster than serde_json on transcripts. A missing key
 //! or a value of another type reads as null, so a field whose shape a client changes costs that
 //! field, not its record.
+
+mod quotes;
+mod tape;
 
 use std::borrow::Cow;
 use std::path::Path;
 
 use jiff::Timestamp;
 
+pub use self::tape::Tape;
+use self::tape::{Node, fingerprint, key_bit};
 use crate::files::{self, Limit};
-
-const MAX_DEPTH: usize = 256;
-/// Bounds the tape's memory at 48 MB, whatever a line holds.
-const MAX_VALUES: usize = 3 << 20;
-
-#[derive(Debug, Clone, Copy)]
-struct Node {
-    start: u32,
-    end: u32,
-    /// This node and those inside it, which follow it on the tape. An object's keys count.
-    size: u32,
-    /// For an object, a bit for the length of each of its keys, which rules out most keys that it lacks.
-    key_lengths: u32,
-}
-
-/// Reusable room for the index of one document.
-#[derive(Debug, Default)]
-pub struct Tape(Vec<Node>);
-
-impl Tape {
-    /// The document in `bytes`, unless its structure is broken.
-    pub fn parse<'a>(&'a mut self, bytes: &'a [u8]) -> Option<Json<'a>> {
-        u32::try_from(bytes.len()).ok()?;
-        self.0.clear();
-        let end = self.value(bytes, after_space(bytes, 0), 0)?;
-        (after_space(bytes, end) == bytes.len()).then_some(Json { bytes, nodes: &self.0 })
-    }
-
-    /// Indexes the value at `start` and gives its end.
-    #[inline(always)]
-    fn value(&mut self, bytes: &[u8], start: usize, depth: usize) -> Option<usize> {
-        let end = match bytes.get(start)? {
-            b'"' => string_end(bytes, start + 1)?,
-            b'{' => return self.container(bytes, start, b'}', depth),
-            b'[' => return self.container(bytes, start, b']', depth),
-            _ => scalar_end(bytes, start)?,
-        };
-        self.0.push(Node { start: start as u32, end: end as u32, size: 1, key_lengths: 0 });
-        Some(end)
-    }
-
-    fn container(&mut self, bytes: &[u8], start: usize, close: u8, depth: usize) -> Option<usize> {
-        let index = self.0.len();
-        self.0.push(Node { start: start as u32, end: 0, size: 0, key_lengths: 0 });
-        let mut key_lengths = 0;
-        let mut at = after_space(bytes, start + 1);
-        while *bytes.get(at)? != close || self.0.len() > index + 1 {
-            if depth > MAX_DEPTH || self.0.len() > MAX_VALUES {
-                return None;
-            }
-            if close == b'}' {
-                let key_end = string_end(bytes, after_byte(bytes, at, b'"')?)?;
-                self.0.push(Node { start: at as u32, end: key_end as u32, size: 1, key_lengths: 0 });
-                key_lengths |= length_bit(key_end - at - 2);
-                at = after_space(bytes, after_byte(bytes, after_space(bytes, key_end), b':')?);
-            }
-            at = after_space(bytes, self.value(bytes, at, depth + 1)?);
-            if *bytes.get(at)? == close {
-                break;
-            }
-            at = after_space(bytes, after_byte(bytes, at, b',')?);
-        }
-        self.0[index] =
-            Node { start: start as u32, end: at as u32 + 1, size: (self.0.len() - index) as u32, key_lengths };
-        Some(at + 1)
-    }
-}
-
-#[inline(always)]
-fn length_bit(length: usize) -> u32 {
-    1 << (length % 32)
-}
-
-#[inline(always)]
-fn after_space(bytes: &[u8], mut at: usize) -> usize {
-    while bytes.get(at).is_some_and(|&byte| byte <= b' ') {
-        at += 1;
-    }
-    at
-}
-
-#[inline(always)]
-fn after_byte(bytes: &[u8], at: usize, expected: u8) -> Option<usize> {
-    (*bytes.get(at)? == expected).then_some(at + 1)
-}
-
-#[inline]
-fn scalar_end(bytes: &[u8], start: usize) -> Option<usize> {
-    let rest = &bytes[start..];
-    let length = match rest[0] {
-        b't' if rest.starts_with(b"true") => 4,
-        b'f' if rest.starts_with(b"false") => 5,
-        b'n' if rest.starts_with(b"null") => 4,
-        b'-' | b'0'..=b'9' => {
-            rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E')).count()
-        }
-        _ => return None,
-    };
-    Some(start + length)
-}
-
-/// The end of the string whose content starts at `at`.
-#[inline(always)]
-fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
-    loop {
-        let quote = next_quote(bytes, at)?;
-        at = quote + 1;
-        if bytes[quote - 1] != b'\\' || bytes[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0
-        {
-            return Some(at);
-        }
-    }
-}
-
-/// The next quote, though it may pass over escaped ones.
-///
-/// Most strings are short keys, for which two word-wide comparisons beat a call to `memchr`.
-#[inline(always)]
-fn next_quote(bytes: &[u8], mut at: usize) -> Option<usize> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    for _ in 0..2 {
-        let Some(word) = bytes[at..].first_chunk() else { break };
-        let zeroed = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'"'));
-        let found = zeroed.wrapping_sub(ONES) & !zeroed & (ONES << 7);
-        if found != 0 {
-            return Some(at + found.trailing_zeros() as usize / 8);
-        }
-        at += 8;
-    }
-    // Long text is full of escaped quotes, at each of which `memchr` would stop. This loop vectorises.
-    const STRIDE: usize = 32;
-    while let Some(window) = at.checked_sub(2).and_then(|from| bytes[from..].first_chunk::<{ STRIDE + 2 }>()) {
-        let may_close =
-            |index: usize| (window[index + 2] == b'"') & ((window[index + 1] != b'\\') | (window[index] == b'\\'));
-        if (0..STRIDE).fold(false, |found, index| found | may_close(index)) {
-            break;
-        }
-        at += STRIDE;
-    }
-    Some(at + memchr::memchr(b'"', &bytes[at..])?)
-}
 
 /// One value of a parsed document. The default is null.
 #[derive(Debug, Clone, Copy, Default)]
@@ -204,21 +68,19 @@ impl<'a> Json<'a> {
     /// An object's value for `key`, which must be recorded without escapes.
     #[inline]
     pub fn get(self, key: &str) -> Self {
-        match self.nodes.first() {
-            Some(node) if node.key_lengths & length_bit(key.len()) != 0 => self.search(key),
+        let wanted = fingerprint(key.len(), key.bytes().last().unwrap_or(b'"'));
+        match self.nodes {
+            [object, _, ..] if object.keys & key_bit(wanted) != 0 => self.search(key, wanted),
             _ => Self::default(),
         }
     }
 
     #[inline(never)]
-    fn search(self, key: &str) -> Self {
+    fn search(self, key: &str, fingerprint: u32) -> Self {
         let (nodes, mut index) = (self.nodes, 1);
         while let Some([name, value, ..]) = nodes.get(index..) {
             let next = index + 1 + value.size as usize;
-            let (start, end) = (name.start as usize + 1, name.end as usize - 1);
-            // Keys are too short to be worth a call to `memcmp`.
-            if end - start == key.len()
-                && self.bytes[start..end].iter().zip(key.bytes()).all(|(one, other)| *one == other)
+            if name.keys == fingerprint && self.bytes[name.start as usize + 1..name.end as usize - 1] == *key.as_bytes()
             {
                 return Self { bytes: self.bytes, nodes: &nodes[index + 1..next] };
             }
@@ -255,6 +117,12 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// Whether it is the string `name`. This is cheaper than comparing its [`Self::tag`].
+    #[inline]
+    pub fn is(self, name: &str) -> bool {
+        self.undecoded() == name.as_bytes()
+    }
+
     /// A name or an id to `match` on: [`Self::undecoded`] as text.
     pub fn tag(self) -> &'a str {
         str::from_utf8(self.undecoded()).unwrap_or_default()
@@ -281,6 +149,12 @@ impl<'a> Json<'a> {
 
     pub fn number<T: std::str::FromStr>(self) -> Option<T> {
         str::from_utf8(self.raw()).ok()?.parse().ok()
+    }
+
+    /// As [`Self::number`], and cheaper.
+    pub fn count(self) -> Option<u32> {
+        let add = |count: u32, &digit: &u8| count.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?);
+        self.raw().iter().try_fold(0, add).filter(|_| !self.nodes.is_empty())
     }
 
     /// An RFC 3339 time.

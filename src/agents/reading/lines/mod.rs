@@ -29,7 +29,7 @@ const REACH: u64 = 16 << 20;
 /// [`JsonLines::read_start`] goes past that for its first few records, however long they are.
 const FEW_RECORDS: usize = 16;
 /// The share of a file that one thread takes at a time.
-const PART: u64 = 2 << 20;
+const PART: u64 = 1 << 20;
 const MAX_THREADS: usize = 8;
 /// A shorter text takes less room than the means to fetch it again.
 const WORTH_FETCHING: u32 = 200;
@@ -79,7 +79,7 @@ impl Record<'_> {
 
     /// What `decode` will make of the bytes of `value`, a part of this record.
     pub fn text_with(&self, value: Json<'_>, decode: fn(&[u8]) -> String) -> Text {
-        if !value.exists() {
+        if matches!(value.raw(), b"" | b"null" | b"\"\"") {
             return Text::default();
         }
         let (offset, length) = (self.offset + value.position(), value.raw().len() as u32);
@@ -226,7 +226,9 @@ impl JsonLines {
         let mut discarding = range.start > 0;
         let mut kept = 0;
         while offset < range.end {
-            let room = buffer.len().min(kept + BLOCK);
+            // Of what lies past the range, only the end of its last line is needed.
+            let needed = range.end.saturating_sub(offset + kept as u64).min(BLOCK as u64) as usize + FIRST_BLOCK / 4;
+            let room = buffer.len().min(kept + needed.max(kept).min(BLOCK));
             let filled = kept + self.fill(&mut buffer[kept..room], offset + kept as u64)?;
             let at_end = filled < room;
             let mut start = 0;
