@@ -42,7 +42,9 @@ pub fn with_run_terms(prompt: &str) -> String {
 
 /// `prompt` without what [`with_pickup`] and [`with_run_terms`] added.
 pub fn before_additions(prompt: &str) -> &str {
-    let starts = [PICKUP_FOLLOWS, RUN_TERMS].into_iter().filter_map(|addition| prompt.find(addition));
+    let starts = [PICKUP_FOLLOWS, RUN_TERMS]
+        .into_iter()
+        .filter_map(|addition| memchr::memmem::find(prompt.as_bytes(), addition.as_bytes()));
     &prompt[..starts.min().unwrap_or(prompt.len())]
 }
 

@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use super::{Kind, Spans, scan, shape};
+use crate::text::byte_runs;
 
 const LONGEST_COMMAND: usize = 1024;
 
@@ -120,7 +121,7 @@ fn is_port(value: &str) -> bool {
 fn words(text: &str, from: usize) -> Vec<Range<usize>> {
     let mut words = Vec::new();
     let mut end = from;
-    for word in scan::runs(&text[from..], |byte| !byte.is_ascii_whitespace()).take(40) {
+    for word in byte_runs(&text[from..], |byte| !byte.is_ascii_whitespace()).take(40) {
         let word = from + word.start..from + word.end;
         let is_next_line = text[end..word.start].contains('\n') && !text[..end].ends_with('\\');
         if is_next_line

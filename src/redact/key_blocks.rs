@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Kind, Spans, scan, shape};
+use crate::text::byte_runs;
 
 /// No key is longer, even with a prefix on each line.
 const LONGEST_BLOCK: usize = 32 << 10;
@@ -71,7 +72,7 @@ fn body_before(text: &str, region: Range<usize>) -> Option<Range<usize>> {
 
 fn base64_runs(text: &str, region: Range<usize>) -> impl Iterator<Item = Range<usize>> {
     let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte);
-    scan::runs(&text[region.clone()], is_base64).map(move |run| region.start + run.start..region.start + run.end)
+    byte_runs(&text[region.clone()], is_base64).map(move |run| region.start + run.start..region.start + run.end)
 }
 
 fn is_encoded(run: &str, shortest: usize) -> bool {

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use super::{Kind, Spans, scan, shape};
+use crate::text::byte_runs;
 
 const PHONE_LABELS: &str = "phone tel telephone mobile cell whatsapp fax telefon telefono handy";
 const PHONE_STEMS: &str = "телефон тел. моб. teléfono téléphone telefon komórk 手机 手機 电话 電話 携帯 전화 휴대폰";
@@ -14,7 +15,7 @@ const CARD_STEMS: &str = "карт 卡 カード 카드";
 
 pub fn find(text: &str, spans: &mut Spans) {
     let mut done = 0;
-    for digits in scan::runs(text, |byte| byte.is_ascii_digit()) {
+    for digits in byte_runs(text, |byte| byte.is_ascii_digit()) {
         if digits.start < done {
             continue;
         }
@@ -57,7 +58,7 @@ impl Number {
         (count >= 8 && !goes_on).then(|| Self {
             range: start..end,
             digits: bytes[start..end].iter().filter(|byte| byte.is_ascii_digit()).map(|digit| digit - b'0').collect(),
-            groups: scan::runs(&text[start..end], |byte| byte.is_ascii_digit()).map(|group| group.len()).collect(),
+            groups: byte_runs(&text[start..end], |byte| byte.is_ascii_digit()).map(|group| group.len()).collect(),
         })
     }
 

@@ -27,16 +27,6 @@ pub fn backward(text: &str, at: usize, test: impl Fn(u8) -> bool) -> usize {
     at - text.as_bytes()[..at].iter().rev().take_while(|&&byte| test(byte)).count()
 }
 
-/// Each longest stretch of bytes that pass `test`.
-pub fn runs(text: &str, test: impl Fn(u8) -> bool + Copy) -> impl Iterator<Item = Range<usize>> {
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let start = forward(text, end, |byte| !test(byte));
-        end = forward(text, start, test);
-        (start < end).then_some(start..end)
-    })
-}
-
 /// At most `bytes` of the line up to `at`.
 pub fn line_before(text: &str, at: usize, bytes: usize) -> &str {
     let window = &text[text.ceil_char_boundary(at.saturating_sub(bytes))..at];

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::scan::{self, is_listed};
 use super::{Kind, Spans, names, shape};
+use crate::text::byte_runs;
 
 const LONGEST_URL: usize = 512;
 
@@ -94,10 +95,10 @@ fn find_in_path(text: &str, host: usize, spans: &mut Spans) {
 /// `path` starts with its host, and `lead` is the text before the address.
 fn keys_in_path(path: &str, lead: &str) -> Vec<Range<usize>> {
     if let Some(hook) = WEBHOOKS.iter().find_map(|webhook| path.find(webhook)) {
-        let parts = scan::runs(path, scan::is_word).filter(|part| part.start > hook);
+        let parts = byte_runs(path, scan::is_word).filter(|part| part.start > hook);
         return parts.filter(|part| shape::is_random(&path[part.clone()], 16)).collect();
     }
-    let segments: Vec<_> = scan::runs(path, |byte| byte != b'/').collect();
+    let segments: Vec<_> = byte_runs(path, |byte| byte != b'/').collect();
     let host = path.split('/').next().unwrap_or(path);
     let key = |(depth, pair): (usize, &[Range<usize>])| {
         // A sentence or a bracket may close after the address.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::scan::{self, is_listed};
 use super::{Kind, Spans, library, shape};
+use crate::text::byte_runs;
 
 /// No token has a shorter stretch without punctuation other than `_`, `-`, `.` and `~`.
 const SHORTEST: usize = 19;
@@ -70,14 +71,14 @@ const MARKERS: &str = "sk pat api key apikey token tok secret live prod ak";
 pub fn find(text: &str, spans: &mut Spans) {
     let mut unknown = Vec::new();
     let mut done = 0;
-    for run in scan::runs(text, |byte| scan::is_word(byte) || byte == b'.' || byte == b'~') {
+    for run in byte_runs(text, |byte| scan::is_word(byte) || byte == b'.' || byte == b'~') {
         // A slash may come early in a token that is base64.
         if run.start < done || (run.len() < SHORTEST && !text[run.end..].starts_with(['/', '+'])) {
             continue;
         }
         let word = text[run.clone()].trim_end_matches('.');
         let mut starts =
-            scan::runs(word, |byte| byte.is_ascii_alphanumeric()).take(6).map(|part| run.start + part.start);
+            byte_runs(word, |byte| byte.is_ascii_alphanumeric()).take(6).map(|part| run.start + part.start);
         let by_prefix = starts.find_map(|start| prefixed(text, start, start == run.start));
         if let Some(range) = by_prefix.or_else(|| structured(text, run.start..run.start + word.len())) {
             done = range.end;

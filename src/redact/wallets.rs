@@ -7,6 +7,7 @@ use bip39::Language;
 
 use super::scan::{self, is_listed};
 use super::{Kind, Spans, names, shape};
+use crate::text::byte_runs;
 
 /// Most keys are written as hashes are, so the nearest telling word before one decides.
 const KEY_WORDS: &str = "pk sk priv privkey private wallet signer deployer keypair seed mnemonic";
@@ -21,7 +22,7 @@ const SHORTEST_PHRASE: usize = 12;
 
 pub fn find(text: &str, spans: &mut Spans) {
     let mut words: Vec<Range<usize>> = Vec::new();
-    for run in scan::runs(text, |byte| byte.is_ascii_alphanumeric()) {
+    for run in byte_runs(text, |byte| byte.is_ascii_alphanumeric()) {
         let word = &text[run.clone()];
         if word.len() > 50 && is_key(text, &run) {
             spans.push((run.clone(), Kind::PrivateKey));

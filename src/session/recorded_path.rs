@@ -7,6 +7,9 @@ pub fn join(folder: &str, path: &str) -> String {
     let [folder, path] = [folder, path].map(|path| path.strip_prefix(VERBATIM).unwrap_or(path));
     let start = if is_rooted(path) || folder.is_empty() { path } else { folder };
     let base = if is_rooted(path) { "" } else { folder };
+    if base.is_empty() && is_plain(path) {
+        return path.to_owned();
+    }
     let mut joined = String::with_capacity(base.len() + path.len() + 1);
     if start.starts_with(['/', '\\']) {
         joined.push('/');
@@ -27,6 +30,14 @@ pub fn join(folder: &str, path: &str) -> String {
         joined[..1].make_ascii_uppercase();
     }
     joined
+}
+
+/// Whether it is a Unix path that [`join`] would leave as it is. Most recorded paths are.
+fn is_plain(path: &str) -> bool {
+    let is_odd = |pair: &[u8]| (pair[1] == b'\\') | (pair[0] == b'/') & ((pair[1] == b'/') | (pair[1] == b'.'));
+    path.starts_with('/')
+        && !path.ends_with('/')
+        && !path.as_bytes().windows(2).fold(false, |odd, pair| odd | is_odd(pair))
 }
 
 /// Whether it starts at a root, a drive, a home or a shell variable.

@@ -15,7 +15,8 @@ pub struct Fence {
 
 pub fn fences(text: &str) -> Vec<Fence> {
     let mut fences = Vec::new();
-    if !text.contains("```") && !text.contains("~~~") {
+    let mut marks = memchr::memchr2_iter(b'`', b'~', text.as_bytes());
+    if !marks.any(|at| text[at..].starts_with("```") || text[at..].starts_with("~~~")) {
         return fences;
     }
     let mut open = None;

@@ -1,5 +1,6 @@
 //! The one home of language: words, sentences, cues, and the small pieces of what we write.
 
+mod byte_runs;
 pub mod cues;
 pub mod dates;
 pub mod fences;
@@ -8,3 +9,5 @@ pub mod prose;
 pub mod sentences;
 pub mod tokens;
 pub mod words;
+
+pub use byte_runs::byte_runs;

@@ -33,12 +33,18 @@ pub fn age(then: Timestamp, now: Timestamp) -> String {
 
 /// `text` with each run of white space as one space.
 pub fn one_line(text: &str) -> String {
+    let is_odd = |pair: &[u8]| (pair[0] < b' ') | (pair[0] > 0x7F) | (pair[0] == b' ') & (pair[1] == b' ');
+    let text = text.trim();
+    // Most text is such already, which this loop tells many bytes at a time.
+    if !text.as_bytes().windows(2).fold(false, |found, pair| found | is_odd(pair)) {
+        return text.to_owned();
+    }
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// At most `characters` of `text`, with `…` at a cut. Redact first: half a secret matches no rule.
 pub fn shorten(text: &str, characters: usize) -> String {
-    let Some((cut, _)) = text.char_indices().nth(characters) else {
+    let Some((cut, _)) = (text.len() > characters).then(|| text.char_indices().nth(characters)).flatten() else {
         return text.to_owned();
     };
     let kept = &text[..cut];

@@ -158,11 +158,13 @@ fn looks_pasted(line: &str) -> bool {
     let is_list_item =
         bare.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with(['-', '*', '.', ')']) && bare.contains(' ');
     let is_indented = line.starts_with("  ") || line.starts_with('\t');
-    let machine = bare.bytes().filter(|byte| byte.is_ascii_digit() || b"{}[]<>|=_/\\:;$#@+".contains(byte)).count();
+    let is_machine =
+        |byte: &u8| matches!(byte, b'#' | b'$' | b'+' | b'/'..=b'>' | b'@' | b'['..=b']' | b'_' | b'{'..=b'}');
+    let machine = bare.bytes().filter(is_machine).count();
     is_indented && !is_list_item
         || bare.starts_with(['[', '>', '$', '{', '}', '│', '⎿', '✓', '✗', '❯', '➜', '+'])
         // The icons of a shell's prompt.
-        || bare.contains(|c| ('\u{e000}'..='\u{f8ff}').contains(&c))
+        || !bare.is_ascii() && bare.contains(|c| ('\u{e000}'..='\u{f8ff}').contains(&c))
         || ["//", "./", "===", "--- ", "FAIL", "PASS", "ERROR"].iter().any(|start| bare.starts_with(start))
         || machine * 6 > bare.len()
 }

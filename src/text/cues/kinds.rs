@@ -191,3 +191,6 @@ kinds! {
     /// What follows is the thing to work on: "finish", "fix".
     TakingUp,
 }
+
+// `Cues` has one bit for each.
+const _: () = assert!(SECTIONS.len() <= 128);

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 pub use kinds::Cue;
 
+use super::byte_runs;
 use super::words::{is_unspaced, normalised};
 
 /// The cues of a text.
@@ -18,21 +19,18 @@ pub struct Cues {
     pub words: String,
     /// Each with its place in `words`, in order.
     found: Vec<(Cue, Range<usize>)>,
+    /// A bit for each kind among those.
+    kinds: u128,
 }
 
 impl Cues {
     pub fn of(text: &str) -> Self {
         let words = normalised(text);
         let (mut found, mut exceptions) = (Vec::new(), Vec::new());
-        let (mut opening, mut after_break) = (0, true);
-        for (at, character) in words.char_indices() {
-            let starts_word = character != ' ' && (after_break || is_unspaced(character));
-            after_break = character == ' ' || is_unspaced(character);
-            if !starts_word {
-                opening += usize::from(at == opening && character == ' ');
-                continue;
-            }
+        let mut opening = 0;
+        let mut look_at = |at: usize, character: char| {
             let vocabulary = if character < 'Ѐ' { &vocabulary::LATIN } else { &vocabulary::OTHER_SCRIPTS };
+            opening += usize::from(at == opening + 1 && words.as_bytes()[opening] == b' ');
             let opens = at == opening;
             for phrase in vocabulary.starting(&words[at..]).filter(|phrase| opens || !phrase.must_open) {
                 let place = at..at + phrase.length_in(&words[at..]);
@@ -45,17 +43,29 @@ impl Cues {
             if opens && character.is_ascii_digit() {
                 opening = words[at..].find(' ').map_or(at, |length| at + length);
             }
+        };
+        let is_all_spaced = words.is_ascii();
+        for run in byte_runs(&words, |byte| byte > b' ') {
+            let mut after_break = true;
+            for (at, character) in words[run.clone()].char_indices() {
+                if std::mem::replace(&mut after_break, is_unspaced(character)) || after_break {
+                    look_at(run.start + at, character);
+                }
+                if is_all_spaced {
+                    break;
+                }
+            }
         }
         found.retain(|(cue, place)| {
             !exceptions
                 .iter()
                 .any(|(kind, around)| kind == cue && around.start <= place.start && place.end <= around.end)
         });
-        Self { words, found }
+        Self { words, kinds: found.iter().fold(0, |kinds, (cue, _)| kinds | 1 << *cue as u8), found }
     }
 
     pub fn has(&self, cue: Cue) -> bool {
-        self.places(cue).next().is_some()
+        self.kinds >> cue as u8 & 1 == 1
     }
 
     pub fn opens_with(&self, cue: Cue) -> bool {

@@ -13,9 +13,6 @@ use crate::text::words::{is_boundary, is_unspaced, push_normalised};
 pub static LATIN: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::of(&FILES[..LATIN_FILES]));
 pub static OTHER_SCRIPTS: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::of(&FILES[LATIN_FILES..]));
 
-/// No stem is shorter.
-const KEY_BYTES: usize = 3;
-
 pub struct Phrase {
     pub cue: Cue,
     pub must_open: bool,
@@ -93,7 +90,11 @@ fn head(text: &str) -> u64 {
     text.as_bytes().first_chunk().map_or_else(padded, |first| u64::from_le_bytes(*first))
 }
 
+/// The first three bytes of its first word. No stem is shorter.
 #[inline]
 fn key(text: &str) -> u32 {
-    text.bytes().take(KEY_BYTES).take_while(|&byte| byte != b' ').fold(0, |key, byte| key << 8 | u32::from(byte))
+    let [first, second, third, ..] = head(text).to_le_bytes();
+    // Without a branch, which would be mispredicted at every short word.
+    let kept = |byte: u8, is_in_word: bool| byte * u8::from(is_in_word);
+    u32::from_le_bytes([first, kept(second, second != b' '), kept(third, (second != b' ') & (third != b' ')), 0])
 }

@@ -30,9 +30,21 @@ const MARKED: &[(char, &str)] = &[
 
 /// The words of `text`, folded, with one space between them. Punctuation, emphasis and apostrophes do not count.
 pub fn normalised(text: &str) -> String {
-    let mut words = String::with_capacity(text.len());
-    push_normalised(&mut words, text);
-    words
+    if !text.is_ascii() {
+        let mut words = String::with_capacity(text.len());
+        push_normalised(&mut words, text);
+        return words;
+    }
+    // The same without a branch, which would be mispredicted at both ends of every word.
+    let (mut words, mut length, mut after_gap) = (vec![0; text.len()], 0, true);
+    for byte in text.bytes() {
+        let (is_letter, is_apostrophe) = (byte.is_ascii_alphanumeric(), byte == b'\'');
+        words[length] = std::hint::select_unpredictable(is_letter, byte | 0x20, b' ');
+        length += usize::from(is_letter | !(after_gap | is_apostrophe));
+        after_gap = !is_letter & (after_gap | !is_apostrophe);
+    }
+    words.truncate(length.saturating_sub(usize::from(after_gap)));
+    String::from_utf8(words).unwrap_or_default()
 }
 
 pub fn push_normalised(words: &mut String, text: &str) {

@@ -5,6 +5,7 @@ mod split;
 mod stem;
 
 use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 pub(super) use fold::push_normalised;
@@ -50,10 +51,17 @@ pub fn each_stem(text: &str, mut report: impl FnMut(&str)) {
     });
 }
 
+/// The same stems as numbers, which are cheaper to keep and to compare.
+pub fn stem_hashes(text: &str) -> Vec<u64> {
+    let mut hashes = Vec::with_capacity(text.len() / 6);
+    each_stem(text, |stem| hashes.push(FixedState::default().hash_one(stem)));
+    hashes
+}
+
 /// Reports the terms of `text` in order, without function words and single letters.
 pub fn each_term(text: &str, mut report: impl FnMut(Term)) {
     let function_words = &*FUNCTION_WORDS;
-    let (mut word, mut stem) = (String::new(), String::new());
+    let (mut word, mut stem) = (String::with_capacity(32), String::with_capacity(32));
     let mut previous_end = None;
     for run in split::runs(text) {
         let is_attached = previous_end.replace(run.start + run.text.len()) == Some(run.start);
@@ -121,5 +129,8 @@ mod tests {
     fn two_ways_of_writing_are_normalised_alike() {
         assert_eq!(normalised("**Don’t** touch — Zniżka_2!"), "dont touch znizka 2");
         assert_eq!(normalised("cafe\u{301}"), normalised("CAFÉ"));
+        for text in ["", " '", "Don't 'touch' it_2, ever!", "a' 'b'"] {
+            assert_eq!(normalised(text), normalised(&format!("{text}—")));
+        }
     }
 }

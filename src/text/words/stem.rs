@@ -64,7 +64,7 @@ pub fn stem(word: &mut String) {
     if word.bytes().any(|byte| byte.is_ascii_digit()) {
         return;
     }
-    if matches!(word.as_bytes(), [_, _, .., before, b's'] if !b"su".contains(before)) {
+    if matches!(word.as_bytes(), [_, _, .., before, b's'] if !matches!(before, b's' | b'u')) {
         word.pop();
     }
     // `coding` and `coded` become `code`. Where the `e` does not belong, the table takes it off again.
@@ -96,7 +96,7 @@ fn is_vowel(byte: u8) -> bool {
 /// The `e` of a word of one syllable tells `state` from `stats`, and `plane` from `plan`.
 fn has_silent_e(word: &str) -> bool {
     matches!(word.as_bytes(), [opening @ .., vowel, consonant, b'e']
-        if is_vowel(*vowel) && !is_vowel(*consonant) && !b"wx".contains(consonant) && !opening.iter().copied().any(is_vowel))
+        if is_vowel(*vowel) && !is_vowel(*consonant) && !matches!(consonant, b'w' | b'x') && !opening.iter().copied().any(is_vowel))
 }
 
 pub fn without_hangul_ending(word: &str) -> &str {
