@@ -37,7 +37,7 @@ impl Checks {
         let recent = material.timeline.recent_since(RECENT_REQUESTS);
         let (mut later_kinds, mut later_passes, mut passing) = (HashSet::new(), HashSet::new(), 0);
         let mut runs = Vec::new();
-        let latest = material.latest_checks.iter().cloned().rev();
+        let latest = material.latest_checks().iter().cloned().rev();
         for run in latest.filter(|run| run.settled_by.is_none() && run.basis != Basis::NeverRan) {
             let is_last_of_kind = later_kinds.insert(run.kind);
             let mended_by = (run.outcome != Outcome::Passed).then(|| pass_after(material, &run)).flatten();
@@ -107,7 +107,7 @@ impl Checks {
 /// single test of it, which the ledger cannot see.
 fn pass_after<'a>(material: &'a Material, run: &CheckRun) -> Option<&'a CheckRun> {
     let changed = run.stale_since?;
-    let mut later = material.latest_checks.iter().rev().take(MOST_COMPARED).take_while(|it| it.event >= changed);
+    let mut later = material.latest_checks().iter().rev().take(MOST_COMPARED).take_while(|it| it.event >= changed);
     later.find(|later| {
         let is_alike = later.kind == run.kind
             || later.kind == CheckKind::Other

@@ -17,7 +17,7 @@ use crate::session::{EventKind, EventNumber, Session};
 use crate::settings::Context;
 use crate::store::{self, Origin, Saved, Saving, Store};
 use crate::text::prose;
-use crate::timeline::{Passage, Timeline};
+use crate::timeline::Timeline;
 
 /// Drafts `transcript` and stores it as an automatic draft. `context` is that of its project.
 pub fn keep(context: &Context, store: &mut Store, transcript: &Transcript, is_live: bool) -> Result<Saved> {
@@ -31,9 +31,35 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
     let mut material = Material::new(context, transcript.map_or(&no_session, |transcript| &transcript.session))?;
     let sent = transcript.map_or(Sent::none(store), |transcript| Sent::by(store, transcript));
     sent.set_aside(&mut material);
-    let (material, mut findings) = (&material, Vec::new());
+    let (session, knows_summary) = (material.session, brief.known.is_some());
+    let is_summary = |event| session.event(event).is_some_and(|it| matches!(it.kind, EventKind::Compaction { .. }));
+    let (told, mut passages) = material.passages_beside(
+        |event| !(knows_summary && is_summary(event)),
+        || without_quotes(&material, store, transcript, &sent, &brief),
+    );
+    let (mut draft, retired_rules) = told?;
+    let Document { meta, body, .. } = &mut draft.saving.document;
+    let (forked, goal) = (sent.passages(), body.items(Heading::Goal));
+    passages.retain(|passage| !forked.contains(&(passage.event, passage.text.as_str())));
+    passages.retain(|it| it.question.is_none() || goal.iter().all(|said| said.question != it.question));
+    // A rule that was retired does not come back as a quote.
+    let known = [retired_rules, Vec::from_iter(brief.known)].concat();
+    body.append(material.quote(passages, body, &known, meta.focus.as_deref().map(Query::new).as_ref()));
+    meta.pointers = material.record_ids(body);
+    Ok(draft)
+}
+
+/// All that the session's sentences do not supply, and the rules that the notes retired.
+fn without_quotes(
+    material: &Material,
+    store: &Store,
+    transcript: Option<&Transcript>,
+    sent: &Sent,
+    brief: &Brief,
+) -> Result<(Draft, Vec<String>)> {
+    let (context, mut findings) = (material.context, Vec::new());
     let earlier = transcript.and_then(|transcript| EarlierNotes::of(store, transcript));
-    let written = Written::of(material, &brief, earlier, &mut findings)?;
+    let written = Written::of(material, brief, earlier, &mut findings)?;
     let inheritance = transcript.and_then(|transcript| Inheritance::of(context, store, transcript));
     let mut checks = Checks::of(material, brief.is_present());
     checks.runs.retain(|run| !sent.took_check(material, run));
@@ -44,20 +70,13 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
         material,
         written: &written,
         inheritance: inheritance.as_ref(),
-        sent: &sent,
+        sent,
         checks: &checks,
         edits: &edits,
     };
 
-    let (session, knows_summary) = (material.session, brief.known.is_some());
-    let is_summary = |event| session.event(event).is_some_and(|it| matches!(it.kind, EventKind::Compaction { .. }));
-    let ((title, mut gathered, mut body), passages) = material.passages_beside(
-        |event| !(knows_summary && is_summary(event)),
-        || {
-            let noted = sources.noted(&mut findings);
-            (sources.title(), sources.gathered(&noted), noted)
-        },
-    );
+    let mut body = sources.noted(&mut findings);
+    let (title, mut gathered) = (sources.title(), sources.gathered(&body));
     let derived_commands = gathered.take(Heading::Verify);
     let retired_rules = merging::merge(&mut body, gathered, &written.notes.retired, &mut findings);
     findings.extend(passed_on(&body, &written.notes, sources.inheritance).filter(|_| brief.notes.is_some()));
@@ -77,20 +96,19 @@ pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>
         Section::AfterNotes,
         written.last_event.into_iter().flat_map(|end| later::what_happened(material, &edits, end)),
     );
-    body.append(sources.quotes(passages, &body, retired_rules, brief.known));
 
     let meta = Meta {
         parent: inheritance.map(|inheritance| inheritance.reference),
         session: transcript.map(Transcript::key),
         notes: written.text.is_some(),
         focus: written.focus,
-        pointers: material.record_ids(&body),
         ..meta
     };
     let notes_after = written.last_event.and_then(|event| Some(material.session.event(event)?.id.to_string()));
     let source = transcript.map(|it| store::Source { notes_after, ..store::Source::of(&it.located, &it.session) });
     let (document, root) = (Document { meta, title, body }, material.paths.root.clone());
-    Ok(Draft { saving: Saving { document, origin: Origin::OnPurpose, source, root, notes: written.text }, findings })
+    let saving = Saving { document, origin: Origin::OnPurpose, source, root, notes: written.text };
+    Ok((Draft { saving, findings }, retired_rules))
 }
 
 /// What an agent wrote for this handoff, now or earlier in the session.
@@ -212,22 +230,6 @@ impl Sources<'_> {
         let handed: Vec<_> = handed.iter().map(String::as_str).collect();
         let own = self.edits.items(self.material, &uncommitted, &meta.baseline);
         own.into_iter().chain(files::capped(self.material, "Uncommitted from earlier sessions", &handed)).collect()
-    }
-
-    /// The session's sentences that fill the gaps of `told`. A rule that was retired does not come back as a quote.
-    fn quotes(
-        self,
-        mut passages: Vec<Passage>,
-        told: &Body,
-        retired_rules: Vec<String>,
-        known: Option<String>,
-    ) -> Body {
-        let forked = self.sent.passages();
-        passages.retain(|passage| !forked.contains(&(passage.event, passage.text.as_str())));
-        let goal = told.items(Heading::Goal);
-        passages.retain(|it| it.question.is_none() || goal.iter().all(|said| said.question != it.question));
-        let focus = self.written.focus.as_deref().map(Query::new);
-        self.material.quote(passages, told, &[retired_rules, Vec::from_iter(known)].concat(), focus.as_ref())
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Edits(pub Vec<Edit>);
 
 impl Edits {
     pub fn of(material: &Material) -> Self {
-        let mut recorded: HashMap<&str, (EventNumber, Way)> = HashMap::new();
+        let mut recorded: HashMap<&str, (EventNumber, Way), foldhash::fast::RandomState> = HashMap::default();
         for (number, event) in material.session.numbered() {
             if let EventKind::Edit { path, change } = &event.kind {
                 let way = match (change, recorded.get(path.as_str())) {

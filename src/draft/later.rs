@@ -168,7 +168,7 @@ fn set_aside_direction(notes: &mut Body) {
 pub fn what_happened(material: &Material, edits: &Edits, notes_end: EventNumber) -> Vec<Item> {
     let said: Vec<_> = material.timeline.messages.iter().filter(|message| message.event > notes_end).collect();
     let edited: Vec<_> = edits.0.iter().filter(|edit| edit.last > notes_end).map(|edit| edit.path.as_str()).collect();
-    let checks = material.latest_checks.iter().rev().filter(|run| run.event > notes_end);
+    let checks = material.latest_checks().iter().rev().filter(|run| run.event > notes_end);
     let messages = said.first().map(|first| {
         Item::statement(format!("The person sent {}", prose::count(said.len(), "more message"))).at(first.event)
     });

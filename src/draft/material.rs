@@ -1,5 +1,6 @@
 //! What every part of a draft reads from.
 
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 
 use super::paths::Paths;
@@ -26,41 +27,41 @@ pub struct Material<'a> {
     pub session: &'a Session,
     pub timeline: Timeline<'a>,
     pub ledger: Ledger<'a>,
-    /// Those of the ledger.
-    pub latest_checks: Vec<CheckRun>,
     pub activity: Activity,
     pub paths: Paths,
     /// The session's todos, less those that a fork took over.
     pub todos: Vec<&'a Todo>,
+    latest_checks: OnceCell<Vec<CheckRun>>,
     later_edits: LaterEdits,
     redactor: Redactor,
 }
 
 impl<'a> Material<'a> {
     pub fn new(context: &'a Context, session: &'a Session) -> Result<Self> {
-        let checked = || {
-            let ledger = Ledger::of(session, &context.settings);
-            let latest_checks = ledger.latest_checks();
-            (ledger, latest_checks, Activity::of(session))
-        };
+        let checked = || Ledger::of(session, &context.settings);
         let told = || {
             let timeline = Timeline::of(session);
             timeline.pieces();
-            timeline
+            (timeline, Activity::of(session), super::secret_answers::redactor_for(&context.settings, [session]))
         };
-        let ((ledger, latest_checks, activity), timeline) = platform::side_by_side(checked, told);
+        let (ledger, (timeline, activity, redactor)) = platform::side_by_side(checked, told);
         Ok(Self {
             context,
             session,
             timeline,
             ledger,
-            latest_checks,
             activity,
             paths: Paths::of(context, session),
             todos: session.todos.iter().collect(),
+            latest_checks: OnceCell::new(),
             later_edits: LaterEdits::default(),
-            redactor: super::secret_answers::redactor_for(&context.settings, [session])?,
+            redactor: redactor?,
         })
+    }
+
+    /// Those of the ledger.
+    pub fn latest_checks(&self) -> &[CheckRun] {
+        self.latest_checks.get_or_init(|| self.ledger.latest_checks())
     }
 
     pub fn clean(&self, text: &str) -> String {

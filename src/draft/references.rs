@@ -1,6 +1,9 @@
 //! What a session leaned on that lives elsewhere: issues, pull requests, plans and specs.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::material::Material;
 use crate::document::Item;
@@ -16,7 +19,7 @@ const LINK_PATHS: [&str; 6] = ["/issues/", "/pull/", "/merge_requests/", "/pull-
 /// Pointers to those that are not among the `named` files.
 pub fn items(material: &Material, named: &[String]) -> Vec<Item> {
     let (mut links, mut plans) = (Vec::new(), Vec::new());
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::<_, foldhash::fast::RandomState>::default();
     let mut replies = 0;
     for (number, event) in material.session.numbered().rev() {
         let mut note_links = |text: &str| {
@@ -37,7 +40,9 @@ pub fn items(material: &Material, named: &[String]) -> Vec<Item> {
                     command.line.as_str().into()
                 });
             }
-            EventKind::Read { path, .. } if is_markdown(path) && seen.insert(path.clone()) => {
+            EventKind::Read { path, .. }
+                if plans.len() < MOST_OF_A_KIND && is_markdown(path) && seen.insert(path.clone()) =>
+            {
                 let path = material.paths.shown(path);
                 if Cues::of(&path).has(Cue::Specification) && !named.contains(&path) {
                     plans.push((number, path));
@@ -58,7 +63,8 @@ pub fn items(material: &Material, named: &[String]) -> Vec<Item> {
 
 /// Links to an issue or a pull request, up to its number.
 fn links_in(text: &str) -> impl Iterator<Item = &str> {
-    memchr::memmem::find_iter(text.as_bytes(), "https://").filter_map(|start| {
+    static SCHEME: LazyLock<Finder> = LazyLock::new(|| Finder::new("https://"));
+    SCHEME.find_iter(text.as_bytes()).filter_map(|start| {
         let url = text[start..].split(|c: char| !c.is_ascii_alphanumeric() && !"-._~:/%".contains(c)).next()?;
         let id_start = LINK_PATHS.iter().find_map(|path| Some(url.find(path)? + path.len()))?;
         let id = url[id_start..].split(['/', '.', ':']).next()?;

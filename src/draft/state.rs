@@ -41,7 +41,7 @@ pub fn body(material: &Material) -> Body {
 /// What the agent said of its checks in the latest turn, where the checks do not bear it out.
 /// A claim just before that turn counts for as long as the check that contradicts it still fails.
 fn doubted_claim(material: &Material) -> Option<Item> {
-    let still_fails = |check| material.latest_checks.iter().any(|run| run.event == check && run.settled_by.is_none());
+    let still_fails = |check| material.latest_checks().iter().any(|run| run.event == check && run.settled_by.is_none());
     let doubts =
         material.timeline.replies().take(2).filter_map(|(event, _)| Some((event, material.ledger.doubt(event)?)));
     let (event, doubt) = doubts.into_iter().find(|(event, doubt)| {
@@ -177,7 +177,7 @@ fn planning(material: &Material) -> Option<Item> {
 
 fn running(material: &Material) -> Vec<Item> {
     let mut seen = HashSet::new();
-    let last_check = material.latest_checks.iter().map(|run| run.event).max();
+    let last_check = material.latest_checks().iter().map(|run| run.event).max();
     let this_turn = last_check.into_iter().fold(material.timeline.recent_since(1), Ord::max);
     let lately = material.timeline.recent_since(2);
     let running = material.session.numbered().rev().filter_map(|(number, event)| {

@@ -110,7 +110,7 @@ impl Places {
         let mut names = [&self.project].into_iter().chain(&self.real_project).chain(&by_drive);
         names.find_map(|name| {
             let (start, rest) = path.split_at_checked(name.len())?;
-            let is_same = start.to_lowercase() == name.to_lowercase() && (rest.is_empty() || rest.starts_with('/'));
+            let is_same = (rest.is_empty() || rest.starts_with('/')) && start.to_lowercase() == name.to_lowercase();
             is_same.then(|| format!("{}{rest}", self.project))
         })
     }

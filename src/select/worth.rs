@@ -136,7 +136,7 @@ fn heading(passage: &Passage) -> Heading {
 
 /// The stems of a session's passages.
 struct Terms {
-    numbers: HashMap<String, usize, RandomState>,
+    numbers: HashMap<u64, usize, RandomState>,
     by_passage: Vec<Vec<usize>>,
     /// By term.
     weights: Vec<f32>,
@@ -154,15 +154,14 @@ impl Terms {
             last_message: Option<EventNumber>,
         }
         let (mut numbers, mut by_passage, mut spreads) =
-            (HashMap::<String, usize, RandomState>::default(), Vec::new(), Vec::new());
+            (HashMap::<u64, usize, RandomState>::default(), Vec::new(), Vec::new());
         for passage in passages {
-            let mut own = Vec::new();
-            for text in passage.question.iter().chain([&passage.text]) {
-                words::each_stem(text, |stem| {
-                    let next = numbers.len();
-                    own.push(numbers.get(stem).copied().unwrap_or_else(|| *numbers.entry(stem.into()).or_insert(next)));
-                });
-            }
+            let asked = passage.question.as_deref().map(words::stem_hashes).unwrap_or_default();
+            let number = |stem: &u64| {
+                let next = numbers.len();
+                *numbers.entry(*stem).or_insert(next)
+            };
+            let mut own: Vec<_> = asked.iter().chain(&passage.stems).map(number).collect();
             own.sort_unstable();
             own.dedup();
             spreads.resize(numbers.len(), Spread::default());
@@ -185,7 +184,9 @@ impl Terms {
     }
 
     fn tell_text(&mut self, text: &str) {
-        words::each_stem(text, |stem| self.numbers.get(stem).into_iter().for_each(|&term| self.times_told[term] = 1));
+        for term in words::stem_hashes(text).iter().filter_map(|stem| self.numbers.get(stem)) {
+            self.times_told[*term] = 1;
+        }
     }
 
     fn freshness(&self, message: EventNumber) -> f32 {

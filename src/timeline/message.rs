@@ -33,6 +33,7 @@ pub enum Role {
     Forked,
 }
 
+#[derive(Clone)]
 pub struct Message<'s> {
     pub event: EventNumber,
     /// Unredacted.

@@ -17,6 +17,7 @@ pub mod rules;
 mod subject;
 mod title;
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -53,10 +54,18 @@ impl<'s> Timeline<'s> {
     pub fn of(session: &'s Session) -> Self {
         let mut messages: Vec<Message> = Vec::new();
         let (mut has_edited, mut handing_off) = (false, None);
+        // The longest sessions are loops that send one prompt over and over.
+        let mut prompts: HashMap<&str, Message, foldhash::fast::RandomState> = HashMap::default();
         for (number, event) in session.numbered() {
             match &event.kind {
                 EventKind::Said { text, occasion } => {
-                    let message = Message::typed(number, text, occasion);
+                    let typed = || Message::typed(number, text, occasion);
+                    let message = match occasion {
+                        Occasion::Prompt => {
+                            Message { event: number, ..prompts.entry(text).or_insert_with(typed).clone() }
+                        }
+                        _ => typed(),
+                    };
                     handing_off = (message.role == Role::AboutHandoff).then(|| handing_off.unwrap_or(number));
                     messages.extend((!message.text.is_empty()).then_some(message));
                 }

@@ -11,8 +11,8 @@ use crate::document::Source;
 use crate::platform;
 use crate::session::{EventKind, EventNumber, Occasion, Text, ToolRole, recorded_path};
 use crate::text::cues::Cues;
-use crate::text::prose;
 use crate::text::sentences::sentences;
+use crate::text::{prose, words};
 
 /// This much of the latest prose is looked at, and as much again of the person's. `recall` searches the rest.
 const WINDOW_BYTES: usize = 90_000;
@@ -43,6 +43,8 @@ pub struct Passage {
     /// The call or the plan that it refuses.
     pub refused: Option<String>,
     pub cues: Cues,
+    /// The [`words::stem_hashes`] of its text.
+    pub stems: Vec<u64>,
     /// Those of the heading or label that it stands under.
     pub heading: Cues,
     pub is_row: bool,
@@ -200,6 +202,7 @@ impl Timeline<'_> {
             question: None,
             refused: None,
             cues: Cues::of(&unit.text),
+            stems: words::stem_hashes(&unit.text),
             heading: Cues::of(&unit.under),
             is_row: unit.shape == Shape::Row,
             leads: unit.leads,

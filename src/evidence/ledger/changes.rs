@@ -34,6 +34,7 @@ impl Changes {
             outputs: HashSet::new(),
             has_built: false,
         };
+        let mut resolved = HashMap::<&str, String, foldhash::fast::RandomState>::default();
         for (number, event) in session.numbered() {
             if let EventKind::Edit { path, change, .. } = &event.kind {
                 let how = match change {
@@ -42,7 +43,8 @@ impl Changes {
                     session::Change::Undone => How::Undone,
                     session::Change::Deleted => How::Removed,
                 };
-                finder.add(clock.moment(session, number), places.resolve(None, path), how);
+                let path = resolved.entry(path).or_insert_with(|| places.resolve(None, path));
+                finder.add(clock.moment(session, number), path.clone(), how);
             }
         }
         entries.iter().filter(|entry| entry.command.exit != Exit::NeverRan).for_each(|entry| finder.add_line(entry));
@@ -58,8 +60,8 @@ impl Changes {
             [_, .., last] if last.how == How::Stashed => Some(last.moment),
             _ => None,
         };
-        let (markdown, sources) = changes.into_iter().partition(|change| places::is_markdown(&change.path));
-        Self { places, sources, markdown, by_shell, undone, final_stash }
+        let markdown = changes.extract_if(.., |change| places::is_markdown(&change.path)).collect();
+        Self { places, sources: changes, markdown, by_shell, undone, final_stash }
     }
 
     pub fn shell_edits(&self) -> Vec<(EventNumber, String)> {
