@@ -193,7 +193,10 @@ impl Timeline<'_> {
 
     fn of_units(&self, event: EventNumber, units: impl Iterator<Item = (Source, Unit)>) -> Vec<Passage> {
         let turns_back = self.messages.len() - self.messages.partition_point(|message| message.event <= event);
-        let is_recent = self.latest_prompt().is_none_or(|prompt| event >= prompt.event);
+        // What a summary calls pending is history once the agent has gone on with it.
+        let is_summary = matches!(self.session.events[event.index()].kind, EventKind::Compaction { .. });
+        let is_recent = self.latest_prompt().is_none_or(|prompt| event >= prompt.event)
+            && !(is_summary && self.has_edited_after(event));
         let closes_turn = self.closes_turn(event);
         let passage = |((source, unit), place): ((Source, Unit), u32)| Passage {
             event,
