@@ -11,7 +11,7 @@ use crate::session::{EventKind, EventNumber};
 use crate::text::prose;
 
 const MOST_PASSING: usize = 3;
-/// A failure from before this many requests, with edits and a passing check after it, is most likely history.
+/// A failure from before this many requests or of a subagent, with edits and a passing check after it, is most likely history.
 const RECENT_REQUESTS: usize = 3;
 /// A longer line that passed is a script that the agent made up, not the project's check.
 const LONGEST_COMMAND: usize = 300;
@@ -41,8 +41,9 @@ impl Checks {
         for run in latest.filter(|run| run.settled_by.is_none() && run.basis != Basis::NeverRan) {
             let is_last_of_kind = later_kinds.insert(run.kind);
             let mended_by = (run.outcome != Outcome::Passed).then(|| pass_after(material, &run)).flatten();
+            let is_earlier = run.event < recent || material.session.event(run.event).is_some_and(|it| it.in_subagent);
             let is_passed_by =
-                mended_by.is_some() || run.event < recent && run.stale_since.is_some() && !later_passes.is_empty();
+                mended_by.is_some() || is_earlier && run.stale_since.is_some() && !later_passes.is_empty();
             // Tests that ran later have compiled the code.
             let is_implied = run.kind == CheckKind::Build && later_passes.contains(&CheckKind::Test);
             let has_passed = run.outcome == Outcome::Passed;

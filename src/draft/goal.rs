@@ -80,14 +80,9 @@ fn may_be_dealt_with(material: &Material, request: &Message, purpose: &Message) 
     let opens_turn = |it: &Message| matches!(it.occasion, Occasion::Prompt | Occasion::ApprovedPlan);
     let is_overtaken = later().any(|it| opens_turn(it) && it.role != Role::Response);
     let replies = timeline.replies().take_while(|(reply, _)| *reply > request.event).take(PASSING_REPLIES).count();
-    match opens_turn(request) && (!is_overtaken || request.event == purpose.event) {
-        true => request.is_question() && (timeline.has_edited_after(request.event) || is_overtaken && replies > 0),
-        false => {
-            timeline.has_edited_after(request.event)
-                || replies == PASSING_REPLIES
-                || replies > 0 && later().next().is_some()
-        }
-    }
+    let is_remark = !opens_turn(request) || is_overtaken && request.event != purpose.event;
+    let was_taken_up = timeline.has_edited_after(request.event) || replies > 0 && later().next().is_some();
+    (is_remark || request.is_question()) && was_taken_up || is_remark && replies == PASSING_REPLIES
 }
 
 pub fn question_before(material: &Material, message: &Message) -> Option<String> {

@@ -8,7 +8,7 @@ use crate::evidence::DoubtKind;
 pub use crate::evidence::only_looks;
 use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, Stop, Todo, ToolRole, recorded_path};
 use crate::text::prose;
-use crate::timeline::Role;
+use crate::timeline::{Message, Role};
 
 const MOST_COMMITS: usize = 4;
 const MOST_DONE_TODOS: usize = 7;
@@ -21,10 +21,12 @@ const VARIANT_SEARCH: usize = 150;
 pub fn body(material: &Material) -> Body {
     let mut body = Body::default();
     body.extend(Heading::Hypotheses, doubted_claim(material));
-    body.extend(
-        Heading::Unresolved,
-        material.todos.iter().filter(|todo| !todo.done).map(|todo| open_todo(material, todo)),
-    );
+    // A list that was left behind, and a commit since, tell that the agent only forgot it.
+    let last_commit = material.activity.commits.last().map(|commit| commit.event);
+    if last_commit <= material.session.todos_changed || !are_todos_overtaken(material) {
+        let open = material.todos.iter().filter(|todo| !todo.done);
+        body.extend(Heading::Unresolved, open.map(|todo| open_todo(material, todo)));
+    }
     body.extend(Heading::Completed, commits(material).into_iter().chain(done_todos(material)));
     let moved = material.session.workdir.as_ref().map(|folder| material.code(&folder.to_string_lossy()));
     body.extend(
@@ -66,10 +68,8 @@ pub fn are_todos_overtaken(material: &Material) -> bool {
     let (timeline, Some(changed)) = (&material.timeline, material.session.todos_changed) else { return false };
     let later = timeline.messages.iter().rev().take(8).filter(|it| it.event > changed);
     let mut later = later.filter(|it| matches!(it.role, Role::Request | Role::Rule) && !it.is_question());
-    later.any(|it| {
-        timeline.state_of(it) == RequestState::Done
-            || timeline.has_edited_after(it.event) && !timeline.is_in_last_turn(changed)
-    })
+    let is_new_work = |it: &Message| (it.stands_alone() || it.role == Role::Rule) && !timeline.is_in_last_turn(changed);
+    later.any(|it| timeline.state_of(it) == RequestState::Done || is_new_work(it))
 }
 
 fn open_todo(material: &Material, todo: &Todo) -> Item {

@@ -5,7 +5,7 @@ use crate::text::cues::Cue;
 use crate::timeline::Passage;
 
 /// A score grows with this power of what a passage adds, and falls with that power of its length.
-pub(super) const GAIN_EXPONENT: f32 = 1.3;
+pub(super) const GAIN_EXPONENT: f32 = 1.1;
 pub(super) const LENGTH_EXPONENT: f32 = 0.55;
 
 /// A passage, and where it stands in its session.
@@ -30,7 +30,7 @@ pub(super) fn weighted_features(placed: &Placed) -> [(f32, f32); 28] {
     let says = |cue| flag(passage.cues.has(cue));
     let says_or_under = |cue| flag(passage.cues.has(cue) || passage.heading.has(cue));
     [
-        (1.2, from(Source::Person)),
+        (1.0, from(Source::Person)),
         (-0.2, from(Source::Paste)),
         (-1.0, from(Source::Template)),
         (0.3, from(Source::Plan)),

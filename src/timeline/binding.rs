@@ -71,7 +71,7 @@ pub fn is_all_rules(text: &str) -> bool {
 
 /// `None` for a question, a report or a plain request.
 pub fn lifetime(sentence: &str) -> Option<Lifetime> {
-    if sentence.len() > LONGEST_SENTENCE || sentence.trim_end().ends_with(['?', '？']) {
+    if sentence.len() > LONGEST_SENTENCE || sentence.trim_end_matches([' ', ')']).ends_with(['?', '？']) {
         return None;
     }
     let whole = Cues::of(sentence);

@@ -110,7 +110,6 @@ impl<'s> Message<'s> {
             cues.places(Cue::FollowUp).any(|place| place.start <= "okay ".len())
                 || cues.opens_with(Cue::Condition) && sentences(&self.text).nth(1).is_none()
                 || cues.places(Cue::Anaphor).any(|place| (1.."let's get this".len()).contains(&place.start))
-                    && !cues.has(Cue::Sweeping)
                 || cues.word_count() < 12 && cues.has(Cue::Pointing)
                 || binding::is_all_rules(self.opening())
         };

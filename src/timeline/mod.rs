@@ -25,7 +25,7 @@ pub use message::{Message, Role};
 pub use passages::Passage;
 use pieces::Piece;
 pub use prose_units::{announces_a_step, plain_sentences, quotable};
-pub use subject::subject_stems;
+pub use subject::{subject_stems, topic};
 
 use crate::document::{RequestState, Source};
 use crate::session::{Event, EventKind, EventNumber, Occasion, Relay, Session, Stop, Text};

@@ -14,6 +14,7 @@ use crate::text::{prose, words};
 
 const CHARACTERS: usize = 80;
 const PLACE_CHARACTERS: usize = 48;
+const MANY_REQUESTS: usize = 5;
 const MOST_CANDIDATES: usize = 24;
 /// A name is a title with this many words, and a text with this many on its topic needs no place beside it.
 const TELLING_WORDS: usize = 3;
@@ -38,7 +39,7 @@ struct Candidate {
 
 impl Timeline<'_> {
     /// The first that names a topic, of: a plan's heading, the client's title, the pull request, and the wording
-    /// that recurs most in the work. One that is no plain order gets the branch beside it, or a file.
+    /// that recurs most in the work. One that is no plain order, or one of many, gets the branch beside it, or a file.
     pub fn title(&self, activity: &Activity, clean: Clean) -> Option<String> {
         let clean = |text: &str| clean(&text[..text.floor_char_boundary(REACH)]);
         let pieces = self.pieces();
@@ -67,7 +68,15 @@ impl Timeline<'_> {
         let clients = || self.session.title.as_deref().filter(|_| place.is_none_or(|place| place == 0)).map(clean);
         let pull_request =
             || activity.pull_requests.iter().rfind(|it| is_within(it.event))?.title.as_deref().map(clean);
-        let given: [&dyn Fn() -> Option<String>; 3] = [&plan, &clients, &pull_request];
+        // A prepared prompt under a heading like "Context" is the same for any task, and so is a title made from it.
+        let outcome = || {
+            opener
+                .filter(|it| it.source == Source::Paste && heading(&it.text).is_some_and(|it| topic(&it).len() < 2))?;
+            let closing = || self.replies().next().filter(|(reply, _)| self.closes_turn(*reply));
+            let commit = activity.commits.last().map(|commit| clean(&commit.subject));
+            commit.or_else(|| Some(plain_sentences(&clean(&closing()?.1.load())).into_iter().next()?.0))
+        };
+        let given: [&dyn Fn() -> Option<String>; 4] = [&plan, &outcome, &clients, &pull_request];
         if let Some(title) = given.iter().filter_map(|title| title()).find(|title| topic(title).len() >= 2) {
             return Some(Self::shortened_title(&title));
         }
@@ -88,7 +97,15 @@ impl Timeline<'_> {
             branch.and_then(|branch| branch.rsplit('/').next()).filter(|it| it.contains(['-', '_'])),
         );
         let is_plain_order = words >= TELLING_WORDS && !is_remark(&title) && !title.ends_with(['?', '？']);
-        let place = branch.filter(|_| !is_plain_order).or_else(|| self.most_edited(events.start).filter(|_| words < 2));
+        // One wording tells only a part of what many requests asked for.
+        let is_partial = self
+            .requests()
+            .rev()
+            .skip_while(|it| !is_within(it.event))
+            .nth(MANY_REQUESTS)
+            .is_some_and(|it| is_within(it.event));
+        let file = || self.most_edited(events.start).filter(|_| words < 2);
+        let place = branch.filter(|_| !is_plain_order || is_partial).or_else(file);
         Some(match place.map(|place| prose::shorten(&clean(place), PLACE_CHARACTERS)) {
             Some(place) => format!("{} ({place})", prose::shorten(&title, CHARACTERS - 10)),
             None => title,
@@ -124,7 +141,8 @@ impl Timeline<'_> {
             if back >= MOST_CANDIDATES && !is_opener {
                 continue;
             }
-            let is_fit = is_opener || request.stands_alone() && request.source == Source::Person;
+            let is_fit =
+                is_opener || request.stands_alone() && !request.is_question() && request.source == Source::Person;
             let weight = f32::from(is_fit) * (work as f32 / most_work).powf(if is_opener { 0.1 } else { 0.25 });
             let text = wording(request, clean);
             let form = match is_remark(&text) || request.is_question() {

@@ -117,6 +117,20 @@ fn a_chore_is_titled_with_its_branch_and_does_not_rename_larger_work() {
 }
 
 #[test]
+fn a_prepared_prompt_leaves_the_title_to_the_result() {
+    let sealed = Sealed::new();
+    let prompt = format!(
+        "# Context\n{}## Task\nDo the first open box.",
+        "You are the night shift's playbook agent.\n".repeat(60)
+    );
+    Script::claude(&sealed, 1)
+        .said(&prompt)
+        .edit("board.py", "1")
+        .reply("Defined the columns of the kanban board. Exiting.");
+    assert!(draft(&sealed).starts_with("# Handoff: Defined the columns of the kanban board\n"));
+}
+
+#[test]
 fn a_failure_that_a_wider_task_may_have_mended_is_no_order() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
@@ -227,6 +241,8 @@ fn a_todo_that_later_requests_overtook_is_no_order() {
     let draft = draft(&sealed);
     assert!(!section(&draft, "Next action").contains("Rewrite the rounding"), "{draft}");
     assert_eq!(section(&draft, "Unresolved work"), "- An old todo, which may be done or dropped: Rewrite the rounding");
+    script.said("commit").ran("git commit -qam Round", 0, "").reply("Committed.");
+    assert!(!sealed.run(&["draft"]).ok().contains("old todo"));
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::evidence::drift::is_markdown;
 use crate::render::check_name;
 use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, Stop, Text, ToolRole};
 use crate::text::prose;
-use crate::timeline::{Message, Role, announces_a_step, pastes, quotable, subject_stems};
+use crate::timeline::{Message, Role, announces_a_step, pastes, quotable, subject_stems, topic};
 
 const REQUEST_CHARACTERS: usize = 220;
 
@@ -36,18 +36,14 @@ impl Situation<'_> {
             .iter()
             .rfind(|it| matches!(it.role, Role::Request | Role::Routine) && *it.occasion != Occasion::MidTurn);
         let this_turn = this_turn.map(|prompt| prompt.event);
-        // The agent has moved on from a failure once it edited, and then ran another check of that kind to its end.
+        // The agent has moved on from a failure once it edited, ran that check again, and spoke of something else.
         let is_behind = |run: &Run| {
-            let is_later = |other: &Run| other.event > run.event && other.kind == run.kind;
-            let has_ended = |event| timeline.replies().next().is_some_and(|(reply, _)| reply > event);
+            let again = run
+                .recorded
+                .inconclusive_rerun
+                .filter(|again| run.recorded.stale_since.is_some_and(|edit| edit < *again));
             run.check.age == CheckAge::PassedBy
-                || run.check.age == CheckAge::Stale
-                    && (run
-                        .recorded
-                        .inconclusive_rerun
-                        .filter(|again| Some(*again) > run.recorded.stale_since)
-                        .is_some_and(has_ended)
-                        || self.checks.runs.iter().any(|other| is_later(other) && has_ended(other.event)))
+                || again.is_some_and(|again| timeline.replies().next().is_some_and(|(it, _)| it > again))
         };
         let failing = self.checks.failing().find(|run| Some(run.event) > this_turn && !is_behind(run));
         let Some(asked) = self.asked().or_else(|| failing.map(|_| format!("the work on \"{}\"", self.title))) else {
@@ -67,7 +63,9 @@ impl Situation<'_> {
         let steps = [
             failing.map(|run| format!("{}.", mend(run))),
             self.unfinished_plan(),
-            last_act.and_then(|(number, event)| self.unfinished_command(number, event)),
+            last_act
+                .filter(|(number, _)| failing.is_none() || !material.ledger.is_check(*number))
+                .and_then(|(number, event)| self.unfinished_command(number, event)),
             self.awaited_subagents(since),
             under_way.map(|todo| {
                 let next = material.todos.iter().find(|todo| !todo.done && !todo.in_progress);
@@ -168,8 +166,10 @@ impl Situation<'_> {
         }
         let question = goal::question_before(material, prompt);
         let mut requests = timeline.messages.iter().rev().filter(|it| matches!(it.role, Role::Request | Role::Routine));
-        // What was typed while the agent worked adds to the request that it was working on.
-        let opening = requests.clone().find(|it| *it.occasion != Occasion::MidTurn);
+        // What was typed or asked while the agent worked adds to the request that it was working on.
+        let is_aside =
+            |it: &Message| *it.occasion == Occasion::MidTurn || it.is_question() && timeline.has_edited_after(it.event);
+        let opening = requests.clone().take(8).find(|it| !is_aside(it));
         // "Don't show the avatar" asks for a change, where nothing else is open.
         let change = timeline.messages.last().filter(|it| it.role == Role::Rule && *it.occasion == Occasion::Prompt);
         let request = opening.filter(|it| timeline.state_of(it) == RequestState::Open).or(change).or(requests.next());
@@ -190,7 +190,9 @@ impl Situation<'_> {
             (_, Some(request)) if request.is_question() && !timeline.has_edited_after(request.event) => {
                 format!("the answer to {}{about}", self.quote(request))
             }
-            (_, Some(request)) if request.stands_alone() || request.text.contains(self.title.trim_end_matches('…')) =>
+            (_, Some(request))
+                if request.stands_alone() && topic(request.opening()).len() > 2
+                    || request.text.contains(self.title.trim_end_matches('…')) =>
             {
                 format!("the request {}", self.quote(request))
             }
@@ -203,7 +205,8 @@ impl Situation<'_> {
         let is_bare = request.is_request() && subject_stems(&request.text).is_empty();
         let report = self.material.timeline.replies().find(|(event, _)| is_bare && *event < request.event);
         let words = |(event, text): (_, &Text)| {
-            format!(", after the agent's \"{}\" [{event}]", last_sentences(&self.material.clean(&text.load())))
+            let opening = quotable(&self.material.clean(&text.load())).into_iter().next().unwrap_or_default();
+            format!(", after the agent's \"{}\" [{event}]", prose::shorten(&opening, REQUEST_CHARACTERS))
         };
         report.map(words).unwrap_or_default()
     }
@@ -216,7 +219,9 @@ impl Situation<'_> {
             text.truncate(text.find('\n').unwrap_or(text.len()));
         }
         let words = if pastes::is_output(&text) {
-            [pastes::typed(&text), pastes::telling_lines(&text)].concat().join(" […] ")
+            let (typed, mut telling) = (pastes::typed(&text), pastes::telling_lines(&text));
+            telling.retain(|line| typed.iter().all(|stretch| !stretch.contains(line)));
+            [typed, telling].concat().join(" […] ")
         } else {
             text
         };

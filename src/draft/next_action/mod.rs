@@ -217,7 +217,11 @@ impl Situation<'_> {
         });
         let (opening, rest) =
             units.split_at(if units.first()?.len() < AGENT_CHARACTERS / 5 { units.len().min(2) } else { 1 });
-        let looks_ahead = |cues: Cues| cues.has(Cue::LookingAhead) && !cues.opens_with(Cue::Condition);
+        let is_failing = self.checks.failing().any(|run| run.check.age == CheckAge::Fresh);
+        let looks_ahead = |cues: Cues| {
+            let is_void = cues.opens_with(Cue::Condition) || cues.opens_with(Cue::NothingLeft);
+            !is_void && (cues.has(Cue::LookingAhead) || is_failing && cues.has(Cue::Fault))
+        };
         let left = rest.iter().rev().take(3).find(|unit| looks_ahead(Cues::of(unit)));
         let short = |text: &str| prose::shorten(text, AGENT_CHARACTERS * 3 / 4);
         Some(Closing { event, outcome: short(&opening.join(" ")), left: left.map(|left| short(left)) })
