@@ -84,11 +84,13 @@ fn find_below(name: &str, promise: Promise, text: &str, below: yaml::Below, span
                 |value: Value| Some((value.range.clone(), kind_of(name, promise, text, &value, Form::Setting)?));
             spans.extend(values.into_iter().filter_map(found));
         }
-        // A block is text by its very form, so its first line is judged as if it were quoted.
-        yaml::Below::Block { first_line, end } => {
+        // A block is text by its very form, so its first line and its longest are judged as if they were quoted.
+        yaml::Below::Block { first_line, longest_line, end } => {
             let (start, value) = (first_line.start, Value { range: first_line, is_quoted: true });
             let is_phrase = promise == Promise::Secret && is_password(name, text, &value, Form::Literal);
             let kind = kind_of(name, promise, text, &value, Form::Variable).or(is_phrase.then_some(Kind::Secret));
+            let longest = Value { range: longest_line, is_quoted: true };
+            let kind = kind.or_else(|| kind_of(name, promise, text, &longest, Form::Variable));
             spans.extend(kind.map(|kind| (start..end, kind)));
         }
     }

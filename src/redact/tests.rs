@@ -98,6 +98,7 @@ fn a_recovery_phrase_is_hidden_however_it_is_laid_out() {
 fn a_block_is_hidden_to_its_last_line() {
     let block = [1, 2, 3].map(|seed| noise(ALPHANUMERIC, 40, seed)).join("\n    ");
     assert_hidden("app:⏎  secret: |⏎    §⏎  port: 1\nkind: Secret⏎data:⏎  blob: >-⏎    §⏎type: Opaque", &[block]);
+    assert_hidden("api_key: |⏎  §⏎port: 1", &[format!("v2\n  {}", noise(ALPHANUMERIC, 24, 1))]);
 }
 
 #[test]

@@ -12,7 +12,7 @@ const REACH: usize = 32 << 10;
 
 pub enum Below {
     /// The text after `|` or `>`, between triple quotes, or in a here-document.
-    Block { first_line: Range<usize>, end: usize },
+    Block { first_line: Range<usize>, longest_line: Range<usize>, end: usize },
     /// A value alone on the next line, or the items of a list.
     Scalars(Vec<Value>),
 }
@@ -68,7 +68,10 @@ fn block(text: &str, first_line: Range<usize>, end: usize) -> Option<Below> {
     let line = &text[first_line.clone()];
     let is_assignment = line.trim_end_matches('=').split_once('=').is_some_and(|(name, _)| shape::is_wordy(name));
     let is_file = line.starts_with(['{', '[']) || line.starts_with("---") || line.contains(": ") || is_assignment;
-    (!is_file).then_some(Below::Block { first_line, end })
+    let later = lines_after(text, first_line.start).map(|line| line.content).take_while(|line| line.start < end);
+    let longest_line =
+        later.map(|line| line.start..line.end.min(end)).max_by_key(Range::len).unwrap_or(first_line.clone());
+    (!is_file).then_some(Below::Block { first_line, longest_line, end })
 }
 
 fn is_block_mark(value: &str) -> bool {
