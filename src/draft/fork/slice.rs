@@ -7,7 +7,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::likeness::{Likeness, Traits};
+use super::likeness::{Likeness, Terms};
 use crate::draft::focus::Focus;
 use crate::draft::material::Material;
 use crate::search::Ranking;
@@ -26,8 +26,8 @@ const FULL_ATTENTION: f64 = 0.4;
 /// A name is rare when at most one turn in this many holds it.
 const RARE: usize = 4;
 /// A turn is the topic's at the first of these chances, and doubtful at the second.
-const LIKELY: f64 = 0.7;
-const POSSIBLE: f64 = 0.2;
+const LIKELY: f64 = 0.8;
+const POSSIBLE: f64 = 0.15;
 
 /// The events of the turns, in order.
 #[derive(Default)]
@@ -71,26 +71,25 @@ impl Slice {
             return Self::default();
         };
         let opening = material.timeline.requests().next().map(|request| request.event.index());
+        // In a session that is all about one thing, every turn is like the heart.
+        let others = (0..turns.len()).filter(|&turn| turn != heart);
+        let usual = others.map(|turn| likeness.between(turn, heart)).sum::<f64>() / (turns.len() - 1).max(1) as f64;
         let own_odds = |(turn, signs): (usize, &Signs)| {
             let is_parents_goal = Some(turns[turn].events.start) == opening && turn != heart;
             weighed([
-                (-1.1, 1.0),
-                (1.3, signs.in_request),
-                (3.1, signs.density),
-                (4.1, likeness.in_words(turn, heart)),
+                (-1.2, 1.0),
+                (0.7, signs.in_request),
+                (2.5, signs.density),
+                (1.3, signs.score),
+                (4.2, if turn == heart { 0.5 } else { likeness.between(turn, heart) - usual }),
                 (-0.7, f64::from(turn < heart)),
-                (-0.8, signs.length),
+                (-0.5, signs.length),
                 (-3.7, f64::from(is_parents_goal)),
             ])
         };
         let bond = |turn: usize| {
             let leans_on_last = !turns[turn].message.is_some_and(Message::stands_alone);
-            weighed([
-                (0.7, 1.0),
-                (3.9, likeness.in_words(turn - 1, turn)),
-                (0.5, likeness.in_files(turn - 1, turn)),
-                (0.4, f64::from(leans_on_last)),
-            ])
+            weighed([(0.4, 1.0), (3.0, likeness.between(turn - 1, turn)), (0.8, f64::from(leans_on_last))])
         };
         let own: Vec<_> = signs.iter().enumerate().map(own_odds).collect();
         let mut chances = chances(&own, &(1..turns.len()).map(bond).collect::<Vec<_>>());
@@ -137,11 +136,10 @@ fn chances(own: &[f64], bonds: &[f64]) -> Vec<f64> {
 /// The signs that are measures come as shares of the best turn's.
 fn examine(turns: &[Turn], material: &Material, focus: &Focus) -> (Vec<Signs>, Likeness) {
     let mut by_turn = Ranking::new(&focus.query);
-    let (mut signs, mut traits, mut mentions) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut signs, mut terms, mut mentions) = (Vec::new(), Vec::new(), Vec::new());
     for turn in turns {
-        let mut work = Work::of(turn, material);
+        let work = Work::of(turn, material);
         let request = turn.message.map_or("", |message| start(&message.text));
-        work.traits.add_words(request, 2.0);
         let prose = || work.prose.iter().map(String::as_str).chain([request]);
         let texts = || work.prose.iter().map(String::as_str).chain(work.actions.iter().map(|it| &**it));
         let is_hit = by_turn.add(std::iter::repeat_n(request, REQUEST_WEIGHT).chain(texts()));
@@ -157,7 +155,10 @@ fn examine(turns: &[Turn], material: &Material, focus: &Focus) -> (Vec<Signs>, L
             shares_a_name: is_hit && texts().chain([request]).any(|it| focus.shares_a_name_with(it)),
             ..Signs::default()
         });
-        traits.push(work.traits);
+        let mut own = Terms::default();
+        own.add(request, 2.0);
+        texts().for_each(|text| own.add(text, 1.0));
+        terms.push(own);
     }
     let rarities = by_turn.rarities();
     for (signs, (terms, sentences)) in signs.iter_mut().zip(mentions) {
@@ -173,7 +174,7 @@ fn examine(turns: &[Turn], material: &Material, focus: &Focus) -> (Vec<Signs>, L
     scale(|it| &mut it.in_request);
     scale(|it| &mut it.density);
     scale(|it| &mut it.score);
-    (signs, Likeness::of(&traits))
+    (signs, Likeness::of(&terms))
 }
 
 /// What the agent said and did in a turn.
@@ -182,7 +183,6 @@ struct Work<'m> {
     prose: Vec<String>,
     /// Commands, what the failed ones printed, and paths.
     actions: Vec<Cow<'m, str>>,
-    traits: Traits,
 }
 
 impl<'m> Work<'m> {
@@ -200,15 +200,11 @@ impl<'m> Work<'m> {
                     work.actions.extend(has_failed.then(|| start(&command.output.load()).to_owned().into()));
                 }
                 EventKind::Edit { path, .. } | EventKind::Read { path, .. } => {
-                    let path = material.paths.shown(path);
-                    work.traits.add_file(&path, if matches!(event.kind, EventKind::Edit { .. }) { 3.0 } else { 1.0 });
-                    work.actions.push(path.into());
+                    work.actions.push(material.paths.shown(path).into());
                 }
                 _ => {}
             }
         }
-        let texts = work.prose.iter().map(String::as_str).chain(work.actions.iter().map(|it| &**it));
-        texts.for_each(|text| work.traits.add_words(text, 1.0));
         work
     }
 }
