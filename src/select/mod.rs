@@ -10,5 +10,6 @@ mod tests;
 mod weights;
 mod worth;
 
-pub use pack::{Room, fit, thin_passages};
+pub use need::Claim;
+pub use pack::{Room, fill, fit, thin_passages};
 pub use worth::{Reader, quote};

@@ -7,8 +7,6 @@ use crate::search::{Query, Ranking};
 
 /// Passages of at least this worth come before the details of the session's state.
 const TELLING_WORTH: u16 = 600;
-/// Past this part of the room, a section's other items wait until the other sections have had their turn.
-const SECTION_SHARE: usize = 4;
 
 /// The least needed first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,9 +32,25 @@ pub(super) struct Need {
 }
 
 impl Need {
-    /// By item, in a pickup that has `room` bytes.
-    pub fn of_section(section: &Section, items: &[Item], focus: Option<&Query>, room: usize) -> Vec<Self> {
-        let need = |(place, item): (usize, &Item)| {
+    /// The goal and the next action, which count against no section's share.
+    pub fn is_direction(self) -> bool {
+        self.tier == Tier::Direction
+    }
+
+    pub fn past_its_share(self) -> Self {
+        Self { tier: self.tier.min(Tier::PastItsShare), ..self }
+    }
+}
+
+/// Something that asks for room.
+pub struct Claim {
+    pub(super) need: Need,
+    pub(super) bytes: usize,
+}
+
+impl Claim {
+    pub(super) fn of_items(section: &Section, items: &[Item], focus: Option<&Query>) -> Vec<Self> {
+        let claim = |(place, item): (usize, &Item)| {
             let is_on_focus = !item.is_passage() && focus.is_some_and(|it| Ranking::new(it).add([item.text.as_str()]));
             // The person's latest rules come first, behind those that were handed down or written on purpose.
             let turn = match item.kind {
@@ -44,23 +58,23 @@ impl Need {
                 _ if *section == Heading::Constraints.into() => 0,
                 _ => place,
             };
-            Self {
+            let need = Need {
                 tier: tier(section, item).max(if is_on_focus { Tier::OnFocus } else { Tier::Background }),
                 worth: if let ItemKind::Passage { worth, .. } = item.kind { worth } else { u16::MAX },
                 turn: Reverse(turn),
-            }
+            };
+            Self { need, bytes: item.text.len() + item.check().map_or(0, |check| check.command.len()) }
         };
-        let mut needs: Vec<_> = items.iter().enumerate().map(need).collect();
-        let mut queue: Vec<_> = needs.iter_mut().zip(items).filter(|(need, _)| need.tier < Tier::Direction).collect();
-        queue.sort_by_key(|(need, _)| Reverse(**need));
-        let mut bytes = 0;
-        for (need, item) in queue {
-            if bytes > room / SECTION_SHARE {
-                need.tier = need.tier.min(Tier::PastItsShare);
-            }
-            bytes += item.text.len() + item.check().map_or(0, |check| check.command.len());
-        }
-        needs
+        items.iter().enumerate().map(claim).collect()
+    }
+
+    /// For a stretch of a foreign document, which has `before` bytes ahead of it in its section's queue.
+    pub fn of_foreign(heading: Option<Heading>, is_current: bool, before: usize, bytes: usize) -> Self {
+        use Heading::*;
+        // Only a title tells what a stranger's section is worth, so all take turns, and these take two.
+        let is_pressing = matches!(heading, Some(Goal | Constraints | NextAction | Unresolved));
+        let tier = if is_current { Tier::Account } else { Tier::Background };
+        Self { need: Need { tier, worth: 0, turn: Reverse(if is_pressing { before / 2 } else { before }) }, bytes }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::need::Need;
+use super::need::Claim;
 use crate::document::{Document, Item, ItemKind, Section};
 use crate::render::{self, Shown};
 use crate::search::Query;
@@ -14,6 +14,8 @@ const FOOTER_BYTES: usize = 150;
 const SHORT_FOOTER_BYTES: usize = 32;
 /// A shorter piece of an item would say too little to be worth its room.
 const SHORTEST_CUT: usize = 400;
+/// Past this part of the room, a section's other claims wait until the other sections have had their turn.
+const SECTION_SHARE: usize = 4;
 
 /// The bytes that are left to fill.
 pub struct Room(pub usize);
@@ -62,35 +64,58 @@ pub fn thin_passages(document: &mut Document, budget: usize) {
     document.body.retain(|_, item| is_shown.next() == Some(true) || !item.is_passage());
 }
 
+/// Offers each of the `claims`, which are by section, what is left of `bytes`, the most needed first. `admit` gets its section,
+/// its place and that room, and answers with what it takes. Those that were admitted come back in that order.
+pub fn fill(
+    claims: &[Vec<Claim>],
+    bytes: usize,
+    mut admit: impl FnMut(usize, usize, usize) -> Option<usize>,
+) -> Vec<(usize, usize)> {
+    let mut queue = Vec::new();
+    for (section, claims) in claims.iter().enumerate() {
+        let mut own: Vec<_> = claims.iter().enumerate().collect();
+        own.sort_by_key(|(_, claim)| Reverse(claim.need));
+        let mut claimed = 0;
+        for (place, claim) in own {
+            let need = if claimed > bytes / SECTION_SHARE { claim.need.past_its_share() } else { claim.need };
+            claimed += if claim.need.is_direction() { 0 } else { claim.bytes };
+            queue.push((need, section, place));
+        }
+    }
+    queue.sort_by_key(|&(need, section, place)| (Reverse(need), section, place));
+    let (mut room, mut admitted) = (Room(bytes), Vec::new());
+    for (_, section, place) in queue {
+        if admit(section, place, room.0).is_some_and(|cost| room.take(cost)) {
+            admitted.push((section, place));
+        }
+    }
+    admitted
+}
+
 fn pack(document: &Document, bytes: usize) -> Vec<Packed<'_>> {
     let focus = document.meta.focus.as_deref().map(Query::new);
-    let (mut packed, mut queue) = (Vec::new(), Vec::new());
-    for (section, items) in document.body.sections() {
-        let needs = Need::of_section(section, items, focus.as_ref(), bytes);
-        queue.extend(needs.into_iter().enumerate().map(|(place, need)| (need, packed.len(), place)));
-        packed.push(Packed { section, items, shown: vec![None; items.len()] });
-    }
-    queue.sort_by_key(|(need, ..)| Reverse(*need));
+    let sections = || document.body.sections();
+    let claims: Vec<_> = sections().map(|(section, items)| Claim::of_items(section, items, focus.as_ref())).collect();
+    let mut packed: Vec<_> =
+        sections().map(|(section, items)| Packed { section, items, shown: vec![None; items.len()] }).collect();
     // No item takes more than this while others wait, however it ranks.
     let longest = (bytes / 3).max(SHORTEST_CUT);
-    let (mut room, mut taken) = (Room(bytes), Vec::new());
     let mut chosen: Vec<Vec<&Item>> = vec![Vec::new(); packed.len()];
-    for (_, index, place) in queue {
+    let mut taken = fill(&claims, bytes, |index, place, room| {
         let Packed { section, items, shown } = &mut packed[index];
         let item = &items[place];
-        let may_cut = item.may_be_cut(section) && room.0 >= SHORTEST_CUT;
-        if !may_cut && item.text.len() > room.0 && item.check().is_none() {
-            continue;
+        let may_cut = item.may_be_cut(section) && room >= SHORTEST_CUT;
+        if !may_cut && item.text.len() > room && item.check().is_none() {
+            return None;
         }
         let cost = render::added_bytes(section, chosen[index].iter().copied(), item);
-        let allowed = room.0.min(longest);
+        let allowed = room.min(longest);
         let cut_to = (may_cut && cost > allowed).then(|| render::block(item).markdown().len() + allowed - cost);
-        if room.take(if cut_to.is_some() { allowed } else { cost }) {
-            shown[place] = Some(Shown { item, cut_to });
-            chosen[index].push(item);
-            taken.push((index, place));
-        }
-    }
+        let cost = Some(if cut_to.is_some() { allowed } else { cost }).filter(|cost| *cost <= room)?;
+        shown[place] = Some(Shown { item, cut_to });
+        chosen[index].push(item);
+        Some(cost)
+    });
     // An item between two that shared a block parts them, which costs a few bytes that were not counted.
     while laid_out(&packed).len() > bytes
         && let Some((index, place)) = taken.pop()

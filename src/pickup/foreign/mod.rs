@@ -1,10 +1,10 @@
 //! Picks up a document that another tool or a person wrote, or a thread of the project's docs.
 //!
-//! Nothing in it is vouched for, so every word of it is redacted and quoted. `room` chooses what fits.
+//! Nothing in it is vouched for, so every word of it is redacted and quoted. `quotes` offers its parts to the packer.
 
 mod candidates;
+mod quotes;
 mod render;
-mod room;
 #[cfg(test)]
 mod tests;
 

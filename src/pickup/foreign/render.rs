@@ -1,9 +1,9 @@
 //! The text of a foreign pickup. Lines that open with `>` are the document's; all others are ours.
 
 use super::Opened;
-use super::room::{self, Shown};
+use super::quotes::{self, Quote};
 use crate::document::Heading;
-use crate::foreign::{Next, Part, Standing, cut};
+use crate::foreign::{Next, cut};
 use crate::pickup::reading_list::{ReadingList, about};
 use crate::redact::Redactor;
 use crate::text::{prose, tokens};
@@ -44,16 +44,16 @@ pub fn pickup(
 
     let room = budget.saturating_sub(opening.len() + action.len() + reading.len());
     let is_all =
-        |shown: &[Shown]| foreign.parts.iter().zip(shown).all(|(part, shown)| shown.is_whole || part.text.is_empty());
-    let shown = Some(room::share(foreign, room)).filter(|shown| is_all(shown));
-    let shown = shown.unwrap_or_else(|| room::share(foreign, room.saturating_sub(MOST_LEFT_OUT)));
+        |shown: &[Quote]| foreign.parts.iter().zip(shown).all(|(part, shown)| shown.is_whole || part.text.is_empty());
+    let shown = Some(quotes::within(foreign, room)).filter(|shown| is_all(shown));
+    let shown = shown.unwrap_or_else(|| quotes::within(foreign, room.saturating_sub(MOST_LEFT_OUT)));
 
-    let mut quotes: Vec<_> = foreign.parts.iter().zip(&shown).filter(|(_, shown)| !shown.quote.is_empty()).collect();
-    quotes.sort_by_key(|(part, _)| place(part));
+    let mut quotes: Vec<_> = foreign.parts.iter().zip(&shown).filter(|(_, shown)| !shown.text.is_empty()).collect();
+    quotes.sort_by_key(|(part, _)| quotes::place(part));
     let (mut goal, mut rest) = (String::new(), String::new());
-    for group in quotes.chunk_by(|(a, _), (b, _)| room::title(a) == room::title(b)) {
-        let title = room::title(group[0].0);
-        let body: Vec<_> = group.iter().map(|(_, shown)| without_heading(&shown.quote, title)).collect();
+    for group in quotes.chunk_by(|(a, _), (b, _)| quotes::title(a) == quotes::title(b)) {
+        let title = quotes::title(group[0].0);
+        let body: Vec<_> = group.iter().map(|(_, shown)| without_heading(&shown.text, title)).collect();
         *(if title == Heading::Goal.title() { &mut goal } else { &mut rest }) += &section(title, &body.join("\n\n"));
     }
     let left_out = section("Left out", &left_out(opened, &shown, &address, redactor));
@@ -65,15 +65,6 @@ fn without_heading<'a>(quote: &'a str, title: &str) -> &'a str {
     let is_ours =
         |line: &str| line.starts_with("> #") && line.trim_start_matches(['>', '#', ' ']).eq_ignore_ascii_case(title);
     quote.split_once('\n').filter(|(first, _)| is_ours(first)).map_or(quote, |(_, rest)| rest.trim_start_matches(">\n"))
-}
-
-/// Parts of one title stand together, in the order of our documents.
-fn place(part: &Part) -> (Standing, bool, Option<Heading>) {
-    match part.heading {
-        _ if part.standing != Standing::Current => (part.standing, true, None),
-        Some(Heading::NextAction) => (part.standing, false, Some(Heading::Unresolved)),
-        heading => (part.standing, heading.is_none(), heading),
-    }
 }
 
 fn section(title: &str, body: &str) -> String {
@@ -121,7 +112,7 @@ fn reading_within(reading: &ReadingList) -> String {
     if text.len() <= MOST_READING { text } else { "Too long to show here: `--json` gives it.".into() }
 }
 
-fn left_out(opened: &Opened, shown: &[Shown], address: &str, redactor: &Redactor) -> String {
+fn left_out(opened: &Opened, shown: &[Quote], address: &str, redactor: &Redactor) -> String {
     let parts = &opened.foreign.parts;
     let missing: Vec<_> =
         (0..parts.len()).filter(|&index| !shown[index].is_whole && !parts[index].text.is_empty()).collect();
@@ -129,7 +120,7 @@ fn left_out(opened: &Opened, shown: &[Shown], address: &str, redactor: &Redactor
         return String::new();
     }
     let unseen =
-        |&index: &usize| tokens::estimate(&parts[index].text).saturating_sub(tokens::estimate(&shown[index].quote));
+        |&index: &usize| tokens::estimate(&parts[index].text).saturating_sub(tokens::estimate(&shown[index].text));
     let cost = about(missing.iter().map(unseen).sum());
     let count = format!("All or part of {} (about {cost} tokens).", prose::count(missing.len(), "section"));
     if opened.doc.name == STANDARD_INPUT {
