@@ -27,7 +27,7 @@ pub struct Agent {
     pub title: &'static str,
     pub transcripts: &'static dyn Transcripts,
     /// For `launch` and `run`.
-    pub launcher: Option<&'static dyn Launcher>,
+    pub launcher: Option<&'static Launcher>,
     /// For `docs budget`.
     pub startup: Option<&'static dyn Startup>,
     /// For `hook`.
@@ -38,7 +38,7 @@ pub struct Agent {
 
 impl Agent {
     /// An agent whose sessions can be read, and no more. To add a part, write
-    /// `Agent { launcher: Some(&Launch), ..Agent::reader(…) }`.
+    /// `Agent { launcher: Some(&LAUNCHER), ..Agent::reader(…) }`.
     pub const fn reader(name: &'static str, title: &'static str, transcripts: &'static dyn Transcripts) -> Self {
         Self { name, title, transcripts, launcher: None, startup: None, hooking: None, setup: None }
     }
@@ -65,7 +65,7 @@ impl Agent {
         })
     }
 
-    pub fn require_launcher(&self) -> Result<&'static dyn Launcher> {
+    pub fn require_launcher(&self) -> Result<&'static Launcher> {
         self.launcher.ok_or_else(|| {
             Error::new(format!("handoff reads {}'s sessions, but cannot start it", self.title))
                 .hint("open it yourself, and give it what `handoff pickup` prints")
@@ -73,7 +73,7 @@ impl Agent {
     }
 
     pub fn require_headless(&self, prompt: &str, extra: &[OsString]) -> Result<Headless> {
-        self.require_launcher()?.headless(prompt, extra).ok_or_else(|| {
+        self.require_launcher()?.headless_call(prompt, extra).ok_or_else(|| {
             Error::new(format!("handoff can open {}, but not run it headless", self.title))
                 .hint(format!("handoff launch {}", self.name))
         })

@@ -17,12 +17,16 @@ pub trait Hooking: Sync {
     }
 
     /// `None` for a call that means nothing to us.
-    fn event(&self, env: &Environment, payload: &Payload) -> Option<HookEvent>;
+    fn event(&self, _env: &Environment, payload: &Payload) -> Option<HookEvent> {
+        payload.common_event()
+    }
 
     fn reach(&self, event: &HookEvent) -> Reach;
 
     /// Whether [`Start::Compacted`] follows each compaction. If not, only a shrunken context shows one.
-    fn announces_compaction(&self) -> bool;
+    fn announces_compaction(&self) -> bool {
+        false
+    }
 
     /// The client's process, where one process serves one terminal.
     fn terminal(&self, env: &Environment) -> Option<u32> {

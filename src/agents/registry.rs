@@ -41,12 +41,12 @@ pub fn named(name: &str) -> Result<&'static Agent> {
 }
 
 /// The agents that can be started, each with its launcher.
-pub fn launchable() -> impl Iterator<Item = (&'static Agent, &'static dyn Launcher)> {
+pub fn launchable() -> impl Iterator<Item = (&'static Agent, &'static Launcher)> {
     ALL.iter().filter_map(|&agent| Some((agent, agent.launcher?)))
 }
 
 /// The client whose headless output `log` is, if it is any client's.
-pub fn author_of_log(log: &str) -> Option<(&'static Agent, &'static dyn Launcher)> {
+pub fn author_of_log(log: &str) -> Option<(&'static Agent, &'static Launcher)> {
     launching::documents(log)
         .find_map(|document| launchable().find(|(_, launcher)| launcher.signals_in(document).is_some()))
 }
@@ -54,7 +54,7 @@ pub fn author_of_log(log: &str) -> Option<(&'static Agent, &'static dyn Launcher
 /// Whether a variable ties a process to the client session that started it. A client that inherits
 /// one takes itself for a part of that session, and so would the `handoff` calls in it.
 pub fn is_session_variable(name: &OsStr) -> bool {
-    launchable().flat_map(|(_, launcher)| launcher.session_variables()).any(|variable| name == *variable)
+    launchable().flat_map(|(_, launcher)| launcher.session_variables).any(|variable| name == *variable)
 }
 
 /// What a status line's `payload` says, whichever client sent it.

@@ -25,10 +25,10 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub(super) fn new(env: &Environment, launcher: &dyn Launcher, arguments: Vec<OsString>, folder: &Path) -> Self {
+    pub(super) fn new(env: &Environment, launcher: &Launcher, arguments: Vec<OsString>, folder: &Path) -> Self {
         let names = env.variables().map(|(name, _)| name).filter(|name| agents::is_session_variable(name));
         let unset = names.map(|name| name.to_string_lossy().into_owned()).collect();
-        Self { program: launcher.program(), arguments, folder: folder.into(), unset }
+        Self { program: launcher.program, arguments, folder: folder.into(), unset }
     }
 
     /// The same call, for a POSIX shell.
@@ -72,12 +72,12 @@ fn starter(env: &Environment, program: &Path) -> Option<Command> {
 
 pub fn program_of(env: &Environment, agent: &Agent) -> Result<PathBuf> {
     let launcher = agent.require_launcher()?;
-    env.find_program(launcher.program()).ok_or_else(|| {
-        let is_installed = |other: &dyn Launcher| env.find_program(other.program()).is_some();
+    env.find_program(launcher.program).ok_or_else(|| {
+        let is_installed = |other: &Launcher| env.find_program(other.program).is_some();
         let installed: Vec<_> =
             agents::launchable().filter(|(_, other)| is_installed(*other)).map(|(other, _)| other.name).collect();
-        let error = Error::new(format!("{} is not installed: no `{}` is on PATH", agent.title, launcher.program()))
-            .hint(launcher.installation());
+        let error = Error::new(format!("{} is not installed: no `{}` is on PATH", agent.title, launcher.program))
+            .hint(launcher.installation);
         if installed.is_empty() { error } else { error.hint(format!("installed here: {}", installed.join(", "))) }
     })
 }

@@ -43,7 +43,7 @@ pub fn prepare(
         return Err(Error::new(format!("the work belongs in {}, which is not here", folder.display()))
             .hint("start the agent where the project is now, and give it what `handoff pickup` prints"));
     }
-    let arguments = launcher.interactive(&prompt, extra);
+    let arguments = launcher.interactive_arguments(&prompt, extra);
     let mut notices = chosen.notices;
     if !launcher.opens_on_prompt() {
         notices.push(format!("{} cannot be opened on a prompt. Once it is open, give it this:\n{prompt}", agent.title));
@@ -56,7 +56,7 @@ pub fn resume(context: &Context, Transcript { located, session }: &Transcript) -
     let launcher = located.agent.require_launcher()?;
     let cannot =
         |why: &str| Error::new(format!("cannot resume {located}: {why}")).hint("launch an agent on its handoff");
-    let arguments = launcher.resume(&located.id, &located.path).filter(|_| !located.id.starts_with('-'));
+    let arguments = launcher.resume_arguments(&located.id, &located.path).filter(|_| !located.id.starts_with('-'));
     let arguments = arguments.ok_or_else(|| cannot("we know no such command of its client's"))?;
     let folder = session.cwd.as_deref().filter(|cwd| cwd.is_dir()).ok_or_else(|| cannot("its folder is not here"))?;
     Ok(Invocation::new(&context.env, launcher, arguments, folder))

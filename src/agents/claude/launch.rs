@@ -1,85 +1,54 @@
 //! Starting Claude Code, and the records of `claude -p --output-format stream-json` or `json`.
 
-use std::ffi::OsString;
-use std::path::Path;
-
-use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
+use crate::agents::launching::{Launcher, PROMPT, RunEnding, Signal};
 use crate::agents::reading::failure::api_failure;
 use crate::agents::reading::json::Json;
 
-pub struct Launch;
+pub const LAUNCHER: Launcher = Launcher {
+    resume: Some(&["--resume", "{id}"]),
+    headless: Some(&["-p", "--output-format", "stream-json", "--verbose"]),
+    continuing: Some(&["--resume", "{id}"]),
+    permission_arguments: Some("--permission-mode acceptEdits --allowedTools Bash"),
+    session_variables: &[
+        "CLAUDECODE",
+        "CLAUDE_CODE_CHILD_SESSION",
+        "CLAUDE_CODE_ENTRYPOINT",
+        "CLAUDE_CODE_SESSION_ID",
+        "CLAUDE_ENV_FILE",
+        "CLAUDE_PID",
+        "CLAUDE_PROJECT_DIR",
+    ],
+    signals,
+    ..Launcher::opening("claude", "npm install --global @anthropic-ai/claude-code", &[PROMPT])
+};
 
-impl Launcher for Launch {
-    fn program(&self) -> &'static str {
-        "claude"
-    }
-
-    fn installation(&self) -> &'static str {
-        "npm install --global @anthropic-ai/claude-code"
-    }
-
-    fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
-        arguments(&[&as_argument(prompt)], extra)
-    }
-
-    fn resume(&self, id: &str, _transcript: &Path) -> Option<Vec<OsString>> {
-        Some(vec!["--resume".into(), id.into()])
-    }
-
-    fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {
-        let ours = ["-p", "--output-format", "stream-json", "--verbose"];
-        Some(Headless { arguments: arguments(&ours, extra), stdin: prompt.to_owned() })
-    }
-
-    fn resume_arguments(&self, session: &str) -> Option<Vec<String>> {
-        Some(vec!["--resume".into(), session.into()])
-    }
-
-    fn permission_arguments(&self) -> Option<&'static str> {
-        Some("--permission-mode acceptEdits --allowedTools Bash")
-    }
-
-    fn session_variables(&self) -> &'static [&'static str] {
-        &[
-            "CLAUDECODE",
-            "CLAUDE_CODE_CHILD_SESSION",
-            "CLAUDE_CODE_ENTRYPOINT",
-            "CLAUDE_CODE_SESSION_ID",
-            "CLAUDE_ENV_FILE",
-            "CLAUDE_PID",
-            "CLAUDE_PROJECT_DIR",
-        ]
-    }
-
-    fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>> {
-        let mut signals = vec![Signal::Session(record.get("session_id").string()?)];
-        match (record.get("type").tag(), record.get("subtype").tag()) {
-            ("system", "api_retry") => {
-                signals.extend([Signal::Activity("retrying after an API error".into()), Signal::ActivityEnded]);
-            }
-            ("system", _) => {}
-            ("user", _) => {
-                let blocks = record.get("message").get("content").items();
-                signals
-                    .extend(blocks.filter(|it| it.get("type").tag() == "tool_result").map(|_| Signal::ActivityEnded));
-            }
-            ("assistant", _) => {
-                let reply = record.get("message");
-                let is_main = !record.get("parent_tool_use_id").exists() && reply.get("model").tag() != "<synthetic>";
-                signals.extend(reply.get("content").items().filter_map(|block| match block.get("type").tag() {
-                    "tool_use" => Some(Signal::call(block.get("name"), block.get("input"))),
-                    "text" if is_main => Some(Signal::Message(block.text())),
-                    _ => None,
-                }));
-            }
-            ("result", _) => {
-                signals.extend(record.get("permission_denials").items().map(|_| Signal::Denied));
-                signals.extend(closing(record));
-            }
-            _ => return None,
+fn signals(record: Json<'_>) -> Option<Vec<Signal>> {
+    let mut signals = vec![Signal::Session(record.get("session_id").string()?)];
+    match (record.get("type").tag(), record.get("subtype").tag()) {
+        ("system", "api_retry") => {
+            signals.extend([Signal::Activity("retrying after an API error".into()), Signal::ActivityEnded]);
         }
-        Some(signals)
+        ("system", _) => {}
+        ("user", _) => {
+            let blocks = record.get("message").get("content").items();
+            signals.extend(blocks.filter(|it| it.get("type").tag() == "tool_result").map(|_| Signal::ActivityEnded));
+        }
+        ("assistant", _) => {
+            let reply = record.get("message");
+            let is_main = !record.get("parent_tool_use_id").exists() && reply.get("model").tag() != "<synthetic>";
+            signals.extend(reply.get("content").items().filter_map(|block| match block.get("type").tag() {
+                "tool_use" => Some(Signal::call(block.get("name"), block.get("input"))),
+                "text" if is_main => Some(Signal::Message(block.text())),
+                _ => None,
+            }));
+        }
+        ("result", _) => {
+            signals.extend(record.get("permission_denials").items().map(|_| Signal::Denied));
+            signals.extend(closing(record));
+        }
+        _ => return None,
     }
+    Some(signals)
 }
 
 /// An API failure keeps the subtype `success`, and puts its message where the answer would be.

@@ -12,7 +12,7 @@ mod find;
 mod hooks;
 mod kinds;
 mod labels;
-mod launch;
+pub(super) mod launch;
 mod notice;
 mod queue;
 mod record;
@@ -38,7 +38,7 @@ pub static AGENT: Agent = Agent {
     name: "claude",
     title: "Claude Code",
     transcripts: &transcripts::Reader,
-    launcher: Some(&launch::Launch),
+    launcher: Some(&launch::LAUNCHER),
     startup: Some(&startup::Rules),
     hooking: Some(&hooks::Hooks),
     setup: Some(setup::describe),

@@ -26,10 +26,6 @@ impl Hooking for Hooks {
         Reach { model: *event == HookEvent::AfterTool, person: false, cap: 50_000 }
     }
 
-    fn announces_compaction(&self) -> bool {
-        false
-    }
-
     /// Our parent is the script.
     fn terminal(&self, _env: &Environment) -> Option<u32> {
         None

@@ -14,7 +14,7 @@ use super::Agent;
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
-    launcher: Some(&launch::Launch),
+    launcher: Some(&launch::LAUNCHER),
     hooking: Some(&hooks::Hooks),
     setup: Some(setup::describe),
     ..Agent::reader("cline", "Cline", &transcripts::Reader)

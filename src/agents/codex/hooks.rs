@@ -5,16 +5,12 @@
 
 use serde_json::{Map, Value};
 
-use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach};
+use crate::agents::hooking::{HookEvent, Hooking, Reach};
 use crate::settings::Environment;
 
 pub struct Hooks;
 
 impl Hooking for Hooks {
-    fn event(&self, _env: &Environment, payload: &Payload) -> Option<HookEvent> {
-        payload.common_event()
-    }
-
     fn reach(&self, event: &HookEvent) -> Reach {
         let model = event.precedes_request();
         Reach { model, person: model || *event == HookEvent::TurnEnd, cap: 9_900 }

@@ -1,69 +1,37 @@
 //! Starting Codex, and the records of `codex exec --json`.
 
-use std::ffi::OsString;
-use std::path::Path;
-
-use crate::agents::launching::{Headless, Launcher, RunEnding, Signal, arguments, as_argument};
+use crate::agents::launching::{Launcher, PROMPT, RunEnding, Signal};
 use crate::agents::reading::failure::api_failure;
 use crate::agents::reading::json::Json;
 
-pub struct Launch;
+pub const LAUNCHER: Launcher = Launcher {
+    resume: Some(&["resume", "{id}"]),
+    headless: Some(&["exec", "--json"]),
+    continuing: Some(&["resume", "{id}", "-"]),
+    permission_arguments: Some("--sandbox workspace-write"),
+    session_variables: &["CODEX_PERMISSION_PROFILE", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_VERSION"],
+    signals,
+    ..Launcher::opening("codex", "npm install --global @openai/codex", &[PROMPT])
+};
 
-impl Launcher for Launch {
-    fn program(&self) -> &'static str {
-        "codex"
-    }
-
-    fn installation(&self) -> &'static str {
-        "npm install --global @openai/codex"
-    }
-
-    fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
-        arguments(&[&as_argument(prompt)], extra)
-    }
-
-    fn resume(&self, id: &str, _transcript: &Path) -> Option<Vec<OsString>> {
-        Some(vec!["resume".into(), id.into()])
-    }
-
-    fn headless(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {
-        // Given no prompt as an argument, `exec` takes standard input for it.
-        Some(Headless { arguments: arguments(&["exec", "--json"], extra), stdin: prompt.to_owned() })
-    }
-
-    fn resume_arguments(&self, session: &str) -> Option<Vec<String>> {
-        Some(vec!["resume".into(), session.into(), "-".into()])
-    }
-
-    fn permission_arguments(&self) -> Option<&'static str> {
-        Some("--sandbox workspace-write")
-    }
-
-    fn session_variables(&self) -> &'static [&'static str] {
-        &["CODEX_PERMISSION_PROFILE", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "CODEX_VERSION"]
-    }
-
-    /// `error` records and items are passed over: they also report warnings and retries, and a fatal
-    /// one is repeated in `turn.failed`.
-    fn signals(&self, record: Json<'_>) -> Option<Vec<Signal>> {
-        let item = record.get("item");
-        let signal = match (record.get("type").tag(), item.get("type").tag()) {
-            ("thread.started", _) => Some(Signal::Session(record.get("thread_id").string()?)),
-            ("turn.started", _) => Some(Signal::Ended(RunEnding::Unfinished)),
-            ("item.started", _) => activity(item).map(Signal::Activity),
-            ("item.completed", "agent_message") => Some(Signal::Message(item.text())),
-            ("item.completed", _) => {
-                let denied = (item.get("status").tag() == "declined").then_some(Signal::Denied);
-                return Some(activity(item).map(|_| Signal::ActivityEnded).into_iter().chain(denied).collect());
-            }
-            ("turn.completed", _) => Some(Signal::Ended(RunEnding::Finished)),
-            ("turn.failed", _) => {
-                Some(Signal::Ended(api_failure(None, record.get("error").get("message").text()).into()))
-            }
-            _ => return None,
-        };
-        Some(signal.into_iter().collect())
-    }
+/// `error` records and items are passed over: they also report warnings and retries, and a fatal
+/// one is repeated in `turn.failed`.
+fn signals(record: Json<'_>) -> Option<Vec<Signal>> {
+    let item = record.get("item");
+    let signal = match (record.get("type").tag(), item.get("type").tag()) {
+        ("thread.started", _) => Some(Signal::Session(record.get("thread_id").string()?)),
+        ("turn.started", _) => Some(Signal::Ended(RunEnding::Unfinished)),
+        ("item.started", _) => activity(item).map(Signal::Activity),
+        ("item.completed", "agent_message") => Some(Signal::Message(item.text())),
+        ("item.completed", _) => {
+            let denied = (item.get("status").tag() == "declined").then_some(Signal::Denied);
+            return Some(activity(item).map(|_| Signal::ActivityEnded).into_iter().chain(denied).collect());
+        }
+        ("turn.completed", _) => Some(Signal::Ended(RunEnding::Finished)),
+        ("turn.failed", _) => Some(Signal::Ended(api_failure(None, record.get("error").get("message").text()).into())),
+        _ => return None,
+    };
+    Some(signal.into_iter().collect())
 }
 
 fn activity(item: Json<'_>) -> Option<String> {

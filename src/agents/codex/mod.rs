@@ -37,7 +37,7 @@ pub static AGENT: Agent = Agent {
     name: "codex",
     title: "Codex",
     transcripts: &transcripts::Reader,
-    launcher: Some(&launch::Launch),
+    launcher: Some(&launch::LAUNCHER),
     startup: Some(&startup::Rules),
     hooking: Some(&hooks::Hooks),
     setup: Some(setup::describe),

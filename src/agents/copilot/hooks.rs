@@ -11,17 +11,9 @@ use crate::settings::Environment;
 pub struct Hooks;
 
 impl Hooking for Hooks {
-    fn event(&self, _env: &Environment, payload: &Payload) -> Option<HookEvent> {
-        payload.common_event()
-    }
-
     /// Nothing that a hook prints is shown to the person.
     fn reach(&self, event: &HookEvent) -> Reach {
         Reach { model: event.precedes_request(), person: false, cap: 10_000 }
-    }
-
-    fn announces_compaction(&self) -> bool {
-        false
     }
 
     /// Most payloads name no transcript.

@@ -32,10 +32,6 @@ impl Hooking for Hooks {
         Reach { model: matches!(event, HookEvent::SessionStart(_) | HookEvent::AfterTool), person: false, cap: 10_000 }
     }
 
-    fn announces_compaction(&self) -> bool {
-        false
-    }
-
     /// One process serves every chat of a window.
     fn terminal(&self, _env: &Environment) -> Option<u32> {
         None

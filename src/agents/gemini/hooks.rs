@@ -29,10 +29,6 @@ impl Hooking for Hooks {
         }
     }
 
-    fn announces_compaction(&self) -> bool {
-        false
-    }
-
     /// A subagent's payloads look like its parent's. But the parent's transcript rests while a
     /// subagent works, so one of theirs, in a folder beside it, is then the newer.
     fn in_subagent(&self, payload: &Payload) -> bool {

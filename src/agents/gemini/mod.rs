@@ -24,7 +24,7 @@ pub static AGENT: Agent = Agent {
     name: "gemini",
     title: "Gemini CLI",
     transcripts: &transcripts::Reader,
-    launcher: Some(&launch::Launch),
+    launcher: Some(&launch::LAUNCHER),
     startup: Some(&startup::Rules),
     hooking: Some(&hooks::Hooks),
     setup: Some(setup::describe),

@@ -1,14 +1,22 @@
 //! Goose. Its sessions are rows in one SQLite database.
 
-mod launch;
 mod record;
 #[cfg(test)]
 mod tests;
 mod transcripts;
 
 use super::Agent;
+use super::launching::{Launcher, PROMPT};
 
-pub static AGENT: Agent =
-    Agent { launcher: Some(&launch::Launch), ..Agent::reader("goose", "Goose", &transcripts::Reader) };
+pub static AGENT: Agent = Agent { launcher: Some(&LAUNCHER), ..Agent::reader("goose", "Goose", &transcripts::Reader) };
+
+const LAUNCHER: Launcher = Launcher {
+    session_variables: &[SESSION_VARIABLE],
+    ..Launcher::opening(
+        "goose",
+        "https://block.github.io/goose says how to install it",
+        &["run", "--interactive", "--text", PROMPT],
+    )
+};
 
 const SESSION_VARIABLE: &str = "AGENT_SESSION_ID";

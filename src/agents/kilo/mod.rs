@@ -4,14 +4,16 @@
 mod tests;
 
 use super::Agent;
+use super::launching::Launcher;
 use super::opencode::{hooks, launch, setup, transcripts};
 
 pub static AGENT: Agent = Agent {
-    launcher: Some(&launch::Launch {
+    launcher: Some(&Launcher {
         program: "kilo",
         installation: "npm install --global @kilocode/cli",
         permission_arguments: Some("--auto"),
         session_variables: &["KILO", "KILO_PID", "KILO_RUN_ID", "KILO_PROCESS_ROLE", "KILO_SESSION_ID"],
+        ..launch::LAUNCHER
     }),
     hooking: Some(&hooks::Hooks),
     setup: Some(|env, level| setup::describe("kilo", env, level)),

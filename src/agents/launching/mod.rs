@@ -10,68 +10,37 @@ use serde::de::IgnoredAny;
 use super::reading::json::{Json, Tape};
 use crate::session::Stop;
 
-pub trait Launcher: Sync {
+/// How a client is started. In its arguments, `{prompt}`, `{id}` and `{transcript}` are filled in.
+pub struct Launcher {
     /// The name that the client has on `PATH`.
-    fn program(&self) -> &'static str;
-
+    pub program: &'static str,
     /// How to install it, as a hint.
-    fn installation(&self) -> &'static str;
-
-    /// Whether it can be opened on a first prompt. If not, the person has to paste that.
-    fn opens_on_prompt(&self) -> bool {
-        true
-    }
-
-    /// The arguments that open the client on a first prompt. `extra` are the person's own.
-    fn interactive(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString>;
-
-    /// The arguments that open the client on one of its own sessions, where we know them.
-    fn resume(&self, _id: &str, _transcript: &Path) -> Option<Vec<OsString>> {
-        None
-    }
-
-    /// The call that works on `prompt` with no terminal and prints one JSON record a line. `None` for a client
-    /// that we can only open.
-    fn headless(&self, _prompt: &str, _extra: &[OsString]) -> Option<Headless> {
-        None
-    }
-
-    /// The last arguments of a headless call that gives its session this id, for a client that names it only at the end.
-    fn naming_arguments(&self, _session: &str) -> Option<Vec<String>> {
-        None
-    }
-
+    pub installation: &'static str,
+    /// Opens the client on a first prompt. Without one, the person has to paste that.
+    pub interactive: Arguments,
+    /// Opens the client on one of its own sessions.
+    pub resume: Option<Arguments>,
+    /// Works with no terminal and prints one JSON record a line. A prompt that is no argument goes to standard input.
+    pub headless: Option<Arguments>,
+    /// Last in a headless call, gives its session an id, for a client that names it only at the end.
+    pub naming: Option<Arguments>,
+    /// Last in a headless call, goes on in an earlier session.
+    pub continuing: Option<Arguments>,
     /// Whether it takes the turn back out of its transcript when it is asked to end, as it cannot when it is killed.
-    fn undoes_a_stopped_turn(&self) -> bool {
-        false
-    }
-
-    /// The last arguments of a headless call that goes on in `session`, where the client can.
-    fn resume_arguments(&self, _session: &str) -> Option<Vec<String>> {
-        None
-    }
-
+    pub undoes_a_stopped_turn: bool,
     /// The arguments that let a headless run edit files and run commands, where it may not by default.
     /// They are for a hint: passing them is the person's decision.
-    fn permission_arguments(&self) -> Option<&'static str> {
-        None
-    }
-
+    pub permission_arguments: Option<&'static str>,
     /// The variables by which this client tells its commands which session they run in.
-    fn session_variables(&self) -> &'static [&'static str] {
-        &[]
-    }
-
+    pub session_variables: &'static [&'static str],
     /// Whether a headless run prints its session's id. If not, the session is told by its prompt.
-    fn prints_session(&self) -> bool {
-        true
-    }
-
+    pub prints_session: bool,
     /// What one JSON record of a headless run says. `None` unless it is in this client's format.
-    fn signals(&self, _record: Json<'_>) -> Option<Vec<Signal>> {
-        None
-    }
+    pub signals: fn(Json<'_>) -> Option<Vec<Signal>>,
 }
+
+type Arguments = &'static [&'static str];
+pub(super) const PROMPT: &str = "{prompt}";
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Headless {
@@ -135,7 +104,7 @@ pub struct RunPace {
 }
 
 impl RunPace {
-    pub fn follow(&mut self, launcher: &(dyn Launcher + 'static), line: &str) {
+    pub fn follow(&mut self, launcher: &Launcher, line: &str) {
         for signal in launcher.signals_in(line).unwrap_or_default() {
             match signal {
                 Signal::Activity(_) => *self = Self { under_way: self.under_way + 1, has_ended: false },
@@ -162,7 +131,52 @@ impl From<Stop> for RunEnding {
     }
 }
 
-impl dyn Launcher {
+impl Launcher {
+    /// For a client that we can only open.
+    pub const fn opening(program: &'static str, installation: &'static str, interactive: Arguments) -> Self {
+        Self {
+            program,
+            installation,
+            interactive,
+            resume: None,
+            headless: None,
+            naming: None,
+            continuing: None,
+            undoes_a_stopped_turn: false,
+            permission_arguments: None,
+            session_variables: &[],
+            prints_session: true,
+            signals: |_| None,
+        }
+    }
+
+    pub fn opens_on_prompt(&self) -> bool {
+        self.interactive.contains(&PROMPT)
+    }
+
+    /// `extra` are the person's own arguments.
+    pub fn interactive_arguments(&self, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
+        with_prompt(self.interactive, prompt, extra)
+    }
+
+    pub fn headless_call(&self, prompt: &str, extra: &[OsString]) -> Option<Headless> {
+        let stdin = if self.headless?.contains(&PROMPT) { "" } else { prompt };
+        Some(Headless { arguments: with_prompt(self.headless?, prompt, extra), stdin: stdin.into() })
+    }
+
+    pub fn resume_arguments(&self, id: &str, transcript: &Path) -> Option<Vec<OsString>> {
+        let filled = |word: String| if word == "{transcript}" { transcript.into() } else { word.into() };
+        Some(with_id(self.resume?, id).into_iter().map(filled).collect())
+    }
+
+    pub fn naming_arguments(&self, id: &str) -> Option<Vec<String>> {
+        Some(with_id(self.naming?, id))
+    }
+
+    pub fn continuing_arguments(&self, id: &str) -> Option<Vec<String>> {
+        Some(with_id(self.continuing?, id))
+    }
+
     /// Reads the output of a headless run. Standard error may be mixed in, and one client reports there.
     pub fn read_run(&self, log: &str) -> RunOutput {
         let mut run = RunOutput::default();
@@ -198,20 +212,21 @@ impl dyn Launcher {
     pub(super) fn signals_in(&self, document: &str) -> Option<Vec<Signal>> {
         let mut tape = Tape::default();
         let json = tape.parse(document.as_bytes())?;
-        let mut understood = json.items().chain([json]).filter_map(|record| self.signals(record)).peekable();
+        let mut understood = json.items().chain([json]).filter_map(self.signals).peekable();
         understood.peek().is_some().then(|| understood.flatten().collect())
     }
 }
 
 /// `ours`, then the person's: in that order no list flag of theirs can swallow the prompt.
-pub(super) fn arguments(ours: &[&str], extra: &[OsString]) -> Vec<OsString> {
-    ours.iter().map(OsString::from).chain(extra.iter().cloned()).collect()
+fn with_prompt(ours: Arguments, prompt: &str, extra: &[OsString]) -> Vec<OsString> {
+    // After a space, no client takes it for a flag, a file to attach or a subcommand.
+    let is_plain = prompt.contains(char::is_whitespace) && !prompt.starts_with(['-', '@']);
+    let prompt = format!("{}{prompt}", if is_plain { "" } else { " " });
+    ours.iter().map(|&word| if word == PROMPT { &prompt } else { word }.into()).chain(extra.iter().cloned()).collect()
 }
 
-/// `prompt` as an argument that no client takes for a flag, a file to attach or a subcommand.
-pub(super) fn as_argument(prompt: &str) -> String {
-    let is_plain = prompt.contains(char::is_whitespace) && !prompt.starts_with(['-', '@']);
-    if is_plain { prompt.to_owned() } else { format!(" {prompt}") }
+fn with_id(ours: Arguments, id: &str) -> Vec<String> {
+    ours.iter().map(|word| word.replace("{id}", id)).collect()
 }
 
 impl Signal {

@@ -87,11 +87,11 @@ fn other_logs_have_no_author() {
 fn the_persons_arguments_come_last_and_no_prompt_is_a_flag() {
     let extra = ["--allowedTools", "Bash"].map(OsString::from);
     for launcher in launchable().map(|(_, launcher)| launcher) {
-        let headless = launcher.headless("--yolo", &extra).map(|Headless { arguments, stdin }| {
+        let headless = launcher.headless_call("--yolo", &extra).map(|Headless { arguments, stdin }| {
             assert!(stdin == "--yolo" || arguments.contains(&" --yolo".into()));
             arguments
         });
-        for arguments in headless.into_iter().chain([launcher.interactive("--yolo", &extra)]) {
+        for arguments in headless.into_iter().chain([launcher.interactive_arguments("--yolo", &extra)]) {
             assert!(arguments.ends_with(&extra) && !arguments.contains(&"--yolo".into()), "{arguments:?}");
         }
     }

@@ -8,10 +8,6 @@ use crate::settings::Environment;
 pub struct Hooks;
 
 impl Hooking for Hooks {
-    fn event(&self, _env: &Environment, payload: &Payload) -> Option<HookEvent> {
-        payload.common_event()
-    }
-
     fn reach(&self, event: &HookEvent) -> Reach {
         Reach::of_plugin(event)
     }

@@ -23,12 +23,7 @@ pub static AGENT: Agent = Agent {
     name: "opencode",
     title: "OpenCode",
     transcripts: &READER,
-    launcher: Some(&launch::Launch {
-        program: "opencode",
-        installation: "npm install --global @opencode/cli",
-        permission_arguments: None,
-        session_variables: &["AGENT", "OPENCODE", "OPENCODE_PID", "OPENCODE_SESSION_ID"],
-    }),
+    launcher: Some(&launch::LAUNCHER),
     startup: Some(&startup::Rules(&READER)),
     hooking: Some(&hooks::Hooks),
     setup: Some(|env, level| setup::describe("opencode", env, level)),

@@ -1,15 +1,10 @@
 //! pi has extensions in place of hooks. Ours, `extension.ts`, turns its events into hook payloads.
 
-use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach};
-use crate::settings::Environment;
+use crate::agents::hooking::{HookEvent, Hooking, Reach};
 
 pub struct Hooks;
 
 impl Hooking for Hooks {
-    fn event(&self, _env: &Environment, payload: &Payload) -> Option<HookEvent> {
-        payload.common_event()
-    }
-
     fn reach(&self, event: &HookEvent) -> Reach {
         Reach::of_plugin(event)
     }

@@ -20,7 +20,7 @@ pub static AGENT: Agent = Agent {
     name: "pi",
     title: "pi",
     transcripts: &transcripts::Reader,
-    launcher: Some(&launch::Launch),
+    launcher: Some(&launch::LAUNCHER),
     startup: Some(&startup::Rules),
     hooking: Some(&hooks::Hooks),
     setup: Some(setup::describe),

@@ -1,7 +1,6 @@
 //! Qwen Code. A session is one JSON Lines file, with a file for each subagent beside its folder.
 
 mod hooks;
-mod launch;
 mod record;
 mod setup;
 #[cfg(test)]
@@ -11,14 +10,25 @@ mod transcripts;
 
 use std::path::PathBuf;
 
-use super::Agent;
+use super::launching::{Launcher, PROMPT};
+use super::{Agent, claude};
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
-    launcher: Some(&launch::Launch),
+    launcher: Some(&LAUNCHER),
     hooking: Some(&hooks::Hooks),
     setup: Some(setup::describe),
     ..Agent::reader("qwen", "Qwen Code", &transcripts::Reader)
+};
+
+/// Headless, it prints Claude Code's records.
+const LAUNCHER: Launcher = Launcher {
+    headless: Some(&["--output-format", "stream-json"]),
+    continuing: Some(&["--resume", "{id}"]),
+    permission_arguments: Some("--yolo"),
+    session_variables: &["QWEN_CODE", "QWEN_CODE_SESSION_ID", "QWEN_CODE_PROMPT_ID", "QWEN_CODE_PROJECT_DIR"],
+    signals: claude::launch::LAUNCHER.signals,
+    ..Launcher::opening("qwen", "npm install --global @qwen-code/qwen-code", &["--prompt-interactive", PROMPT])
 };
 
 /// The folder that holds the client's settings, and by default its transcripts.

@@ -29,10 +29,6 @@ impl Hooking for Hooks {
         Reach { model: matches!(event, HookEvent::SessionStart(_) | HookEvent::AfterTool), person: true, cap: 10_000 }
     }
 
-    fn announces_compaction(&self) -> bool {
-        false
-    }
-
     /// One process serves every chat of a window.
     fn terminal(&self, _env: &Environment) -> Option<u32> {
         None

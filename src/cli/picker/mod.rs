@@ -133,7 +133,7 @@ fn choose(
 
 /// Each with its key and its name.
 fn actions(context: &Context) -> Vec<(char, &'static str, Action)> {
-    let installed = agents::launchable().filter(|(_, launcher)| context.env.find_program(launcher.program()).is_some());
+    let installed = agents::launchable().filter(|(_, launcher)| context.env.find_program(launcher.program).is_some());
     let launches =
         ('1'..='9').chain('a'..='o').zip(installed).map(|(key, (agent, _))| (key, agent.name, Action::Launch(agent)));
     [('p', "print", Action::Print), ('r', "resume", Action::Resume)].into_iter().chain(launches).collect()

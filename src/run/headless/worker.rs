@@ -24,7 +24,7 @@ use crate::text::prose;
 
 pub struct Worker {
     pub agent: &'static Agent,
-    pub launcher: &'static dyn Launcher,
+    pub launcher: &'static Launcher,
     program: PathBuf,
     /// The person's own arguments for this client, and for no other.
     extra: Vec<OsString>,
@@ -59,7 +59,7 @@ impl Worker {
         prompt: &str,
         timeout: Duration,
     ) -> Option<Result<i32>> {
-        let arguments = self.launcher.resume_arguments(record.session_id.as_ref()?)?;
+        let arguments = self.launcher.continuing_arguments(record.session_id.as_ref()?)?;
         let running = self.start(site, assignment, prompt, arguments);
         Some(running.and_then(|it| self.follow(it, site, assignment, record, Some(timeout), &mut |_: &str| {})))
     }
@@ -124,7 +124,7 @@ impl Worker {
     pub(in crate::run) fn permission_hint(&self, run: &Run, as_typed: impl Fn(&str) -> String) -> Option<String> {
         let may_have_lacked =
             self.extra.is_empty() && run.verdict() == Verdict::Failed && run.folder.exit_code == Some(0);
-        let arguments = self.launcher.permission_arguments();
+        let arguments = self.launcher.permission_arguments;
         let arguments = as_typed(arguments.filter(|_| run.folder.log.denied_calls > 0 || may_have_lacked)?);
         Some(format!(
             "Headless, {} may only do what its settings allow. To allow more, add `{arguments}`.",
@@ -149,7 +149,7 @@ struct Scribe<'a> {
 impl Scribe<'_> {
     /// The session that began on our prompt since the client started.
     fn unprinted_session(&self) -> Option<String> {
-        if self.worker.launcher.prints_session() {
+        if self.worker.launcher.prints_session {
             return None;
         }
         let found =
