@@ -73,7 +73,10 @@ impl History<'_> {
         });
         let finished = lines.iter().filter(|row| row.is_none()).count();
         let mut rows: Vec<_> = lines.into_iter().flatten().collect();
-        rows.sort_by_key(|row| (row.returns.is_empty(), row.state, std::cmp::Reverse(row.time)));
+        // Nobody can answer or go on in a folder that is gone.
+        rows.sort_by_cached_key(|row| {
+            (!row.folder.is_dir(), row.returns.is_empty(), row.state, std::cmp::Reverse(row.time))
+        });
         Ok(Board { rows, finished })
     }
 }

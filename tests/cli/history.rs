@@ -245,3 +245,18 @@ fn a_rule_is_listed_once_it_is_repeated_and_until_it_is_written_down() {
         .said("Commit and push.");
     assert_eq!(column(&rules(), "text"), ["use separate commits."]);
 }
+
+#[test]
+fn a_question_from_a_folder_that_is_gone_comes_last_on_the_board() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said("Write the CSV export.").ran("ls", 0, "");
+    let asked = Script::claude(&sealed, 2);
+    asked.said("Choose a queue library.").reply("Should I take Redis or Postgres?");
+    let states = || column(&sealed.run(&["board", "--all", "--json"]).json(), "state");
+    let folder = sealed.home.join("queue");
+    let moved = std::fs::read_to_string(&asked.path).unwrap();
+    sealed.write(&asked.path, moved.replace(&json!(sealed.project).to_string(), &json!(folder).to_string()));
+    assert_eq!(states(), ["mid_turn", "waiting"]);
+    std::fs::create_dir(folder).unwrap();
+    assert_eq!(states(), ["waiting", "mid_turn"]);
+}
