@@ -187,3 +187,13 @@ fn a_folder_that_cannot_be_read_as_a_run_says_why() {
     assert!(sealed.run(&["pickup", "run"]).refusal().contains("exit_code holds no number"));
     assert!(sealed.run(&["pickup", "."]).refusal().contains("is not a run folder"));
 }
+
+#[test]
+fn a_repository_without_commits_is_still_git() {
+    let sealed = Sealed::with_git();
+    sealed.write("run/task.md", task("true"));
+    sealed.write("run/out.log", "RESULT: done");
+    sealed.write("run/exit_code", "0");
+    let (_, text) = pick_up(&sealed);
+    assert!(!text.to_lowercase().contains("without git") && text.contains("changed since"), "{text}");
+}

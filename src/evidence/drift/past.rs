@@ -39,7 +39,8 @@ pub(super) fn reconstruct(
                     |old: &&str| status.branch.as_deref() != Some(old) && git.renamed_branch(old).is_some();
                 branch.filter(is_renamed).map(Into::into).or_else(|| status.branch.clone())
             }
-            (_, true) => branch.map(Into::into),
+            // A branch without commits has no reflog.
+            (_, true) => branch.map(Into::into).or_else(|| status.branch.clone().filter(|_| status.head.is_none())),
         };
         let base = earlier.first().map(|step| step.to.clone());
         let base = base.or_else(|| git.tip_at(Some(branch.as_deref()?), time)).or_else(|| git.tip_at(None, time));
