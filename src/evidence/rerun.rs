@@ -64,6 +64,7 @@ impl Rerun {
         let (outcome, basis) = match (code, summary, ran_no_tests) {
             (0, Some(line), _) => (Outcome::Failed, Basis::Summary { line, hidden_by: Hidden::Wrapper }),
             (0, None, Some(run)) => (Outcome::Unknown, run.basis.clone()),
+            (0, None, None) if ends_in_the_background(line) => (Outcome::Unknown, Basis::NoSummary(Hidden::Background)),
             (0, None, None) if !is_proved && only_prints_its_verdict(line) => {
                 (Outcome::Unknown, Basis::NoSummary(Hidden::LaterCommand))
             }
@@ -80,6 +81,13 @@ impl Rerun {
 
 fn prints(step: &Step) -> bool {
     matches!(step.program(), "echo" | "printf")
+}
+
+/// `a &` exits with 0 whatever `a` does, and so does a `wait` that names no job.
+fn ends_in_the_background(line: &str) -> bool {
+    let steps = Script::parse(line).steps;
+    let last = steps.iter().rfind(|step| step.is_subject() && step.texts() != ["wait"]);
+    last.is_some_and(|step| step.hidden_by == Some(Hidden::Background))
 }
 
 /// `test -f a && echo PASS || echo FAIL` exits with 0 either way.
