@@ -67,7 +67,7 @@ fn secrets_are_hidden_in_print_and_kept_in_moved_text() {
         assert!(printed.contains("[redacted") && !printed.contains(&body.to_lowercase()), "{command}: {printed}");
     }
     sealed.run(&["docs", "move", "keys.md#L2", "b.md"]).ok();
-    assert_eq!(format!("# Keys\n{}", sealed.read("b.md")), text);
+    assert_eq!(format!("# Keys\n#{}", sealed.read("b.md")), text);
 }
 
 #[test]

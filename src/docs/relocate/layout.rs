@@ -70,7 +70,9 @@ impl Layout<'_> {
                 if let Some(headings) = self.headings.get(&bytes.start) {
                     pieces.extend([Piece::Gap, Piece::New(headings.clone())]);
                 }
-                pieces.push(Piece::Old(Side::Source, bytes.clone()));
+                let opens_file = end == 0 && self.header.is_empty();
+                let kept = if opens_file { self.raised_to_title(bytes) } else { vec![bytes.clone()] };
+                pieces.extend(kept.into_iter().map(|bytes| Piece::Old(Side::Source, bytes)));
             }
             pieces.extend(definitions);
             if self.insert_at < end {
@@ -93,6 +95,20 @@ impl Layout<'_> {
             at = bytes.end;
         }
         pieces
+    }
+
+    /// What is left of `bytes` when their headings lose as many `#` as makes the first a title. Underlined ones stay as they are.
+    fn raised_to_title(&self, bytes: &Range<usize>) -> Vec<Range<usize>> {
+        let MarkdownFile { text, outline, .. } = self.source;
+        let inside: Vec<_> = outline.sections.iter().filter(|it| bytes.contains(&it.own.bytes.start)).collect();
+        let has_marks = inside.iter().all(|section| text[section.own.bytes.start..].starts_with("##"));
+        let (mut kept, mut from) = (Vec::new(), bytes.start);
+        for section in inside.iter().filter(|_| has_marks) {
+            kept.push(from..section.own.bytes.start + 1);
+            from = section.own.bytes.start + usize::from(inside[0].level);
+        }
+        kept.push(from..bytes.end);
+        kept
     }
 
     /// A file has one definition for each label, so a moved `[text][label]` must not meet another in the destination.

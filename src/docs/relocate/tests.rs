@@ -92,7 +92,7 @@ fn a_move_mends_links_both_ways() {
     );
     assert_eq!(
         tree.read("docs/new.md"),
-        "## Part\n[up](../a.md#a) [in](#deep) [![i](../i.png)](<../b%20c.md>) [d][def] `[no](x.md)`\n### Deep\n\n[r]: ../b%20c.md\n\n[def]: ./\n\n"
+        "# Part\n[up](../a.md#a) [in](#deep) [![i](../i.png)](<../b%20c.md>) [d][def] `[no](x.md)`\n## Deep\n\n[r]: ../b%20c.md\n\n[def]: ./\n\n"
     );
     assert_eq!(tree.read("b c.md"), "[x](docs/new.md#part) [y](./a.md#end) <a href=\"docs/new.md#deep\">\n");
     assert!(tree.moving("a.md#part", "docs/new.md").unwrap().files.is_empty());
@@ -105,7 +105,7 @@ fn each_file_keeps_its_encoding_and_line_endings() {
     fs::write(tree.root.join("a.md"), utf16("## Ä\r\nä\r\n## B\r\nb")).unwrap();
     tree.moving("a.md#ä", "new.md").unwrap().apply().unwrap();
     tree.moving("a.md#b", "unix.md").unwrap().apply().unwrap();
-    assert_eq!(fs::read(tree.root.join("new.md")).unwrap(), utf16("## Ä\r\nä\r\n"));
+    assert_eq!(fs::read(tree.root.join("new.md")).unwrap(), utf16("# Ä\r\nä\r\n"));
     assert_eq!(tree.read("unix.md"), "# U\n\n## B\nb");
     let left = "## Ä\r\n\r\nMoved to [new.md](new.md#ä).\r\n\r\n## B\r\n\r\nMoved to [unix.md](unix.md#b).\r\n";
     assert_eq!(fs::read(tree.root.join("a.md")).unwrap(), utf16(left));
@@ -304,4 +304,14 @@ proptest! {
             prop_assert_eq!(tree.all(), whole.all());
         }
     }
+}
+
+#[test]
+fn a_section_that_opens_a_new_file_becomes_its_title() {
+    let text = "# Hub\n[to1](#tags)\n\n## Release\n```\n## no heading\n```\n### Tags\nmark1.\n\n## Tests\nRun.\n";
+    let tree = Tree::of(&[("hub.md", text)]);
+    tree.moving("hub.md#release", "new.md").unwrap().apply().unwrap();
+    tree.moving("hub.md#tests", "new.md").unwrap().apply().unwrap();
+    assert_eq!(tree.read("new.md"), "# Release\n```\n## no heading\n```\n## Tags\nmark1.\n\n## Tests\nRun.\n");
+    assert_eq!(tree.links_hold(), [true]);
 }
