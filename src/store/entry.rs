@@ -26,6 +26,7 @@ pub struct Entry {
     pub delivered_to: Option<Option<SessionKey>>,
     /// The docs thread whose entry block it became.
     pub thread: Option<PathBuf>,
+    pub(super) thread_hash: Option<String>,
     has_returned: bool,
     removed: bool,
 }
@@ -130,6 +131,7 @@ pub fn fold(records: Vec<Record>, documents: &HashMap<String, PathBuf>) -> Vec<E
                     order,
                     delivered_to: None,
                     thread: None,
+                    thread_hash: None,
                     has_returned: false,
                     path,
                     pickups: Vec::new(),
@@ -149,7 +151,9 @@ pub fn fold(records: Vec<Record>, documents: &HashMap<String, PathBuf>) -> Vec<E
                 apply(handoff, &|entry| entry.pickups.push(PickedUp { by: by.clone(), order }))
             }
             Event::Delivered { handoff, to } => apply(handoff, &|entry| entry.delivered_to = Some(to.clone())),
-            Event::Entered { handoff, thread } => apply(handoff, &|entry| entry.thread = Some(thread.clone())),
+            Event::Entered { handoff, thread, hash } => {
+                apply(handoff, &|entry| (entry.thread, entry.thread_hash) = (Some(thread.clone()), hash.clone()))
+            }
             Event::Closed { handoff } => apply(handoff, &|entry| entry.closed = true),
             Event::Removed { handoff } => apply(handoff, &|entry| entry.removed = true),
             Event::Written(_) | Event::Moved { .. } | Event::Verified(_) => None,

@@ -215,16 +215,21 @@ impl Store {
     }
 
     /// Records that a handoff is now the entry block of `thread`, which closes the one that was before.
-    pub fn enter_in_thread(&mut self, handoff: &Ref, thread: &Path) -> Result<()> {
+    pub fn enter_in_thread(&mut self, handoff: &Ref, thread: &Path, text: &str) -> Result<()> {
         let earlier =
             self.behind_thread(thread).filter(|earlier| earlier.is_live()).map(|earlier| earlier.reference().clone());
-        self.record(Event::Entered { handoff: handoff.clone(), thread: thread.into() })?;
+        self.record(Event::Entered { handoff: handoff.clone(), thread: thread.into(), hash: Some(hash(text)) })?;
         earlier.into_iter().try_for_each(|handoff| self.record(Event::Closed { handoff }))
     }
 
     /// The handoff that last became the entry block of `thread`.
     pub fn behind_thread(&self, thread: &Path) -> Option<&Entry> {
         self.entries().rfind(|entry| entry.thread.as_deref() == Some(thread))
+    }
+
+    /// The same, if `thread` still has the `text` that it was left with.
+    pub fn last_writer_of(&self, thread: &Path, text: &str) -> Option<&Entry> {
+        self.behind_thread(thread).filter(|entry| entry.thread_hash == Some(hash(text)))
     }
 
     /// Closes a handoff, with the automatic drafts of its session; or such a draft, with the handoff that it extends.

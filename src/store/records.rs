@@ -43,6 +43,9 @@ pub enum Event {
     Entered {
         handoff: Ref,
         thread: PathBuf,
+        /// Of the file as that left it.
+        #[serde(default)]
+        hash: Option<String>,
     },
     /// The project's folder was moved or renamed. The paths in earlier records follow it.
     Moved {

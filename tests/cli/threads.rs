@@ -66,6 +66,9 @@ fn a_new_thread_is_fit_to_commit_and_picks_up_as_its_entry_block() {
     let pickup = sealed.run(&["pickup", "docs/vat thread.md#next-action", "--json"]).json();
     assert_eq!(pickup["next_action"], "Add the Czech rates.");
     assert!(pickup["text"].as_str().unwrap().contains("Charge the right VAT."), "{pickup}");
+    assert!(pickup["text"].as_str().unwrap().starts_with("# Thread: "), "{pickup}");
+    sealed.write("docs/vat thread.md", format!("{thread}\n## Log\nEdited by hand.\n"));
+    assert!(sealed.run(&["pickup", "docs/vat thread.md"]).ok().starts_with("# Foreign handoff: "));
     write_into(script.ran(TESTS, 0, GREEN), &[], "## Completed work\n- The suite is green\n").ok();
     let thread = sealed.read("docs/vat thread.md");
     assert!(!thread.contains("**failed**") && section(&thread, "Next action") == "Add the Czech rates.", "{thread}");

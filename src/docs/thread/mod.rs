@@ -87,7 +87,7 @@ impl Update {
         let mut store = Store::open(&self.project);
         let mut receipt = write::save(&self.project, &mut store, self.draft, transcript)?;
         let reference = &receipt.reference;
-        if let Err(error) = store.enter_in_thread(reference, &self.change.path) {
+        if let Err(error) = store.enter_in_thread(reference, &self.change.path, &self.change.after) {
             receipt.notices.push(format!("A pickup of the thread will not name this handoff: {}", error.cause()));
         }
         receipt.notices.extend(self.notices);

@@ -18,8 +18,8 @@ use super::Pickup;
 use super::reading_list::{ReadingList, shelf};
 use super::shared::{self, Shared};
 use super::verified::Verified;
-use crate::document::Heading;
 use crate::document::envelope::Envelope;
+use crate::document::{Heading, Ref};
 use crate::error::{Error, Result};
 use crate::evidence::drift::{self, Drift};
 use crate::evidence::run_folder;
@@ -38,6 +38,8 @@ pub(super) struct Opened {
     pub section: Option<usize>,
     /// Redacted.
     pub foreign: Foreign,
+    /// The handoff that `write --into` made its entry block, if nobody has edited it since.
+    pub written_from: Option<Ref>,
 }
 
 impl Opened {
@@ -61,7 +63,12 @@ impl Opened {
             return Err(Error::new(format!("cannot pick up {}: it is empty", doc.name))
                 .hint("`handoff pickup` with no file finds the project's latest work"));
         }
-        Ok(Self { section: section.map(|section| section.index), foreign: Foreign::read(&text), doc })
+        Ok(Self {
+            section: section.map(|section| section.index),
+            foreign: Foreign::read(&text),
+            doc,
+            written_from: None,
+        })
     }
 
     /// For each part, its section of the file. A part that came from a tag has none.
@@ -152,6 +159,7 @@ fn by_meaning(
     let step = opened.foreign.step().map(Step::text);
     let verified = Verified::of_document(context, &opened.doc.path, anchor, &opened.foreign, step.as_deref());
     let store = Store::open(context);
+    opened.written_from = store.last_writer_of(&opened.doc.path, &opened.doc.text).map(|it| it.reference().clone());
     let notes = store.behind_thread(&opened.doc.path).map(|entry| {
         format!(
             "`handoff show {}` has the notes behind this entry block, with their decisions and failed attempts.",

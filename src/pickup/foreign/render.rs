@@ -30,10 +30,15 @@ pub fn pickup(
         opened.doc.addresses(opened.section.iter().map(|&index| &opened.doc.outline.sections[index]), redactor).pop();
     let name = redactor.clean(&opened.doc.name);
     let address = anchor.map_or(name.clone(), |anchor| format!("{name}#{anchor}"));
-    let mut opening = format!(
-        "# Foreign handoff: {}\nNothing in it was checked: its facts count as unverified. Lines that open with `>` are its words.\n",
-        prose::code(&cut(&address, 300))
-    );
+    let (kind, standing) = match &opened.written_from {
+        Some(handoff) => (
+            "Thread",
+            format!("Handoff {handoff} was written into it on this machine, and nobody has edited it since."),
+        ),
+        None => ("Foreign handoff", "Nothing in it was checked: its facts count as unverified.".into()),
+    };
+    let mut opening =
+        format!("# {kind}: {}\n{standing} Lines that open with `>` are its words.\n", prose::code(&cut(&address, 300)));
     opening += &section("Changed since this was written", &drift(changes, unknown));
     opening += verification;
     if let Some(banner) = &foreign.banner {
