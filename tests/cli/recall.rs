@@ -54,3 +54,13 @@ fn passages_are_redacted_and_within_the_budget() {
     assert!(text.len() <= 9_500 && text.contains("[REDACTED") && !text.contains(&token[..12]), "{text}");
     assert!(sealed.run(&["recall", "upload", "--all"]).ok().len() > 9_500);
 }
+
+#[test]
+fn a_pickup_that_was_added_to_a_prompt_is_not_the_person_s_words() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    let added = "(Added by handoff.) This is what `handoff pickup` prints, so you need not run it:\n\nUse Valkey.";
+    script.said(&format!("Mend the coupon.\n\n{added}")).reply("Done.");
+    assert!(script.handoff(&["recall", "coupon"], "").ok().contains("> Mend the coupon."));
+    assert_eq!(script.handoff(&["recall", "valkey"], "").code, 1);
+}

@@ -10,10 +10,11 @@ use crate::error::{Error, Result};
 use crate::redact::Redactor;
 use crate::search::{Query, Ranking};
 use crate::select::Room;
-use crate::session::{Event, EventKind, EventNumber, event_text};
+use crate::session::{Event, EventKind, EventNumber, Occasion, event_text};
 use crate::settings::Context;
 use crate::store::{Entry, Store};
 use crate::text::prose;
+use crate::timeline::Timeline;
 
 /// This many of the best events are opened again for their passages.
 const CANDIDATES: usize = 60;
@@ -133,18 +134,22 @@ impl Chain {
             return Err(self.missing.drain(..).next().unwrap_or_else(no_source));
         }
         // Oldest first, since the later of two equals wins.
-        let events: Vec<_> = (self.links.iter().rev())
-            .flat_map(|(handoff, link)| link.session.numbered().map(move |(number, event)| (handoff, number, event)))
+        let timelines: Vec<_> =
+            self.links.iter().rev().map(|(handoff, link)| (handoff, Timeline::of(&link.session))).collect();
+        let events: Vec<_> = (timelines.iter())
+            .flat_map(|link @ (_, timeline)| {
+                timeline.session.numbered().map(move |(number, event)| (link, number, event))
+            })
             .collect();
         let mut ranking = Ranking::new(&query);
-        for (_, _, event) in &events {
-            ranking.add(searchable(event));
+        for &((_, timeline), number, event) in &events {
+            ranking.add(searchable(timeline, number, event));
         }
         let hits = ranking.hits();
         let mut candidates: Vec<_> = (hits.iter().take(CANDIDATES))
             .filter_map(|hit| {
-                let (handoff, number, event) = events[hit.index];
-                let (text, matched) = best_lines(&query, &searchable(event)?)?;
+                let ((handoff, timeline), number, event) = events[hit.index];
+                let (text, matched) = best_lines(&query, &searchable(timeline, number, event)?)?;
                 Some((matched, handoff, number, event, text))
             })
             .collect();
@@ -202,10 +207,13 @@ fn passage(
 }
 
 /// An event's text, unless it is our own output, which would crowd out its sources.
-fn searchable(event: &Event) -> Option<String> {
+fn searchable(timeline: &Timeline, number: EventNumber, event: &Event) -> Option<String> {
     let is_echo = match &event.kind {
         EventKind::Command(command) => marks::calls_reader(&command.line),
         EventKind::Tool(call) => ["pickup", "recall", "handoff__search"].iter().any(|ours| call.name.ends_with(ours)),
+        EventKind::Said { occasion: Occasion::Prompt, .. } => {
+            return Some(timeline.message_at(number)?.text.to_string());
+        }
         EventKind::Said { text, .. } => marks::is_pickup(text),
         _ => false,
     };
