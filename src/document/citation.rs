@@ -139,7 +139,7 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
     code_span(text).or_else(|| QUOTES.iter().find_map(in_quotes))
 }
 
-fn code_span(text: &str) -> Option<(&str, &str)> {
+pub(super) fn code_span(text: &str) -> Option<(&str, &str)> {
     let inner = text.trim_start_matches('`');
     let ticks = text.get(..text.len() - inner.len()).filter(|ticks| !ticks.is_empty())?;
     inner.split_once(ticks)

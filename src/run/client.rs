@@ -75,7 +75,7 @@ pub fn program_of(env: &Environment, agent: &Agent) -> Result<PathBuf> {
     env.find_program(launcher.program).ok_or_else(|| {
         let is_installed = |other: &Launcher| env.find_program(other.program).is_some();
         let installed: Vec<_> =
-            agents::launchable().filter(|(_, other)| is_installed(*other)).map(|(other, _)| other.name).collect();
+            agents::launchable().filter(|(_, other)| is_installed(other)).map(|(other, _)| other.name).collect();
         let error = Error::new(format!("{} is not installed: no `{}` is on PATH", agent.title, launcher.program))
             .hint(launcher.installation);
         if installed.is_empty() { error } else { error.hint(format!("installed here: {}", installed.join(", "))) }

@@ -1,7 +1,6 @@
 //! The folder of a conversation, which its log does not state.
 
 use std::collections::HashMap;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::record::Entry;
@@ -64,10 +63,6 @@ fn first_commands_folder(log: &Path) -> Option<PathBuf> {
         }
         _ => None,
     };
-    let mut folder = None;
-    let look = |record: Record<'_>| {
-        folder = Entry::parse(record).and_then(|entry| entry.steps.iter().find_map(of_step));
-        if folder.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    JsonLines::open(log).ok()?.up_to(FIRST_STEPS).read_start(look).ok().and(folder)
+    let folder = |record: Record<'_>| Entry::parse(record)?.steps.iter().find_map(of_step);
+    JsonLines::open(log).ok()?.up_to(FIRST_STEPS).find_near_start(folder).ok()?
 }

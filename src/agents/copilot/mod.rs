@@ -3,7 +3,6 @@
 //! `record` and `results` know the records' shapes, and `story` applies what one says about another.
 
 mod hooks;
-mod kinds;
 mod launch;
 mod record;
 mod results;

@@ -1,12 +1,12 @@
 //! Finding Copilot CLI's sessions and putting their records together.
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::AGENT;
 use super::record::{self, Entry, Place};
 use super::story::Story;
 use crate::agents::reading::json::Tape;
+use crate::agents::reading::kinds;
 use crate::agents::reading::lines::{self, JsonLines};
 use crate::agents::reading::steps::{self, Step};
 use crate::agents::reading::{folders, sqlite, todo};
@@ -18,6 +18,11 @@ use crate::session::{Event, EventKind, Session, Todo};
 use crate::settings::Environment;
 
 const FIRST_RECORD_BYTES: u64 = 8 << 10;
+
+/// The kinds of record that this client is known to write, read or not.
+const KINDS: &str = "abort user.message assistant.message assistant.turn_* assistant.reasoning tool.execution_* \
+    tool.user_requested skill.invoked system.message system.notification hook.* permission.* \
+    session.* subagent.*";
 
 pub struct Reader;
 
@@ -92,15 +97,14 @@ impl Transcripts for Reader {
     }
 
     fn unknown_kinds(&self, _env: &Environment, located: &Located) -> Result<Vec<String>> {
-        super::kinds::unknown_in(&located.path)
+        kinds::unknown_in(&located.path, |record| record.get("type").text(), KINDS)
     }
 
     fn head(&self, located: &Located) -> Result<Head> {
-        let (mut story, mut first_request) = (Story::default(), None);
-        JsonLines::open(&located.path)?.read_start(|record| {
+        let mut story = Story::default();
+        let first_request = JsonLines::open(&located.path)?.find_near_start(|record| {
             Entry::parse(record).into_iter().for_each(|entry| story.add(entry));
-            first_request = story.steps.drain(..).find_map(|step| step.request().map(str::to_owned));
-            if first_request.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+            story.steps.drain(..).find_map(|step| step.request().map(str::to_owned))
         })?;
         let cwd = story.place.cwd.or_else(|| Workspace::beside(&located.path).cwd);
         Ok(Head { cwd, branch: story.place.branch, headless: false, first_request })

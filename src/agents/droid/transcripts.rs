@@ -1,12 +1,11 @@
 //! Finding Droid's sessions.
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::{AGENT, record};
 use crate::agents::reading::folders;
 use crate::agents::reading::json::{self, Json, Tape};
-use crate::agents::reading::lines::{JsonLines, Record};
+use crate::agents::reading::lines::JsonLines;
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
 use crate::agents::{Located, Scope};
 use crate::error::Result;
@@ -73,12 +72,7 @@ struct Header {
 
 impl Header {
     fn of(path: &Path) -> Option<Self> {
-        let mut header = None;
-        let first = |record: Record<'_>| {
-            header = Self::parse(record.json);
-            ControlFlow::Break(())
-        };
-        JsonLines::open(path).ok()?.read_start(first).ok().and(header)
+        JsonLines::open(path).ok()?.find_near_start(|first| Some(Self::parse(first.json))).ok()??
     }
 
     fn parse(json: Json<'_>) -> Option<Self> {

@@ -4,7 +4,6 @@
 
 mod find;
 mod hooks;
-mod kinds;
 mod launch;
 mod record;
 mod replay;

@@ -1,12 +1,12 @@
 //! Reading Gemini CLI's sessions in either format, with their subagents.
 
 use std::collections::HashSet;
-use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::record::{Body, Item, Operation};
 use super::replay::Replay;
 use super::{AGENT, find};
+use crate::agents::reading::kinds;
 use crate::agents::reading::lines::JsonLines;
 use crate::agents::reading::span::Span;
 use crate::agents::reading::steps::{self, Call, Purpose, Step, StepKind};
@@ -14,6 +14,9 @@ use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
 use crate::error::{Error, Result};
 use crate::session::Session;
 use crate::settings::Environment;
+
+/// The kinds of record that this client is known to write, read or not.
+const KINDS: &str = "user gemini info warning error";
 
 pub struct Reader;
 
@@ -107,20 +110,17 @@ impl Transcripts for Reader {
     }
 
     fn unknown_kinds(&self, _env: &Environment, located: &Located) -> Result<Vec<String>> {
-        super::kinds::unknown_in(&located.path)
+        kinds::unknown_in(&located.path, |record| record.get("type").text(), KINDS)
     }
 
     fn head(&self, located: &Located) -> Result<Head> {
         let request = |operations| main_steps(operations).iter().find_map(Step::request).map(str::to_owned);
-        let mut first_request = None;
-        if find::is_document(&located.path) {
-            first_request = request(operations(&located.path)?.0);
-        } else {
-            JsonLines::open(&located.path)?.read_start(|record| {
-                first_request = request(Operation::parse(record).into_iter().collect());
-                if first_request.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-            })?;
-        }
+        let first_request = match find::is_document(&located.path) {
+            true => request(operations(&located.path)?.0),
+            false => {
+                JsonLines::open(&located.path)?.find_near_start(|it| request(Vec::from_iter(Operation::parse(it))))?
+            }
+        };
         let cwd = find::project_of(&located.path).and_then(find::recorded_root);
         Ok(Head { cwd, branch: None, headless: find::is_headless(located), first_request })
     }

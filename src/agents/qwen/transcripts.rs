@@ -1,7 +1,6 @@
 //! Finding Qwen Code's sessions, and putting their records together.
 
 use std::collections::HashMap;
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::AGENT;
@@ -92,11 +91,5 @@ fn read_file(path: &Path, extent: Extent<'_>) -> Result<Reading> {
 }
 
 fn starting_folder(path: &Path) -> Option<PathBuf> {
-    let mut folder = None;
-    let look = |record: lines::Record<'_>| {
-        folder = record.json.get("cwd").string().map(PathBuf::from);
-        if folder.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    };
-    JsonLines::open(path).ok()?.read_start(look).ok()?;
-    folder
+    JsonLines::open(path).ok()?.find_near_start(|record| record.json.get("cwd").string().map(PathBuf::from)).ok()?
 }

@@ -99,7 +99,7 @@ impl Observer for ZoneWatch<'_> {
         }
         self.has_stopped_it =
             self.left_zone.is_some_and(|since| self.pace.is_between_steps() || since.elapsed() >= self.grace);
-        self.has_stopped_it.then(|| if self.worker.launcher.undoes_a_stopped_turn { Stop::Kill } else { Stop::Ask })
+        self.has_stopped_it.then_some(if self.worker.launcher.undoes_a_stopped_turn { Stop::Kill } else { Stop::Ask })
     }
 }
 

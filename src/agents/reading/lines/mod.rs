@@ -177,6 +177,16 @@ impl JsonLines {
         self.scan(0..self.length.min(REACH + MAX_LINE as u64), &mut vec![0; FIRST_BLOCK], visit_near).map(drop)
     }
 
+    /// The first thing that `find` makes of a record near the start.
+    pub fn find_near_start<T>(&self, mut find: impl FnMut(Record<'_>) -> Option<T>) -> Result<Option<T>> {
+        let mut found = None;
+        self.read_start(|record| {
+            found = find(record);
+            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        })?;
+        Ok(found)
+    }
+
     /// Visits the last records, newest first, until `visit` breaks, within 16 MB of the end.
     pub fn read_back(&self, mut visit: impl FnMut(Record<'_>) -> ControlFlow<()>) -> Result<()> {
         let floor = self.length.saturating_sub(REACH);
