@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use crate::document::Heading;
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Section, Span};
+use crate::text::languages::WordList;
 
 /// Titles of a section that holds a whole entry block, beyond those that mean "status" or "resume here".
-const SUMMARIES: [&str; 7] =
-    ["tl;dr", "tldr", "summary", "start here", "read this first", "entry block", "at a glance"];
+static SUMMARIES: WordList = WordList::named("summary titles");
 
 /// What an entry block tells, with the names that messages use.
 pub const PARTS: [(Heading, &str); 6] = [
@@ -78,7 +78,7 @@ impl EntryBlock {
 
 fn meaning(section: &Section) -> Option<Heading> {
     let title = section.title.trim_start_matches(|character: char| !character.is_alphabetic()).to_lowercase();
-    let is_summary = || SUMMARIES.iter().any(|summary| title.starts_with(summary));
+    let is_summary = || SUMMARIES.phrases().any(|summary| title.starts_with(summary));
     let is_prompt = || title.starts_with("resume prompt").then_some(Heading::NextAction);
     Heading::by_meaning(&section.title).or_else(is_prompt).or(is_summary().then_some(Heading::SessionState))
 }

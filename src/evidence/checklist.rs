@@ -8,6 +8,7 @@ use crate::document::{Document, Heading, Item, ItemKind};
 use crate::foreign::{Foreign, Offer};
 use crate::markdown::Block;
 use crate::settings::Settings;
+use crate::text::languages::WordList;
 use crate::text::words::normalised as words;
 
 /// Beside the known runners, these open a list item that is a command without backticks.
@@ -15,8 +16,7 @@ const PROGRAMS: &str = "[ bash bun bundle cargo cat cd cmp curl deno diff docker
     grep java jq just ls make node npm npx php pnpm poetry printf python python3 rg ruby sh sleep source test touch true \
     uv yarn";
 /// "make sure that it builds" and "test the login" are sentences.
-const SENTENCE_WORDS: &str =
-    "a an and are is it manually must passes should still succeeds sure that the to with works";
+static SENTENCE_WORDS: WordList = WordList::named("no shell words");
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Checklist {
@@ -154,31 +154,31 @@ fn unprompted(command: &str) -> &str {
 
 /// "Run `make`" and "Unit tests: `make`" offer their span. "Do not run `make deploy`" does not.
 fn introduces(lead: &str) -> bool {
-    let lead = lead.replace('*', "").to_lowercase();
-    !forbids(&lead)
-        && (matches!(lead.trim(), "" | "run" | "then" | "then run" | "also run") || lead.trim().ends_with(':'))
+    static LEADS: WordList = WordList::named("run leads");
+    let lead = lead.replace('*', "");
+    !forbids(&lead) && (lead.trim().is_empty() || LEADS.has(lead.trim()) || lead.trim().ends_with(':'))
 }
 
 fn forbids(lead: &str) -> bool {
-    lead.to_lowercase().split([' ', ':', '*']).any(|word| matches!(word, "not" | "never" | "don't" | "avoid" | "skip"))
+    static BANS: WordList = WordList::named("bans");
+    lead.split([' ', ':', '*']).any(|word| BANS.has(word))
 }
 
 /// The words around the command in "Make sure that `make` passes" and "The linter (`ruff check`) must be clean".
 fn expects_success(lead: &str, tail: &str) -> bool {
-    const LINKS: &str = "also always be both is must now should still";
-    const SUCCESS: &str =
-        "pass|passes|succeed|succeeds|clean|green|exit 0|exits 0|exit with 0|exits with 0|exits with code 0|returns 0";
+    static LINKS: WordList = WordList::named("before a verdict");
+    static SUCCESS: WordList = WordList::named("success");
+    static NOT_NOW: WordList = WordList::named("not now");
     let tail = words(tail);
-    let verdict: Vec<_> = tail.split(' ').skip_while(|word| LINKS.split(' ').any(|link| link == *word)).collect();
+    let verdict: Vec<_> = tail.split(' ').skip_while(|word| LINKS.has(word)).collect();
     let opens = |phrase: &str| verdict.starts_with(&phrase.split(' ').collect::<Vec<_>>());
-    let is_hedged =
-        words(lead).split(' ').any(|word| matches!(word, "if" | "when" | "once" | "after" | "until" | "before"));
-    SUCCESS.split('|').any(opens) && !is_hedged && !forbids(lead)
+    let is_hedged = words(lead).split(' ').any(|word| NOT_NOW.has(word));
+    SUCCESS.phrases().any(opens) && !is_hedged && !forbids(lead)
 }
 
 fn is_bare_command(text: &str, settings: &Settings) -> bool {
     let unquoted = text.split(['"', '\'', '#']).next().unwrap_or_default();
-    let is_sentence = unquoted.split(' ').any(|word| SENTENCE_WORDS.split(' ').any(|common| common == word));
+    let is_sentence = unquoted.split(' ').any(|word| SENTENCE_WORDS.phrases().any(|common| common == word));
     let has_shell_marks = [" -", " > ", " >> ", " | ", " && "].iter().any(|mark| unquoted.contains(mark))
         && !unquoted.contains(" - ")
         && text.starts_with(|first: char| first.is_ascii_lowercase());

@@ -4,6 +4,7 @@ use super::meaning::{first_half, unnumbered};
 use super::page::Line;
 use crate::document::Heading;
 use crate::text::cues::{Cue, Cues};
+use crate::text::languages::WordList;
 use crate::text::sentences::clauses;
 
 /// How plainly a place says "this is next". Earlier variants win.
@@ -196,8 +197,9 @@ fn is_said_to_be_next(clause: &str) -> bool {
 
 /// "The next task is …", "Następny krok to …".
 fn announces_next(sentence: &str) -> bool {
-    const ARTICLES: [&str; 9] = ["The ", "Your ", "Our ", "El ", "La ", "O ", "A ", "Der ", "Il "];
-    let name = ARTICLES.iter().find_map(|article| sentence.strip_prefix(article)).unwrap_or(sentence);
+    static ARTICLES: WordList = WordList::named("opening articles");
+    let name =
+        ARTICLES.phrases().find_map(|article| sentence.strip_prefix(article)?.strip_prefix(' ')).unwrap_or(sentence);
     !sentence.starts_with(char::is_lowercase) && Cues::of(&name[..name.floor_char_boundary(40)]).opens_with(Cue::Next)
 }
 

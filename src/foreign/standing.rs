@@ -11,6 +11,7 @@ use crate::document::Heading;
 use crate::markdown::{FrontMatter, Outline, Section};
 use crate::text::cues::{Cue, Cues};
 use crate::text::dates::date_in;
+use crate::text::languages::WordList;
 use crate::text::sentences::clauses;
 
 /// The words at the top that call the whole document superseded or historical.
@@ -37,9 +38,8 @@ pub fn retires(line: &str) -> bool {
     // "This file is obsolete", but not "this file lists the obsolete flags".
     let of_itself = |cues: &Cues| {
         let Some(rest) = cues.after(Cue::ThisDocument) else { return false };
-        const LINKS: [&str; 14] =
-            ["is", "was", "has", "been", "now", "a", "jest", "ist", "esta", "est", "e", "foi", "는", "は"];
-        let rest = rest.split(' ').skip_while(|word| LINKS.contains(word)).collect::<Vec<_>>().join(" ");
+        static LINKS: WordList = WordList::named("copulas");
+        let rest = rest.split(' ').skip_while(|word| LINKS.has(word)).collect::<Vec<_>>().join(" ");
         Cues::of(&rest).opens_with(Cue::Retired) || rest.starts_with("historical")
     };
     clauses(line).take(3).enumerate().any(|(index, clause)| {

@@ -2,12 +2,12 @@
 
 use super::{Outline, Section};
 use crate::text::cues::{Cue, Cues};
+use crate::text::languages::WordList;
 use crate::text::words::names;
 
 /// Open as a status, though as a heading or in a title they are only a topic.
-const OPEN_STATUSES: &str = "confirmed needs triage triaged reported waiting ready started doing testing review under";
-const GROUP_NOUNS: &str =
-    "issues items work bugs tasks threads questions tickets entries problems progress currently recently and or";
+static OPEN_STATUSES: WordList = WordList::named("open statuses");
+static GROUP_NOUNS: WordList = WordList::named("group nouns");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum State {
@@ -37,7 +37,7 @@ impl State {
     pub fn of_group(outline: &Outline, group: &Section) -> Option<Self> {
         outline.lineage(group).find_map(|section| {
             let title = section.title.to_lowercase().replace("to do", "todo").replace("to-do", "todo");
-            let mut naming = words(&title).filter(|word| !is_one_of(word, GROUP_NOUNS));
+            let mut naming = words(&title).filter(|word| !GROUP_NOUNS.has(word));
             let first = naming.next().filter(|word| *word != "new")?;
             let state = Self::of_first_word(first)?;
             naming.all(|word| Self::of_first_word(word) == Some(state)).then_some(state)
@@ -68,7 +68,7 @@ impl State {
             after_first.trim_start_matches(char::is_alphabetic).trim_start_matches('*').starts_with('?')
                 || Cues::of(&opening).has(Cue::Reservation)
         };
-        let is_open = || words(value).next().is_some_and(|first| is_one_of(first, OPEN_STATUSES));
+        let is_open = || words(value).next().is_some_and(|first| OPEN_STATUSES.has(first));
         let state = Self::of_first_word(value).or_else(|| is_open().then_some(Self::Open));
         state.map(|state| if is_taken_back() { Self::Open } else { state })
     }
@@ -114,10 +114,6 @@ impl State {
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
     names(text).filter(|word| word.contains(char::is_alphabetic))
-}
-
-fn is_one_of(word: &str, words: &str) -> bool {
-    words.split(' ').any(|known| known.eq_ignore_ascii_case(word))
 }
 
 #[cfg(test)]

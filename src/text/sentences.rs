@@ -1,8 +1,6 @@
 //! Splits prose into sentences, and a title or a label into clauses.
 
-use std::sync::LazyLock;
-
-use super::languages;
+use super::languages::WordList;
 
 /// A shorter line was broken on purpose.
 const SHORTEST_WRAPPED_LINE: usize = 60;
@@ -55,12 +53,14 @@ fn code_span_length(text: &str) -> usize {
 
 /// Whether a full stop after `before` belongs to its last word: "e.g", "vs", or the number of a list's item.
 fn is_abbreviated(before: &str) -> bool {
-    static LISTED: LazyLock<Vec<&str>> = LazyLock::new(|| languages::phrases("abbreviations").collect());
+    static LISTED: WordList = WordList::named("abbreviations");
     let word = before.rsplit([' ', '(', '\n', '*']).next().unwrap_or_default();
     let is_item_number =
         word.len() < 3 && word.parse::<u8>().is_ok() && before.trim_start_matches([' ', '\t', '*', '#']) == word;
     let is_letter = |part: &str| part.chars().count() == 1 && part.starts_with(char::is_alphabetic);
-    is_item_number || word.contains('.') && word.split('.').all(is_letter) || LISTED.contains(&word)
+    is_item_number
+        || word.contains('.') && word.split('.').all(is_letter)
+        || LISTED.phrases().any(|listed| listed == word)
 }
 
 /// The pieces of a line's opening between brackets, dashes, colons, emphasis and the ends of sentences.

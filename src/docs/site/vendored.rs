@@ -11,6 +11,7 @@ use crate::agents::project_files;
 use crate::docs::role;
 use crate::files::paths;
 use crate::git::Git;
+use crate::text::languages::WordList;
 use crate::text::sentences::sentences;
 
 /// Frameworks that copy their prompts into a project, as their files and folders there are named.
@@ -45,7 +46,7 @@ static BAN: LazyLock<Regex> = LazyLock::new(|| {
 const TURNS: [&str; 12] =
     [";", ", edit", ", use", ", run", " - ", "—", "(", " instead", " but ", " from ", " by ", " see "];
 /// With these, the files are the project's own, and only want care.
-const CONDITIONS: [&str; 6] = ["without", "unless", "until", "except", "while", "when"];
+static CONDITIONS: WordList = WordList::named("provisos");
 
 impl Site<'_> {
     /// A file that is `asked` for by name, or that has a declared role, stays the project's own.
@@ -129,7 +130,7 @@ impl Site<'_> {
 }
 
 fn is_ban(sentence: &str) -> bool {
-    let is_condition = |word: &str| CONDITIONS.iter().any(|condition| word.eq_ignore_ascii_case(condition));
+    let is_condition = |word: &str| CONDITIONS.has(word);
     BAN.is_match(sentence) && !sentence.split_whitespace().any(is_condition)
 }
 

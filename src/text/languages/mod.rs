@@ -12,9 +12,12 @@
 //! | `[Prohibition]` and the like | The phrases of one kind of cue |
 //! | `[title: Goal]` and the like | Titles that can mean nothing but that heading of ours |
 //! | `[title qualifiers]` | What may stand before or after such a title |
+//! | Any other in lower case | A [`WordList`] for one rule. A language may lack it |
 //!
 //! A cue is whole words. `stem*` takes any ending. `^phrase` counts only where it opens the text, after any fillers.
 //! `!phrase` is an exception: no cue of its kind counts inside it.
+
+use std::sync::OnceLock;
 
 /// Those in the Latin alphabet come first.
 pub const FILES: [(&str, &str); 12] = [
@@ -46,4 +49,27 @@ pub fn sections(file: &'static str) -> impl Iterator<Item = (&'static str, impl 
 pub fn phrases(name: &str) -> impl Iterator<Item = &'static str> {
     let all = FILES.iter().flat_map(|(_, file)| sections(file));
     all.filter(move |(own, _)| *own == name).flat_map(|(_, phrases)| phrases)
+}
+
+/// The phrases of one section, read when they are first needed.
+pub struct WordList {
+    section: &'static str,
+    phrases: OnceLock<Vec<&'static str>>,
+}
+
+impl WordList {
+    pub const fn named(section: &'static str) -> Self {
+        Self { section, phrases: OnceLock::new() }
+    }
+
+    /// As they are written.
+    pub fn phrases(&self) -> impl Iterator<Item = &'static str> {
+        let listed = self.phrases.get_or_init(|| phrases(self.section).collect());
+        debug_assert!(!listed.is_empty(), "no language has [{}]", self.section);
+        listed.iter().copied()
+    }
+
+    pub fn has(&self, word: &str) -> bool {
+        self.phrases().any(|known| known.eq_ignore_ascii_case(word))
+    }
 }

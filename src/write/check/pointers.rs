@@ -13,6 +13,7 @@ use crate::git::Git;
 use crate::markdown::LinkKind;
 use crate::settings::Context;
 use crate::store::Store;
+use crate::text::languages::WordList;
 
 const FIX: &str = "Point at where it is now, or drop the pointer.";
 const MOST_WALKED: usize = 20_000;
@@ -97,7 +98,7 @@ fn is_vouched_for(page: &Page, offset: usize, line: &str) -> bool {
 
 /// The file that a code span names, if it evidently names one that should be there.
 fn named_place(span: &str, section: Option<Heading>, line: &str) -> Option<Place> {
-    const NOT_THERE: [&str; 8] = ["delet", "remov", "renam", "moved", "gone", "not exist", "no longer", "to create"];
+    static NOT_THERE: WordList = WordList::named("missing file");
     let is_path_like = |mark: char| mark.is_alphanumeric() || "_-./:#".contains(mark);
     let place = Some(span).filter(|span| span.chars().all(is_path_like) && !span.contains("://")).map(Place::parse)?;
     let (stem, extension) = place.path.rsplit_once('.')?;
@@ -115,7 +116,7 @@ fn named_place(span: &str, section: Option<Heading>, line: &str) -> Option<Place
             matches!(section, Goal | NextAction | Constraints | Unresolved | OpenDecisions | FailedAttempts)
         });
     let line = line.to_lowercase();
-    let is_said_missing = NOT_THERE.iter().any(|words| line.contains(words));
+    let is_said_missing = NOT_THERE.phrases().any(|words| line.contains(words));
     (is_extension && is_clear && !stem.is_empty() && !is_address && !may_be_planned && !is_said_missing)
         .then_some(place)
 }

@@ -13,11 +13,12 @@ use crate::docs::role::Role;
 use crate::document::Heading;
 use crate::markdown::{Section, State};
 use crate::text::dates::date_in;
+use crate::text::languages::WordList;
 use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "mixed-file", finds_stale_state: false, check };
 
-const LOG_TITLES: [&str; 5] = ["changelog", "change log", "revision history", "version history", "session log"];
+static LOG_TITLES: WordList = WordList::named("log titles");
 const MEASUREMENTS: [&str; 8] =
     ["result", "measurement", "benchmark", "experiment", "timing", "raw data", "run ", "trial"];
 
@@ -106,7 +107,7 @@ fn changelog_before_canon(site: &Site, page: &Page) -> Option<Fault> {
         let name = title.split(['(', ':']).next().unwrap_or_default().trim_end();
         let bytes = &section.whole.bytes;
         let after = page.source.text.len() - bytes.end;
-        LOG_TITLES.iter().any(|log| name.ends_with(log))
+        LOG_TITLES.phrases().any(|log| name.ends_with(log))
             && after > bytes.start.max(bytes.len() / 4)
             && page.tokens_in(bytes.clone()) >= site.settings.mixed_lines * TOKENS_A_LINE
     };

@@ -15,11 +15,12 @@ use crate::files::paths;
 use crate::foreign::{Foreign, mention};
 use crate::markdown::{Outline, State};
 use crate::text::cues::{Cue, Cues};
+use crate::text::languages::WordList;
 use crate::text::prose;
 
 pub const RULE: Rule = Rule { name: "stale-step", finds_stale_state: true, check };
 
-const FILLERS: &str = "and then the on up with off out both ticket issue bug task item entry step action";
+static FILLERS: WordList = WordList::named("before a task");
 
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
     let foreign = (page.role == Role::Thread).then(|| Foreign::read(&page.source.text));
@@ -62,10 +63,9 @@ fn closed_entries(site: &Site, page: &Page, step: &str) -> Option<String> {
 
 /// Whether what follows `lead` is the thing to work on: it opens the step, or a verb of doing leads to it.
 fn is_task(lead: &str) -> bool {
-    let is_one_of = |word: &str, words: &str| words.split(' ').any(|known| known.eq_ignore_ascii_case(word));
     let words = lead.rsplit(|character: char| !character.is_alphanumeric() && character != '-');
     let mut words = words.filter(|word| word.contains(char::is_alphabetic) && !word.contains(char::is_numeric));
-    words.find(|word| !is_one_of(word, FILLERS)).is_none_or(|word| Cues::of(word).is(Cue::TakingUp))
+    words.find(|word| !FILLERS.has(word)).is_none_or(|word| Cues::of(word).is(Cue::TakingUp))
 }
 
 fn deleted_files(site: &Site, page: &Page, step: &str) -> Option<String> {

@@ -11,14 +11,15 @@ use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
 use crate::markdown::Section;
 use crate::text::dates::date_in;
+use crate::text::languages::WordList;
 
 pub const RULE: Rule = Rule { name: "vague-headings", finds_stale_state: false, check };
 
 /// Their numbers are what a reader looks for.
-const LOOKED_UP_BY_NUMBER: [&str; 6] = ["v", "version", "release", "error", "code", "http"];
+static LOOKED_UP_BY_NUMBER: WordList = WordList::named("looked up by number");
 
 /// With a number and no more, one of these is vague even alone.
-const SAY_NOTHING: [&str; 8] = ["result", "experiment", "attempt", "trial", "run", "finding", "note", "update"];
+static SAY_NOTHING: WordList = WordList::named("vague titles");
 
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
     let is_read_whole = page.lines() <= site.settings.entry_lines && !matches!(page.role, Role::Thread | Role::Log);
@@ -33,7 +34,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     let says_nothing = |section: &Section| {
         section.level > 1
             && section.title.ends_with(|last: char| last.is_ascii_digit())
-            && SAY_NOTHING.contains(&stem(&section.title).as_str())
+            && SAY_NOTHING.has(&stem(&section.title))
     };
     let too_many = |group: &Vec<&Section>| {
         group.len() > 2 || (group.len() == 2 && group[0].title == group[1].title) || says_nothing(group[0])
@@ -70,7 +71,7 @@ fn stem(title: &str) -> String {
     let word = title.trim_end_matches(|character: char| character.is_ascii_digit() || " #.:".contains(character));
     let is_counted = word.chars().all(char::is_alphabetic) && !word.is_empty() && date_in(&title).is_none();
     let is_a_name = word.is_ascii() && !title[word.len()..].starts_with([' ', '#']);
-    if is_counted && !is_a_name && !LOOKED_UP_BY_NUMBER.contains(&word) { word.to_owned() } else { title }
+    if is_counted && !is_a_name && !LOOKED_UP_BY_NUMBER.has(word) { word.to_owned() } else { title }
 }
 
 #[cfg(test)]
