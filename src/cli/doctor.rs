@@ -3,7 +3,7 @@ use std::fmt::Write;
 use super::console::{BAD, BOLD, GOOD, WARNING};
 use super::{Answer, Console, Format};
 use crate::error::Result;
-use crate::install::{self, Finding, Verdict};
+use crate::install::{self, Diagnosis, Verdict};
 use crate::redact::Redactor;
 use crate::settings::{Context, Environment};
 use crate::text::prose;
@@ -18,7 +18,7 @@ pub struct Args {
 #[derive(serde::Serialize)]
 struct Printed<'a> {
     problems: usize,
-    findings: &'a [Finding],
+    findings: &'a [Diagnosis],
 }
 
 pub fn run(args: Args, env: &Environment, console: &Console) -> Result<Answer> {
@@ -35,7 +35,7 @@ pub fn run(args: Args, env: &Environment, console: &Console) -> Result<Answer> {
     Ok(if problems == 0 { Answer::Yes } else { Answer::No })
 }
 
-fn text(findings: &[Finding], problems: usize) -> String {
+fn text(findings: &[Diagnosis], problems: usize) -> String {
     let mut text = String::new();
     for group in findings.chunk_by(|a, b| a.subject == b.subject) {
         let _ = writeln!(text, "{BOLD}{}{BOLD:#}", group[0].subject);

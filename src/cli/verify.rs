@@ -1,10 +1,10 @@
 use std::time::Duration;
 
 use super::{Answer, Console, Format};
+use crate::document::Outcome;
 use crate::error::Result;
 use crate::run::verify;
 use crate::settings::{Context, Timeout};
-use crate::store::Finding;
 
 /// Run the Verify commands of a handoff or a run, and record the result for pickups
 ///
@@ -28,5 +28,5 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
     let report = verify::verify(context, &args.target, timeout, args.trust, &|line| console.notice(line))?;
     report.notices.iter().for_each(|notice| console.notice(notice));
     console.report(args.format, &report, || report.text())?;
-    Ok(if matches!(report.outcome, None | Some(Finding::Passed)) { Answer::Yes } else { Answer::No })
+    Ok(if matches!(report.outcome, None | Some(Outcome::Passed)) { Answer::Yes } else { Answer::No })
 }

@@ -6,12 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::text::prose;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// The worst comes first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Outcome {
-    Passed,
     Failed,
     Unknown,
+    Passed,
 }
 
 impl fmt::Display for Outcome {

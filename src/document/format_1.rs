@@ -105,7 +105,7 @@ fn edits(text: &str) -> Option<Item> {
 
 /// "`make` in `web` **failed** [e3]. It exited with 2."
 fn check(text: &str) -> Option<Item> {
-    let (command, rest) = super::citation::code_span(text).map(|(code, rest)| (code.trim(), rest))?;
+    let (command, rest) = code_span(text)?;
     let (folder, rest) = rest.strip_prefix(" in ").and_then(code_span).unwrap_or(("", rest));
     let (outcome, (verdict, basis)) = match rest {
         _ if rest.starts_with(" **failed**") => (Outcome::Failed, rest.split_once('.')?),
@@ -115,6 +115,10 @@ fn check(text: &str) -> Option<Item> {
     let age = if rest.contains("**stale**") { CheckAge::Stale } else { CheckAge::Fresh };
     let check = Check { command: command.into(), folder: folder.into(), outcome, age };
     Some(Item { pointer: before_pointer(verdict).1, ..Item::ours(ItemKind::Check(check), basis.trim_start()) })
+}
+
+fn code_span(text: &str) -> Option<(&str, &str)> {
+    super::citation::code_span(text).map(|(code, rest)| (code.trim(), rest))
 }
 
 /// A check's name was cut at 240 characters, while `Run / Verify` had it whole.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::agents_here::found;
 use super::change::{is_installed, other_user_of_skills};
-use super::finding::{Finding, Judgement, Verdict};
+use super::diagnosis::{Diagnosis, Judgement, Verdict};
 use super::part::{self, Part, State};
 use super::receipt::Receipt;
 use super::{feature_name, program, session_health, shown};
@@ -22,7 +22,7 @@ use crate::settings::{Context, Environment, Project};
 const RECENT_FAULTS: usize = 5;
 const TRIAL_LIMIT: Duration = Duration::from_secs(20);
 
-pub fn examine(env: &Environment) -> Vec<Finding> {
+pub fn examine(env: &Environment) -> Vec<Diagnosis> {
     let (project, receipt, in_use) = (Project::around(&env.cwd), Receipt::load(env), found(env));
     let mut levels = vec![Level::User];
     // In the home folder, the project's files would be the person's own again.
@@ -31,7 +31,7 @@ pub fn examine(env: &Environment) -> Vec<Finding> {
     }
     let mut findings = Vec::new();
     let mut add = |subject: &str, judgements: Vec<Judgement>| {
-        let finding = |(verdict, text, fix)| Finding { subject: subject.into(), verdict, text, fix };
+        let finding = |(verdict, text, fix)| Diagnosis { subject: subject.into(), verdict, text, fix };
         findings.extend(judgements.into_iter().map(finding));
     };
     let installed_at = |agent: &Agent| -> Vec<_> {

@@ -8,9 +8,9 @@
 
 mod agents_here;
 mod change;
+mod diagnosis;
 mod doctor;
 mod entry;
-mod finding;
 mod json;
 mod lasting_copy;
 mod part;
@@ -24,8 +24,8 @@ mod toml;
 
 pub use agents_here::{connectable, found};
 pub use change::{Action, Outcome, Report, change};
+pub use diagnosis::{Diagnosis, Verdict};
 pub use doctor::examine;
-pub use finding::{Finding, Verdict};
 pub use program::path_problem;
 
 use crate::agents::setup::Feature;

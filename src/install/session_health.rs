@@ -1,6 +1,6 @@
 //! Whether an agent's newest session can still be read. A client can change its format in any release.
 
-use super::finding::{Judgement, Verdict};
+use super::diagnosis::{Judgement, Verdict};
 use crate::agents::{Agent, Located, Scope};
 use crate::session::{EventKind, Exit, Session};
 use crate::settings::Environment;

@@ -9,7 +9,7 @@ use crate::evidence::{Checklist, Inputs, Outcome, run_folder};
 use crate::foreign::Foreign;
 use crate::markdown::Block;
 use crate::settings::Context;
-use crate::store::{Checked, Entry, Finding, Store, Subject, Verification};
+use crate::store::{Checked, Entry, Store, Subject, Verification};
 use crate::text::prose;
 
 /// With drift, it must fit in the part of a pickup that is never cut.
@@ -112,20 +112,16 @@ impl Verified {
 
     /// None once it is stale.
     pub fn outcome(&self) -> Option<Outcome> {
-        self.stale.is_none().then(|| match self.verification.finding() {
-            Finding::Failed => Outcome::Failed,
-            Finding::Unknown => Outcome::Unknown,
-            Finding::Passed => Outcome::Passed,
-        })
+        self.stale.is_none().then(|| self.verification.outcome())
     }
 
-    fn holding(&self, finding: Finding) -> impl Iterator<Item = &Checked> {
-        self.verification.commands.iter().filter(move |checked| self.stale.is_none() && checked.outcome == finding)
+    fn holding(&self, outcome: Outcome) -> impl Iterator<Item = &Checked> {
+        self.verification.commands.iter().filter(move |checked| self.stale.is_none() && checked.outcome == outcome)
     }
 
     /// "Make `cargo test` pass.", while a failure stands.
     pub(super) fn repair(&self) -> Option<String> {
-        self.holding(Finding::Failed).next().map(|checked| format!("Make {} pass.", name(checked)))
+        self.holding(Outcome::Failed).next().map(|checked| format!("Make {} pass.", name(checked)))
     }
 
     /// Under its own heading, failures first.
@@ -142,7 +138,7 @@ impl Verified {
             let line = format!("- {}\n", describe(checked));
             if shown > 0 && text.len() + line.len() + not_run.len() > MOST_BYTES {
                 let rest = &commands[shown..];
-                let failed = rest.iter().filter(|checked| checked.outcome == Finding::Failed).count();
+                let failed = rest.iter().filter(|checked| checked.outcome == Outcome::Failed).count();
                 return text + &format!("- And {} more, of which {failed} failed.\n{not_run}", rest.len());
             }
             text += &line;
@@ -166,11 +162,11 @@ impl Verified {
             ItemKind::Note => action.text.contains(&prose::code(&checked.command)),
             _ => false,
         };
-        if let Some(failed) = self.holding(Finding::Failed).next() {
+        if let Some(failed) = self.holding(Outcome::Failed).next() {
             return (!is_about(failed))
                 .then(|| format!("First make {} pass: it failed under `handoff verify`.", name(failed)));
         }
-        let passed = self.holding(Finding::Passed).find(|checked| is_about(checked))?;
+        let passed = self.holding(Outcome::Passed).find(|checked| is_about(checked))?;
         Some(format!("{} now passes under `handoff verify`, so that part of this is done.", name(passed)))
     }
 
@@ -188,14 +184,14 @@ impl Verified {
 
     /// Drops the failures that now pass, and demotes the passes that now fail.
     pub fn amend_findings(&self, body: &mut Body) {
-        let now_passes = |check: &Check| self.holding(Finding::Passed).any(|checked| runs(checked, check));
+        let now_passes = |check: &Check| self.holding(Outcome::Passed).any(|checked| runs(checked, check));
         body.retain(|section, item| *section != Heading::Unresolved.into() || !item.check().is_some_and(now_passes));
         for fact in body.take(Heading::VerifiedFacts) {
             let cites = |checked: &Checked| {
                 fact.check().is_some_and(|check| runs(checked, check))
                     || fact.citations().contains(&Citation::Passed(checked.command.clone()))
             };
-            match self.holding(Finding::Failed).any(cites) {
+            match self.holding(Outcome::Failed).any(cites) {
                 true => body.push(
                     Heading::Hypotheses,
                     fact.doubted(Mark::Contradicted.because("It failed under `handoff verify`.")),
@@ -209,9 +205,9 @@ impl Verified {
 /// One line of Markdown.
 pub fn describe(checked: &Checked) -> String {
     match checked.outcome {
-        Finding::Passed => format!("{} passed.", name(checked)),
-        Finding::Failed => format!("{} **failed**. {}", name(checked), checked.detail),
-        Finding::Unknown => format!("{} proved nothing. {}", name(checked), checked.detail),
+        Outcome::Passed => format!("{} passed.", name(checked)),
+        Outcome::Failed => format!("{} **failed**. {}", name(checked), checked.detail),
+        Outcome::Unknown => format!("{} proved nothing. {}", name(checked), checked.detail),
     }
 }
 

@@ -76,7 +76,7 @@ impl fmt::Display for Kind {
 
 /// A value that [`Redactor::redact`] would hide.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Finding {
+pub struct HiddenValue {
     /// The line that it starts on, from 1.
     pub line: usize,
     pub kind: Kind,
@@ -139,12 +139,12 @@ impl Redactor {
     }
 
     /// The secrets and personal data in `text`, in order.
-    pub fn findings(&self, text: &str) -> Vec<Finding> {
+    pub fn findings(&self, text: &str) -> Vec<HiddenValue> {
         let (mut counted, mut line) = (0, 1);
         let locate = |(range, kind): (Range<usize>, Kind)| {
             line += memchr::memchr_iter(b'\n', &text.as_bytes()[counted..range.start]).count();
             counted = range.start;
-            Finding { line, kind, range }
+            HiddenValue { line, kind, range }
         };
         self.spans(text).into_iter().map(locate).collect()
     }

@@ -16,7 +16,7 @@ use crate::pickup::{Target, verified};
 use crate::platform::process::Interrupts;
 use crate::redact::{self, Redactor};
 use crate::settings::Context;
-use crate::store::{Checked, Event, Finding, Store, Verification};
+use crate::store::{Checked, Event, Store, Verification};
 use crate::text::prose;
 
 /// Of a command's output, at least this much of the end is judged.
@@ -26,7 +26,7 @@ const BROKEN_PIPE: i32 = 141;
 #[derive(Serialize)]
 pub struct Report {
     /// None when there was nothing to verify.
-    pub outcome: Option<Finding>,
+    pub outcome: Option<Outcome>,
     pub folder: PathBuf,
     pub commands: Vec<Checked>,
     pub notices: Vec<String>,
@@ -40,9 +40,9 @@ impl Report {
         let with = |outcome| self.commands.iter().filter(|checked| checked.outcome == outcome).count();
         let conclusion = match self.outcome {
             None => format!("Nothing to verify: {} has no Verify commands.", redact::printable(&self.name)),
-            Some(Finding::Passed) => format!("Verified: {total} passed."),
-            Some(Finding::Failed) => format!("Not verified: {} of {total} failed.", with(Finding::Failed)),
-            Some(Finding::Unknown) => format!("Not verified: {} of {total} proved nothing.", with(Finding::Unknown)),
+            Some(Outcome::Passed) => format!("Verified: {total} passed."),
+            Some(Outcome::Failed) => format!("Not verified: {} of {total} failed.", with(Outcome::Failed)),
+            Some(Outcome::Unknown) => format!("Not verified: {} of {total} proved nothing.", with(Outcome::Unknown)),
         };
         list(&self.commands) + &conclusion
     }
@@ -77,7 +77,7 @@ pub fn verify(
     let verification = verifier.run(&job, &listen()?)?.ok_or_else(|| {
         Error::new("interrupted: the command and all that it started were ended, and nothing is recorded")
     })?;
-    (report.outcome, report.commands) = (Some(verification.finding()), verification.commands.clone());
+    (report.outcome, report.commands) = (Some(verification.outcome()), verification.commands.clone());
     report.notices.extend(record(&project, verification));
     Ok(report)
 }
@@ -137,7 +137,7 @@ impl<'a> Verifier<'a> {
             |outcome, exit_code, detail| Ok(Some(Checked { command: line.into(), outcome, exit_code, detail }));
         if line.contains(redact::MARK) {
             let why = "It was not run, since it holds a redacted value: read that from a variable instead.";
-            return checked(Finding::Unknown, None, why.into());
+            return checked(Outcome::Unknown, None, why.into());
         }
         let masked = tempfile::NamedTempFile::new().or_error(|| "cannot make a temporary file".into())?;
         let running = Running::start(self.command(line, folder, masked.path()), Streams::Merged)
@@ -156,7 +156,7 @@ impl<'a> Verifier<'a> {
             End::TimedOut => {
                 let limit = jiff::SignedDuration::try_from(self.timeout).unwrap_or_default();
                 return checked(
-                    Finding::Failed,
+                    Outcome::Failed,
                     None,
                     format!("It timed out after {limit:#}; `--timeout` allows more."),
                 );
@@ -165,12 +165,7 @@ impl<'a> Verifier<'a> {
         };
         let masked = std::io::read_to_string(masked).ok().and_then(|codes| codes.lines().next()?.parse().ok());
         let rerun = Rerun::judge(line, code, masked, &output, &self.project.settings);
-        let outcome = match rerun.outcome {
-            Outcome::Passed => Finding::Passed,
-            Outcome::Failed => Finding::Failed,
-            Outcome::Unknown => Finding::Unknown,
-        };
-        checked(outcome, Some(code), detail(&rerun, code, &output))
+        checked(rerun.outcome, Some(code), detail(&rerun, code, &output))
     }
 
     fn command(&self, line: &str, folder: &Path, masked: &Path) -> Command {

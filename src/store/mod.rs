@@ -34,7 +34,7 @@ pub use saving::{Saved, Saving};
 pub use sharing::for_committing;
 pub use sharing::{for_sharing, without_local_paths};
 use shelves::Shelves;
-pub use verifications::{Checked, Finding, Subject, Verification};
+pub use verifications::{Checked, Subject, Verification};
 pub use waiting::News;
 
 use crate::document::{Document, Kind, Ref, SessionKey};

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::records::Record;
 use super::{Event, Store};
+use crate::document::Outcome;
 use crate::document::{Baseline, Ref};
 
 /// Whose commands were run.
@@ -41,25 +42,15 @@ pub struct Verification {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Checked {
     pub command: String,
-    pub outcome: Finding,
+    pub outcome: Outcome,
     pub exit_code: Option<i32>,
     /// What the outcome rests on, in a sentence or two.
     pub detail: String,
 }
 
-/// The worst comes first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Finding {
-    Failed,
-    /// It was not run, or it ran no tests.
-    Unknown,
-    Passed,
-}
-
 impl Verification {
-    pub fn finding(&self) -> Finding {
-        self.commands.iter().map(|checked| checked.outcome).min().unwrap_or(Finding::Unknown)
+    pub fn outcome(&self) -> Outcome {
+        self.commands.iter().map(|checked| checked.outcome).min().unwrap_or(Outcome::Unknown)
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::path::Path;
 
-use super::report::{Finding, Place};
+use super::report::{LintFinding, Place};
 use super::rules::SWEPT;
 use crate::docs::role::Role;
 use crate::text::prose;
@@ -14,18 +14,19 @@ const MENDERS: [&str; 3] = ["handoff write ", "handoff docs move ", "handoff doc
 const MOST_NAMED: usize = 12;
 
 /// The first of each kind stands for the others, so `findings` come in order of rank.
-pub fn folded(findings: Vec<Finding>) -> Vec<Finding> {
-    let command = |finding: &Finding| {
+pub fn folded(findings: Vec<LintFinding>) -> Vec<LintFinding> {
+    let command = |finding: &LintFinding| {
         let command = finding.fix.split('`').find(|part| MENDERS.iter().any(|mender| part.starts_with(mender)))?;
         Some((finding.path.clone(), command.to_owned()))
     };
     let findings = fold(findings, command, |others| others.iter().map(|other| format!(" {}", other.message)).collect());
-    let sweep = |finding: &Finding| {
+    let sweep = |finding: &LintFinding| {
         let folder = Path::new(&finding.path).parent()?;
         (finding.rule == SWEPT && finding.role == Role::Archive).then(|| (folder.to_owned(), finding.fix.clone()))
     };
     fold(findings, sweep, |others| {
-        let place = |other: &Finding| format!("{}:{}", other.path.rsplit('/').next().unwrap_or_default(), other.line);
+        let place =
+            |other: &LintFinding| format!("{}:{}", other.path.rsplit('/').next().unwrap_or_default(), other.line);
         let named: Vec<_> = others.iter().take(MOST_NAMED).map(place).collect();
         let end = if others.len() > MOST_NAMED { " and more, which `--json` lists." } else { "." };
         format!(
@@ -38,11 +39,11 @@ pub fn folded(findings: Vec<Finding>) -> Vec<Finding> {
 
 /// Joins the findings that have the same `job`. `remark` is what the first one's message says of the others.
 fn fold<Job: Hash + Eq>(
-    findings: Vec<Finding>,
-    job: impl Fn(&Finding) -> Option<Job>,
-    remark: impl Fn(&[Finding]) -> String,
-) -> Vec<Finding> {
-    let (mut groups, mut group_of) = (Vec::<(Finding, Vec<Finding>)>::new(), HashMap::new());
+    findings: Vec<LintFinding>,
+    job: impl Fn(&LintFinding) -> Option<Job>,
+    remark: impl Fn(&[LintFinding]) -> String,
+) -> Vec<LintFinding> {
+    let (mut groups, mut group_of) = (Vec::<(LintFinding, Vec<LintFinding>)>::new(), HashMap::new());
     for finding in findings {
         let index = job(&finding).map_or(groups.len(), |job| *group_of.entry(job).or_insert(groups.len()));
         match groups.get_mut(index) {
@@ -50,10 +51,14 @@ fn fold<Job: Hash + Eq>(
             None => groups.push((finding, Vec::new())),
         }
     }
-    let join = |(mut first, others): (Finding, Vec<Finding>)| {
+    let join = |(mut first, others): (LintFinding, Vec<LintFinding>)| {
         if !others.is_empty() {
             first.message += &remark(&others);
-            first.also.extend(others.into_iter().map(|Finding { rule, path, line, .. }| Place { rule, path, line }));
+            first.also.extend(others.into_iter().map(|LintFinding { rule, path, line, .. }| Place {
+                rule,
+                path,
+                line,
+            }));
         }
         first
     };

@@ -14,7 +14,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 pub use report::Report;
-use report::{FileRole, Finding};
+use report::{FileRole, LintFinding};
 use rules::{FOREMOST, RULES, Rule};
 use suppression::Suppressions;
 
@@ -56,7 +56,7 @@ pub fn lint(context: &Context, paths: &[PathBuf]) -> Result<Report> {
                     suppressed += 1;
                     continue;
                 }
-                findings.push(Finding {
+                findings.push(LintFinding {
                     rule: rule.name,
                     path: path.clone(),
                     line: fault.line,
@@ -103,7 +103,7 @@ fn enabled_rules(disabled: &[String]) -> Result<Vec<&'static Rule>> {
 }
 
 /// Stale state first, since an agent trusts it; then by cost, but so that no rule and no file floods the top.
-fn ranked(mut findings: Vec<Finding>) -> Vec<Finding> {
+fn ranked(mut findings: Vec<LintFinding>) -> Vec<LintFinding> {
     findings.sort_by_key(|finding| (finding.rule != FOREMOST, !finding.stale, Reverse(finding.tokens)));
     let mut shown = HashMap::<(Option<&str>, Option<String>), usize>::new();
     let (mut first, rest): (Vec<_>, Vec<_>) = fold::folded(findings).into_iter().partition(|finding| {

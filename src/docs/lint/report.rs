@@ -11,7 +11,7 @@ use crate::text::{prose, tokens};
 #[derive(Debug, Serialize)]
 pub struct Report {
     /// The most important first.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<LintFinding>,
     /// How many findings a comment switched off.
     pub suppressed: usize,
     pub files: Vec<FileRole>,
@@ -24,7 +24,7 @@ pub struct Report {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Finding {
+pub struct LintFinding {
     pub rule: &'static str,
     pub path: String,
     pub line: usize,
@@ -58,7 +58,7 @@ impl Report {
     pub fn text(&self, top: usize, strong: Style) -> String {
         let (shown, rest) = self.findings.split_at(top.min(self.findings.len()));
         let mut text = String::new();
-        for Finding { rule, path, line, role, message, fix, tokens, .. } in shown {
+        for LintFinding { rule, path, line, role, message, fix, tokens, .. } in shown {
             let (role, tokens) = (role.name(), prose::grouped(*tokens as u64));
             text += &format!("{strong}{path}:{line}{strong:#}: {rule} ({role}, ~{tokens} tokens)\n");
             text += &format!("  {message}\n  fix: {fix}\n\n");

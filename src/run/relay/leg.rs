@@ -11,6 +11,7 @@ use super::reset;
 use super::zone::{self, ZoneWatch};
 use crate::agents::RunEnding;
 use crate::document::Baseline;
+use crate::document::Outcome;
 use crate::error::Result;
 use crate::evidence::drift::{self, Moment, Worktree};
 use crate::evidence::run_folder::relay::{Leg, LegEnding};
@@ -23,7 +24,6 @@ use crate::run::headless::sequel::Remarks;
 use crate::run::headless::{Judged, Report, Site, Worker};
 use crate::run::process::STOPPED;
 use crate::settings::Context;
-use crate::store::Finding;
 use crate::text::prose;
 
 /// The code that a shell gives for a program that was killed outright.
@@ -94,7 +94,7 @@ fn conclude(site: &Site, judged: Judged, assignment: &Assignment, leg: &mut Leg,
         leg.resets_at = reset::in_message(message, &now.to_zoned_datetime(TimeZone::system())).or(recorded);
     }
     let report = site.conclude(judged, assignment, remarks);
-    let passed = report.commands.iter().filter(|checked| checked.outcome == Finding::Passed).count();
+    let passed = report.commands.iter().filter(|checked| checked.outcome == Outcome::Passed).count();
     leg.context_tokens = tail.context_tokens;
     leg.passed = (!report.commands.is_empty()).then_some(passed);
     leg.reference = report.reference.clone();

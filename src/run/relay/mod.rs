@@ -20,12 +20,13 @@ use super::Progress;
 use super::headless::assignment::Assignment;
 use super::headless::{self, Order, Site, Worker};
 use super::verify;
+use crate::document::Outcome;
 use crate::document::{Kind, Ref, marks};
 use crate::error::{Error, Result};
 use crate::evidence::run_folder::relay::{self, Leg, LegEnding, RelayEnd};
 use crate::files::paths;
 use crate::settings::Context;
-use crate::store::{Checked, Finding};
+use crate::store::Checked;
 use crate::text::prose;
 
 const DEFAULT_TIME: Duration = Duration::from_hours(8);
@@ -141,7 +142,7 @@ impl<'a> Race<'a> {
                 "Warning: {command} calls a program that was not found. Unless the task adds it, no leg can pass."
             ));
         }
-        let all_pass = !commands.is_empty() && commands.iter().all(|checked| checked.outcome == Finding::Passed);
+        let all_pass = !commands.is_empty() && commands.iter().all(|checked| checked.outcome == Outcome::Passed);
         if all_pass {
             (self.site.progress)(&format!("Warning: {PASSED_AT_FIRST}"));
         }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Finding, Page, Rule};
+use super::{HandoffFault, Page, Rule};
 use crate::document::citation::{self, Citation};
 use crate::document::{Heading, Pointer};
 use crate::evidence::copies;
@@ -10,7 +10,7 @@ use crate::redact::{self, Redactor};
 use crate::settings::Context;
 use crate::text::prose;
 
-pub(super) fn facts_without_evidence(page: &Page) -> Vec<Finding> {
+pub(super) fn facts_without_evidence(page: &Page) -> Vec<HandoffFault> {
     // A fact is a list item with all that it holds, or a paragraph.
     let mut facts: Vec<std::ops::Range<usize>> = Vec::new();
     let mut is_open = false;
@@ -44,7 +44,7 @@ pub(super) fn facts_without_evidence(page: &Page) -> Vec<Finding> {
     .collect()
 }
 
-pub(super) fn copies(context: &Context, root: &Path, page: &Page) -> Vec<Finding> {
+pub(super) fn copies(context: &Context, root: &Path, page: &Page) -> Vec<HandoffFault> {
     let finding = |copy: copies::Copy| {
         let (lines, pointer) = (prose::count(copy.lines, "line"), prose::code(&copy.pointer));
         Rule::Copy.at(copy.line, format!("A passage of {lines} repeats {pointer}."), "Replace it with that pointer.")
@@ -52,8 +52,8 @@ pub(super) fn copies(context: &Context, root: &Path, page: &Page) -> Vec<Finding
     copies::find(context, root, page.text).into_iter().map(finding).collect()
 }
 
-pub(super) fn secrets(redactor: &Redactor, page: &Page) -> Vec<Finding> {
-    let finding = |found: redact::Finding| {
+pub(super) fn secrets(redactor: &Redactor, page: &Page) -> Vec<HandoffFault> {
+    let finding = |found: redact::HiddenValue| {
         let fix = "Remove it; `handoff redact` prints the text without. If a credential was committed, replace it.";
         Rule::Secret.at(found.line, format!("It holds a value that should be hidden ({}).", found.kind), fix)
     };

@@ -1,6 +1,6 @@
 //! Lints a handoff, ours or anyone's. Nothing is run, and no transcript is read.
 //!
-//! Each rule reads a [`Page`] and gives [`Finding`]s: `shape` those about the parts, `pointers`
+//! Each rule reads a [`Page`] and gives [`HandoffFault`]s: `shape` those about the parts, `pointers`
 //! those about what leads nowhere, `content` those about facts, copies and secrets.
 
 mod content;
@@ -28,11 +28,11 @@ pub struct Report {
     /// The file or the ref, as it was given.
     pub target: String,
     /// In the order of the text.
-    pub findings: Vec<Finding>,
+    pub findings: Vec<HandoffFault>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Finding {
+pub struct HandoffFault {
     pub rule: Rule,
     /// Counted from 1.
     pub line: usize,
@@ -67,8 +67,8 @@ impl From<Rule> for &str {
 }
 
 impl Rule {
-    fn at(self, line: usize, message: impl Into<String>, fix: impl Into<String>) -> Finding {
-        Finding { rule: self, line, message: message.into(), fix: fix.into() }
+    fn at(self, line: usize, message: impl Into<String>, fix: impl Into<String>) -> HandoffFault {
+        HandoffFault { rule: self, line, message: message.into(), fix: fix.into() }
     }
 }
 
@@ -112,7 +112,7 @@ impl Report {
     pub fn text(&self) -> String {
         let mut text = String::new();
         let mut counts = std::collections::BTreeMap::<Rule, usize>::new();
-        for Finding { rule, line, message, fix } in &self.findings {
+        for HandoffFault { rule, line, message, fix } in &self.findings {
             if *counts.entry(*rule).and_modify(|count| *count += 1).or_insert(1) <= MOST_SHOWN {
                 text += &format!("{}:{line}: {}: {message}\n  fix: {fix}\n", self.target, <&str>::from(*rule));
             }

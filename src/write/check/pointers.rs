@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::{Finding, Page, Rule};
+use super::{HandoffFault, Page, Rule};
 use crate::document::citation::{Citation, Part, Place};
 use crate::document::{Heading, Pointer};
 use crate::evidence::drift::Worktree;
@@ -21,7 +21,7 @@ const MOST_WALKED: usize = 20_000;
 const MOST_LOOKED_UP: usize = 100;
 
 /// `folder` holds the document.
-pub(super) fn dead(context: &Context, root: &Path, folder: &Path, page: &Page) -> Vec<Finding> {
+pub(super) fn dead(context: &Context, root: &Path, folder: &Path, page: &Page) -> Vec<HandoffFault> {
     let Some(tree) = Worktree::open(context, root) else { return Vec::new() };
     let folder = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
     // A path is good if it is so from the project's top or from the document.

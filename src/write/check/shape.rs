@@ -1,17 +1,17 @@
 //! The parts that every handoff needs, and the length of its entry block.
 
-use super::{Finding, Page, Rule};
+use super::{HandoffFault, Page, Rule};
 use crate::document::Heading;
 use crate::foreign::{Foreign, Next};
 use crate::markdown::Section;
 
 const LONGEST_ENTRY_BLOCK: usize = 100;
 
-pub(super) fn findings(page: &Page) -> Vec<Finding> {
+pub(super) fn findings(page: &Page) -> Vec<HandoffFault> {
     missing_parts(page).into_iter().chain(many_next_actions(page)).chain(long_entry_block(page)).collect()
 }
 
-fn missing_parts(page: &Page) -> Vec<Finding> {
+fn missing_parts(page: &Page) -> Vec<HandoffFault> {
     let value = |key| page.front_matter.and_then(|front_matter| front_matter.value(key));
     // A return reports on work whose goal and next action its parent has.
     if value("kind") == Some("return") {
@@ -39,7 +39,7 @@ fn missing_parts(page: &Page) -> Vec<Finding> {
 }
 
 /// "Next steps" promises a list, and a reader takes the first. Our own heading promises one.
-fn many_next_actions(page: &Page) -> Option<Finding> {
+fn many_next_actions(page: &Page) -> Option<HandoffFault> {
     let section = page.sections(Heading::NextAction).find(|section| Heading::titled(&section.title).is_some())?;
     let actions: Vec<_> = page.outline.items.iter().filter(|item| section.own.bytes.contains(&item.start)).collect();
     let line = page.outline.line_at(actions.get(1)?.start);
@@ -47,7 +47,7 @@ fn many_next_actions(page: &Page) -> Option<Finding> {
     Some(Rule::ManyNextActions.at(line, message, "Keep the first, and move the others to `Unresolved work`."))
 }
 
-fn long_entry_block(page: &Page) -> Option<Finding> {
+fn long_entry_block(page: &Page) -> Option<HandoffFault> {
     let is_entry = |section: &&Section| {
         page.meanings[section.index].is_some_and(Heading::in_entry_block) && !section.title.ends_with("(continued)")
     };

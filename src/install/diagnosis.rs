@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 #[derive(Debug, Serialize)]
-pub struct Finding {
+pub struct Diagnosis {
     /// `handoff` itself, or an agent.
     pub subject: String,
     pub verdict: Verdict,
