@@ -35,12 +35,11 @@ pub fn run() {
         println!("  prompt, on {size:.1} MB: {:.2?}", median_time(201, prompt));
     }
     assert!(!sealed.home.join(".local/state/handoff/hook-faults.log").exists());
-    clear_among_many_sessions();
     departures();
 }
 
 /// Codex names no terminal, so the hook has to find the session that was last at work.
-fn clear_among_many_sessions() {
+pub fn clear_among_many_sessions() {
     let sealed = Sealed::with_git();
     for number in 0..CODEX_SESSIONS {
         let (id, day) = (format!("{number:08x}-0000-4000-8000-000000000000"), number * 28 / CODEX_SESSIONS + 1);

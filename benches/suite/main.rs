@@ -35,6 +35,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("slices", slices::run),
     ("sessions", sessions::run),
     ("hook", hook::run),
+    ("clear", hook::clear_among_many_sessions),
 ];
 
 fn main() {
