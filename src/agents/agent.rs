@@ -136,6 +136,11 @@ pub trait Transcripts: Sync {
         Ok(self.tail(located)?.context_tokens)
     }
 
+    /// [`Tail::last_time`] alone, by which many sessions are put in order.
+    fn last_time(&self, located: &Located) -> Result<Option<Timestamp>> {
+        Ok(self.tail(located)?.last_time)
+    }
+
     /// How the session began.
     fn head(&self, located: &Located) -> Result<Head> {
         self.read(&empty_environment(), located).map(Head::of)

@@ -18,7 +18,7 @@ pub fn by_last_event(sessions: Vec<Located>) -> impl Iterator<Item = (Located, T
         while let Some(next) = sessions.get(read)
             && (read < ALWAYS_READ || timed.peek().is_none_or(|&(latest, _)| latest < next.modified))
         {
-            let time = next.tail().ok().and_then(|tail| tail.last_time).unwrap_or(next.modified);
+            let time = next.agent.transcripts.last_time(next).ok().flatten().unwrap_or(next.modified);
             timed.push((time, std::cmp::Reverse(read)));
             read += 1;
         }

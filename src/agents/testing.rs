@@ -32,6 +32,7 @@ pub fn read(located: &Located) -> Session {
     let session = located.read(&Environment::bare(Path::new("/nowhere"), Path::new("/nowhere"))).unwrap();
     assert_eq!(session.events.iter().map(|event| &event.id).collect::<HashSet<_>>().len(), session.events.len());
     assert_eq!(located.tail().unwrap().context_tokens, session.context_tokens);
+    assert_eq!(located.agent.transcripts.last_time(located).unwrap(), located.tail().unwrap().last_time);
     let head = located.head().unwrap();
     let first = session.events.iter().find_map(|event| match &event.kind {
         EventKind::Said { text, occasion: Occasion::Prompt } => Some(text.clone()),

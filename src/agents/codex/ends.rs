@@ -3,6 +3,8 @@
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use jiff::Timestamp;
+
 use super::record::{self, Fact, Part};
 use super::rollouts::{Header, Relatives};
 use super::tools::Intent;
@@ -54,12 +56,25 @@ pub fn tail(path: &Path) -> Result<Tail> {
     Ok(Tail { branch: header.branch, ..look.finish() })
 }
 
+pub fn last_time(path: &Path) -> Result<Option<Timestamp>> {
+    let mut time = None;
+    JsonLines::open(path)?.read_back(|record| {
+        time = record.json.get("timestamp").time().filter(|_| facts(record).any(|fact| is_work(&fact)));
+        if time.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    })?;
+    time.map_or_else(|| Ok(tail(path)?.last_time), |time| Ok(Some(time)))
+}
+
+/// Opening an old session, or naming it, is none.
+fn is_work(fact: &Fact) -> bool {
+    !matches!(fact, Fact::Label(_) | Fact::Folder(_) | Fact::Usage(_))
+}
+
 fn look_back(lines: &JsonLines, look: &mut LookBack) -> Result<()> {
     let mut ended_unanswered = false;
     lines.read_back(|record| {
         for fact in facts(record).rev() {
-            // Opening an old session, or naming it, is no work.
-            if !matches!(fact, Fact::Label(_) | Fact::Folder(_) | Fact::Usage(_)) {
+            if is_work(&fact) {
                 look.time(record.json.get("timestamp").time());
             }
             match fact {

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use jiff::Timestamp;
+
 use super::rollouts::Relatives;
 use super::{AGENT, config_folder, ends, find, replay};
 use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
@@ -49,6 +51,10 @@ impl Transcripts for Reader {
 
     fn tail(&self, located: &Located) -> Result<Tail> {
         ends::tail(&located.path)
+    }
+
+    fn last_time(&self, located: &Located) -> Result<Option<Timestamp>> {
+        ends::last_time(&located.path)
     }
 
     fn unknown_kinds(&self, _env: &Environment, located: &Located) -> Result<Vec<String>> {
