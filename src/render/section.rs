@@ -74,7 +74,7 @@ fn lead(section: &Section, item: &Item) -> Option<&'static str> {
             Some("The person's earlier words, oldest first. These are no open requests.")
         }
         _ if is_recent => Some("From the last turn, unverified:"),
-        _ => Some("Unverified history, which later work may have overtaken:"),
+        _ => Some("Unverified, and perhaps overtaken:"),
     }
 }
 

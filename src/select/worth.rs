@@ -4,7 +4,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use foldhash::fast::RandomState;
 
-use super::weights::{self, GAIN_EXPONENT, LENGTH_EXPONENT, Placed};
+use super::weights::{self, LENGTH_EXPONENT, Placed};
 use crate::document::{Body, Heading, Item, ItemKind, Source};
 use crate::search::Query;
 use crate::session::EventNumber;
@@ -19,11 +19,11 @@ const HALF_WORTH_BYTES: usize = 4_000;
 /// About what a quotation's speaker and pointer cost.
 const OVERHEAD_BYTES: f32 = 30.0;
 /// What a term is still worth after each time that it was told.
-const RETOLD: f32 = 0.35;
+const RETOLD: f32 = 0.5;
 /// A passage repeats what was told when less than this part of its terms' weight is new.
 const LEAST_NOVELTY: f32 = 0.05;
 /// The factor for each passage of the same message that was told, so that no one message fills the page.
-const SAME_MESSAGE: f32 = 0.93;
+const SAME_MESSAGE: f32 = 0.97;
 /// What comes before "so I'll…" at greater length is a statement of its own.
 const LONGEST_LEAD_IN: usize = 50;
 const FEWEST_TERMS: usize = 3;
@@ -47,9 +47,9 @@ pub fn quote(mut passages: Vec<Passage>, reader: &Reader) -> Body {
     passages.retain(|passage| !is_only_narration(passage));
     let mut terms = Terms::of(&passages);
     reader.knows.iter().for_each(|text| terms.tell_text(text));
-    let factors: Vec<_> = (0..passages.len()).map(|index| factor(&passages, index, reader)).collect();
+    let factors: Vec<_> = (0..passages.len()).map(|index| factor(&passages, &terms, index, reader)).collect();
     let score = |terms: &Terms, index: usize| {
-        (factors[index] * terms.freshness(passages[index].event) * terms.gain(index).powf(GAIN_EXPONENT)).to_bits()
+        (factors[index] * terms.freshness(passages[index].event) * terms.gain(index)).to_bits()
     };
     let corrections: Vec<_> = (0..passages.len()).filter(|&index| goes_back(&passages[index])).collect();
     let candidates = (0..passages.len()).filter(|&index| !terms.is_corrected(&passages, index, &corrections));
@@ -88,13 +88,15 @@ pub fn quote(mut passages: Vec<Passage>, reader: &Reader) -> Body {
     body
 }
 
-fn factor(passages: &[Passage], index: usize, reader: &Reader) -> f32 {
+fn factor(passages: &[Passage], terms: &Terms, index: usize, reader: &Reader) -> f32 {
     let passage = &passages[index];
     let placed = Placed {
         passage,
         is_in_current_piece: Some(passage.event) >= reader.current_since,
         passages_before: index,
         passages_after: passages.len() - 1 - index,
+        told_share: terms.share_of(index, |term| terms.times_told[term] > 0),
+        persons_share: terms.share_of(index, |term| terms.is_persons[term]),
     };
     let on_focus = reader.focus.map_or(0.0, |focus| focus.matched_in(&passage.text) as f32 / focus.len().max(1) as f32);
     let bytes = passage.text.len() + passage.question.as_ref().map_or(0, String::len);
@@ -140,6 +142,7 @@ struct Terms {
     by_passage: Vec<Vec<usize>>,
     /// By term.
     weights: Vec<f32>,
+    is_persons: Vec<bool>,
     times_told: Vec<u8>,
     /// How many passages of each message were told.
     quoted: HashMap<EventNumber, i32, RandomState>,
@@ -152,6 +155,7 @@ impl Terms {
             passages: f32,
             messages: f32,
             last_message: Option<EventNumber>,
+            is_persons: bool,
         }
         let (mut numbers, mut by_passage, mut spreads) =
             (HashMap::<u64, usize, RandomState>::default(), Vec::new(), Vec::new());
@@ -168,6 +172,7 @@ impl Terms {
             for &term in &own {
                 let spread = &mut spreads[term];
                 spread.passages += 1.0;
+                spread.is_persons |= passage.source == Source::Person;
                 spread.messages +=
                     f32::from(u8::from(spread.last_message.replace(passage.event) != Some(passage.event)));
             }
@@ -178,6 +183,7 @@ impl Terms {
             numbers,
             by_passage,
             weights: spreads.iter().map(weight).collect(),
+            is_persons: spreads.iter().map(|spread| spread.is_persons).collect(),
             times_told: vec![0; spreads.len()],
             quoted: HashMap::default(),
         }

@@ -144,6 +144,13 @@ impl ToolCall {
     pub fn new(name: impl Into<String>, input: Text) -> Self {
         Self { name: name.into(), input, output: Text::default(), failed: false, role: ToolRole::Other }
     }
+
+    /// The first of its arguments that is a full path.
+    pub fn named_path(&self) -> Option<String> {
+        let input = self.input.load();
+        let path = input.split('"').find(|text| super::recorded_path::is_rooted(text) && !text.contains("\\n"))?;
+        Some(path.replace("\\\\", "\\"))
+    }
 }
 
 /// What a call means for the work, whatever the client names the tool.

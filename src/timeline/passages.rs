@@ -9,7 +9,7 @@ use super::subject::subject_stems;
 use super::{Clean, Timeline, binding, pastes, questions};
 use crate::document::Source;
 use crate::platform;
-use crate::session::{EventKind, EventNumber, Occasion, Text, ToolRole, recorded_path};
+use crate::session::{EventKind, EventNumber, Occasion, Text, ToolRole};
 use crate::text::cues::Cues;
 use crate::text::sentences::sentences;
 use crate::text::{prose, words};
@@ -47,7 +47,6 @@ pub struct Passage {
     pub stems: Vec<u64>,
     /// Those of the heading or label that it stands under.
     pub heading: Cues,
-    pub is_row: bool,
     /// Whether it is the first of its paragraph or item.
     pub leads: bool,
     /// Whether its message ended the agent's turn.
@@ -177,9 +176,8 @@ impl Timeline<'_> {
             EventKind::Plan(_) => return Some("a plan".into()),
             EventKind::Command(command) => command.line.clone(),
             EventKind::Tool(call) => {
-                let input = call.input.load();
-                let path = input.split('"').find(|text| recorded_path::is_rooted(text) && !text.contains("\\n"));
-                format!("{} {}", call.name, path.and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default())
+                let path = call.named_path().unwrap_or_default();
+                format!("{} {}", call.name, path.rsplit(['/', '\\']).next().unwrap_or_default())
             }
             _ => return None,
         };
@@ -207,7 +205,6 @@ impl Timeline<'_> {
             cues: Cues::of(&unit.text),
             stems: words::stem_hashes(&unit.text),
             heading: Cues::of(&unit.under),
-            is_row: unit.shape == Shape::Row,
             leads: unit.leads,
             closes_turn: closes_turn && source == Source::Agent,
             turns_back,

@@ -100,6 +100,14 @@ kinds! {
     Choice,
     /// A closing question that waits for no decision: "anything else?".
     Courtesy,
+    /// "I", "we": an account of one's own work.
+    FirstPerson,
+    /// "You": an offer or a piece of advice.
+    SecondPerson,
+    /// Makes the number after it a count: "all".
+    Every,
+    /// Says that a failure does not come from the work in hand: "pre-existing".
+    Unrelated,
     /// Beside a name and before a colon, makes what follows that one's words: "said".
     Attribution,
     /// In a program's output: "error", "failed".
