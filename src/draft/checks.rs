@@ -42,8 +42,11 @@ impl Checks {
             let is_last_of_kind = later_kinds.insert(run.kind);
             let mended_by = (run.outcome != Outcome::Passed).then(|| pass_after(material, &run)).flatten();
             let is_earlier = run.event < recent || material.session.event(run.event).is_some_and(|it| it.in_subagent);
-            let is_passed_by =
-                mended_by.is_some() || is_earlier && run.stale_since.is_some() && !later_passes.is_empty();
+            let rerun = run.inconclusive_rerun.filter(|again| run.stale_since.is_some_and(|edit| edit < *again));
+            let is_committed = rerun.is_some() && material.activity.commits.last().map(|it| it.event) > rerun;
+            let is_passed_by = mended_by.is_some()
+                || is_committed
+                || is_earlier && run.stale_since.is_some() && !later_passes.is_empty();
             // Tests that ran later have compiled the code.
             let is_implied = run.kind == CheckKind::Build && later_passes.contains(&CheckKind::Test);
             let has_passed = run.outcome == Outcome::Passed;

@@ -6,7 +6,7 @@ use super::inheritance::Inheritance;
 use super::later::{self, EarlierNotes, NotesAge};
 use super::material::Material;
 use super::next_action::Situation;
-use super::sent::Sent;
+use super::side_tasks::SideTasks;
 use super::{
     Brief, Draft, Finding, Notes, Transcript, facts, front_matter, goal, merging, references, skills, state, verify,
 };
@@ -29,17 +29,17 @@ pub fn keep(context: &Context, store: &mut Store, transcript: &Transcript, is_li
 pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>, brief: Brief) -> Result<Draft> {
     let no_session = Session::default();
     let mut material = Material::new(context, transcript.map_or(&no_session, |transcript| &transcript.session))?;
-    let sent = transcript.map_or(Sent::none(store), |transcript| Sent::by(store, transcript));
-    sent.set_aside(&mut material);
+    let side_tasks = transcript.map_or(SideTasks::none(store), |transcript| SideTasks::by(store, transcript));
+    side_tasks.set_aside(&mut material);
     let (session, knows_summary) = (material.session, brief.known.is_some());
     let is_summary = |event| session.event(event).is_some_and(|it| matches!(it.kind, EventKind::Compaction { .. }));
     let (told, mut passages) = material.passages_beside(
         |event| !(knows_summary && is_summary(event)),
-        || without_quotes(&material, store, transcript, &sent, &brief),
+        || without_quotes(&material, store, transcript, &side_tasks, &brief),
     );
     let (mut draft, retired_rules) = told?;
     let Document { meta, body, .. } = &mut draft.saving.document;
-    let (forked, goal) = (sent.passages(), body.items(Heading::Goal));
+    let (forked, goal) = (side_tasks.passages(), body.items(Heading::Goal));
     passages.retain(|passage| !forked.contains(&(passage.event, passage.text.as_str())));
     passages.retain(|it| it.question.is_none() || goal.iter().all(|said| said.question != it.question));
     // A rule that was retired does not come back as a quote.
@@ -54,7 +54,7 @@ fn without_quotes(
     material: &Material,
     store: &Store,
     transcript: Option<&Transcript>,
-    sent: &Sent,
+    side_tasks: &SideTasks,
     brief: &Brief,
 ) -> Result<(Draft, Vec<String>)> {
     let (context, mut findings) = (material.context, Vec::new());
@@ -62,7 +62,7 @@ fn without_quotes(
     let written = Written::of(material, brief, earlier, &mut findings)?;
     let inheritance = transcript.and_then(|transcript| Inheritance::of(context, store, transcript));
     let mut checks = Checks::of(material, brief.is_present());
-    checks.runs.retain(|run| !sent.took_check(material, run));
+    checks.runs.retain(|run| !side_tasks.took_check(material, run));
     let edits = Edits::of(material);
     let named = [edits.in_project(), written.notes.named_paths()].concat();
     let (meta, uncommitted) = front_matter::capture(material, &named, brief.is_present());
@@ -70,7 +70,7 @@ fn without_quotes(
         material,
         written: &written,
         inheritance: inheritance.as_ref(),
-        sent,
+        side_tasks,
         checks: &checks,
         edits: &edits,
     };
@@ -147,7 +147,7 @@ struct Sources<'a> {
     material: &'a Material<'a>,
     written: &'a Written,
     inheritance: Option<&'a Inheritance>,
-    sent: &'a Sent<'a>,
+    side_tasks: &'a SideTasks<'a>,
     checks: &'a Checks,
     edits: &'a Edits,
 }
@@ -193,7 +193,7 @@ impl Sources<'_> {
         gathered.append(
             self.inheritance.filter(|_| self.written.text.is_none()).map(Inheritance::diagnosis).unwrap_or_default(),
         );
-        self.sent.account(material, noted, &mut gathered);
+        self.side_tasks.account(material, noted, &mut gathered);
         gathered
     }
 

@@ -71,11 +71,11 @@ impl Edits {
         let own: HashSet<_> = self.0.iter().map(|edit| &edit.path).collect();
         let (still_open, unknown): (Vec<_>, Vec<_>) = uncommitted.iter().partition(|path| own.contains(path));
         let unknown: Vec<_> = unknown.into_iter().map(String::as_str).collect();
-        let mut items = Vec::new();
-        items.extend(grouped(
-            material,
-            self.0.iter().filter(|edit| matches!(edit.way, Way::Edited | Way::Created) && !is_gone(edit)).collect(),
-        ));
+        let edited = self.0.iter().filter(|edit| matches!(edit.way, Way::Edited | Way::Created) && !is_gone(edit));
+        let (outside, inside) = edited.partition(|edit| recorded_path::is_rooted(&edit.path));
+        // Only the project's own files mean the same on every machine.
+        let mut items =
+            [grouped(material, inside, ItemKind::Edits), grouped(material, outside, ItemKind::Statement)].concat();
         let deleted =
             self.0.iter().filter(|edit| edit.way == Way::Deleted || edit.way != Way::ByShell && is_gone(edit));
         items.extend(listed(
@@ -97,7 +97,7 @@ impl Edits {
     }
 }
 
-fn grouped(material: &Material, edits: Vec<&Edit>) -> Vec<Item> {
+fn grouped(material: &Material, edits: Vec<&Edit>, kind: ItemKind) -> Vec<Item> {
     let folder_end = |edit: &Edit| edit.path.rfind('/').map_or(0, |slash| slash + 1);
     let mut sizes: HashMap<&str, usize> = HashMap::new();
     edits.iter().for_each(|edit| *sizes.entry(&edit.path[..folder_end(edit)]).or_default() += 1);
@@ -114,7 +114,7 @@ fn grouped(material: &Material, edits: Vec<&Edit>) -> Vec<Item> {
     let lines = folders.iter().flat_map(|(folder, names)| names.chunks(PER_LINE).map(move |names| (folder, names)));
     let line = |(folder, names): (&&str, &[String])| {
         let place = if folder.is_empty() { String::new() } else { format!(" in {}", material.code(folder)) };
-        Item::ours(ItemKind::Edits, format!("Edited{place}: {}", names.join(", ")))
+        Item::ours(kind.clone(), format!("Edited{place}: {}", names.join(", ")))
     };
     lines.map(line).collect()
 }

@@ -9,7 +9,7 @@ use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::timeline::pastes;
 
-const MOST_STEPS: usize = 3;
+const MOST_STEPS: usize = 4;
 const LINE_CHARACTERS: usize = 120;
 const SEARCHED_EVENTS: usize = 12;
 /// Only this much of an output's end is read for its result.
@@ -47,6 +47,10 @@ fn describe(material: &Material, event: &Event, is_last: bool, is_failing_check:
             }
             _ if call.failed && is_last => {
                 Some(format!("{} failed{}", material.code(&call.name), result(material, &call.output.load(), true)))
+            }
+            _ if is_last && call.output.size() == 0 => {
+                let path = Some(material.paths.shown(&call.named_path()?)).filter(|path| !path.is_empty())?;
+                Some(format!("called {} on {}, with no result yet", material.code(&call.name), material.code(&path)))
             }
             _ => None,
         },

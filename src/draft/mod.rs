@@ -25,7 +25,7 @@ mod notes;
 mod paths;
 mod references;
 mod secret_answers;
-mod sent;
+mod side_tasks;
 mod skills;
 mod state;
 mod transcript;

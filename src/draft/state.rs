@@ -164,10 +164,12 @@ fn planning(material: &Material) -> Option<Item> {
         EventKind::Edit { path, .. } => Some(path) == session.plan_file.as_ref(),
         kind => matches!(kind, EventKind::Plan(_) | EventKind::Said { occasion: Occasion::ApprovedPlan, .. }),
     };
+    // In a second round of planning, the file still holds the plan that was carried out.
+    let since = last_edit(material).filter(|_| is_planning(material)).map_or(0, EventNumber::index);
     let file = session
         .plan_file
         .as_deref()
-        .filter(|_| session.events.iter().any(writes_plan))
+        .filter(|_| session.events[since..].iter().any(writes_plan))
         .map(|path| format!("The plan is in {}.", material.code(&material.paths.shown(path))));
     let mode =
         is_planning(material).then(|| "The session was in plan mode: the person has approved no edits yet.".to_owned());

@@ -43,7 +43,12 @@ pub fn in_text(text: &str) -> Vec<(&str, Lifetime)> {
         let is_at_an_end = place == 0 || place + 1 == all.len() && !is_list_item(sentence);
         let is_own =
             !is_long || is_at_an_end || if is_document { is_under_constraints } else { opens_as_order(sentence) };
-        let lifetime = Some(*sentence).filter(|_| is_own).and_then(lifetime)?;
+        // In a list of steps, a "do not" in passing belongs to its step.
+        let is_step = is_list_item(sentence)
+            && !is_under_constraints
+            && clauses(sentence).take(2).count() == 2
+            && clauses(sentence).take(2).all(|it| lifetime(it).is_none());
+        let lifetime = Some(*sentence).filter(|_| is_own && !is_step).and_then(lifetime)?;
         // What a long brief lays down is for the work that it asks for.
         let lifetime =
             if is_long && !is_at_an_end && !Cues::of(sentence).has(Cue::Sweeping) { Lifetime::Piece } else { lifetime };
@@ -191,6 +196,11 @@ mod tests {
         let log = "    at load (/shop/src/theme.ts:393:9)\n".repeat(30);
         let message = format!("It crashed on start. A bad theme must never crash it.\n{log}That was on the laptop.");
         assert_eq!(in_text(&message), [("A bad theme must never crash it.", Lifetime::Standing)]);
+    }
+
+    #[test]
+    fn a_step_in_a_list_forbids_nothing_in_passing() {
+        assert_eq!(in_text("Write a script:\n- start a session, edit a file, do not commit but look\n- stop it"), []);
     }
 
     #[test]

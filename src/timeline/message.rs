@@ -105,17 +105,18 @@ impl<'s> Message<'s> {
 
     /// Whether it can be understood without what came before it.
     pub fn stands_alone(&self) -> bool {
-        let follows_on = || {
-            let cues = Cues::of(self.opening());
+        let follows_on = |opening| {
+            let cues = Cues::of(opening);
             cues.places(Cue::FollowUp).any(|place| place.start <= "okay ".len())
                 || cues.opens_with(Cue::Condition) && sentences(&self.text).nth(1).is_none()
                 || cues.places(Cue::Anaphor).any(|place| (1.."let's get this".len()).contains(&place.start))
+                || cues.places(Cue::Pointing).any(|place| cues.words.find(' ') == place.start.checked_sub(1))
                 || cues.word_count() < 12 && cues.has(Cue::Pointing)
-                || binding::is_all_rules(self.opening())
+                || binding::is_all_rules(opening)
         };
+        let names_its_subject = |opening| !follows_on(opening) && subject_stems(opening).len() >= 2;
         self.is_request()
-            && (self.source == Source::Plan
-                || *self.occasion != Occasion::MidTurn && !follows_on() && subject_stems(self.opening()).len() >= 2)
+            && (self.source == Source::Plan || *self.occasion != Occasion::MidTurn && names_its_subject(self.opening()))
     }
 }
 

@@ -47,19 +47,21 @@ impl Timeline<'_> {
             let edits_in = |events: Range<usize>| edited.iter().any(|span| events.contains(&span.start));
             let is_other_work = || {
                 let goes_on = edited.iter().any(|span| span.start < start && start < span.end);
-                let is_settled = self.ends_committed(piece.events.start..start)
-                    || own.len() >= TELLING_SUBJECT && edits_in(start..end);
-                !goes_on && is_settled && !request.is_question() && own.intersection(&subject).count() * 2 < own.len()
+                let is_settled = || {
+                    self.ends_committed(piece.events.start..start)
+                        || own.len() >= TELLING_SUBJECT && edits_in(start..end)
+                };
+                !goes_on && own.intersection(&subject).count() * 2 < own.len() && is_settled() && !request.is_question()
             };
             // "Look at the ticket" was only the way in.
             let was_way_in = || {
                 subject.len() < 2
                     || self.message_at(piece.opener).is_some_and(|it| self.state_of(it) == RequestState::Replaced)
             };
-            if request.stands_alone() && !edits_in(piece.events.start..start) && was_way_in() {
+            if !edits_in(piece.events.start..start) && was_way_in() && request.stands_alone() {
                 piece.opener = request.event;
             } else if request.source == Source::Plan
-                || request.source == Source::Person && request.stands_alone() && is_other_work()
+                || request.source == Source::Person && is_other_work() && request.stands_alone()
             {
                 piece.events.end = start;
                 pieces.push(Piece { events: start..self.work_end, opener: request.event });
@@ -82,7 +84,7 @@ impl Timeline<'_> {
 
     /// For each file, the events from its first edit to its last. Any work may add to a changelog, so that links none.
     fn edit_spans(&self, from: usize) -> Vec<Range<usize>> {
-        let mut spans: HashMap<&str, Range<usize>> = HashMap::new();
+        let mut spans: HashMap<&str, Range<usize>, foldhash::fast::RandomState> = HashMap::default();
         for (index, event) in self.session.events[..self.work_end].iter().enumerate().skip(from) {
             if let EventKind::Edit { path, .. } = &event.kind
                 && !path.contains("CHANGELOG")

@@ -1,13 +1,15 @@
 //! The agent's questions, and what a short answer to one means.
 
 use super::prose_units::plain_sentences;
-use super::subject::subject_stems;
+use super::subject::{subject_stems, topic};
 use crate::session::{Event, EventKind, Occasion};
 use crate::text::cues::{Cue, Cues};
-use crate::text::prose;
+use crate::text::{prose, words};
 
 const QUESTION_CHARACTERS: usize = 240;
 const OPTION_CHARACTERS: usize = 140;
+/// How far back the list is looked for from which several numbers were chosen.
+const SEARCHED_EVENTS: usize = 40;
 const MOST_OPTIONS: usize = 5;
 /// A question may be followed by a few sentences that advise on it.
 const CLOSING_SENTENCES: usize = 2;
@@ -37,7 +39,8 @@ pub fn closing_question(reply: &str) -> Option<Asked> {
     // "Which one?" takes its meaning from the sentence before it.
     let place = sentences.iter().position(|(text, _)| text == last)?;
     let before = place.checked_sub(1).map(|place| &sentences[place]).filter(|it| !is_choice(it));
-    if questions.len() == 1 && Cues::of(last).word_count() < 9 {
+    let leans_back = |cues: Cues| cues.word_count() < 9 || cues.has(Cue::Anaphor);
+    if questions.len() == 1 && leans_back(Cues::of(last)) {
         questions
             .splice(..0, before.map(|(text, _)| text).filter(|text| text.len() > 24 && text.ends_with(['.', '。'])));
     }
@@ -60,30 +63,64 @@ pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: s
     }
     // A message of several lines that opens with "1." is a list of its own.
     let choice = chosen_option(answer).filter(|_| !answer.contains('\n'));
-    let is_short_answer = answer.len() < 60 && subject_stems(answer).len() < 2;
+    let is_short_answer = answer.len() < 60 && subject_stems(answer).iter().filter(|stem| !is_number(stem)).count() < 2;
     let EventKind::Reply(reply) = &before.last().filter(|_| choice.is_some() || is_short_answer)?.kind else {
         return None;
     };
     let reply = clean(&reply.load());
-    let label = choice.or_else(|| {
-        answer.split([' ', ',']).find_map(|word| chosen_option(word).filter(|it| it.parse::<u8>().is_ok()))
-    });
-    let is_chosen = |option: &String| {
-        label.is_some_and(|label| chosen_option(option).is_some_and(|it| it.eq_ignore_ascii_case(label)))
-    };
+    let labels = choice.map_or_else(|| chosen_numbers(answer), |label| vec![label.to_owned()]);
     // "2. Add a test" may be from a list further up.
     let is_about = |option: &String| {
         answer.len() < 60
-            || label.is_some_and(|it| it.parse::<u8>().is_err())
+            || choice.is_some_and(|it| it.parse::<u8>().is_err())
             || subject_stems(answer).intersection(&subject_stems(option)).count() > 1
     };
-    let option = labelled_options(&reply).into_iter().rfind(is_chosen).filter(is_about);
-    let agrees = || [Cue::Nudge, Cue::FollowUp].iter().any(|cue| Cues::of(answer).opens_with(*cue));
-    let question = closing_question(&reply).filter(|_| option.is_some() || agrees()).map(|asked| asked.question);
+    let chosen_in = |reply: &str| {
+        let listed = labelled_options(reply);
+        let option = |label: &String| {
+            let is_chosen = |option: &&String| chosen_option(option).is_some_and(|it| it.eq_ignore_ascii_case(label));
+            listed.iter().rfind(is_chosen).cloned().filter(is_about)
+        };
+        labels.iter().map(option).collect::<Option<Vec<_>>>()
+    };
+    // People work through a long list over several turns.
+    let earlier = before.iter().rev().skip(1).take(SEARCHED_EVENTS).filter_map(|event| match &event.kind {
+        EventKind::Reply(text) if labels.len() > 1 => chosen_in(&clean(&text.load())),
+        _ => None,
+    });
+    let options = if labels.is_empty() { None } else { chosen_in(&reply) };
+    let is_from_last_reply = options.is_some();
+    let options = options.or_else(|| { earlier }.next()).unwrap_or_default();
+    let agrees = |question: &String| {
+        let (said, asked) = (Cues::of(answer), words::normalised(question));
+        let repeats_it =
+            !said.words.is_empty() && said.words.split(' ').all(|word| asked.split(' ').any(|it| it == word));
+        repeats_it || [Cue::Nudge, Cue::FollowUp].iter().any(|cue| said.opens_with(*cue))
+    };
+    let question = closing_question(&reply).map(|asked| asked.question).filter(|it| is_from_last_reply || agrees(it));
     let question =
-        question.filter(|question| option.as_ref().is_none_or(|option| question.len() < 80 && question != option));
-    let parts: Vec<_> = question.into_iter().chain(option.as_deref().map(short)).collect();
+        question.filter(|it| options.is_empty() || is_from_last_reply && it.len() < 80 && !options.contains(it));
+    let characters = if options.len() > 1 { OPTION_CHARACTERS } else { QUESTION_CHARACTERS };
+    let options = options.iter().take(MOST_OPTIONS).map(|option| prose::shorten(&short(option), characters));
+    let parts: Vec<_> = question.into_iter().chain(options).collect();
     (!parts.is_empty()).then(|| parts.join(" … "))
+}
+
+/// The 2 and the 3 of "do 2 and 3". Those of "all 5" and "in 3 commits" only count.
+fn chosen_numbers(answer: &str) -> Vec<String> {
+    let cues = Cues::of(answer);
+    let words: Vec<_> = cues.words.split(' ').collect();
+    let counts = |place: usize| {
+        words.get(place + 1).is_some_and(|next| Cues::of(next).has(Cue::Routine) || !topic(next).is_empty())
+            || place > 0 && Cues::of(words[place - 1]).is(Cue::Every)
+    };
+    let is_alone = |word: &str| answer.split([' ', ',']).any(|it| it.trim_matches(['(', ')', '.', ':', '#']) == word);
+    let chosen = words.iter().enumerate().filter(|&(place, word)| is_number(word) && is_alone(word) && !counts(place));
+    chosen.map(|(_, word)| word.to_string()).collect()
+}
+
+fn is_number(word: &str) -> bool {
+    word.len() <= 2 && word.parse::<u8>().is_ok()
 }
 
 /// The lines of the last list of `reply` whose items are lettered or numbered.
@@ -104,8 +141,10 @@ pub(super) fn chosen_option(text: &str) -> Option<&str> {
     let text = text.trim_start_matches(['#', '*', '-', '(', ' ']).trim_end();
     let named = text.get(..7).filter(|start| start.eq_ignore_ascii_case("option ")).map(|_| &text[7..]);
     let text = named.unwrap_or(text);
-    let (label, rest) =
-        text.split_at_checked(1).filter(|(label, _)| label.bytes().all(|byte| byte.is_ascii_alphanumeric()))?;
+    let has_two_digits = matches!(text.as_bytes(), [b'1'..=b'9', b'0'..=b'9', ..]);
+    let (label, rest) = text
+        .split_at_checked(1 + usize::from(has_two_digits))
+        .filter(|(label, _)| label.bytes().all(|byte| byte.is_ascii_alphanumeric()))?;
     let is_labelled =
         matches!(rest, "" | ".") || rest.starts_with([')', ':']) || rest.starts_with(". ") || rest.starts_with(".*");
     (is_labelled || named.is_some() && !rest.starts_with(char::is_alphanumeric)).then_some(label)
@@ -124,6 +163,21 @@ mod tests {
                 Some(Asked { question: "Which next?".into(), options: options.clone() })
             );
         }
+    }
+
+    #[test]
+    fn several_numbers_take_their_options_from_the_latest_list_that_has_them() {
+        let list: String = (1..=10).map(|number| format!("{number}. Topic {number}\n")).collect();
+        let reply =
+            |text: &str| Event { id: "".into(), time: None, in_subagent: false, kind: EventKind::Reply(text.into()) };
+        let before = [reply(&list), reply("Done:\n1. Intro\n2. Setup\n\nShall I fix the links?")];
+        let meaning = |answer| answered_by(answer, &Occasion::Prompt, &before, &str::to_owned);
+        assert_eq!(meaning("now do 2,6,10").unwrap(), "2. Topic 2 … 6. Topic 6 … 10. Topic 10");
+        assert!(meaning("yeah 1 and 2").unwrap().ends_with("1. Intro … 2. Setup"));
+        assert!(
+            ["fix all 2", "do it in 2 commits"].iter().all(|it| !meaning(it).unwrap_or_default().contains("Setup"))
+        );
+        assert_eq!(meaning("fix").unwrap(), "Shall I fix the links?");
     }
 
     #[test]

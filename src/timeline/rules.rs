@@ -114,8 +114,7 @@ pub struct Reversals(Vec<Stance>);
 
 struct Stance {
     subject: BTreeSet<String>,
-    forbids: bool,
-    is_rule: bool,
+    sentence: String,
     /// "Actually", "from now on", "you can".
     turns_round: bool,
     is_sweeping: bool,
@@ -128,11 +127,18 @@ impl Stance {
         words::each_stem(&cues.without_any(&WORDING), |stem| subject.extend([stem.to_owned()]));
         Self {
             subject,
-            forbids: clauses(sentence).any(|clause| Cues::of(clause).has(Cue::Prohibition)),
-            is_rule: lifetime(sentence).is_some(),
+            sentence: sentence.into(),
             turns_round: cues.has(Cue::Reversal),
             is_sweeping: cues.has(Cue::Sweeping),
         }
+    }
+
+    fn forbids(&self) -> bool {
+        clauses(&self.sentence).any(|clause| Cues::of(clause).has(Cue::Prohibition))
+    }
+
+    fn is_rule(&self) -> bool {
+        lifetime(&self.sentence).is_some()
     }
 }
 
@@ -150,15 +156,16 @@ impl Reversals {
         let reverses = |later: &Stance| {
             let (shared, size) = (later.subject.intersection(&rule.subject).count(), rule.subject.len());
             let is_same_subject = shared == size && later.subject.len() == size;
-            let changes_course = later.turns_round
-                && shared * 2 > size
-                && (later.forbids != rule.forbids || !rule.forbids && later.is_rule);
-            let asks_for_it = rule.forbids
-                && !rule.is_sweeping
-                && !later.is_rule
-                && shared == size
-                && later.subject.len() <= size + 2;
-            shared > 0 && (later.is_rule && is_same_subject || changes_course || asks_for_it)
+            let changes_course =
+                || later.turns_round && (later.forbids() != rule.forbids() || !rule.forbids() && later.is_rule());
+            let asks_for_it = || {
+                shared == size
+                    && later.subject.len() <= size + 2
+                    && !rule.is_sweeping
+                    && rule.forbids()
+                    && !later.is_rule()
+            };
+            shared * 2 > size && (is_same_subject && later.is_rule() || changes_course() || asks_for_it())
         };
         self.0.iter().any(reverses)
     }

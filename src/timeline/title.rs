@@ -39,17 +39,12 @@ struct Candidate {
 
 impl Timeline<'_> {
     /// The first that names a topic, of: a plan's heading, the client's title, the pull request, and the wording
-    /// that recurs most in the work. One that is no plain order, or one of many, gets the branch beside it, or a file.
+    /// that recurs most in the work. Unless it is a plan's, the branch or a file stands beside it
+    /// where that adds something.
     pub fn title(&self, activity: &Activity, clean: Clean) -> Option<String> {
         let clean = |text: &str| clean(&text[..text.floor_char_boundary(REACH)]);
-        let pieces = self.pieces();
-        let is_telling =
-            |it: &Message| topic(it.opening()).len() >= TELLING_WORDS && self.state_of(it) == RequestState::Open;
-        let largest = pieces.iter().map(|piece| piece.events.len()).max().unwrap_or(0);
-        let place = pieces.iter().rposition(|piece| {
-            piece.events.len() * AFTERTHOUGHT >= largest || self.message_at(piece.opener).is_some_and(is_telling)
-        });
-        let piece = place.map(|place| &pieces[place]);
+        let place = self.naming_piece();
+        let piece = place.map(|place| &self.pieces()[place]);
         let events = piece.map_or(0..self.work_end, |piece| piece.events.clone());
         let is_within = |event: EventNumber| events.contains(&event.index());
         let opener = piece.and_then(|piece| self.message_at(piece.opener));
@@ -76,12 +71,15 @@ impl Timeline<'_> {
             let commit = activity.commits.last().map(|commit| clean(&commit.subject));
             commit.or_else(|| Some(plain_sentences(&clean(&closing()?.1.load())).into_iter().next()?.0))
         };
-        let given: [&dyn Fn() -> Option<String>; 4] = [&plan, &outcome, &clients, &pull_request];
-        if let Some(title) = given.iter().filter_map(|title| title()).find(|title| topic(title).len() >= 2) {
+        let names_topic = |title: &String| topic(title).len() >= 2;
+        if let Some(title) = plan().filter(names_topic) {
             return Some(Self::shortened_title(&title));
         }
-        let central = self.central_wording(events.clone(), opener, activity, &clean);
-        let title = central
+        let given: [&dyn Fn() -> Option<String>; 3] = [&outcome, &clients, &pull_request];
+        let given = given.iter().filter_map(|title| title()).find(names_topic);
+        let is_given = given.is_some();
+        let title = given
+            .or_else(|| self.central_wording(events.clone(), opener, activity, &clean))
             .or_else(|| self.central_wording(0..events.start, self.requests().next(), activity, &clean))
             .or_else(|| {
                 let first = opener.or(self.messages.iter().find(|it| it.role == Role::Routine));
@@ -92,11 +90,9 @@ impl Timeline<'_> {
         let Some(title) = title.filter(|title| !title.is_empty()).map(|title| Self::shortened_title(&title)) else {
             return branch.map(String::as_str).or_else(|| self.most_edited(events.start)).map(clean);
         };
-        let (words, branch) = (
-            topic(&title).len(),
-            branch.and_then(|branch| branch.rsplit('/').next()).filter(|it| it.contains(['-', '_'])),
-        );
-        let is_plain_order = words >= TELLING_WORDS && !is_remark(&title) && !title.ends_with(['?', '？']);
+        let own = topic(&title);
+        let is_plain_order = own.len() >= TELLING_WORDS && !is_remark(&title) && !title.ends_with(['?', '？']);
+        let is_foreign = |name: &str| topic(name).is_disjoint(&own);
         // One wording tells only a part of what many requests asked for.
         let is_partial = self
             .requests()
@@ -104,12 +100,31 @@ impl Timeline<'_> {
             .skip_while(|it| !is_within(it.event))
             .nth(MANY_REQUESTS)
             .is_some_and(|it| is_within(it.event));
-        let file = || self.most_edited(events.start).filter(|_| words < 2);
-        let place = branch.filter(|_| !is_plain_order || is_partial).or_else(file);
+        let is_weak = !is_given && (!is_plain_order || is_partial) || title.ends_with('…');
+        let branch = branch.and_then(|branch| branch.rsplit('/').next()).filter(|it| it.contains(['-', '_']));
+        let file = || {
+            let names_a_file = self.edited_names(events.start).take(MOST_CANDIDATES).any(|name| !is_foreign(name));
+            self.most_edited(events.start).filter(|_| own.len() < 2 || !names_a_file && is_weak)
+        };
+        let place = branch.filter(|branch| is_weak || own.len() <= TELLING_WORDS && is_foreign(branch)).or_else(file);
         Some(match place.map(|place| prose::shorten(&clean(place), PLACE_CHARACTERS)) {
             Some(place) => format!("{} ({place})", prose::shorten(&title, CHARACTERS - 10)),
             None => title,
         })
+    }
+
+    /// Which of the pieces gives the title: the last that is no afterthought.
+    fn naming_piece(&self) -> Option<usize> {
+        let is_telling =
+            |it: &Message| topic(it.opening()).len() >= TELLING_WORDS && self.state_of(it) == RequestState::Open;
+        let largest = self.pieces().iter().map(|piece| piece.events.len()).max().unwrap_or(0);
+        self.pieces().iter().rposition(|piece| {
+            piece.events.len() * AFTERTHOUGHT >= largest || self.message_at(piece.opener).is_some_and(is_telling)
+        })
+    }
+
+    pub fn is_named_after_earlier_work(&self) -> bool {
+        self.naming_piece().is_some_and(|place| place + 1 < self.pieces().len())
     }
 
     /// Of the requests, commits and names in `events`, the one whose words recur most there.

@@ -82,6 +82,38 @@ fn a_command_line_or_a_passing_question_is_no_title() {
 }
 
 #[test]
+fn a_vague_title_of_the_client_s_gets_its_branch() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.on("loopback-flow").said("Is this true?").reply("It is.");
+    script.append(json!({"type": "ai-title", "aiTitle": "Evaluate statement validity"}));
+    assert!(draft(&sealed).starts_with("# Handoff: Evaluate statement validity (loopback-flow)\n"));
+}
+
+#[test]
+fn calls_that_have_no_result_yet_are_told() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    let todos = |status| json!({"todos": [{"content": "Round once", "status": status}]});
+    script.said(ASK).tool("TodoWrite", todos("in_progress"), "ok", false).edit("billing.py", "1");
+    script.calls("TodoWrite", todos("completed")).calls("Edit", json!({"file_path": "/shop/vat.py"}));
+    let draft = draft(&sealed);
+    assert!(section(&draft, "Next action").contains("called `Edit` on `/shop/vat.py`, with no result yet"), "{draft}");
+    assert!(section(&draft, "Completed work").contains("ticked off: \"Round once\""), "{draft}");
+}
+
+#[test]
+fn a_failure_that_the_agent_set_aside_stays_listed_and_does_not_lead() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).edit("billing.py", "1").ran("pytest", 1, "1 failed in 0.1s");
+    script.reply("That failure is unrelated to the rounding.").edit("notes.md", "1");
+    let draft = draft(&sealed);
+    assert!(section(&draft, "Next action").starts_with("Check the edit to `notes.md`"), "{draft}");
+    assert!(section(&draft, "Unresolved work").contains("`pytest` **failed**"), "{draft}");
+}
+
+#[test]
 fn a_commit_that_was_taken_back_is_no_completed_work() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);

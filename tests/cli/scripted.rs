@@ -130,11 +130,16 @@ impl<'a> Script<'a> {
     /// A Claude Code tool call and its result.
     pub fn tool(&self, name: &str, input: Value, output: &str, is_error: bool) -> &Self {
         let id = format!("toolu_{}", self.records.get());
-        self.message("assistant", json!([{"type": "tool_use", "id": id, "name": name, "input": input}]));
-        self.message(
+        self.calls(name, input).message(
             "user",
             json!([{"type": "tool_result", "tool_use_id": id, "content": output, "is_error": is_error}]),
         )
+    }
+
+    /// The call alone.
+    pub fn calls(&self, name: &str, input: Value) -> &Self {
+        let id = format!("toolu_{}", self.records.get());
+        self.message("assistant", json!([{"type": "tool_use", "id": id, "name": name, "input": input}]))
     }
 
     /// Codex's model starts a script, whose record gives way to those of the calls that it makes.
@@ -194,7 +199,7 @@ impl<'a> Script<'a> {
         self.append(json!({"type": "event_msg", "payload": {"type": "item_completed", "item": item}}))
     }
 
-    fn append(&self, mut record: Value) -> &Self {
+    pub fn append(&self, mut record: Value) -> &Self {
         self.clock.set(self.clock.get() + SignedDuration::from_secs(5));
         record["timestamp"] = json!(self.clock.get().to_string());
         if self.client == Client::Codex {

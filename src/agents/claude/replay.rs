@@ -54,6 +54,7 @@ fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Resul
     }
     let is_elsewhere =
         |folder: &PathBuf| !folder.as_os_str().is_empty() && start.as_ref().is_none_or(|start| start.cwd != *folder);
+    replay.finish_todos();
     replay.queue.finish(&mut replay.timeline);
     let session = replay.timeline.finish();
     Ok(Session {
@@ -251,18 +252,11 @@ impl Replay {
                 self.tasks.start(&task, slot, &mut self.timeline);
                 self.delegates.entry(Delegate::Workflow(run)).or_default().push((slot, called));
             }
-            (Intent::SetTodos(todos), _) if !in_subagent => {
-                self.todos = todos.into_iter().map(|todo| (String::new(), todo)).collect();
-                self.timeline.todos_changed = Some(slot);
-            }
+            (intent @ (Intent::SetTodos(_) | Intent::UpdateTask(_)), _) => self.change_todos(slot, intent),
             (Intent::CreateTask(asked), Some(Detail::Tasks(created))) => {
                 for TaskChange { id, .. } in created {
                     self.change_task(TaskChange { id, status: Some("pending".into()), ..*asked.clone() });
                 }
-                self.timeline.todos_changed = Some(slot);
-            }
-            (Intent::UpdateTask(change), _) => {
-                self.change_task(*change);
                 self.timeline.todos_changed = Some(slot);
             }
             (_, Some(Detail::Tasks(tasks))) => tasks.into_iter().for_each(|task| self.change_task(task)),
@@ -308,6 +302,29 @@ impl Replay {
         if matches!(intent, Intent::Delegate) {
             self.open.insert(key, (slot, intent));
         }
+    }
+
+    /// A change to the todo list needs no result to tell what the agent had done.
+    fn finish_todos(&mut self) {
+        let updates =
+            self.open.extract_if(|_, (_, intent)| matches!(intent, Intent::UpdateTask(_) | Intent::SetTodos(_)));
+        let in_order: BTreeMap<_, _> = updates.map(|(_, call)| call).collect();
+        for (slot, intent) in in_order {
+            if self.timeline.todos_changed < Some(slot) {
+                self.change_todos(slot, intent);
+            }
+        }
+    }
+
+    fn change_todos(&mut self, slot: Slot, intent: Intent) {
+        match intent {
+            Intent::SetTodos(todos) if !self.timeline[slot].in_subagent => {
+                self.todos = todos.into_iter().map(|todo| (String::new(), todo)).collect();
+            }
+            Intent::UpdateTask(change) => self.change_task(*change),
+            _ => return,
+        }
+        self.timeline.todos_changed = Some(slot);
     }
 
     fn change_task(&mut self, TaskChange { id, subject, status, description }: TaskChange) {

@@ -79,10 +79,9 @@ impl Merge<'_> {
     /// Of files, only what means the same on every machine.
     fn new_items(&self, heading: Heading) -> Vec<Block> {
         let is_noted = |item: &Item| self.notes.body.items(heading).contains(item);
-        let is_portable = |item: &Item| !item.text.contains("`/") && !item.text.contains("`~");
         let wanted = |item: &&Item| match heading {
             _ if item.is_passage() || item.kind == ItemKind::LastSteps => false,
-            Heading::Files => is_noted(item) || item.kind == ItemKind::Edits && is_portable(item),
+            Heading::Files => is_noted(item) || item.kind == ItemKind::Edits,
             Heading::Goal if !self.notes.body.items(heading).is_empty() => is_noted(item),
             _ => true,
         };

@@ -7,7 +7,7 @@ use crate::draft::files::Edits;
 use crate::draft::inheritance::Inheritance;
 use crate::draft::later::EarlierNotes;
 use crate::draft::material::Material;
-use crate::draft::sent::Sent;
+use crate::draft::side_tasks::SideTasks;
 use crate::draft::{Brief, Draft, Notes, Transcript, facts, next_action, state};
 use crate::error::Result;
 use crate::session::Session;
@@ -40,11 +40,12 @@ pub fn compose(
         let inheritance = Inheritance::of(context, store, transcript);
         gathered = inheritance.map(|inheritance| inheritance.body(&material, &sheet.body)).unwrap_or_default();
         // The parent knows what it sent, and a side task's rules do not bind it.
-        let sent: Vec<_> = store.load(fork).iter().flat_map(|fork| fork.body.all_items().map(Item::words)).collect();
+        let side_tasks: Vec<_> =
+            store.load(fork).iter().flat_map(|fork| fork.body.all_items().map(Item::words)).collect();
         gathered.take(Heading::Constraints);
-        gathered.retain(|_, item| !sent.iter().any(|words| item.words().starts_with(words)));
+        gathered.retain(|_, item| !side_tasks.iter().any(|words| item.words().starts_with(words)));
         gathered.append(earlier.map(|notes| findings_in(&material, &notes, &sheet)).unwrap_or_default());
-        gathered.append(Sent::by(store, transcript).findings(&material, &sheet.body));
+        gathered.append(SideTasks::by(store, transcript).findings(&material, &sheet.body));
     }
     gathered.append(Checks::of(&material, sheet.is_present).body(&material));
     gathered.append(state::body(&material));

@@ -9,7 +9,7 @@ use crate::draft::files::Edits;
 use crate::draft::goal;
 use crate::draft::inheritance::Inheritance;
 use crate::draft::material::Material;
-use crate::draft::sent::REVIEW_TITLE;
+use crate::draft::side_tasks::REVIEW_TITLE;
 use crate::evidence::DoubtKind;
 use crate::git::{CommitId, Git};
 use crate::markdown::Block;

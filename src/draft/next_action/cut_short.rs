@@ -7,10 +7,12 @@ use crate::draft::{goal, state};
 use crate::evidence::drift::is_markdown;
 use crate::render::check_name;
 use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, Stop, Text, ToolRole};
+use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::timeline::{Message, Role, announces_a_step, pastes, quotable, subject_stems, topic};
 
 const REQUEST_CHARACTERS: usize = 220;
+const LATEST_REPLIES: usize = 6;
 
 impl Situation<'_> {
     /// Why the last turn did not come to its end.
@@ -36,13 +38,16 @@ impl Situation<'_> {
             .iter()
             .rfind(|it| matches!(it.role, Role::Request | Role::Routine) && *it.occasion != Occasion::MidTurn);
         let this_turn = this_turn.map(|prompt| prompt.event);
-        // The agent has moved on from a failure once it edited, ran that check again, and spoke of something else.
+        // The agent has moved on from a failure once it edited, ran that check again, and spoke of something else, or
+        // once it called a failure unrelated to its work.
         let is_behind = |run: &Run| {
             let again = run
                 .recorded
                 .inconclusive_rerun
                 .filter(|again| run.recorded.stale_since.is_some_and(|edit| edit < *again));
+            let mut later = timeline.replies().take_while(|(reply, _)| *reply > run.event).take(LATEST_REPLIES);
             run.check.age == CheckAge::PassedBy
+                || later.any(|(_, reply)| Cues::of(&reply.load()).has(Cue::Unrelated))
                 || again.is_some_and(|again| timeline.replies().next().is_some_and(|(it, _)| it > again))
         };
         let failing = self.checks.failing().find(|run| Some(run.event) > this_turn && !is_behind(run));
@@ -173,9 +178,14 @@ impl Situation<'_> {
         // "Don't show the avatar" asks for a change, where nothing else is open.
         let change = timeline.messages.last().filter(|it| it.role == Role::Rule && *it.occasion == Occasion::Prompt);
         let request = opening.filter(|it| timeline.state_of(it) == RequestState::Open).or(change).or(requests.next());
-        let about = format!(", in the work on \"{}\"", self.title);
+        let follows_commit = material.activity.commits.last().is_some_and(|commit| commit.event < prompt.event)
+            && material
+                .last_edit()
+                .is_none_or(|(edit, _)| edit > prompt.event || state::uncommitted_edit(material).is_none());
+        let relation = if follows_commit || timeline.is_named_after_earlier_work() { "after" } else { "in" };
+        let about = format!(", {relation} the work on \"{}\"", self.title);
         Some(match (question, request) {
-            (Some(question), _) if prompt.role == Role::Response => {
+            (Some(question), _) if prompt.role == Role::Response || !prompt.stands_alone() && !prompt.is_question() => {
                 format!("what the person chose{about}: asked \"{question}\", they said {}", self.quote(prompt))
             }
             (_, Some(request)) if request.source == Source::Paste => {
@@ -192,7 +202,7 @@ impl Situation<'_> {
             }
             (_, Some(request))
                 if request.stands_alone() && topic(request.opening()).len() > 2
-                    || request.text.contains(self.title.trim_end_matches('…')) =>
+                    || request.text.contains(self.title.split(['…', '(']).next().unwrap_or_default().trim_end()) =>
             {
                 format!("the request {}", self.quote(request))
             }

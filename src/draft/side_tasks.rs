@@ -27,7 +27,7 @@ const LEARNED: [Heading; 8] = [
     Heading::DurableContext,
 ];
 
-pub struct Sent<'a> {
+pub struct SideTasks<'a> {
     store: &'a Store,
     session: Option<SessionKey>,
     /// The latest first.
@@ -44,7 +44,7 @@ struct Fork<'a> {
     carried: Body,
 }
 
-impl<'a> Sent<'a> {
+impl<'a> SideTasks<'a> {
     pub fn none(store: &'a Store) -> Self {
         Self { store, session: None, forks: Vec::new() }
     }
