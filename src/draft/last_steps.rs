@@ -49,7 +49,8 @@ fn describe(material: &Material, event: &Event, is_last: bool, is_failing_check:
                 Some(format!("{} failed{}", material.code(&call.name), result(material, &call.output.load(), true)))
             }
             _ if is_last && call.output.size() == 0 => {
-                let path = Some(material.paths.shown(&call.named_path()?)).filter(|path| !path.is_empty())?;
+                let path = Some(material.paths.shown(&call.named_path(|text| material.clean(text))?))
+                    .filter(|path| !path.is_empty())?;
                 Some(format!("called {} on {}, with no result yet", material.code(&call.name), material.code(&path)))
             }
             _ => None,

@@ -60,7 +60,7 @@ impl Activity {
                 let folder = join(command.cwd.as_deref().unwrap_or(&project), &step.working_folder());
                 if let ("git", ["init", named @ ..]) = (call.program, &call.operands(&["-C", "-c", "-b"])[..]) {
                     let made = join(&folder, named.first().unwrap_or(&"."));
-                    scratch.extend((made != project && within(&project, &made).is_none()).then_some(made));
+                    scratch.extend(within(&made, &project).or(within(&project, &made)).is_none().then_some(made));
                 } else if scratch.iter().all(|made| within(made, &folder).is_none()) {
                     activity.read(event, command, step, call, &output);
                 }
@@ -124,7 +124,7 @@ impl Activity {
     }
 
     fn lists(&self, hash: &str) -> bool {
-        self.commits.iter().any(|commit| commit.hash.as_deref() == Some(hash))
+        self.commits.iter().rev().take(MOST_COMMANDS).any(|commit| commit.hash.as_deref() == Some(hash))
     }
 
     fn commit<'a>(&mut self, event: EventNumber, step: &'a Step, output: &'a str, succeeded: bool) {

@@ -1,6 +1,7 @@
 //! Everything that differs between operating systems.
 
 pub mod keyboard;
+mod memory;
 pub mod process;
 pub mod shim;
 mod system;
@@ -14,6 +15,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::path::Path;
 
+pub use memory::reuse_large_blocks;
 pub use system::{System, VERBATIM};
 pub use threads::side_by_side;
 

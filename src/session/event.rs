@@ -145,9 +145,9 @@ impl ToolCall {
         Self { name: name.into(), input, output: Text::default(), failed: false, role: ToolRole::Other }
     }
 
-    /// The first of its arguments that is a full path.
-    pub fn named_path(&self) -> Option<String> {
-        let input = self.input.load();
+    /// The first of its arguments that is a full path. They are made `clean` first, while a secret still has its name.
+    pub fn named_path(&self, clean: impl Fn(&str) -> String) -> Option<String> {
+        let input = clean(&self.input.load());
         let path = input.split('"').find(|text| super::recorded_path::is_rooted(text) && !text.contains("\\n"))?;
         Some(path.replace("\\\\", "\\"))
     }

@@ -94,7 +94,14 @@ impl<'s> Message<'s> {
 
     /// "Wrong chat, ignore my last message".
     pub(super) fn takes_back_the_last(&self) -> bool {
-        Cues::of(&self.text[..self.text.floor_char_boundary(LONGEST_REMARK / 3)]).has(Cue::Retraction)
+        let start = &self.text[..self.text.floor_char_boundary(LONGEST_REMARK / 3)];
+        // "Replies go to the wrong chat" reports a fault.
+        let says_only_that = |cues: Cues| {
+            cues.has(Cue::Retraction)
+                && cues.without_any(&[Cue::Retraction, Cue::Filler, Cue::Nudge]).len() <= "sorry".len()
+        };
+        self.source == Source::Person
+            && start.split(['.', ',', ';', '!', '\n', '。', '，', '、']).map(Cues::of).any(says_only_that)
     }
 
     /// The first stretch that was typed and not pasted, after the name of a slash command.
@@ -148,6 +155,17 @@ fn role(text: &str, occasion: &Occasion) -> Role {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_clause_of_its_own_takes_a_message_back() {
+        let retracts = |text| Message::typed(EventNumber::at(0), text, &Occasion::Prompt).takes_back_the_last();
+        assert!(["sorry wrong chat", "Oops, please ignore my last message. Go on", "发错了"].into_iter().all(retracts));
+        assert!(
+            !["Fix replies that go to the wrong chat", "Ignore my last commit and rebase", "誤送信を防ぐ機能を追加"]
+                .into_iter()
+                .any(retracts)
+        );
+    }
 
     #[test]
     fn each_message_gets_its_role() {

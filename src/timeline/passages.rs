@@ -176,7 +176,7 @@ impl Timeline<'_> {
             EventKind::Plan(_) => return Some("a plan".into()),
             EventKind::Command(command) => command.line.clone(),
             EventKind::Tool(call) => {
-                let path = call.named_path().unwrap_or_default();
+                let path = call.named_path(clean).unwrap_or_default();
                 format!("{} {}", call.name, path.rsplit(['/', '\\']).next().unwrap_or_default())
             }
             _ => return None,

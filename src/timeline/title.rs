@@ -256,13 +256,23 @@ fn wording(request: &Message, clean: Clean) -> String {
             && share_in_plain_words(sentence) > 0.3
             && !super::binding::may_hold_a_rule(sentence)
     };
-    let sentence = sentences.iter().take(MOST_SENTENCES).find(tells).or(sentences.first()).map_or(text, |(it, _)| it);
+    // A prepared prompt opens with headings and particulars.
+    let searched = if pastes::is_document(text) { 4 * MOST_SENTENCES } else { MOST_SENTENCES };
+    let sentence = sentences.iter().take(searched).find(tells).or(sentences.first()).map_or(text, |(it, _)| it);
+    let sentence = without_aside(sentence);
     let is_label = |word: &&str| !word.contains(char::is_alphabetic) || word.len() == 2 && word.ends_with(')');
     let words: Vec<_> = sentence.split_whitespace().skip_while(is_label).map(path_end).collect();
     let is_preamble = |count: &usize| {
         Cues::of(&words[..*count].join(" ")).without_any(&[Cue::Filler, Cue::Preamble, Cue::PoliteRequest]).is_empty()
     };
     words[(1..words.len().min(10)).rfind(is_preamble).unwrap_or(0)..].join(" ")
+}
+
+/// A sentence that is too long for a title loses what stands in brackets before it loses its end.
+fn without_aside(sentence: &str) -> String {
+    let parts = sentence.split_once(" (").and_then(|(before, rest)| Some((before, rest.split_once(')')?.1)));
+    let parts = parts.filter(|_| sentence.chars().count() > CHARACTERS);
+    parts.map_or_else(|| sentence.into(), |(before, after)| format!("{before}{after}"))
 }
 
 /// `pull/53` for a link to it, and `cart/total.py` for a long path.

@@ -100,6 +100,32 @@ fn calls_that_have_no_result_yet_are_told() {
     let draft = draft(&sealed);
     assert!(section(&draft, "Next action").contains("called `Edit` on `/shop/vat.py`, with no result yet"), "{draft}");
     assert!(section(&draft, "Completed work").contains("ticked off: \"Round once\""), "{draft}");
+
+    script.calls("mcp__db__connect", json!({"user": "bob", "password": "~Tr0ub4dor&3"}));
+    assert!(!sealed.run(&["draft"]).ok().contains("Tr0ub4dor"));
+}
+
+#[test]
+fn a_turn_that_ends_on_a_passing_check_is_to_be_reported() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said(ASK).edit("billing.py", "1").ran(TESTS, 0, GREEN);
+    assert!(section(&draft(&sealed), "Next action").starts_with(&format!("Report that `{TESTS}` succeeded")));
+}
+
+#[test]
+fn a_repository_made_around_the_project_is_its_own() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("cd .. && git init", 0, "").ran("git commit -qm 'Round once'", 0, "").reply("Done.");
+    assert!(section(&draft(&sealed), "Completed work").contains("Round once"));
+}
+
+#[test]
+fn a_prompt_that_was_taken_back_can_be_recalled() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said("Add the zebra export").said("ignore my last message").said(ASK).reply("Done.");
+    assert!(!section(&draft(&sealed), "Goal").contains("zebra"));
+    assert!(sealed.run(&["recall", "zebra"]).ok().contains("zebra export"));
 }
 
 #[test]

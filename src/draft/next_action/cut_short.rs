@@ -1,7 +1,7 @@
 //! The action after a turn that did not come to its end: where the agent had got to, and what that was for.
 
 use super::{AGENT_CHARACTERS, Situation, mend};
-use crate::document::{CheckAge, Item, RequestState, Source, Step};
+use crate::document::{CheckAge, Item, Outcome, RequestState, Source, Step};
 use crate::draft::checks::Run;
 use crate::draft::{goal, state};
 use crate::evidence::drift::is_markdown;
@@ -89,7 +89,18 @@ impl Situation<'_> {
             _ if !sentences.is_empty() => format!("That is part of {asked}."),
             Some((number, EventKind::Command(command))) => {
                 let line = prose::code(&material.excerpt(&command.line, 80));
-                format!("Go on with {asked}, from the result of {line} [{number}].")
+                let (activity, is_here) = (&material.activity, |event| event == number);
+                let is_verified = |run: &Run| run.check.outcome == Outcome::Passed && run.check.age == CheckAge::Fresh;
+                let rounds_off = activity.last_push.is_some_and(is_here)
+                    || activity.pull_requests.iter().any(|it| is_here(it.event))
+                    || this_turn.is_some_and(|turn| timeline.has_edited_after(turn))
+                        && self.checks.runs.iter().any(|run| is_here(run.event) && is_verified(run));
+                match rounds_off {
+                    true => {
+                        format!("Report that {line} succeeded [{number}], and finish anything that is left of {asked}.")
+                    }
+                    false => format!("Go on with {asked}, from the result of {line} [{number}]."),
+                }
             }
             Some((number, _)) => format!("Go on with {asked}, from the subagent's report [{number}]."),
             None => format!("Take up {asked}."),

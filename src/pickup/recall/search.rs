@@ -14,7 +14,7 @@ use crate::session::{Event, EventKind, EventNumber, Occasion, event_text};
 use crate::settings::Context;
 use crate::store::{Entry, Store};
 use crate::text::prose;
-use crate::timeline::Timeline;
+use crate::timeline::{Timeline, handoff_talk};
 
 /// This many of the best events are opened again for their passages.
 const CANDIDATES: usize = 60;
@@ -211,8 +211,10 @@ fn searchable(timeline: &Timeline, number: EventNumber, event: &Event) -> Option
     let is_echo = match &event.kind {
         EventKind::Command(command) => marks::calls_reader(&command.line),
         EventKind::Tool(call) => ["pickup", "recall", "handoff__search"].iter().any(|ours| call.name.ends_with(ours)),
-        EventKind::Said { occasion: Occasion::Prompt, .. } => {
-            return Some(timeline.message_at(number)?.text.to_string());
+        EventKind::Said { occasion: Occasion::Prompt, text } => {
+            // The timeline lacks a prompt that was taken back.
+            let own = timeline.message_at(number).map_or_else(|| handoff_talk::without_our_words(text), |it| &it.text);
+            return Some(own.to_owned());
         }
         EventKind::Said { text, .. } => marks::is_pickup(text),
         _ => false,

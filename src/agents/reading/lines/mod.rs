@@ -149,6 +149,9 @@ impl JsonLines {
             ..2 => 1,
             parts => std::thread::available_parallelism().map_or(1, usize::from).min(parts).min(MAX_THREADS),
         };
+        if threads > 1 {
+            platform::reuse_large_blocks();
+        }
         let mut done = std::thread::scope(|scope| {
             let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
             let others: Vec<_> = (1..threads).filter_map(spawn).collect();
