@@ -112,8 +112,9 @@ impl Timeline<'_> {
             };
             let text = text.load();
             room = room.saturating_sub(text.len().min(bytes));
-            let units = units(&start(&text, bytes, clean));
-            if seen.insert(text) {
+            if !seen.contains(&text) {
+                let units = units(&start(&text, bytes, clean));
+                seen.insert(text);
                 found.push(self.of_units(number, units.into_iter().map(|unit| (source, unit))));
             }
         }

@@ -67,8 +67,9 @@ pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: s
     let EventKind::Reply(reply) = &before.last().filter(|_| choice.is_some() || is_short_answer)?.kind else {
         return None;
     };
-    let reply = clean(&reply.load());
     let labels = choice.map_or_else(|| chosen_numbers(answer), |label| vec![label.to_owned()]);
+    let reply =
+        clean(&Some(reply.load()).filter(|reply| !labels.is_empty() || reply.contains('?') || reply.contains('？'))?);
     // "2. Add a test" may be from a list further up.
     let is_about = |option: &String| {
         answer.len() < 60

@@ -87,9 +87,10 @@ impl Part {
         let json = record.json;
         let in_subagent = json.get("isSidechain").is_true();
         let entries_before = self.entries.len();
-        let mut reader = Reader { part: self, record, json, in_subagent, time: None };
+        let envelope = Envelope::of(json);
+        let mut reader = Reader { part: self, record, json, envelope, in_subagent, time: None };
         let role = reader.read();
-        let key = Key::of(json.get("uuid").undecoded());
+        let key = Key::of(envelope.id.undecoded());
         if key.is_some() || self.entries.len() > entries_before {
             let parent = Key::of(json.get("parentUuid").undecoded())
                 .or_else(|| Key::of(json.get("logicalParentUuid").undecoded()));
@@ -103,11 +104,28 @@ impl Part {
             let headless = matches!(json.get("entrypoint").tag(), "sdk-cli" | "claude-code-github-action");
             self.start = json.get("cwd").string().map(|cwd| Start { cwd: cwd.into(), headless });
         }
-        let branch = json.get("gitBranch");
+        let branch = envelope.branch;
         if !in_subagent && self.branch.as_deref().map(str::as_bytes) != Some(branch.undecoded()) {
             // The client writes `HEAD` where there is no branch.
             self.branch = branch.string().filter(|name| name != "HEAD").or(self.branch.take());
         }
+    }
+}
+
+/// The fields that are read of nearly every record.
+#[derive(Clone, Copy)]
+struct Envelope<'r> {
+    kind: Json<'r>,
+    id: Json<'r>,
+    time: Json<'r>,
+    branch: Json<'r>,
+    message: Json<'r>,
+}
+
+impl<'r> Envelope<'r> {
+    fn of(json: Json<'r>) -> Self {
+        let [kind, id, time, branch, message] = json.get_each(["type", "uuid", "timestamp", "gitBranch", "message"]);
+        Self { kind, id, time, branch, message }
     }
 }
 
@@ -116,6 +134,7 @@ struct Reader<'p, 'r> {
     record: Record<'r>,
     /// The record, or the subagent's record inside it.
     json: Json<'r>,
+    envelope: Envelope<'r>,
     in_subagent: bool,
     time: Option<Timestamp>,
 }
@@ -123,7 +142,7 @@ struct Reader<'p, 'r> {
 impl<'r> Reader<'_, 'r> {
     fn read(&mut self) -> Role {
         let json = self.json;
-        let kind = json.get("type");
+        let kind = self.envelope.kind;
         match kind.undecoded() {
             b"assistant" => return self.assistant(),
             b"user" => return self.user(),
@@ -134,6 +153,7 @@ impl<'r> Reader<'_, 'r> {
             b"attachment" => self.attachment(),
             b"progress" if !self.in_subagent && json.get("data").get("message").is_object() => {
                 (self.json, self.in_subagent) = (json.get("data").get("message"), true);
+                self.envelope = Envelope::of(self.json);
                 self.read();
             }
             b"queue-operation" => self.queue_operation(),
@@ -148,9 +168,8 @@ impl<'r> Reader<'_, 'r> {
     }
 
     fn assistant(&mut self) -> Role {
-        let message = self.json.get("message");
-        let content = message.get("content");
-        if self.json.get("isApiErrorMessage").is_true() || message.get("model").is("<synthetic>") {
+        let [model, id, content, usage] = self.envelope.message.get_each(["model", "id", "content", "usage"]);
+        if self.json.get("isApiErrorMessage").is_true() || model.is("<synthetic>") {
             if let Some(stop) = stop(self.json, content.text()) {
                 self.event(EventKind::Stop(stop));
             }
@@ -172,8 +191,8 @@ impl<'r> Reader<'_, 'r> {
                 self.event(EventKind::Reply(self.record.text(text)));
             }
         }
-        if let Some(tokens) = context_size(message.get("usage")) {
-            let reply = Key::of(message.get("id").undecoded());
+        if let Some(tokens) = context_size(usage) {
+            let reply = Key::of(id.undecoded());
             // Each block of a reply repeats its count, and the last is the final one.
             let entries = &mut self.part.entries;
             let is_earlier =
@@ -187,7 +206,7 @@ impl<'r> Reader<'_, 'r> {
     }
 
     fn user(&mut self) -> Role {
-        let content = self.json.get("message").get("content");
+        let content = self.envelope.message.get("content");
         let mut has_results = false;
         for block in content.items().filter(|block| block.get("type").is("tool_result")) {
             let reply = results::reply(&self.record, self.json, block);
@@ -230,7 +249,7 @@ impl<'r> Reader<'_, 'r> {
                 }
                 (_, Sender::Client) if speech::may_be_template(&text) => {
                     let body = self.record.text_with(block, speech::template);
-                    self.emit(self.json.get("uuid").tag(), Fact::Template(body));
+                    self.emit(self.envelope.id.tag(), Fact::Template(body));
                 }
                 (Speech::Injected, _) | (_, Sender::Client | Sender::Other) => {}
                 (Speech::Summary, _) => self.summary(content),
@@ -312,11 +331,11 @@ impl<'r> Reader<'_, 'r> {
             "popAll" | "popOne" => Operation::Withdraw(text),
             _ => return,
         };
-        self.emit(&format!("queued-{}", self.json.get("timestamp").tag()), Fact::Queue(operation));
+        self.emit(&format!("queued-{}", self.envelope.time.tag()), Fact::Queue(operation));
     }
 
     fn event(&mut self, kind: EventKind) {
-        match self.json.get("uuid").tag() {
+        match self.envelope.id.tag() {
             "" => self.emit(&format!("at-{}", self.record.offset), Fact::Event(kind)),
             id => self.emit(id, Fact::Event(kind)),
         }
@@ -324,7 +343,7 @@ impl<'r> Reader<'_, 'r> {
 
     fn emit(&mut self, id: &str, fact: Fact) {
         if self.time.is_none() && (!id.is_empty() || matches!(fact, Fact::Reply(..))) {
-            self.time = self.json.get("timestamp").time();
+            self.time = self.envelope.time.time();
         }
         let (node, time, in_subagent) = (self.part.nodes.len() as u32, self.time, self.in_subagent);
         if self.part.entries.capacity() == 0 {

@@ -68,7 +68,7 @@ impl<'a> Json<'a> {
     /// An object's value for `key`, which must be recorded without escapes.
     #[inline]
     pub fn get(self, key: &str) -> Self {
-        let wanted = fingerprint(key.len(), key.bytes().last().unwrap_or(b'"'));
+        let wanted = fingerprint_of(key);
         match self.nodes {
             [object, _, ..] if object.keys & key_bit(wanted) != 0 => self.search(key, wanted),
             _ => Self::default(),
@@ -80,13 +80,34 @@ impl<'a> Json<'a> {
         let (nodes, mut index) = (self.nodes, 1);
         while let Some([name, value, ..]) = nodes.get(index..) {
             let next = index + 1 + value.size as usize;
-            if name.keys == fingerprint && self.bytes[name.start as usize + 1..name.end as usize - 1] == *key.as_bytes()
-            {
+            if name.keys == fingerprint && self.is_key(name, key) {
                 return Self { bytes: self.bytes, nodes: &nodes[index + 1..next] };
             }
             index = next;
         }
         Self::default()
+    }
+
+    /// [`Self::get`] of each of `keys`, in one pass.
+    #[inline(always)]
+    pub fn get_each<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
+        let mut found = [Self::default(); N];
+        let (nodes, mut index) = (if self.is_object() { self.nodes } else { &[] }, 1);
+        while let Some([name, value, ..]) = nodes.get(index..) {
+            let next = index + 1 + value.size as usize;
+            for (key, found) in keys.iter().zip(&mut found) {
+                if name.keys == fingerprint_of(key) && found.nodes.is_empty() && self.is_key(name, key) {
+                    *found = Self { bytes: self.bytes, nodes: &nodes[index + 1..next] };
+                }
+            }
+            index = next;
+        }
+        found
+    }
+
+    #[inline(always)]
+    fn is_key(self, name: &Node, key: &str) -> bool {
+        self.bytes[name.start as usize + 1..name.end as usize - 1] == *key.as_bytes()
     }
 
     /// An array's items.
@@ -166,6 +187,11 @@ impl<'a> Json<'a> {
     pub fn unix_millis(self) -> Option<Timestamp> {
         Timestamp::from_millisecond(self.number()?).ok()
     }
+}
+
+#[inline(always)]
+fn fingerprint_of(key: &str) -> u32 {
+    fingerprint(key.len(), key.bytes().last().unwrap_or(b'"'))
 }
 
 /// What `read` makes of the document in a small file, unless that is missing or broken.

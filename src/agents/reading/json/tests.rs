@@ -68,6 +68,8 @@ fn a_missing_or_misshapen_value_reads_as_null() {
     let json = tape.parse(br#"{"a": ["b", 1], "c": {"b": 7}}"#).unwrap();
     assert!(!json.get("a").get("b").exists() && !json.get("b").get("b").exists());
     assert_eq!(json.get("c").get("b").number(), Some(7));
+    assert_eq!(json.get_each(["c", "b", "a"]).map(Json::raw), ["c", "b", "a"].map(|key| json.get(key).raw()));
+    assert!(!json.get("a").get_each(["b"])[0].exists());
     assert_eq!(json.get("c").items().count(), 0);
 }
 

@@ -31,6 +31,8 @@ const FEW_RECORDS: usize = 16;
 /// The share of a file that one thread takes at a time.
 const PART: u64 = 1 << 20;
 const MAX_THREADS: usize = 8;
+/// Handles stay open with their texts, and a session can have hundreds of shorter files.
+const WORTH_A_HANDLE: u64 = 32 << 20;
 /// A shorter text takes less room than the means to fetch it again.
 const WORTH_FETCHING: u32 = 200;
 const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
@@ -132,12 +134,12 @@ impl JsonLines {
     /// The parts come back in order.
     pub fn read_parts<T: Default + Send>(&self, fold: impl Fn(&mut T, Record<'_>) + Sync) -> Result<(Vec<T>, usize)> {
         let next = AtomicU64::new(0);
-        let work = || {
+        let work = |lines: &Self| {
             let mut buffer = vec![0; BLOCK];
             let starts = std::iter::repeat_with(|| next.fetch_add(PART, Ordering::Relaxed));
             let read_part = |start| {
                 let mut part = T::default();
-                let skipped = self.scan(start..self.length.min(start + PART), &mut buffer, |record| {
+                let skipped = lines.scan(start..self.length.min(start + PART), &mut buffer, |record| {
                     fold(&mut part, record);
                     ControlFlow::Continue(())
                 });
@@ -153,9 +155,15 @@ impl JsonLines {
             platform::reuse_large_blocks();
         }
         let mut done = std::thread::scope(|scope| {
-            let spawn = |_| std::thread::Builder::new().spawn_scoped(scope, work).ok();
+            let spawn = |_| {
+                // Each text counts a reference to its file, and cores that shared one count would wait for each other.
+                let reopened = (self.length >= WORTH_A_HANDLE).then(|| self.file.try_clone().ok()).flatten();
+                let file = reopened.map_or_else(|| Arc::clone(&self.file), Arc::new);
+                let own = Self { path: self.path.clone(), file, ..*self };
+                std::thread::Builder::new().spawn_scoped(scope, move || work(&own)).ok()
+            };
             let others: Vec<_> = (1..threads).filter_map(spawn).collect();
-            let mut done = work();
+            let mut done = work(self);
             for other in others {
                 done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
             }
