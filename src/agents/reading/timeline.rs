@@ -128,8 +128,9 @@ impl Timeline {
     pub fn finish(mut self) -> Session {
         let slots = self.events.len();
         // Turning them through one ring buffer saves a second copy of a long session.
-        self.events.shrink_to_fit();
-        self.events.reserve_exact(self.preceding.values().chain(self.following.values()).map(Vec::len).sum());
+        let added: usize = self.preceding.values().chain(self.following.values()).map(Vec::len).sum();
+        self.events.shrink_to(slots + added);
+        self.events.reserve_exact(added);
         let mut events = VecDeque::from(self.events);
         let mut samples = self.samples.iter_mut().skip_while(|sample| sample.events_before == 0).peekable();
         let mut todos_changed = None;
@@ -187,6 +188,9 @@ fn make_ids_unique(events: &mut [Event]) {
     let hashes: Vec<_> = events.iter().map(|event| hasher.hash_one(&event.id) as u32).collect();
     let mut seen = HashSet::with_capacity_and_hasher(hashes.len(), RandomState::default());
     let repeated: HashSet<_, RandomState> = hashes.iter().copied().filter(|&hash| !seen.insert(hash)).collect();
+    if repeated.is_empty() {
+        return;
+    }
     let mut uses: HashMap<&str, usize, RandomState> = HashMap::default();
     let mut repeats = Vec::new();
     // Relayed text is numbered last, so that stored pointers to its record's other events hold.
