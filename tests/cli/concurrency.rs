@@ -49,6 +49,8 @@ fn numbers_in(text: &str) -> BTreeSet<u32> {
 
 fn all_went_well(sealed: &Sealed, calls: &[Done]) {
     assert!(calls.iter().all(|done| done.code == 0), "{calls:#?}");
+    // Drafts go on behind their hooks, and any command waits for them.
+    sealed.handoffs();
     let files = sealed.files_in(&sealed.home);
     assert_eq!(files.iter().find(|(path, _)| path.ends_with(".tmp") || path.ends_with("hook-faults.log")), None);
 }
