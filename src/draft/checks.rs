@@ -42,7 +42,7 @@ impl Checks {
             let is_last_of_kind = later_kinds.insert(run.kind);
             let mended_by = (run.outcome != Outcome::Passed).then(|| pass_after(material, &run)).flatten();
             let is_earlier = run.event < recent || material.session.event(run.event).is_some_and(|it| it.in_subagent);
-            let rerun = run.inconclusive_rerun.filter(|again| run.stale_since.is_some_and(|edit| edit < *again));
+            let rerun = rerun_after_change(&run);
             let is_committed = rerun.is_some() && material.activity.commits.last().map(|it| it.event) > rerun;
             let is_passed_by = mended_by.is_some()
                 || is_committed
@@ -105,6 +105,11 @@ impl Checks {
         }
         body
     }
+}
+
+/// A run with an unknown outcome, after files had changed.
+pub fn rerun_after_change(run: &CheckRun) -> Option<EventNumber> {
+    run.inconclusive_rerun.filter(|again| run.stale_since.is_some_and(|edit| edit < *again))
 }
 
 /// A check of the same kind that passed in that folder after files changed. It may be a task that runs this one, or a

@@ -85,13 +85,13 @@ pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: s
         labels.iter().map(option).collect::<Option<Vec<_>>>()
     };
     // People work through a long list over several turns.
-    let earlier = before.iter().rev().skip(1).take(SEARCHED_EVENTS).filter_map(|event| match &event.kind {
+    let mut earlier = before.iter().rev().skip(1).take(SEARCHED_EVENTS).filter_map(|event| match &event.kind {
         EventKind::Reply(text) if labels.len() > 1 => chosen_in(&clean(&text.load())),
         _ => None,
     });
     let options = if labels.is_empty() { None } else { chosen_in(&reply) };
     let is_from_last_reply = options.is_some();
-    let options = options.or_else(|| { earlier }.next()).unwrap_or_default();
+    let options = options.or_else(|| earlier.next()).unwrap_or_default();
     let agrees = |question: &String| {
         let (said, asked) = (Cues::of(answer), words::normalised(question));
         let repeats_it =
@@ -113,7 +113,7 @@ fn chosen_numbers(answer: &str) -> Vec<String> {
     let words: Vec<_> = cues.words.split(' ').collect();
     let counts = |place: usize| {
         words.get(place + 1).is_some_and(|next| Cues::of(next).has(Cue::Routine) || !topic(next).is_empty())
-            || place > 0 && Cues::of(words[place - 1]).is(Cue::Every)
+            || place > 0 && Cues::of(words[place - 1]).is(Cue::All)
     };
     let is_alone = |word: &str| answer.split([' ', ',']).any(|it| it.trim_matches(['(', ')', '.', ':', '#']) == word);
     let chosen = words.iter().enumerate().filter(|&(place, word)| is_number(word) && is_alone(word) && !counts(place));

@@ -2,7 +2,7 @@
 
 use super::{AGENT_CHARACTERS, Situation, mend};
 use crate::document::{CheckAge, Item, Outcome, RequestState, Source, Step};
-use crate::draft::checks::Run;
+use crate::draft::checks::{Run, rerun_after_change};
 use crate::draft::{goal, state};
 use crate::evidence::drift::is_markdown;
 use crate::render::check_name;
@@ -41,10 +41,7 @@ impl Situation<'_> {
         // The agent has moved on from a failure once it edited, ran that check again, and spoke of something else, or
         // once it called a failure unrelated to its work.
         let is_behind = |run: &Run| {
-            let again = run
-                .recorded
-                .inconclusive_rerun
-                .filter(|again| run.recorded.stale_since.is_some_and(|edit| edit < *again));
+            let again = rerun_after_change(&run.recorded);
             let mut later = timeline.replies().take_while(|(reply, _)| *reply > run.event).take(LATEST_REPLIES);
             run.check.age == CheckAge::PassedBy
                 || later.any(|(_, reply)| Cues::of(&reply.load()).has(Cue::Unrelated))

@@ -104,8 +104,6 @@ kinds! {
     FirstPerson,
     /// "You": an offer or a piece of advice.
     SecondPerson,
-    /// Makes the number after it a count: "all".
-    Every,
     /// Says that a failure does not come from the work in hand: "pre-existing".
     Unrelated,
     /// Beside a name and before a colon, makes what follows that one's words: "said".
