@@ -90,3 +90,30 @@ fn a_failing_check_leaves_the_parent_with_the_fork_that_is_about_it() {
         assert_eq!(named, [stays; 2], "{draft}");
     }
 }
+
+/// How many of the findings on each of two subjects the fork of a session quotes. Each subject has one long turn.
+fn findings_quoted(focus: &str) -> [usize; 2] {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Build the checkout page.").reply("Done.");
+    let subjects = ["image", "price"];
+    for subject in subjects {
+        let finding = |n| format!("Probe {subject}{n}a found that shard {subject}{n}b drops bucket {subject}{n}c.");
+        let findings: Vec<_> = (0..40).map(finding).collect();
+        script.said(&format!("Why does the {subject} cache expire early?")).reply(&findings.join("\n\n"));
+        script.said("Translate the footer into Polish.").reply("The footer is translated.");
+        script.said("Upgrade the linter to its latest release.").reply("The linter is upgraded.");
+    }
+    let fork = script.handoff(&["fork", focus, "--json"], "").json();
+    let fork = sealed.run(&["show", fork["ref"].as_str().unwrap()]).ok();
+    subjects.map(|subject| fork.matches(&format!("Probe {subject}")).count())
+}
+
+#[test]
+fn a_turn_is_quoted_at_length_only_when_it_is_surely_the_topic_s() {
+    let [image, price] = findings_quoted("image");
+    assert!(image == 40 && price <= 2, "{image} and {price}");
+    // Both turns speak of probes, so the second may belong too.
+    let [image, price] = findings_quoted("image probe");
+    assert!(image == 40 && (5..20).contains(&price), "{image} and {price}");
+}

@@ -1,7 +1,7 @@
 //! Writes down a slice: its rules, checks, commands and files, and the passages that it offers.
 
 use std::cmp::Reverse;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::slice::Slice;
 use crate::document::{Body, Heading, Item, Source};
@@ -20,6 +20,8 @@ use crate::timeline::handoff_talk::asks_for_fork;
 const MOST_COMMANDS: usize = 4;
 const MOST_MENTIONS: usize = 4;
 const MENTION_CHARACTERS: usize = 300;
+/// The longest passage that is quoted of a turn with no allowance.
+const GLIMPSE_BYTES: usize = 250;
 
 pub struct Excerpt {
     pub body: Body,
@@ -48,7 +50,10 @@ pub fn of(material: &Material, focus: &Focus, is_present: bool) -> Excerpt {
     let is_kept = |event: EventNumber| slice.contains(event) && !is_for_parent(event);
     let mut passages = material.passages(is_kept);
     let has_slice = !passages.is_empty();
-    passages.extend(glimpses(material, focus, &slice, |event| !is_for_parent(event)));
+    // Apart, so that a long doubtful turn cannot push the likely ones out of what is read.
+    let is_doubtful = |event: EventNumber| slice.turn_of(event).is_some() && !slice.contains(event);
+    passages.extend(material.passages(|event| is_doubtful(event) && !is_for_parent(event)));
+    ration(&mut passages, focus, &slice);
     passages.extend(mentions(material, focus, has_slice, |event| !is_kept(event)));
     passages.sort_by_key(|passage| (passage.event, passage.place));
     passages.dedup_by_key(|passage| (passage.event, passage.place));
@@ -69,21 +74,24 @@ pub fn of(material: &Material, focus: &Focus, is_present: bool) -> Excerpt {
     Excerpt { body, passages, edits, bears }
 }
 
-/// One passage of each doubtful turn, whose pointer leads to the rest: the closest to the focus, or else the
-/// first, if the turn is probably the topic's.
-fn glimpses(
-    material: &Material,
-    focus: &Focus,
-    slice: &Slice,
-    is_wanted: impl Fn(EventNumber) -> bool,
-) -> Vec<Passage> {
-    let turn_of = |event: EventNumber| slice.doubtful.iter().position(|(events, _)| events.contains(&event.index()));
-    let mut passages = material.passages(|event| turn_of(event).is_some() && is_wanted(event));
-    passages.retain(|it| focus.is_touched_by(&it.text) || turn_of(it.event).is_some_and(|turn| slice.doubtful[turn].1));
-    passages.retain(|it| it.source == Source::Person || !it.cues.has(Cue::Narration));
-    passages.sort_by_cached_key(|it| (turn_of(it.event), Reverse(focus.specific.matched_in(&it.text))));
-    passages.dedup_by_key(|it| turn_of(it.event));
-    passages
+/// Keeps of each turn one passage, whose pointer leads to the rest, and what its allowance has room for. Those that name
+/// the focus come first, then the request and the closing reply.
+fn ration(passages: &mut Vec<Passage>, focus: &Focus, slice: &Slice) {
+    passages.sort_by_cached_key(|it| {
+        let is_persons = it.source == Source::Person;
+        let is_narration = !is_persons && it.cues.has(Cue::Narration);
+        (is_narration, Reverse((focus.specific.matched_in(&it.text), is_persons, it.closes_turn)))
+    });
+    let mut spent_by_turn = HashMap::new();
+    passages.retain(|passage| {
+        let Some(turn) = slice.turn_of(passage.event) else { return false };
+        let (bytes, allowance) = (passage.text.len(), turn.allowance());
+        if bytes.saturating_sub(allowance) > GLIMPSE_BYTES {
+            return false;
+        }
+        let spent = spent_by_turn.entry(turn.events.start).and_modify(|spent| *spent += bytes).or_insert(0);
+        *spent <= allowance
+    });
 }
 
 /// Where the focus came up in the middle of other work: the sentences alone, since the rest is not the fork's.
@@ -101,6 +109,7 @@ fn mentions(
     let mut passages = material.passages(|event| is_outside(event) && may_mention(event));
     // With nothing else to go on, one shared name is worth a sentence.
     passages.retain(|it| focus.is_close_to(&it.text) || !has_slice && focus.shares_a_name_with(&it.text));
+    passages.retain(|it| !has_slice || it.text.len() <= GLIMPSE_BYTES);
     passages.sort_by_cached_key(|it| Reverse((focus.query.matched_in(&it.text), it.source == Source::Person)));
     passages.truncate(if has_slice { MOST_MENTIONS / 2 } else { MOST_MENTIONS });
     for passage in &mut passages {

@@ -1,8 +1,9 @@
 //! Which turns of a session bear on a focus.
 //!
-//! The turn that matches the focus best is the topic's heart. Every other turn has odds of its own, by how it speaks of the
+//! One turn that matches the focus well is the topic's heart. Every other turn has odds of its own, by how it speaks of the
 //! focus and how like the heart it is. Most of a topic's turns do neither ("now the tests", "commit that"), so each also
-//! pulls its neighbours its way, the harder the more alike they are.
+//! pulls its neighbours its way, the harder the more alike they are. The best match may be the wrong one, so a turn's
+//! chance is its mean over the few turns that could be the heart.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -25,16 +26,29 @@ const REQUEST_WEIGHT: usize = 3;
 const FULL_ATTENTION: f64 = 0.4;
 /// A name is rare when at most one turn in this many holds it.
 const RARE: usize = 4;
-/// A turn is the topic's at the first of these chances, and doubtful at the second.
+/// Weaker matches would hardly move the mean.
+const MOST_HEARTS: usize = 5;
+/// From this chance on, a turn's files, checks and rules are the topic's.
 const LIKELY: f64 = 0.8;
-const POSSIBLE: f64 = 0.15;
+/// From this one on, it is quoted.
+const POSSIBLE: f64 = 0.2;
+/// What may be quoted of a turn at even odds. It grows with their square: 800 bytes at 80%, and 4,000 at 90%.
+const BYTES_AT_EVEN_ODDS: f64 = 50.0;
 
-/// The events of the turns, in order.
+/// The turns that may be the topic's, in order.
 #[derive(Default)]
-pub struct Slice {
-    likely: Vec<Range<usize>>,
-    /// Each with whether it is the topic's sooner than not.
-    pub doubtful: Vec<(Range<usize>, bool)>,
+pub struct Slice(Vec<SlicedTurn>);
+
+pub struct SlicedTurn {
+    pub events: Range<usize>,
+    chance: f64,
+}
+
+impl SlicedTurn {
+    /// How many bytes of it may be quoted, beyond a first sentence.
+    pub fn allowance(&self) -> usize {
+        (BYTES_AT_EVEN_ODDS * (self.chance / (1.0 - self.chance)).powi(2)) as usize
+    }
 }
 
 /// How a turn speaks of the focus.
@@ -53,6 +67,21 @@ struct Signs {
     /// Whether the turn is about the focus, rather than mentioning it on the way to something else.
     attends: bool,
     shares_a_name: bool,
+    /// Whether it holds the session's first request, which is the parent's goal.
+    opens: bool,
+    /// Whether its request means little without the turn before.
+    leans_on_last: bool,
+}
+
+impl Signs {
+    /// The logarithm of its weight as the topic's heart.
+    fn strength(&self) -> f64 {
+        weighed([
+            (2.0, self.in_request + self.density + self.score),
+            (-0.8, self.length),
+            (-1.0, f64::from(self.opens)),
+        ])
+    }
 }
 
 impl Slice {
@@ -62,56 +91,64 @@ impl Slice {
         // A name that runs through the session, like the product's own, singles out no turn.
         let is_name_rare = signs.iter().filter(|it| it.shares_a_name).count() <= (turns.len() / RARE).max(2);
         let is_telling = |it: &Signs| it.attends && (focus.is_enough(it.matched) || is_name_rare && it.shares_a_name);
-        let strength = |turn: &usize| {
-            let it = &signs[*turn];
-            it.in_request + it.density + it.score - 0.4 * it.length
-        };
-        let telling = (0..turns.len()).filter(|&turn| is_telling(&signs[turn]));
-        let Some(heart) = telling.max_by(|one, other| strength(one).total_cmp(&strength(other))) else {
-            return Self::default();
-        };
-        let opening = material.timeline.requests().next().map(|request| request.event.index());
-        // In a session that is all about one thing, every turn is like the heart.
-        let others = (0..turns.len()).filter(|&turn| turn != heart);
-        let usual = others.map(|turn| likeness.between(turn, heart)).sum::<f64>() / (turns.len() - 1).max(1) as f64;
-        let own_odds = |(turn, signs): (usize, &Signs)| {
-            let is_parents_goal = Some(turns[turn].events.start) == opening && turn != heart;
-            weighed([
-                (-1.2, 1.0),
-                (0.7, signs.in_request),
-                (2.5, signs.density),
-                (1.3, signs.score),
-                (4.2, if turn == heart { 0.5 } else { likeness.between(turn, heart) - usual }),
-                (-0.7, f64::from(turn < heart)),
-                (-0.5, signs.length),
-                (-3.7, f64::from(is_parents_goal)),
-            ])
-        };
+        let mut hearts: Vec<_> = (0..turns.len()).rev().filter(|&turn| is_telling(&signs[turn])).collect();
+        hearts.sort_by(|&one, &other| signs[other].strength().total_cmp(&signs[one].strength()));
+        hearts.truncate(MOST_HEARTS);
+        let Some(&best) = hearts.first() else { return Self::default() };
+
         let bond = |turn: usize| {
-            let leans_on_last = !turns[turn].message.is_some_and(Message::stands_alone);
-            weighed([(0.4, 1.0), (3.0, likeness.between(turn - 1, turn)), (0.8, f64::from(leans_on_last))])
+            weighed([(0.4, 1.0), (3.0, likeness.between(turn - 1, turn)), (0.8, f64::from(signs[turn].leans_on_last))])
         };
-        let own: Vec<_> = signs.iter().enumerate().map(own_odds).collect();
-        let mut chances = chances(&own, &(1..turns.len()).map(bond).collect::<Vec<_>>());
-        chances[heart] = 1.0;
-        let mut slice = Self::default();
-        // A topic begins where it is first named, however alike the turns before it are.
-        let first = (0..heart).find(|&turn| chances[turn] >= POSSIBLE && signs[turn].matched > 0).unwrap_or(heart);
-        for (turn, chance) in turns.into_iter().zip(chances).skip(first) {
-            match chance {
-                LIKELY.. => slice.likely.push(turn.events),
-                POSSIBLE.. => slice.doubtful.push((turn.events, chance > 0.5)),
-                _ => {}
+        let bonds: Vec<_> = (1..turns.len()).map(bond).collect();
+        let weight = |heart: usize| signs[heart].strength().exp();
+        let all_weight: f64 = hearts.iter().copied().map(weight).sum();
+        let mut sliced: Vec<_> =
+            turns.into_iter().map(|turn| SlicedTurn { events: turn.events, chance: 0.0 }).collect();
+        for heart in hearts {
+            for (turn, chance) in sliced.iter_mut().zip(chances_around(heart, &signs, &likeness, &bonds)) {
+                turn.chance += chance * weight(heart) / all_weight;
             }
         }
-        slice
+        // However close its rivals come, a fork needs something to start from.
+        sliced[best].chance = sliced[best].chance.max(LIKELY);
+        sliced.retain(|turn| turn.chance >= POSSIBLE);
+        Self(sliced)
+    }
+
+    pub fn turn_of(&self, event: EventNumber) -> Option<&SlicedTurn> {
+        let place = self.0.partition_point(|turn| turn.events.end <= event.index());
+        self.0.get(place).filter(|turn| turn.events.contains(&event.index()))
     }
 
     /// Whether `event` is in a turn that is likely the topic's.
     pub fn contains(&self, event: EventNumber) -> bool {
-        let place = self.likely.partition_point(|events| events.end <= event.index());
-        self.likely.get(place).is_some_and(|events| events.contains(&event.index()))
+        self.turn_of(event).is_some_and(|turn| turn.chance >= LIKELY)
     }
+}
+
+/// Each turn's chance of being the topic's, if the turn `heart` is.
+fn chances_around(heart: usize, signs: &[Signs], likeness: &Likeness, bonds: &[f64]) -> Vec<f64> {
+    // In a session that is all about one thing, every turn is like the heart.
+    let others = (0..signs.len()).filter(|&turn| turn != heart);
+    let usual = others.map(|turn| likeness.between(turn, heart)).sum::<f64>() / (signs.len() - 1).max(1) as f64;
+    let own_odds = |(turn, signs): (usize, &Signs)| {
+        weighed([
+            (-1.2, 1.0),
+            (0.7, signs.in_request),
+            (2.5, signs.density),
+            (1.3, signs.score),
+            (4.2, if turn == heart { 0.5 } else { likeness.between(turn, heart) - usual }),
+            (-0.7, f64::from(turn < heart)),
+            (-0.5, signs.length),
+            (-3.7, f64::from(signs.opens && turn != heart)),
+        ])
+    };
+    let mut chances = chances(&signs.iter().enumerate().map(own_odds).collect::<Vec<_>>(), bonds);
+    chances[heart] = 1.0;
+    // A topic begins where it is first named, however alike the turns before it are.
+    let first = (0..heart).find(|&turn| chances[turn] >= POSSIBLE && signs[turn].matched > 0).unwrap_or(heart);
+    chances[..first].fill(0.0);
+    chances
 }
 
 /// Log-odds, from weights and their features. docs/selection.md tells how the weights were fitted.
@@ -135,6 +172,7 @@ fn chances(own: &[f64], bonds: &[f64]) -> Vec<f64> {
 
 /// The signs that are measures come as shares of the best turn's.
 fn examine(turns: &[Turn], material: &Material, focus: &Focus) -> (Vec<Signs>, Likeness) {
+    let first_request = material.timeline.requests().next().map(|request| request.event.index());
     let mut by_turn = Ranking::new(&focus.query);
     let (mut signs, mut terms, mut mentions) = (Vec::new(), Vec::new(), Vec::new());
     for turn in turns {
@@ -153,6 +191,8 @@ fn examine(turns: &[Turn], material: &Material, focus: &Focus) -> (Vec<Signs>, L
             length: (prose().map(str::len).sum::<usize>() as f64 / 1e3).ln_1p(),
             attends: is_hit && (focus.is_touched_by(request) || dwells_on(focus, texts())),
             shares_a_name: is_hit && texts().chain([request]).any(|it| focus.shares_a_name_with(it)),
+            opens: Some(turn.events.start) == first_request,
+            leans_on_last: !turn.message.is_some_and(Message::stands_alone),
             ..Signs::default()
         });
         let mut own = Terms::default();
