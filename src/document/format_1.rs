@@ -151,6 +151,11 @@ fn tie_action_to_its_subject(body: &mut Body) {
     });
 }
 
+/// Nothing but its title told a review from any other fork.
+pub fn is_title_of_review(title: &str) -> bool {
+    title.starts_with("Review: ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

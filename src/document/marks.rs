@@ -3,6 +3,8 @@
 use super::{Kind, Ref};
 use crate::text::prose;
 
+/// Ends the title over the rest of a section that began in the entry block.
+pub const CONTINUED: &str = "(continued)";
 const RESUME: &str = "Run `handoff pickup ";
 const DELIVERED: &str = "Handoff `";
 const PICKUP_FOLLOWS: &str = "(Added by handoff.) This is what `handoff pickup` prints, so you need not run it:";

@@ -24,6 +24,9 @@ pub struct Meta {
     pub parent: Option<Ref>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub focus: Option<String>,
+    /// Whether it is a fork that asks for a review. Only the store's record keeps that.
+    #[serde(skip)]
+    pub is_review: bool,
     /// The moment that it describes. For a draft made later, that is the session's last event.
     pub time: Timestamp,
     /// None for notes written with no transcript at hand.
@@ -64,6 +67,7 @@ impl Meta {
             reference: None,
             parent: None,
             focus: None,
+            is_review: false,
             time,
             session: None,
             notes: false,

@@ -71,7 +71,7 @@ impl<'a> SideTasks<'a> {
                 .filter(|source| source.session == key)
                 .and_then(|it| it.last_event.as_ref());
             let made_after = last.and_then(|id| transcript.session.numbered().rfind(|(_, event)| *event.id == **id));
-            let focus = entry.written.focus.as_deref().filter(|_| !entry.written.title.starts_with(REVIEW_TITLE));
+            let focus = entry.written.focus.as_deref().filter(|_| !entry.written.is_review());
             let carried = last.and_then(|_| store.load(entry).ok()).map(|fork| fork.body);
             Fork {
                 entry,

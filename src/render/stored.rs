@@ -1,6 +1,7 @@
 //! The whole document as a Markdown file.
 
 use super::section::{Shown, blocks, titled};
+use crate::document::marks;
 use crate::document::{Body, Document, Section};
 use crate::error::{OrError, Result};
 use crate::markdown::Block;
@@ -28,7 +29,7 @@ pub fn body(body: &Body) -> String {
     let parts =
         || entry_block.iter().zip(&kept).map(|((section, blocks), &kept)| (section.title(), blocks.split_at(kept)));
     let first = parts().map(|(title, (kept, _))| (title, kept));
-    let continued = parts().map(|(title, (_, overflow))| (title + " (continued)", overflow));
+    let continued = parts().map(|(title, (_, overflow))| (format!("{title} {}", marks::CONTINUED), overflow));
     let others = rest.iter().map(|(section, blocks)| (section.title(), blocks.as_slice()));
     let sections = first.chain(continued).chain(others).filter(|(_, blocks)| !blocks.is_empty());
     sections.map(|(title, blocks)| titled(&title, blocks)).collect()

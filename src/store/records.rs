@@ -11,6 +11,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::{self, Located, Scope};
+use crate::document::format_1;
 use crate::document::{Kind, Ref, SessionKey};
 use crate::error::{Error, OrError, Result};
 use crate::files::failpoint;
@@ -68,6 +69,9 @@ pub struct Written {
     pub origin: Origin,
     pub title: String,
     pub focus: Option<String>,
+    /// Of a fork. Ask [`Self::is_review`], since earlier releases did not record it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub review: Option<bool>,
     pub notes: bool,
     /// The moment that it describes.
     pub time: Timestamp,
@@ -136,6 +140,12 @@ pub fn follow_moves(records: &mut [Record]) {
                 _ => {}
             }
         }
+    }
+}
+
+impl Written {
+    pub fn is_review(&self) -> bool {
+        self.review.unwrap_or_else(|| format_1::is_title_of_review(&self.title))
     }
 }
 

@@ -81,6 +81,7 @@ impl Store {
             origin,
             title: document.title.clone(),
             focus: document.meta.focus.clone(),
+            review: (document.meta.kind == Kind::Fork).then_some(document.meta.is_review),
             notes: document.meta.notes,
             time: document.meta.time,
             source,

@@ -11,7 +11,8 @@ use crate::store::Store;
 pub fn fork(context: &Context, transcript: Option<&Transcript>, brief: Brief, options: ForkOptions) -> Result<Receipt> {
     let project = transcript.map_or(Ok(context.clone()), |transcript| transcript.project(context))?;
     let mut store = Store::open(&project);
-    let (draft, notices) = draft::fork::compose(&project, &store, transcript, brief, &options)?;
+    let (mut draft, notices) = draft::fork::compose(&project, &store, transcript, brief, &options)?;
+    draft.saving.document.meta.is_review = options.review;
     let mut receipt = save(&project, &mut store, draft, transcript)?;
     receipt.notices.extend(notices);
     let stop = if receipt.prompt.ends_with(['.', '?', '!', '。']) { "" } else { "." };

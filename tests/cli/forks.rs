@@ -278,6 +278,18 @@ fn a_review_gets_the_claims_and_the_diff_without_the_reasoning() {
 }
 
 #[test]
+fn only_a_fork_that_is_no_review_takes_work_over_whatever_its_title() {
+    let takes_the_todo = |args: &[&str]| {
+        let sealed = Sealed::new();
+        let parent = planning(&sealed);
+        stored(&parent, args, "");
+        parent.handoff(&["draft"], "").ok().contains("It took the todo \"Fix the VAT table\"")
+    };
+    assert!(!takes_the_todo(&["fork", "--review", "the VAT table"]));
+    assert!(takes_the_todo(&["fork", "Review: the VAT table"]));
+}
+
+#[test]
 fn an_unchanged_child_is_not_returned_twice() {
     let sealed = Sealed::new();
     let parent = planning(&sealed);

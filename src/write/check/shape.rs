@@ -2,6 +2,7 @@
 
 use super::{HandoffFault, Page, Rule};
 use crate::document::Heading;
+use crate::document::marks;
 use crate::foreign::{Foreign, Next};
 use crate::markdown::Section;
 
@@ -49,7 +50,7 @@ fn many_next_actions(page: &Page) -> Option<HandoffFault> {
 
 fn long_entry_block(page: &Page) -> Option<HandoffFault> {
     let is_entry = |section: &&Section| {
-        page.meanings[section.index].is_some_and(Heading::in_entry_block) && !section.title.ends_with("(continued)")
+        page.meanings[section.index].is_some_and(Heading::in_entry_block) && !section.title.ends_with(marks::CONTINUED)
     };
     let block: Vec<_> =
         page.outline.sections.iter().skip_while(|section| !is_entry(section)).take_while(is_entry).collect();
