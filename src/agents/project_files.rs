@@ -2,6 +2,9 @@
 
 use std::path::Path;
 
+use super::reading::json;
+use crate::settings::{Context, StoreSetting};
+
 /// A client's own folder, which holds its settings and scratch files, and none of the project's work.
 pub const CLIENT_FOLDERS: &[&str] =
     &[".claude", ".cline", ".codex", ".gemini", ".kilo", ".omp", ".opencode", ".pi", ".qwen"];
@@ -54,6 +57,18 @@ pub fn instruction_file_of(agent: &str) -> &'static str {
 /// The folders in which a session may have left a handoff.
 pub fn handoff_folders() -> impl Iterator<Item = &'static str> {
     CLIENT_FOLDERS.iter().copied().chain([".agent", ".agents"])
+}
+
+/// The store that is set, in our settings or in the file of another handoff tool for Claude Code.
+pub fn store_setting(context: &Context) -> Option<StoreSetting> {
+    const FILE: &str = ".claude/handoff.json";
+    // A file that does not parse is not ours to complain about.
+    let other_tools = || {
+        let folder = |file: json::Json<'_>| file.get("handoff").get("dir").or(file.get("handoff.dir")).string();
+        let folder = json::of_file(&context.project.root.join(FILE), folder)?.map(Into::into);
+        StoreSetting::new(&context.env, folder, &format!("`handoff.dir` in {FILE}"), true)
+    };
+    context.settings.store.clone().or_else(other_tools).or_else(|| context.settings.users_store.clone())
 }
 
 /// Whether an agent would take files in a folder called `name` for instructions or settings. Case does not count.

@@ -16,7 +16,10 @@ use crate::files::{self, Limit};
 
 #[derive(Debug, Clone)]
 pub struct Settings {
+    /// From the variable or the project's file.
     pub store: Option<StoreSetting>,
+    /// From the user's file, which counts last.
+    pub users_store: Option<StoreSetting>,
     /// Folders outside any project that may hold its handoffs. Only the user's file sets them.
     pub shared_stores: Vec<PathBuf>,
     /// Command prefixes that count as checks, beyond the known runners.
@@ -114,18 +117,11 @@ impl Settings {
             return Err(Error::new(format!("a project's .handoff.toml cannot set `{name}`"))
                 .hint(format!("move it to {}", user_file.display())));
         }
-        let in_home = |path: PathBuf| path.strip_prefix("~").map_or_else(|_| path.clone(), |rest| env.home.join(rest));
-        let set = |value: Option<PathBuf>, source: &str, from_project| {
-            let value = value.filter(|value| !value.as_os_str().is_empty())?;
-            let value = store_word(&value).unwrap_or_else(|| in_home(value));
-            Some(StoreSetting { value, source: source.into(), from_project })
-        };
+        let in_home = |path| in_home(env, path);
         let variable = env.var("HANDOFF_DIR").map(PathBuf::from);
         let variable = variable.map(|value| store_word(&value).unwrap_or_else(|| env.cwd.join(in_home(value))));
-        let store = set(variable, "--store or HANDOFF_DIR", false)
-            .or_else(|| set(own.store, "`store` in .handoff.toml", true))
-            .or_else(|| set(claude_handoff_folder(project), "`handoff.dir` in .claude/handoff.json", true))
-            .or_else(|| set(user.store, &format!("`store` in {}", user_file.display()), false));
+        let store = StoreSetting::new(env, variable, "--store or HANDOFF_DIR", false)
+            .or_else(|| StoreSetting::new(env, own.store, "`store` in .handoff.toml", true));
         let smart_zone = env.parsed("HANDOFF_ZONE_SMART")?.or(own.zone.smart).or(user.zone.smart).unwrap_or(120_000);
         let heads_up = env
             .parsed("HANDOFF_ZONE_HEADS_UP")?
@@ -135,6 +131,7 @@ impl Settings {
         let verify_timeout = env.parsed("HANDOFF_VERIFY_TIMEOUT")?.or(own.verify.timeout).or(user.verify.timeout);
         Ok(Self {
             store,
+            users_store: StoreSetting::new(env, user.store, &format!("`store` in {}", user_file.display()), false),
             shared_stores: user.stores.into_iter().map(in_home).collect(),
             checks: [user.checks, own.checks].concat(),
             redact_patterns: [user.redact.patterns, own.redact.patterns].concat(),
@@ -152,24 +149,23 @@ impl Settings {
     }
 }
 
+impl StoreSetting {
+    /// An empty `value` sets nothing.
+    pub fn new(env: &Environment, value: Option<PathBuf>, source: &str, from_project: bool) -> Option<Self> {
+        let value = value.filter(|value| !value.as_os_str().is_empty())?;
+        Some(Self {
+            value: store_word(&value).unwrap_or_else(|| in_home(env, value)),
+            source: source.into(),
+            from_project,
+        })
+    }
+}
+
+fn in_home(env: &Environment, path: PathBuf) -> PathBuf {
+    path.strip_prefix("~").map_or_else(|_| path.clone(), |rest| env.home.join(rest))
+}
+
 /// In any case of letters: taking "Private" for a folder would put handoffs in the repository.
 fn store_word(value: &Path) -> Option<PathBuf> {
     ["private", "temp"].into_iter().find(|word| value.as_os_str().eq_ignore_ascii_case(word)).map(PathBuf::from)
-}
-
-/// Another tool's file: one that does not parse is not ours to complain about.
-fn claude_handoff_folder(project: &Project) -> Option<PathBuf> {
-    #[derive(Deserialize)]
-    struct File {
-        handoff: Option<Table>,
-        #[serde(rename = "handoff.dir")]
-        dotted: Option<PathBuf>,
-    }
-    #[derive(Deserialize)]
-    struct Table {
-        dir: Option<PathBuf>,
-    }
-    let text = files::read_text(&project.root.join(".claude/handoff.json"), Limit::SETTINGS).ok()?;
-    let file: File = serde_json::from_str(&text).ok()?;
-    file.handoff.and_then(|table| table.dir).or(file.dotted)
 }

@@ -40,7 +40,7 @@ struct Discovered {
 
 impl Choice {
     pub fn of(context: &Context) -> Self {
-        match &context.settings.store {
+        match &project_files::store_setting(context) {
             Some(setting) => Self::set(context, setting),
             None => Self::discovered(context),
         }

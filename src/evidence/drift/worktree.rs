@@ -8,6 +8,7 @@ use jiff::{SignedDuration, Timestamp};
 use sha2::{Digest, Sha256};
 
 use super::is_markdown;
+use crate::agents::project_files;
 use crate::document::Content;
 use crate::evidence::run_folder;
 use crate::settings::Context;
@@ -34,7 +35,7 @@ impl Worktree {
     /// `None` when the folder is gone.
     pub fn open(context: &Context, root: &Path) -> Option<Self> {
         let root = dunce::canonicalize(root).ok().filter(|root| root.is_dir())?;
-        let store = context.settings.store.as_ref().map(|store| root.join(&store.value));
+        let store = project_files::store_setting(context).map(|store| root.join(store.value));
         Some(Self { root, state: context.env.state_folder(), store })
     }
 
