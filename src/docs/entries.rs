@@ -8,6 +8,7 @@ use jiff::civil::Date;
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Section, State};
 use crate::text::dates::{date_in, stamp};
+use crate::text::words::numbers;
 
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -113,13 +114,11 @@ impl Entry {
     }
 
     fn of_section(source: &MarkdownFile, section: &Section) -> Self {
-        let opening: Vec<_> = section.title.split_whitespace().take(2).collect();
-        let serial = opening.iter().flat_map(|word| word.split(|character: char| !character.is_ascii_digit()));
         Self {
             bytes: section.whole.bytes.clone(),
             level: Some(section.level),
             date: date_in(&section.title),
-            serial: serial.filter_map(|digits| digits.parse().ok()).collect(),
+            serial: section.title.split_whitespace().take(2).flat_map(numbers::<u32>).collect(),
             state: State::of_own(&source.text, &source.outline, section),
         }
     }

@@ -15,7 +15,7 @@ use crate::markdown::file::MarkdownFile;
 use crate::markdown::{FrontMatter, State};
 use crate::text::dates::date_in;
 use crate::text::languages::WordList;
-use crate::text::words::normalised;
+use crate::text::words::{normalised, of_letters};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -59,7 +59,7 @@ const STATE_QUALIFIERS: &str =
 const THREAD_FOLDERS: &str = "threads thread active wip workstreams in-progress";
 const CANON_FOLDERS: &str = "design designs adr adrs decisions rfc rfcs architecture";
 const LOG_WORDS: &str = "log logs journal diary worklog devlog ledger history sessions";
-const MANUAL_TITLES: &str = "arguments parameters options usage syntax synopsis props returns examples";
+static MANUAL_TITLES: WordList = WordList::named("titles in a manual");
 const MANUAL_FOLDERS: &str = "tools reference api cli guide guides tutorials components";
 const MANIFESTS: &str = "package.json Cargo.toml pyproject.toml setup.py go.mod pom.xml composer.json";
 const HUB_NAMES: &str = "index _index map toc summary contents hub";
@@ -140,7 +140,7 @@ impl Role {
         // The manual of a `todos` tool or of a `status` command is no state file.
         let is_manual = || {
             place.in_folder(MANUAL_FOLDERS)
-                || source.outline.sections.iter().any(|section| is_one_of(&section.title.to_lowercase(), MANUAL_TITLES))
+                || source.outline.sections.iter().any(|section| MANUAL_TITLES.has(&section.title))
         };
         if (has_next && (tracks_work || has_goal_and_diary || is_one_handoff))
             || has_block
@@ -172,8 +172,7 @@ impl Place {
         let mut folders: Vec<_> = path_in_project.iter().map(|step| step.to_string_lossy().to_lowercase()).collect();
         let file = folders.pop().unwrap_or_default();
         let stem = file.rsplit_once('.').map_or(file.as_str(), |(stem, _)| stem);
-        let words = stem.split(|character: char| !character.is_alphabetic()).filter(|word| !word.is_empty());
-        Self { words: words.map(str::to_owned).collect(), folders, file }
+        Self { words: of_letters(stem).map(str::to_owned).collect(), folders, file }
     }
 
     /// Whether it speaks for the whole project, as `STATUS.md` and `NEXT_SESSION.md` do, and `http-status.md` does not.

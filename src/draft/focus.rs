@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::search::Query;
 use crate::text::cues::{Cue, Cues};
-use crate::text::sentences::sentences;
+use crate::text::sentences::names_in;
 use crate::text::words;
 
 pub struct Focus {
@@ -75,19 +75,7 @@ fn without(text: &str, cue: Cue) -> String {
 }
 
 fn is_generic(word: &str) -> bool {
-    let bare = ["s", "es", "ed", "d", "ing"].iter().filter_map(|ending| word.strip_suffix(ending));
-    bare.chain([word]).map(Cues::of).any(|cues| cues.is_only(Cue::Generic) || cues.is_only(Cue::TaskVerb))
-}
-
-/// The words with a capital that the start of a sentence does not explain.
-fn names_in(text: &str) -> String {
-    let names = sentences(text).flat_map(|sentence| {
-        let words = sentence.split(|next: char| !next.is_ascii_alphanumeric() && !"_+#".contains(next)).enumerate();
-        words.filter(|(place, word)| {
-            word.bytes().skip(usize::from(*place == 0)).any(|letter| letter.is_ascii_uppercase())
-        })
-    });
-    names.map(|(_, name)| name).collect::<Vec<_>>().join(" ")
+    words::dictionary_forms(word).map(Cues::of).any(|cues| cues.is_only(Cue::Generic) || cues.is_only(Cue::TaskVerb))
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use crate::document::Heading;
-use crate::text::languages::{FILES, phrases, sections};
+use crate::text::languages::{FILES, WordList, phrases, sections};
 use crate::text::words::{is_boundary, normalised};
 
 /// Keyed without spaces, which writers of "to do" and "다음 할 일" place as they like.
@@ -28,10 +28,7 @@ fn titles() -> impl Iterator<Item = (&'static str, Heading)> {
 static QUALIFIERS: LazyLock<Vec<String>> = LazyLock::new(|| phrases("title qualifiers").map(normalised).collect());
 
 const REMARK_OPENERS: [&str; 13] = ["(", "（", "[", "【", ":", "：", "—", "–", " - ", " -- ", ", ", " · ", "→"];
-const CONJUNCTIONS: [&str; 18] = [
-    "/", "／", "&", "+", "・", "·", "、", " and ", " i ", " і ", " та ", " и ", " y ", " e ", " und ", " et ", "与",
-    " 및 ",
-];
+static CONJUNCTIONS: WordList = WordList::named("conjunctions");
 
 /// No title is longer, its remark aside.
 const LONGEST: usize = 160;
@@ -43,7 +40,7 @@ impl Heading {
             return Some(ours);
         }
         let title = unnumbered(title).to_lowercase();
-        let name = before_any(&title, &REMARK_OPENERS);
+        let name = before_any(&title, REMARK_OPENERS);
         whole(&title).or_else(|| whole(name)).or_else(|| first_of_pair(name))
     }
 }
@@ -66,11 +63,11 @@ pub(super) fn unnumbered(title: &str) -> &str {
 
 /// "Next steps" of "Next steps and non-goals". `title` is in lower case.
 pub(super) fn first_half(title: &str) -> &str {
-    before_any(title, &CONJUNCTIONS)
+    before_any(title, CONJUNCTIONS.phrases())
 }
 
-fn before_any<'a>(text: &'a str, marks: &[&str]) -> &'a str {
-    &text[..marks.iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len())]
+fn before_any(text: &str, marks: impl IntoIterator<Item = &'static str>) -> &str {
+    &text[..marks.into_iter().filter_map(|mark| text.find(mark)).min().unwrap_or(text.len())]
 }
 
 fn key(title: &str) -> String {
@@ -97,7 +94,7 @@ fn qualified(title: &str, qualifiers: usize) -> Option<Heading> {
 /// "Blockers / open questions" and "Goal and scope" mean what their first half does.
 fn first_of_pair(title: &str) -> Option<Heading> {
     let first = first_half(title);
-    let second = CONJUNCTIONS.iter().find_map(|conjunction| title[first.len()..].strip_prefix(conjunction))?;
+    let second = CONJUNCTIONS.phrases().find_map(|conjunction| title[first.len()..].strip_prefix(conjunction))?;
     let is_a_name = normalised(second).split(' ').count() <= 2 || whole(second).is_some();
     whole(first).filter(|_| is_a_name)
 }

@@ -13,6 +13,7 @@ use crate::text::cues::{Cue, Cues};
 use crate::text::dates::date_in;
 use crate::text::languages::WordList;
 use crate::text::sentences::clauses;
+use crate::text::words::numbers;
 
 /// The words at the top that call the whole document superseded or historical.
 pub fn banner(page: &Page, front_matter: Option<FrontMatter>) -> Option<String> {
@@ -157,9 +158,7 @@ pub struct Moment {
 
 impl Moment {
     pub fn of(title: &str) -> Option<Self> {
-        let digits = |text: &str| -> Vec<u32> {
-            text.split(|character: char| !character.is_ascii_digit()).filter_map(|run| run.parse().ok()).collect()
-        };
+        let digits = |text: &str| numbers(text).collect::<Vec<u32>>();
         if !title.contains(|character: char| character.is_ascii_digit()) {
             return None;
         }

@@ -4,6 +4,7 @@ use super::page::Line;
 use super::rank::{rank_of_title, rules_out};
 use crate::document::Heading;
 use crate::text::cues::{Cue, Cues};
+use crate::text::languages::WordList;
 use crate::text::sentences::clauses;
 use crate::text::words::is_unspaced;
 
@@ -297,12 +298,11 @@ fn says_nothing_is_left(text: &str) -> bool {
 }
 
 fn denies_work(clause: &str) -> bool {
+    static UNFINISHED: WordList = WordList::named("unfinished states");
     let opening = clause.split([',', '，', '、']).next();
     opening.map(Cues::of).is_some_and(|cues| {
         // "Nothing is committed yet, so commit first" is a step.
-        let goes_on = ["commit", "push", "merged", "tested", "deployed", "works", "block"]
-            .iter()
-            .any(|word| cues.words.contains(word));
+        let goes_on = UNFINISHED.is_in(&cues.words);
         // Korean and Japanese deny last: "planned work: none".
         let denies_last = cues.ends_with(Cue::None)
             && cues.words.ends_with(is_unspaced)

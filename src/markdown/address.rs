@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Outline, Section, anchor};
+use crate::text::languages::WordList;
 use crate::text::words::names;
 
 /// Why an address names no one section.
@@ -171,7 +172,8 @@ fn serial(id: &str) -> Option<u32> {
 
 /// A word that only says what kind of entry an id stands for.
 fn is_kind(word: &str) -> bool {
-    "task step phase milestone ticket issue bug story item".split(' ').any(|kind| kind.eq_ignore_ascii_case(word))
+    static KINDS: WordList = WordList::named("kinds of entry");
+    KINDS.has(word)
 }
 
 fn is_number(word: &str) -> bool {

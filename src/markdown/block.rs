@@ -1,6 +1,6 @@
 //! The blocks of a section, each of which reads back as itself wherever it is put.
 
-use crate::text::prose;
+use crate::text::{fences, prose};
 
 /// A bullet, a fenced block, or a run of lines (a paragraph, a quote, a table). Its Markdown reads
 /// back as this one block wherever it stands.
@@ -54,7 +54,7 @@ impl Block {
 
     /// What stands inside a fenced block.
     pub fn code(&self) -> Option<&str> {
-        fence(&self.0)?;
+        fences::opening_marks(&self.0)?;
         let (_, rest) = self.0.split_once('\n')?;
         Some(rest.rsplit_once('\n').map_or("", |(code, _)| code))
     }
@@ -70,7 +70,7 @@ impl Block {
     #[must_use]
     pub fn cut(&self, bytes: usize) -> Self {
         let start = &self.0[..self.0.floor_char_boundary(bytes.saturating_sub(16))];
-        if let Some(fence) = fence(&self.0) {
+        if let Some(fence) = fences::opening_marks(&self.0) {
             let lines = start.rsplit_once('\n').map_or(fence, |(lines, _)| lines);
             return Self(format!("{lines}\n# …\n{fence}"));
         }
@@ -118,8 +118,7 @@ impl Splitter {
     pub fn push(&mut self, line: &str) {
         let bare = line.trim();
         if let Some(open) = &self.open_fence {
-            let closes =
-                line.len() - line.trim_start().len() < 4 && bare.starts_with(open) && fence(bare) == Some(bare);
+            let closes = fences::closes(open, line);
             self.open_fence.take_if(|_| closes);
             return self.extend(if closes { bare } else { line });
         }
@@ -129,7 +128,7 @@ impl Splitter {
         }
         let last = self.blocks.last().filter(|block| block.code().is_none());
         let in_bullet = last.is_some_and(Block::is_bullet);
-        let opens_block = fence(bare).is_some() || bullet_marker(bare).is_some();
+        let opens_block = fences::opening_marks(bare).is_some() || bullet_marker(bare).is_some();
         let runs_on = last.is_some() && self.blank_lines == 0 && !opens_block;
         if in_bullet && line.starts_with([' ', '\t']) {
             self.extend(line.trim_end());
@@ -140,7 +139,7 @@ impl Splitter {
             let looks_like_heading = bare.trim_start_matches('#').chars().next().is_none_or(char::is_whitespace)
                 || runs_on && (bare.bytes().all(|byte| byte == b'-') || bare.bytes().all(|byte| byte == b'='));
             let line = if looks_like_heading { format!("\\{bare}") } else { bare.to_owned() };
-            self.open_fence = fence(bare).map(str::to_owned);
+            self.open_fence = fences::opening_marks(bare).map(str::to_owned);
             if runs_on { self.extend(&line) } else { self.blocks.push(Block(line)) }
         }
         self.blank_lines = 0;
@@ -159,14 +158,6 @@ impl Splitter {
             *markdown += line;
         }
     }
-}
-
-/// The backticks or tildes that open a fenced block at the start of `text`.
-fn fence(text: &str) -> Option<&str> {
-    let line = text.lines().next()?;
-    let mark = line.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
-    let (marks, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
-    (marks.len() >= 3 && !(mark == '`' && info.contains('`'))).then_some(marks)
 }
 
 /// The length of the list marker that opens `text`.

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use jiff::civil::Date;
 
+use crate::text::words::joined_by;
+
 const SLUG_WORDS: usize = 6;
 
 /// A free path in `folder`. `examples` are the handoffs there, in the order of their names.
@@ -35,12 +37,7 @@ fn stem_like(examples: &[&str], project: &str, title: &str, date: Date) -> Strin
     let underscores = examples.last().is_some_and(|stem| stem.contains('_') && !stem.contains('-'));
     let separator = if underscores { "_" } else { "-" };
     let title = title.to_lowercase();
-    let slug = title
-        .split(|letter: char| !letter.is_alphanumeric())
-        .filter(|word| !word.is_empty())
-        .take(SLUG_WORDS)
-        .collect::<Vec<_>>()
-        .join(separator);
+    let slug = joined_by(&title, "").take(SLUG_WORDS).collect::<Vec<_>>().join(separator);
     let slug = &slug[..slug.floor_char_boundary(80)];
     let pieces = shape.iter().map(|part| match part {
         Part::Kept(text) => text.to_string(),

@@ -8,11 +8,11 @@ use crate::document::{
 };
 use crate::select;
 use crate::settings::Context;
+use crate::text::languages::WordList;
 use crate::text::sentences::sentences;
 
 /// A pointer after one of these is part of its sentence, as in "see [e8]".
-const LEAD_TO_A_POINTER: [&str; 12] =
-    ["see", "at", "in", "from", "by", "per", "of", "to", "on", "after", "before", "since"];
+static LEAD_TO_A_POINTER: WordList = WordList::named("before a pointer");
 /// Where people's homes are, also on the machine that a transcript came from.
 const HOMES: [&str; 4] = ["/home/", "/Users/", ":\\Users\\", ":/Users/"];
 
@@ -63,7 +63,7 @@ fn with_pointers_in_words(text: &str) -> String {
     let (mut worded, mut copied) = (String::new(), 0);
     for (range, _) in Pointer::all_in(text) {
         let word = text[..range.start].rsplit(|it: char| !it.is_alphabetic()).next().unwrap_or_default();
-        if LEAD_TO_A_POINTER.iter().any(|lead| lead.eq_ignore_ascii_case(word)) {
+        if LEAD_TO_A_POINTER.has(word) {
             worded.extend([&text[copied..range.start], " a step of the session"]);
             copied = range.end;
         }

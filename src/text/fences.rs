@@ -34,6 +34,19 @@ pub fn fences(text: &str) -> Vec<Fence> {
     fences
 }
 
+/// The backticks or tildes that open a fenced block at the very start of `text`.
+pub fn opening_marks(text: &str) -> Option<&str> {
+    let mark = text.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
+    let marks = &text[..text.len() - text.trim_start_matches(mark).len()];
+    (fences(text.lines().next()?).first()?.bytes.start == 0).then_some(marks)
+}
+
+/// Whether `line` ends the block that `marks` opened.
+pub fn closes(marks: &str, line: &str) -> bool {
+    let bare = line.trim();
+    line.len() - line.trim_start().len() < 4 && bare.starts_with(marks) && opening_marks(bare) == Some(bare)
+}
+
 /// The stretches of `text` between its fenced blocks.
 pub fn outside_fences(text: &str) -> impl Iterator<Item = &str> {
     let blocks = fences(text).into_iter().map(|fence| fence.bytes).chain(std::iter::once(text.len()..text.len()));
@@ -54,6 +67,14 @@ pub fn unwrapped(text: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn marks_open_and_close_a_block() {
+        let opened = ["````sh\nx", "~~~ a`b", "```a`b", "`` x", "- ```"].map(opening_marks);
+        assert_eq!(opened, [Some("````"), Some("~~~"), None, None, None]);
+        let closed = ["````", " ``` ", "    ```", "```sh", "~~~"].map(|line| closes("```", line));
+        assert_eq!(closed, [true, true, false, false, false]);
+    }
 
     #[test]
     fn a_fence_ends_at_its_own_marks() {

@@ -71,6 +71,17 @@ pub fn clauses(line: &str) -> impl Iterator<Item = &str> {
     pieces.filter(|piece| piece.contains(char::is_alphabetic))
 }
 
+/// The words with a capital that the start of a sentence does not explain.
+pub fn names_in(text: &str) -> String {
+    let names = sentences(text).flat_map(|sentence| {
+        let words = sentence.split(|next: char| !next.is_ascii_alphanumeric() && !"_+#".contains(next)).enumerate();
+        words.filter(|(place, word)| {
+            word.bytes().skip(usize::from(*place == 0)).any(|letter| letter.is_ascii_uppercase())
+        })
+    });
+    names.map(|(_, name)| name).collect::<Vec<_>>().join(" ")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

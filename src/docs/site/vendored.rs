@@ -43,8 +43,8 @@ static BAN: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(&format!(r"(?i-u){not} (?:{edit})\b|\b{kind}\b")).expect("the pattern is a constant")
 });
 /// What follows these is where to edit instead, or where the text comes from.
-const TURNS: [&str; 12] =
-    [";", ", edit", ", use", ", run", " - ", "—", "(", " instead", " but ", " from ", " by ", " see "];
+static TURNS: WordList = WordList::named("end of a ban");
+static OWN_FOLDER: WordList = WordList::named("this folder");
 /// With these, the files are the project's own, and only want care.
 static CONDITIONS: WordList = WordList::named("provisos");
 
@@ -122,7 +122,7 @@ impl Site<'_> {
         };
         let is_about_its_folder = |sentence: &str| {
             let sentence = sentence.to_lowercase();
-            is_ban(&sentence) && ["this folder", "this directory", "these files"].iter().any(|it| sentence.contains(it))
+            is_ban(&sentence) && OWN_FOLDER.is_in(&sentence)
         };
         let own_folder = sentences(role::opening(&page.source)).any(is_about_its_folder).then(|| page.folder().into());
         named.into_iter().filter_map(resolved).chain(own_folder).collect()
@@ -137,8 +137,8 @@ fn is_ban(sentence: &str) -> bool {
 /// The paths in the clause that holds the ban.
 fn banned_in(sentence: &str) -> Vec<&str> {
     let Some(ban) = BAN.find(sentence) else { return Vec::new() };
-    let before = TURNS.iter().fold(&sentence[..ban.start()], |text, turn| text.rsplit(turn).next().unwrap_or(text));
-    let after = TURNS.iter().fold(&sentence[ban.end()..], |text, turn| text.split(turn).next().unwrap_or(text));
+    let before = TURNS.phrases().fold(&sentence[..ban.start()], |text, turn| text.rsplit(turn).next().unwrap_or(text));
+    let after = TURNS.phrases().fold(&sentence[ban.end()..], |text, turn| text.split(turn).next().unwrap_or(text));
     let is_passive = ban.as_str().to_lowercase().ends_with("ed");
     let words = if is_passive { before } else { after }.split_whitespace();
     words.filter_map(whole_path).collect()

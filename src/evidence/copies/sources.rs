@@ -11,6 +11,7 @@ use crate::files::{self, Limit};
 use crate::git::{CommitId, Git};
 use crate::markdown::{Outline, Section};
 use crate::settings::Context;
+use crate::text::words::joined_by;
 
 const MOST_FILES: usize = 20_000;
 const MOST_BYTES: usize = 64 << 20;
@@ -71,8 +72,7 @@ pub(super) fn sharing_phrases(context: &Context, tree: &Worktree, notes: &str, h
     let (mut sources, commits) = std::thread::scope(|scope| {
         let commits = scope.spawn(|| git.as_ref().map(|git| recent_commits(git, notes.contains("@@ -"))));
         let mut paths = git.as_ref().and_then(Git::files).unwrap_or_else(|| tree.walk(MOST_FILES));
-        let mentioned: BTreeSet<_> =
-            notes.split(|mark: char| !mark.is_alphanumeric() && !"._-".contains(mark)).collect();
+        let mentioned: BTreeSet<_> = joined_by(notes, "._-").collect();
         let is_likely =
             |path: &str| is_document(path) || path.rsplit('/').next().is_some_and(|name| mentioned.contains(name));
         paths.retain(|path| has_code || is_likely(path));

@@ -10,6 +10,7 @@ use crate::git::{CommitId, Git};
 use crate::markdown::Outline;
 use crate::settings::Context;
 use crate::text::prose;
+use crate::text::words::joined_by;
 
 pub(super) fn grade_place(place: &Place, grounds: &Grounds) -> Grade {
     let Some(tree) = Worktree::open(grounds.context, grounds.root) else {
@@ -50,7 +51,7 @@ pub fn place_fault(tree: &Worktree, place: &Place) -> Option<String> {
             (!exists).then(|| format!("{shown} has no section {}.", prose::code(anchor)))
         }
         Part::Name(name) | Part::Anchor(name) => {
-            let mut words = name.split(|mark: char| !mark.is_alphanumeric() && mark != '_');
+            let mut words = joined_by(name, "_");
             (!words.all(|word| text.contains(word))).then(|| format!("{shown} has no {}.", prose::code(name)))
         }
     }

@@ -10,6 +10,7 @@ use crate::evidence::claims::{self, Claim, Subject};
 use crate::evidence::outcome::CheckKind;
 use crate::evidence::runners::{self, Reading};
 use crate::session::{EventKind, EventNumber, Exit, recorded_path};
+use crate::text::words::joined_by;
 
 /// A claim that checks pass, which the commands before it do not bear out.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -194,7 +195,7 @@ impl Run<'_> {
     /// Whether the tests that `sentence` speaks of may be among those that passed: it names none that failed.
     fn may_have_passed_in_part(&self, sentence: &str) -> bool {
         let failures = self.verdict().failures.join(" ").to_lowercase();
-        let mut words = sentence.split(|letter: char| !letter.is_alphanumeric()).map(str::to_lowercase);
+        let mut words = joined_by(sentence, "").map(str::to_lowercase);
         self.check().kind == CheckKind::Test
             && !words.any(|word| word.len() > 3 && !word.starts_with("test") && failures.contains(&word))
     }

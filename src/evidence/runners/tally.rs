@@ -2,6 +2,7 @@
 
 use super::{Runner, Signal, Style, count_after, count_before, summary};
 use crate::evidence::outcome::CheckKind;
+use crate::text::words::of_letters;
 
 pub static RUNNER: Runner = Runner {
     name: "tally",
@@ -45,7 +46,6 @@ pub static RUNNER: Runner = Runner {
 
 /// The words of a tally. A line with any other is a log message that happens to hold a count.
 const VOCABULARY: &[&str] = &[
-    "",
     "test",
     "tests",
     "spec",
@@ -103,7 +103,7 @@ const VOCABULARY: &[&str] = &[
 
 pub(super) fn has_only_counts(line: &str) -> bool {
     let is_known = |word: &str| VOCABULARY.iter().any(|known| known.eq_ignore_ascii_case(word));
-    line.len() <= 120 && line.split(|c: char| !c.is_alphabetic()).all(is_known)
+    line.len() <= 120 && of_letters(line).all(is_known)
 }
 
 fn read(line: &str) -> Option<Signal<'_>> {

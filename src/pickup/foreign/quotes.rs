@@ -9,6 +9,7 @@ use crate::select::{self, Claim};
 use crate::text::dates::date_in;
 use crate::text::prose;
 use crate::text::sentences::clauses;
+use crate::text::words::numbers;
 
 /// A shorter opening of a part says too little to be worth its title.
 const SHORTEST_STRETCH: usize = 240;
@@ -123,8 +124,7 @@ fn current_first(entries: &[&str]) -> Vec<usize> {
         let keys: Vec<_> = entries.iter().filter_map(|entry| key(opening(entry))).collect();
         (keys.len() * 2 > entries.len()).then(|| keys.first() > keys.last())
     }
-    let number =
-        |line: &str| line.split(|next: char| !next.is_ascii_digit()).find_map(|digits| digits.parse::<u32>().ok());
+    let number = |line: &str| numbers::<u32>(line).next();
     let mut places: Vec<_> = (0..entries.len()).collect();
     if falls(entries, date_in).or_else(|| falls(entries, number)) != Some(true) {
         places.reverse();

@@ -10,6 +10,7 @@ use super::target::Target;
 use crate::foreign::mention;
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{LinkKind, Outline};
+use crate::text::languages::WordList;
 
 /// A file, with where the step names it.
 type Named = (Range<usize>, Rc<MarkdownFile>);
@@ -73,12 +74,14 @@ impl Pointers {
     }
 
     fn add_mark(&mut self, home: &Rc<MarkdownFile>, step: &str, Mark { bytes, name }: &Mark, files: &[Named]) {
-        let is_gap = |gap: Option<&str>, words: &[&str]| {
-            gap.is_some_and(|gap| words.contains(&gap.trim_matches([' ', '\n', '`', '*', ',', '('])))
+        static FILE_THEN_SECTION: WordList = WordList::named("file, then section");
+        static SECTION_THEN_FILE: WordList = WordList::named("section, then file");
+        let is_gap = |gap: Option<&str>, words: &WordList| {
+            gap.is_some_and(|gap| words.phrases().any(|it| it == gap.trim_matches([' ', '\n', '`', '*', ',', '('])))
         };
         let is_beside = |(file, _): &&Named| {
-            is_gap(step.get(file.end..bytes.start), &["", "'s", "’s", "→", "under"])
-                || is_gap(step.get(bytes.end..file.start), &["of", "in", "from", "of the", "section of", "section in"])
+            is_gap(step.get(file.end..bytes.start), &FILE_THEN_SECTION)
+                || is_gap(step.get(bytes.end..file.start), &SECTION_THEN_FILE)
         };
         let found = if let Some((_, doc)) = files.iter().find(is_beside) {
             let found = name.in_file(doc, true);

@@ -12,7 +12,7 @@
 //! | `[Prohibition]` and the like | The phrases of one kind of cue |
 //! | `[title: Goal]` and the like | Titles that can mean nothing but that heading of ours |
 //! | `[title qualifiers]` | What may stand before or after such a title |
-//! | Any other in lower case | A [`WordList`] for one rule. A language may lack it |
+//! | Any other in lower case | A [`WordList`] for one rule. A language may lack it. Quotation marks keep the spaces around a phrase |
 //!
 //! A cue is whole words. `stem*` takes any ending. `^phrase` counts only where it opens the text, after any fillers.
 //! `!phrase` is an exception: no cue of its kind counts inside it.
@@ -64,9 +64,14 @@ impl WordList {
 
     /// As they are written.
     pub fn phrases(&self) -> impl Iterator<Item = &'static str> {
-        let listed = self.phrases.get_or_init(|| phrases(self.section).collect());
+        let listed = self.phrases.get_or_init(|| phrases(self.section).map(|it| it.trim_matches('"')).collect());
         debug_assert!(!listed.is_empty(), "no language has [{}]", self.section);
         listed.iter().copied()
+    }
+
+    /// Whether any of them stands in `text`, even inside a word.
+    pub fn is_in(&self, text: &str) -> bool {
+        self.phrases().any(|known| text.contains(known))
     }
 
     pub fn has(&self, word: &str) -> bool {

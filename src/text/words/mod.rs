@@ -12,7 +12,8 @@ pub(super) use fold::push_normalised;
 pub use fold::{marked, normalised};
 use foldhash::fast::FixedState;
 use split::{Run, Script};
-pub use split::{is_boundary, is_unspaced, names, written};
+pub use split::{is_boundary, is_unspaced, joined_by, names, numbers, of_letters, written};
+pub use stem::dictionary_forms;
 
 use super::languages;
 

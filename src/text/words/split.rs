@@ -102,6 +102,20 @@ pub fn written(text: &str) -> impl Iterator<Item = (usize, &str)> {
 
 /// The words, with what dots, hyphens and underscores join kept whole: `cart.py`, `BL-221`, `2.1`.
 pub fn names(text: &str) -> impl Iterator<Item = &str> {
-    let pieces = text.split(|character: char| !character.is_alphanumeric() && !"-._".contains(character));
-    pieces.map(|word| word.trim_matches(['-', '.', '_'])).filter(|word| !word.is_empty())
+    joined_by(text, "-._").map(|word| word.trim_matches(['-', '.', '_'])).filter(|word| !word.is_empty())
+}
+
+/// The runs of letters, digits and `joiners`.
+pub fn joined_by<'a>(text: &'a str, joiners: &'static str) -> impl DoubleEndedIterator<Item = &'a str> {
+    text.split(move |next: char| !next.is_alphanumeric() && !joiners.contains(next)).filter(|word| !word.is_empty())
+}
+
+/// The runs of letters alone.
+pub fn of_letters(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|next: char| !next.is_alphabetic()).filter(|word| !word.is_empty())
+}
+
+/// The runs of digits that fit a `Number`.
+pub fn numbers<Number: std::str::FromStr>(text: &str) -> impl Iterator<Item = Number> {
+    text.split(|next: char| !next.is_ascii_digit()).filter_map(|digits| digits.parse().ok())
 }

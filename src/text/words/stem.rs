@@ -84,6 +84,12 @@ pub fn stem(word: &mut String) {
     }
 }
 
+/// `word`, and what it would be without each English ending. A list of whole words is asked for these, since a stem
+/// would also take `checker` for `check`.
+pub fn dictionary_forms(word: &str) -> impl Iterator<Item = &str> {
+    ["", "s", "es", "ed", "d", "ing"].into_iter().filter_map(|ending| word.strip_suffix(ending))
+}
+
 /// The last eight bytes as one number, the last byte lowest.
 fn tail(word: &str) -> u64 {
     word.as_bytes()[word.len().saturating_sub(8)..].iter().fold(0, |tail, &byte| tail << 8 | u64::from(byte))

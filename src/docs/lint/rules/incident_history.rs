@@ -13,20 +13,22 @@ use regex::Regex;
 use super::{Fault, Page, Rule, Site};
 use crate::docs::role::Role;
 use crate::markdown::file::MarkdownFile;
+use crate::text::languages::WordList;
 use crate::text::sentences::sentences;
 
 pub const RULE: Rule = Rule { name: "incident-history", finds_stale_state: false, check };
 
 /// Words that tell of the past, and the dates and numbers by which an event is cited.
 static SIGNS: LazyLock<Regex> = LazyLock::new(|| {
-    let story = "incident|post-?mortem|outage|bitten|bit us|burned|burnt|happened|turned out|it took|last time|used to \
-        |the hard way|root cause was|broke|caused|leaked|crashed|wiped|wasted|cost us|refuted|re-?opened|went unnoticed\
-        |last (?:week|month|year|january|february|march|april|may|june|july|august|september|october|november|december)\
+    let events = WordList::named("past events").phrases().map(regex::escape).collect::<Vec<_>>().join("|");
+    let story = "last (?:week|month|year|january|february|march|april|may|june|july|august|september|october|november|december)\
         |(?:we|i|an agent|the agent|claude) (?:first |then )?(?:once|had|lost|found|tried|spent|thought|discovered|shipped|saw|hit|ran|did)\
         |(?:two|three|four|five|[0-9]+) times|(?:was|were) (?:silently|lost|caught|deleted|reverted)";
     let citation = "(?:pr|issue|session|commit) #?[0-9][0-9a-f]*|20[0-9]{2}-[0-9]{2}-[0-9]{2}";
-    Regex::new(&format!(r"(?i-u)\b(?:(?<story>{story})|(?<stamp>(?:as of|verified|since|until) )?(?:{citation}))\b"))
-        .expect("the pattern is a constant")
+    Regex::new(&format!(
+        r"(?i-u)\b(?:(?<story>{events}|{story})|(?<stamp>(?:as of|verified|since|until) )?(?:{citation}))\b"
+    ))
+    .expect("the pattern is a constant")
 });
 
 fn check(site: &Site, page: &Page) -> Vec<Fault> {

@@ -19,8 +19,7 @@ use crate::text::prose;
 pub const RULE: Rule = Rule { name: "mixed-file", finds_stale_state: false, check };
 
 static LOG_TITLES: WordList = WordList::named("log titles");
-const MEASUREMENTS: [&str; 8] =
-    ["result", "measurement", "benchmark", "experiment", "timing", "raw data", "run ", "trial"];
+static MEASUREMENTS: WordList = WordList::named("measurements");
 
 fn check(site: &Site, page: &Page) -> Vec<Fault> {
     // Whoever resumes from a good entry block does not meet what lies below it.
@@ -127,7 +126,7 @@ fn measurements_beside_decisions(site: &Site, page: &Page) -> Option<Fault> {
         let is_figures =
             |line: &&str| line.starts_with('|') && line.bytes().filter(u8::is_ascii_digit).count() * 8 >= line.len();
         section.level > 1
-            && MEASUREMENTS.iter().any(|word| title.contains(word))
+            && MEASUREMENTS.is_in(&title)
             && 4 * section.whole.of(&page.source.text).lines().filter(is_figures).count() >= section.whole.line_count()
     };
     let mut measured: Vec<_> = sections.iter().filter(is_measured).collect();

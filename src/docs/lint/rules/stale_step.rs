@@ -17,6 +17,7 @@ use crate::markdown::{Outline, State};
 use crate::text::cues::{Cue, Cues};
 use crate::text::languages::WordList;
 use crate::text::prose;
+use crate::text::words::joined_by;
 
 pub const RULE: Rule = Rule { name: "stale-step", finds_stale_state: true, check };
 
@@ -63,7 +64,7 @@ fn closed_entries(site: &Site, page: &Page, step: &str) -> Option<String> {
 
 /// Whether what follows `lead` is the thing to work on: it opens the step, or a verb of doing leads to it.
 fn is_task(lead: &str) -> bool {
-    let words = lead.rsplit(|character: char| !character.is_alphanumeric() && character != '-');
+    let words = joined_by(lead, "-").rev();
     let mut words = words.filter(|word| word.contains(char::is_alphabetic) && !word.contains(char::is_numeric));
     words.find(|word| !FILLERS.has(word)).is_none_or(|word| Cues::of(word).is(Cue::TakingUp))
 }
