@@ -1,16 +1,13 @@
 //! Biome.
 
-use super::{Runner, Signal, Style, count_before};
+use super::{Runner, Signal, count_before};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "biome",
-    programs: &["biome"],
     recognise: |call| matches!(call.subcommand(), "check" | "lint" | "ci").then_some(CheckKind::Lint),
     serves: &[CheckKind::Lint],
-    style: Style::OneSummary,
     failure_lines: &["Found 1 error."],
-    read,
+    ..Runner::named("biome", &["biome"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

@@ -1,16 +1,12 @@
 //! `bun test`.
 
-use super::{Runner, Signal, Style, leading_number, without_duration};
+use super::{Runner, Signal, leading_number, without_duration};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "bun",
-    programs: &["bun"],
     recognise: |call| (call.subcommand() == "test").then_some(CheckKind::Test),
-    serves: &[CheckKind::Test],
-    style: Style::OneSummary,
     failure_lines: &[" 1 fail"],
-    read,
+    ..Runner::named("bun", &["bun"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

@@ -4,20 +4,15 @@ use super::{Runner, Signal, Style, count_before, summary};
 use crate::evidence::outcome::CheckKind;
 
 pub static TEST: Runner = Runner {
-    name: "cargo",
-    programs: &["cargo"],
     recognise: |call| {
         (matches!(call.subcommand(), "test" | "t" | "llvm-cov") && !call.has(&["--no-run"])).then_some(CheckKind::Test)
     },
-    serves: &[CheckKind::Test],
     style: Style::SummaryPerPart,
     failure_lines: &["test result: FAILED. 1 passed; 1 failed; 0 ignored"],
-    read: read_tests,
+    ..Runner::named("cargo", &["cargo"], read_tests)
 };
 
 pub static BUILD: Runner = Runner {
-    name: "cargo",
-    programs: &["cargo"],
     recognise: |call| match call.subcommand() {
         "build" | "b" | "doc" => Some(CheckKind::Build),
         "check" | "c" => Some(CheckKind::TypeCheck),
@@ -27,9 +22,7 @@ pub static BUILD: Runner = Runner {
         _ => None,
     },
     serves: &[CheckKind::Build, CheckKind::TypeCheck, CheckKind::Lint],
-    style: Style::OneSummary,
-    failure_lines: &[],
-    read: read_build,
+    ..Runner::named("cargo", &["cargo"], read_build)
 };
 
 fn read_tests(line: &str) -> Option<Signal<'_>> {

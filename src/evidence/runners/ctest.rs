@@ -1,16 +1,11 @@
 //! CTest.
 
-use super::{Runner, Signal, Style, count_before, leading_number};
+use super::{Runner, Signal, count_before, leading_number};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "ctest",
-    programs: &["ctest"],
     recognise: |call| (!call.has(&["-N", "--show-only"])).then_some(CheckKind::Test),
-    serves: &[CheckKind::Test],
-    style: Style::OneSummary,
-    failure_lines: &[],
-    read,
+    ..Runner::named("ctest", &["ctest"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

@@ -4,8 +4,6 @@ use super::{Runner, Signal, Style, count_after, summary, without_duration};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "dotnet",
-    programs: &["dotnet", "msbuild"],
     recognise: |call| match (call.program, call.subcommand()) {
         (_, "test") => Some(CheckKind::Test),
         (_, "build") | ("msbuild", _) => Some(CheckKind::Build),
@@ -15,7 +13,7 @@ pub static RUNNER: Runner = Runner {
     serves: &[CheckKind::Test, CheckKind::Build],
     style: Style::PartsAlone,
     failure_lines: &["Failed!  - Failed:     1, Passed:     1"],
-    read,
+    ..Runner::named("dotnet", &["dotnet", "msbuild"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

@@ -4,13 +4,10 @@ use super::{Runner, Signal, Style, count_before, leading_number};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "eslint",
-    programs: &["eslint", "eslint_d"],
     recognise: |call| (!call.has(&["--init", "--print-config", "-v"])).then_some(CheckKind::Lint),
     serves: &[CheckKind::Lint],
     style: Style::OnlyProblems,
-    failure_lines: &[],
-    read,
+    ..Runner::named("eslint", &["eslint", "eslint_d"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

@@ -4,16 +4,13 @@ use super::{Runner, Signal, Style, after_position, without_duration};
 use crate::evidence::outcome::CheckKind;
 
 pub static TEST: Runner = Runner {
-    name: "go",
-    programs: &["go", "gotestsum"],
     recognise: |call| {
         let tests = call.program == "gotestsum" || call.subcommand() == "test";
         (tests && !call.has(&["-c", "-list"])).then_some(CheckKind::Test)
     },
-    serves: &[CheckKind::Test],
     style: Style::SummaryPerPart,
     failure_lines: &["FAIL"],
-    read: read_tests,
+    ..Runner::named("go", &["go", "gotestsum"], read_tests)
 };
 
 pub static BUILD: Runner = Runner {

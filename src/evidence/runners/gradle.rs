@@ -1,11 +1,9 @@
 //! Gradle.
 
-use super::{Runner, Signal, Style, after_position, count_before};
+use super::{Runner, Signal, after_position, count_before};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "gradle",
-    programs: &["gradle", "gradlew"],
     recognise: |call| {
         let tasks = call.operands(&["--tests", "-x", "--exclude-task", "-p", "--project-dir", "-g"]);
         let kinds: Option<Vec<_>> = tasks.iter().filter(|task| **task != "clean").map(|task| kind_of(task)).collect();
@@ -13,9 +11,7 @@ pub static RUNNER: Runner = Runner {
         kinds.iter().find(|&&kind| kind == CheckKind::Test).or(kinds.first()).copied()
     },
     serves: &[CheckKind::Test, CheckKind::Build, CheckKind::Lint],
-    style: Style::OneSummary,
-    failure_lines: &[],
-    read,
+    ..Runner::named("gradle", &["gradle", "gradlew"], read)
 };
 
 fn kind_of(task: &str) -> Option<CheckKind> {

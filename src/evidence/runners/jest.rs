@@ -1,19 +1,14 @@
 //! Jest.
 
-use super::{Runner, Signal, Style, count_before, summary, without_duration};
+use super::{Runner, Signal, count_before, summary, without_duration};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "jest",
-    programs: &["jest", "react-scripts"],
     recognise: |call| {
         let tests = call.program == "jest" || call.subcommand() == "test";
         (tests && !call.has(&["--listTests", "--showConfig", "--clearCache"])).then_some(CheckKind::Test)
     },
-    serves: &[CheckKind::Test],
-    style: Style::OneSummary,
-    failure_lines: &[],
-    read,
+    ..Runner::named("jest", &["jest", "react-scripts"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

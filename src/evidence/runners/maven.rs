@@ -4,8 +4,6 @@ use super::{Runner, Signal, Style, count_after, summary};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "maven",
-    programs: &["mvn", "mvnw", "mvnd"],
     recognise: |call| {
         let skips_tests = call.has(&["-DskipTests", "-Dmaven.test.skip"]);
         match () {
@@ -20,7 +18,7 @@ pub static RUNNER: Runner = Runner {
     serves: &[CheckKind::Test, CheckKind::Build],
     style: Style::SummaryPerPart,
     failure_lines: &["[INFO] BUILD FAILURE"],
-    read,
+    ..Runner::named("maven", &["mvn", "mvnw", "mvnd"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

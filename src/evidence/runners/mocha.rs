@@ -1,17 +1,9 @@
 //! Mocha.
 
-use super::{Runner, Signal, Style, leading_number};
-use crate::evidence::outcome::CheckKind;
+use super::{Runner, Signal, leading_number};
 
-pub static RUNNER: Runner = Runner {
-    name: "mocha",
-    programs: &["mocha", "_mocha", "ts-mocha"],
-    recognise: |_| Some(CheckKind::Test),
-    serves: &[CheckKind::Test],
-    style: Style::OneSummary,
-    failure_lines: &["  1 failing"],
-    read,
-};
+pub static RUNNER: Runner =
+    Runner { failure_lines: &["  1 failing"], ..Runner::named("mocha", &["mocha", "_mocha", "ts-mocha"], read) };
 
 fn read(line: &str) -> Option<Signal<'_>> {
     match leading_number(line)? {

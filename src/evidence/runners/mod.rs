@@ -83,6 +83,18 @@ pub struct Runner {
     pub read: fn(&str) -> Option<Signal<'_>>,
 }
 
+impl Runner {
+    /// One that runs tests whenever it is called, and closes with one summary.
+    const fn named(
+        name: &'static str,
+        programs: &'static [&'static str],
+        read: fn(&str) -> Option<Signal<'_>>,
+    ) -> Self {
+        let (serves, style) = (&[CheckKind::Test], Style::OneSummary);
+        Self { name, programs, recognise: |_| Some(CheckKind::Test), serves, style, failure_lines: &[], read }
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Style {
     OneSummary,

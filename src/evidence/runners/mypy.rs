@@ -1,16 +1,12 @@
 //! mypy.
 
-use super::{Runner, Signal, Style, after_position};
+use super::{Runner, Signal, after_position};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "mypy",
-    programs: &["mypy"],
     recognise: |call| (!call.has(&["--install-types"])).then_some(CheckKind::TypeCheck),
     serves: &[CheckKind::TypeCheck, CheckKind::Lint],
-    style: Style::OneSummary,
-    failure_lines: &[],
-    read,
+    ..Runner::named("mypy", &["mypy"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

@@ -1,16 +1,11 @@
 //! `cargo nextest run`.
 
-use super::{Runner, Signal, Style, cargo, count_before, summary};
+use super::{Runner, Signal, cargo, count_before, summary};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "cargo",
-    programs: &["cargo"],
     recognise: |call| matches!(call.operands(&[])[..], ["nextest", "run" | "r", ..]).then_some(CheckKind::Test),
-    serves: &[CheckKind::Test],
-    style: Style::OneSummary,
-    failure_lines: &[],
-    read,
+    ..Runner::named("cargo", &["cargo"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

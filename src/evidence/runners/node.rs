@@ -1,16 +1,12 @@
 //! `node --test`, with the `spec` or `tap` reporter.
 
-use super::{Runner, Signal, Style, leading_number, without_duration};
+use super::{Runner, Signal, leading_number, without_duration};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "node",
-    programs: &["node", "tsx"],
     recognise: |call| call.has(&["--test"]).then_some(CheckKind::Test),
-    serves: &[CheckKind::Test],
-    style: Style::OneSummary,
     failure_lines: &["ℹ fail 1", "# fail 1"],
-    read,
+    ..Runner::named("node", &["node", "tsx"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

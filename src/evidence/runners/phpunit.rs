@@ -1,16 +1,11 @@
 //! PHPUnit.
 
-use super::{Runner, Signal, Style, count_after, leading_number};
+use super::{Runner, Signal, count_after, leading_number};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "phpunit",
-    programs: &["phpunit", "phpunit.phar", "simple-phpunit", "paratest"],
     recognise: |call| (!call.has(&["--list-suites", "--list-groups"])).then_some(CheckKind::Test),
-    serves: &[CheckKind::Test],
-    style: Style::OneSummary,
-    failure_lines: &[],
-    read,
+    ..Runner::named("phpunit", &["phpunit", "phpunit.phar", "simple-phpunit", "paratest"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

@@ -1,16 +1,11 @@
 //! pytest.
 
-use super::{Runner, Signal, Style, count_before, leading_number, summary};
+use super::{Runner, Signal, count_before, leading_number, summary};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "pytest",
-    programs: &["pytest", "py.test"],
     recognise: |call| (!call.has(&["--co", "--fixtures", "--markers", "--setup-plan"])).then_some(CheckKind::Test),
-    serves: &[CheckKind::Test],
-    style: Style::OneSummary,
-    failure_lines: &[],
-    read,
+    ..Runner::named("pytest", &["pytest", "py.test"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

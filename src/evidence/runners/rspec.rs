@@ -1,16 +1,11 @@
 //! RSpec.
 
-use super::{Runner, Signal, Style, count_before, leading_number, summary};
+use super::{Runner, Signal, count_before, leading_number, summary};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "rspec",
-    programs: &["rspec", "parallel_rspec"],
     recognise: |call| (!call.has(&["--init"])).then_some(CheckKind::Test),
-    serves: &[CheckKind::Test],
-    style: Style::OneSummary,
-    failure_lines: &[],
-    read,
+    ..Runner::named("rspec", &["rspec", "parallel_rspec"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

@@ -1,20 +1,16 @@
 //! `ruff check` and `ruff format --check`.
 
-use super::{Runner, Signal, Style, after_position, count_before, leading_number};
+use super::{Runner, Signal, after_position, count_before, leading_number};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "ruff",
-    programs: &["ruff"],
     recognise: |call| match call.subcommand() {
         "check" | "." => Some(CheckKind::Lint),
         "format" if call.has(&["--check", "--diff"]) => Some(CheckKind::Lint),
         _ => None,
     },
     serves: &[CheckKind::Lint],
-    style: Style::OneSummary,
-    failure_lines: &[],
-    read,
+    ..Runner::named("ruff", &["ruff"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

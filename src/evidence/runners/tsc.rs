@@ -4,13 +4,10 @@ use super::{Runner, Signal, Style, leading_number};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "tsc",
-    programs: &["tsc", "tsgo", "vue-tsc"],
     recognise: |call| (!call.has(&["--init", "--showConfig", "-v", "-w", "--clean"])).then_some(CheckKind::TypeCheck),
     serves: &[CheckKind::TypeCheck, CheckKind::Build, CheckKind::Lint],
     style: Style::OnlyProblems,
-    failure_lines: &[],
-    read,
+    ..Runner::named("tsc", &["tsc", "tsgo", "vue-tsc"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

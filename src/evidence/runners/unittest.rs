@@ -1,20 +1,15 @@
 //! Python's `unittest`, which Django's `manage.py test` also uses.
 
-use super::{Runner, Signal, Style};
+use super::{Runner, Signal};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "unittest",
-    programs: &["unittest", "nose2", "python", "python3", "manage.py", "django-admin"],
     recognise: |call| match (call.program, call.args) {
         ("unittest" | "nose2", _) | ("manage.py" | "django-admin", ["test", ..]) => Some(CheckKind::Test),
         (_, [script, "test", ..]) if script.ends_with("manage.py") => Some(CheckKind::Test),
         _ => None,
     },
-    serves: &[CheckKind::Test],
-    style: Style::OneSummary,
-    failure_lines: &[],
-    read,
+    ..Runner::named("unittest", &["unittest", "nose2", "python", "python3", "manage.py", "django-admin"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {

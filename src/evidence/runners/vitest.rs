@@ -1,16 +1,12 @@
 //! Vitest.
 
-use super::{Runner, Signal, Style, count_before, summary};
+use super::{Runner, Signal, count_before, summary};
 use crate::evidence::outcome::CheckKind;
 
 pub static RUNNER: Runner = Runner {
-    name: "vitest",
-    programs: &["vitest"],
     recognise: |call| (!matches!(call.subcommand(), "list" | "init" | "watch" | "bench")).then_some(CheckKind::Test),
-    serves: &[CheckKind::Test],
-    style: Style::OneSummary,
     failure_lines: &["     Errors  1 error"],
-    read,
+    ..Runner::named("vitest", &["vitest"], read)
 };
 
 fn read(line: &str) -> Option<Signal<'_>> {
