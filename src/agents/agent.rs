@@ -26,12 +26,16 @@ pub struct Agent {
     /// Its name in prose.
     pub title: &'static str,
     pub transcripts: &'static dyn Transcripts,
+    /// The variable that moves the client's folder, by which a person keeps several accounts apart.
+    pub folder_variable: Option<&'static str>,
+    /// What this client's variables say about who is calling.
+    pub caller: fn(&Environment) -> Caller,
     /// For `launch` and `run`.
     pub launcher: Option<&'static Launcher>,
     /// For `docs budget`.
-    pub startup: Option<&'static dyn Startup>,
+    pub startup: Option<&'static Startup>,
     /// For `hook`.
-    pub hooking: Option<&'static dyn Hooking>,
+    pub hooking: Option<&'static Hooking>,
     /// For `install`.
     pub setup: Option<fn(&Environment, Level<'_>) -> Setup>,
 }
@@ -40,7 +44,17 @@ impl Agent {
     /// An agent whose sessions can be read, and no more. To add a part, write
     /// `Agent { launcher: Some(&LAUNCHER), ..Agent::reader(…) }`.
     pub const fn reader(name: &'static str, title: &'static str, transcripts: &'static dyn Transcripts) -> Self {
-        Self { name, title, transcripts, launcher: None, startup: None, hooking: None, setup: None }
+        Self {
+            name,
+            title,
+            transcripts,
+            folder_variable: None,
+            caller: |_| Caller::NotThisClient,
+            launcher: None,
+            startup: None,
+            hooking: None,
+            setup: None,
+        }
     }
 
     /// Its sessions in `scope`, of every account.
@@ -59,7 +73,7 @@ impl Agent {
 
     /// The folder of each further account, and the environment in which the client uses it.
     fn accounts<'a>(&'a self, env: &'a Environment) -> impl Iterator<Item = (&'a PathBuf, Environment)> {
-        env.accounts.get(self.name).into_iter().flatten().map(|folder| match self.transcripts.folder_variable() {
+        env.accounts.get(self.name).into_iter().flatten().map(|folder| match self.folder_variable {
             Some(variable) => (folder, env.clone().with(variable, folder)),
             None => (folder, Environment::bare(folder, &env.cwd)),
         })
@@ -79,7 +93,7 @@ impl Agent {
         })
     }
 
-    pub fn require_startup(&self) -> Result<&'static dyn Startup> {
+    pub fn require_startup(&self) -> Result<&'static Startup> {
         self.startup.ok_or_else(|| {
             Error::new(format!("handoff does not know which files {} loads at the start", self.title))
                 .hint("name no agent, to see those that it knows")
@@ -113,16 +127,6 @@ pub trait Transcripts: Sync {
 
     /// The session in the file at `path`, if `head`, its first bytes, are in this client's format.
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located>;
-
-    /// The variable that moves the client's folder, by which a person keeps several accounts apart.
-    fn folder_variable(&self) -> Option<&'static str> {
-        None
-    }
-
-    /// What this client's variables say about who is calling.
-    fn caller(&self, _env: &Environment) -> Caller {
-        Caller::NotThisClient
-    }
 
     fn read(&self, env: &Environment, located: &Located) -> Result<Session>;
 
@@ -261,7 +265,7 @@ impl Located {
 
     /// `env` as the client had it for this session's account.
     pub fn account(&self, env: &Environment) -> Environment {
-        let mut accounts = self.agent.accounts(env).filter(|_| self.agent.transcripts.folder_variable().is_some());
+        let mut accounts = self.agent.accounts(env).filter(|_| self.agent.folder_variable.is_some());
         accounts.find(|(folder, _)| self.path.starts_with(folder)).map_or_else(|| env.clone(), |(_, account)| account)
     }
 
@@ -287,4 +291,15 @@ pub enum Caller {
     Session(String),
     /// This client is calling, but does not say from which session.
     Unnamed,
+}
+
+impl Caller {
+    /// By the first of the variables that may hold a session's id, else by any that only marks the client.
+    pub(super) fn told_by(env: &Environment, ids: &[&str], marks: &[&str]) -> Self {
+        match ids.iter().find_map(|name| env.var(name)) {
+            Some(id) => Self::Session(id.into()),
+            None if marks.iter().any(|name| env.var(name).is_some()) => Self::Unnamed,
+            None => Self::NotThisClient,
+        }
+    }
 }

@@ -4,66 +4,53 @@ use std::path::PathBuf;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::agents::ends::Tail;
 use crate::settings::Environment;
 
-/// How one client talks to a hook.
-pub trait Hooking: Sync {
-    /// Whether `payload` is surely from this client, which also runs the hooks in other clients' settings.
-    fn has_sent(&self, _payload: &Payload) -> bool {
-        false
-    }
-
+/// How one client talks to a hook. To state where it differs, write `Hooking { …, ..Hooking::reaching(…) }`.
+pub struct Hooking {
+    /// Whether a payload is surely from this client, which also runs the hooks in other clients' settings.
+    pub has_sent: fn(&Payload) -> bool,
     /// `None` for a call that means nothing to us.
-    fn event(&self, _env: &Environment, payload: &Payload) -> Option<HookEvent> {
-        payload.common_event()
-    }
-
-    fn reach(&self, event: &HookEvent) -> Reach;
-
+    pub event: fn(&Environment, &Payload) -> Option<HookEvent>,
+    pub reach: fn(&HookEvent) -> Reach,
     /// Whether [`Start::Compacted`] follows each compaction. If not, only a shrunken context shows one.
-    fn announces_compaction(&self) -> bool {
-        false
-    }
-
+    pub announces_compaction: bool,
     /// The client's process, where one process serves one terminal.
-    fn terminal(&self, env: &Environment) -> Option<u32> {
-        env.parent_process
-    }
-
-    fn transcript(&self, _env: &Environment, payload: &Payload) -> Option<Whereabouts> {
-        payload.transcript_path.clone().map(Whereabouts::File)
-    }
-
+    pub terminal: fn(&Environment) -> Option<u32>,
+    pub transcript: fn(&Environment, &Payload) -> Option<Whereabouts>,
     /// Where the session works.
-    fn folder(&self, payload: &Payload) -> Option<PathBuf> {
-        payload.cwd.clone()
-    }
-
-    fn in_subagent(&self, payload: &Payload) -> bool {
-        payload.agent_id.is_some()
-    }
-
-    /// The keys of the output that carry `text` to the model.
-    fn context(&self, event_name: &str, text: &str) -> (&'static str, Value) {
-        ("hookSpecificOutput", json!({ "hookEventName": event_name, "additionalContext": text }))
-    }
-
-    /// What a status line's `payload` says, if it is this client's.
-    fn status_line(&self, _payload: &str) -> Option<StatusLine> {
-        None
-    }
-
+    pub folder: fn(&Payload) -> Option<PathBuf>,
+    pub in_subagent: fn(&Payload) -> bool,
+    /// The key of the output that carries text to the model, for a client that ignores `hookSpecificOutput`.
+    pub context_key: Option<&'static str>,
+    /// What a status line's payload says, if it is this client's.
+    pub status_line: fn(&str) -> Option<StatusLine>,
     /// The session that makes an MCP call with this `_meta`, if the call is this client's and tells.
-    fn mcp_session(&self, _env: &Environment, _meta: &Map<String, Value>) -> Option<String> {
-        None
-    }
-
+    pub mcp_session: fn(&Environment, &Map<String, Value>) -> Option<String>,
     /// The project of an MCP server, if this client started it somewhere else and tells.
-    fn mcp_folder(&self, _env: &Environment) -> Option<PathBuf> {
-        None
+    pub mcp_folder: fn(&Environment) -> Option<PathBuf>,
+}
+
+impl Hooking {
+    /// The dialect that Claude Code introduced.
+    pub const fn reaching(reach: fn(&HookEvent) -> Reach) -> Self {
+        Self {
+            has_sent: |_| false,
+            event: |_, payload| payload.common_event(),
+            reach,
+            announces_compaction: false,
+            terminal: |env| env.parent_process,
+            transcript: |_, payload| payload.transcript_path.clone().map(Whereabouts::File),
+            folder: |payload| payload.cwd.clone(),
+            in_subagent: |payload| payload.agent_id.is_some(),
+            context_key: None,
+            status_line: |_| None,
+            mcp_session: |_, _| None,
+            mcp_folder: |_| None,
+        }
     }
 }
 
@@ -78,16 +65,16 @@ pub enum Whereabouts {
 #[derive(Deserialize)]
 pub struct Payload {
     #[serde(default)]
-    pub(in crate::agents) hook_event_name: String,
+    pub(super) hook_event_name: String,
     #[serde(default)]
-    pub(in crate::agents) session_id: String,
-    pub(in crate::agents) cwd: Option<PathBuf>,
-    pub(in crate::agents) transcript_path: Option<PathBuf>,
-    pub(in crate::agents) agent_id: Option<String>,
-    pub(in crate::agents) source: Option<String>,
-    pub(in crate::agents) reason: Option<String>,
-    pub(in crate::agents) trigger: Option<String>,
-    pub(in crate::agents) timestamp: Option<serde::de::IgnoredAny>,
+    pub(super) session_id: String,
+    pub(super) cwd: Option<PathBuf>,
+    pub(super) transcript_path: Option<PathBuf>,
+    pub(super) agent_id: Option<String>,
+    pub(super) source: Option<String>,
+    pub(super) reason: Option<String>,
+    pub(super) trigger: Option<String>,
+    pub(super) timestamp: Option<serde::de::IgnoredAny>,
     /// Raw, because a paste can hold a lone surrogate, which must not cost the whole call.
     prompt: Option<Box<RawValue>>,
     /// The editors' own names. They are no aliases, since a payload can have a field under both.
@@ -95,12 +82,12 @@ pub struct Payload {
     camel_case_event: Option<String>,
     #[serde(rename = "sessionId")]
     camel_case_session: Option<String>,
-    pub(in crate::agents) conversation_id: Option<String>,
-    pub(in crate::agents) cursor_version: Option<serde::de::IgnoredAny>,
-    pub(in crate::agents) workspace_roots: Option<Vec<String>>,
+    pub(super) conversation_id: Option<String>,
+    pub(super) cursor_version: Option<serde::de::IgnoredAny>,
+    pub(super) workspace_roots: Option<Vec<String>>,
     /// Whether it named its event only as `hookEventName`.
     #[serde(skip)]
-    pub(in crate::agents) is_camel_case: bool,
+    pub(super) is_camel_case: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -164,7 +151,7 @@ impl Payload {
     }
 
     /// The event under the names that Claude Code gave them and others adopted.
-    pub(in crate::agents) fn common_event(&self) -> Option<HookEvent> {
+    pub(super) fn common_event(&self) -> Option<HookEvent> {
         Some(match self.hook_event_name.as_str() {
             "SessionStart" => HookEvent::SessionStart(match self.source.as_deref() {
                 Some("resume" | "fork") => Start::Resumed,
@@ -183,21 +170,21 @@ impl Payload {
         })
     }
 
-    pub(in crate::agents) fn prompt_event(&self) -> HookEvent {
+    pub(super) fn prompt_event(&self) -> HookEvent {
         HookEvent::Prompt(self.prompt.as_ref().and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default())
     }
 }
 
 impl Reach {
     /// For a script of ours inside the client, which sets no cap of its own on that script's text.
-    pub(in crate::agents) fn of_plugin(event: &HookEvent) -> Self {
+    pub(super) fn of_plugin(event: &HookEvent) -> Self {
         Self { model: event.precedes_request(), person: !matches!(event, HookEvent::SessionEnd(_)), cap: 60_000 }
     }
 }
 
 impl HookEvent {
     /// Whether a request to the model is about to follow, which added text could join.
-    pub(in crate::agents) fn precedes_request(&self) -> bool {
+    pub(super) fn precedes_request(&self) -> bool {
         matches!(self, Self::SessionStart(_) | Self::Prompt(_) | Self::AfterTool)
     }
 }

@@ -4,7 +4,8 @@
 //!
 //! - `select` chooses a session, with `recency` and `worktrees`, and `registry` lists the agents and asks all of them at once.
 //! - Each client's folder fills in an [`Agent`].
-//! - `agent` defines that: a reader, and four optional parts. `stepwise` makes a reader from one function.
+//! - `agent` defines that: a reader, the variables of its client, and four optional parts.
+//!   `stepwise` makes a reader from one function.
 //! - `launching`, `startup`, `hook_protocol` and `setup` define those parts, and `reading` holds what readers share.
 
 mod agent;

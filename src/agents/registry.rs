@@ -59,22 +59,22 @@ pub fn is_session_variable(name: &OsStr) -> bool {
 
 /// What a status line's `payload` says, whichever client sent it.
 pub fn status_line(payload: &str) -> Option<StatusLine> {
-    ALL.iter().find_map(|agent| agent.hooking?.status_line(payload))
+    ALL.iter().find_map(|agent| (agent.hooking?.status_line)(payload))
 }
 
 /// The agent and session behind an MCP call, where the call tells. This beats the server's own
 /// variables, which go stale after `/clear`.
 pub fn mcp_caller(env: &Environment, meta: &Map<String, Value>) -> Option<(&'static Agent, String)> {
-    ALL.iter().find_map(|&agent| Some((agent, agent.hooking?.mcp_session(env, meta)?)))
+    ALL.iter().find_map(|&agent| Some((agent, (agent.hooking?.mcp_session)(env, meta)?)))
 }
 
 /// The project of an MCP server whose client starts it somewhere else.
 pub fn mcp_folder(env: &Environment) -> Option<PathBuf> {
-    ALL.iter().find_map(|agent| agent.hooking?.mcp_folder(env)).filter(|folder| folder.is_dir())
+    ALL.iter().find_map(|agent| (agent.hooking?.mcp_folder)(env)).filter(|folder| folder.is_dir())
 }
 
 /// Whether any agent on this machine could offer the skill called `name`.
 pub fn has_skill(context: &Context, name: &str) -> bool {
-    let client_folders = ALL.iter().filter_map(|agent| Some(agent.startup?.folder(&context.env)));
+    let client_folders = ALL.iter().filter_map(|agent| Some((agent.startup?.folder)(&context.env)));
     startup::is_skill_installed(context, client_folders, name)
 }

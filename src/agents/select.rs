@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use super::agent::{Caller, Located, Scope};
+use super::agent::{Agent, Caller, Located, Scope};
 use super::ends::Ending;
 use super::reading::json::Tape;
 use super::reading::lines;
@@ -52,7 +52,7 @@ fn fault_of_newer(context: &Context, chosen: &Located) -> Option<Error> {
 
 /// Whether a client's variables name a session, found or not.
 pub fn is_called_by_session(context: &Context) -> bool {
-    ALL.iter().any(|agent| matches!(agent.transcripts.caller(&context.env), Caller::Session(_)))
+    ALL.iter().any(|agent| matches!((agent.caller)(&context.env), Caller::Session(_)))
 }
 
 /// The sessions of all agents that were started in this checkout or below it, the latest file first.
@@ -78,8 +78,8 @@ pub fn sessions(env: &Environment, scope: Scope<'_>) -> Vec<Located> {
 pub fn calling_session(context: &Context) -> Option<Located> {
     let env = &context.env;
     let (mut named, mut unnamed) = (Vec::new(), Vec::new());
-    for transcripts in ALL.iter().map(|agent| agent.transcripts) {
-        match transcripts.caller(env) {
+    for Agent { caller, transcripts, .. } in ALL {
+        match caller(env) {
             Caller::NotThisClient => {}
             Caller::Session(id) => {
                 named.extend(transcripts.find(env, Scope::Id(&id)).into_iter().filter(|found| found.id == id));

@@ -144,40 +144,22 @@ impl SettingsFile {
 
     /// A hook in the layout that Claude Code introduced. The unit of `timeout` is the client's.
     pub(super) fn grouped_hook(&self, event: &'static str, timeout: u32) -> Entry {
-        Entry {
-            feature: Feature::Hooks,
-            file: self.clone(),
-            keys: vec!["hooks", event],
-            slot: Slot::Grouped("hooks"),
-            command: CommandForm::ShellLine(&["command"]),
-            fields: json!({ "type": "command", "timeout": timeout }),
-            field_for_quotes: None,
-        }
+        let fields = json!({ "type": "command", "timeout": timeout });
+        Entry { slot: Slot::Grouped("hooks"), ..self.entry(Feature::Hooks, vec!["hooks", event], fields) }
     }
 
     pub(super) fn status_line(&self) -> Entry {
-        Entry {
-            feature: Feature::StatusLine,
-            file: self.clone(),
-            keys: vec!["statusLine"],
-            slot: Slot::Single,
-            command: CommandForm::ShellLine(&["command"]),
-            fields: json!({ "type": "command" }),
-            field_for_quotes: None,
-        }
+        self.entry(Feature::StatusLine, vec!["statusLine"], json!({ "type": "command" }))
     }
 
-    pub(super) fn mcp_server(&self, servers: &'static str, command: CommandForm, fields: Value) -> Entry {
-        let keys = vec![servers, "handoff"];
-        Entry {
-            feature: Feature::Mcp,
-            file: self.clone(),
-            keys,
-            slot: Slot::Single,
-            command,
-            fields,
-            field_for_quotes: None,
-        }
+    pub(super) fn mcp_server(&self, servers: &'static str, fields: Value) -> Entry {
+        Entry { command: CommandForm::ProgramAndArgs, ..self.entry(Feature::Mcp, vec![servers, "handoff"], fields) }
+    }
+
+    /// A shell line that is alone in its slot.
+    fn entry(&self, feature: Feature, keys: Vec<&'static str>, fields: Value) -> Entry {
+        let command = CommandForm::ShellLine(&["command"]);
+        Entry { feature, file: self.clone(), keys, slot: Slot::Single, command, fields, field_for_quotes: None }
     }
 
     /// The settings now in the file; null if there are none that can be read.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::agent::{Caller, Located, Scope, Transcripts};
+use super::agent::{Located, Scope, Transcripts};
 use super::ends::{Ending, Head, Tail};
 use super::reading::lines::{JsonLines, Record};
 use super::reading::steps::{self, Call, CallResult, Purpose, Step, StepKind};
@@ -22,14 +22,6 @@ pub trait Stepwise: Sync {
     fn find(&self, env: &Environment, scope: Scope<'_>) -> Vec<Located>;
 
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located>;
-
-    fn folder_variable(&self) -> Option<&'static str> {
-        None
-    }
-
-    fn caller(&self, _env: &Environment) -> Caller {
-        Caller::NotThisClient
-    }
 
     /// At least the steps of `extent`.
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading>;
@@ -72,23 +64,29 @@ impl Extent<'_> {
     }
 
     /// This part of a session's `messages`.
-    pub fn of<T>(self, mut messages: Vec<T>) -> Vec<T> {
+    pub fn of<T>(self, messages: Vec<T>) -> Vec<T> {
+        self.told_by(FEW_MESSAGES, messages)
+    }
+
+    /// This part of a session's `pieces`, of which a `few` tell either end.
+    pub fn told_by<T>(self, few: usize, mut pieces: Vec<T>) -> Vec<T> {
         match self {
             Self::Whole(_) => {}
-            Self::Start => messages.truncate(FEW_MESSAGES),
-            Self::End => drop(messages.drain(..messages.len().saturating_sub(FEW_MESSAGES))),
+            Self::Start => pieces.truncate(few),
+            Self::End => drop(pieces.drain(..pieces.len().saturating_sub(few))),
         }
-        messages
+        pieces
     }
 
     /// What `parse` makes of this part of a JSON Lines file, and the count of lines that were no records.
-    pub fn of_lines<T: Send + AsRef<[Step]>>(
+    pub fn of_lines<T: Send>(
         self,
         path: &Path,
         parse: impl Fn(Record<'_>) -> Option<T> + Sync,
+        steps_of: fn(&T) -> &[Step],
     ) -> Result<(Vec<T>, usize)> {
         let lines = JsonLines::open(path)?;
-        let has_request = |parsed: &T| parsed.as_ref().iter().any(|step| step.request().is_some());
+        let has_request = |parsed: &T| steps_of(parsed).iter().any(|step| step.request().is_some());
         match self {
             Self::Whole(_) => steps::all_records(&lines, parse),
             Self::Start => {
@@ -104,7 +102,7 @@ impl Extent<'_> {
                 Ok((found, 0))
             }
             Self::End => {
-                let suffices = |parsed: &T| has_request(parsed) || parsed.as_ref().iter().any(Step::settles_size);
+                let suffices = |parsed: &T| has_request(parsed) || steps_of(parsed).iter().any(Step::settles_size);
                 Ok((steps::last_records(&lines, parse, suffices)?, 0))
             }
         }
@@ -115,7 +113,7 @@ impl Reading {
     /// The steps of a JSON Lines file whose records stand alone.
     pub fn of_lines(path: &Path, extent: Extent<'_>, parse: impl Fn(Record<'_>) -> Vec<Step> + Sync) -> Result<Self> {
         let (records, skipped_records) =
-            extent.of_lines(path, |record| Some(parse(record)).filter(|steps| !steps.is_empty()))?;
+            extent.of_lines(path, |record| Some(parse(record)).filter(|steps| !steps.is_empty()), Vec::as_slice)?;
         Ok(Self { steps: records.into_iter().flatten().collect(), skipped_records, ..Self::default() })
     }
 
@@ -194,14 +192,6 @@ impl<Reader: Stepwise> Transcripts for Reader {
         Stepwise::recognise(self, path, head)
     }
 
-    fn folder_variable(&self) -> Option<&'static str> {
-        Stepwise::folder_variable(self)
-    }
-
-    fn caller(&self, env: &Environment) -> Caller {
-        Stepwise::caller(self, env)
-    }
-
     fn read(&self, env: &Environment, located: &Located) -> Result<Session> {
         let reading = self.reading(located, Extent::Whole(env))?;
         if let Some(version) = reading.unknown_version.as_ref().filter(|_| reading.steps.is_empty()) {
@@ -253,4 +243,9 @@ impl<Reader: Stepwise> Transcripts for Reader {
 fn unknown_version(located: &Located, version: &str) -> Error {
     Error::new(format!("{} is in an unknown version of its format ({version})", located.path.display()))
         .hint("a newer release of handoff may read it")
+}
+
+/// For [`Reading::unknown_version`].
+pub fn if_newer(version: Option<u32>, newest_known: u32) -> Option<String> {
+    version.filter(|&version| version > newest_known).map(|version| version.to_string())
 }

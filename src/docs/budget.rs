@@ -74,7 +74,7 @@ pub fn budgets(context: &Context, names: &[String]) -> Result<Budgets> {
     let mut chosen = names.iter().map(|name| agents::named(name)).collect::<Result<Vec<_>>>()?;
     let known = || agents::ALL.iter().filter(|agent| agent.startup.is_some());
     if chosen.is_empty() {
-        chosen.extend(known().filter(|agent| agent.startup.is_some_and(|rules| rules.folder(&context.env).is_dir())));
+        chosen.extend(known().filter(|agent| agent.startup.is_some_and(|rules| (rules.folder)(&context.env).is_dir())));
     }
     if chosen.is_empty() {
         chosen.extend(known());
@@ -99,7 +99,7 @@ impl Budgets {
 }
 
 impl Budget {
-    fn of(agent: &Agent, rules: &'static dyn Startup, context: &Context, redactor: &Redactor) -> Self {
+    fn of(agent: &Agent, rules: &Startup, context: &Context, redactor: &Redactor) -> Self {
         let loadout = rules.loadout(agent.title, context);
         let name = |path: &Path| name(context, path);
         let count = |file: &agents::Loaded| Loaded {

@@ -80,16 +80,7 @@ mod tests {
         let home = tempfile::tempdir().unwrap();
         let settings = Context::load(Environment::bare(home.path(), home.path())).unwrap().settings;
         let awaits = |line: &str, exit, output: &str| {
-            let command = Command {
-                line: line.into(),
-                cwd: None,
-                exit,
-                output: output.into(),
-                by_person: false,
-                in_powershell: false,
-            };
-            let event =
-                Event { id: "".into(), time: None, in_subagent: false, kind: EventKind::Command(command.into()) };
+            let event = Event::unrecorded(Command::ended(line, exit, output));
             awaits_a_check(&Session { events: vec![event], ..Session::default() }, &settings)
         };
         assert!(awaits("cargo test", Exit::Unrecorded, ""));

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use super::products;
 use crate::files::paths;
+use crate::session::Session;
 use crate::session::recorded_path::{join, within};
-use crate::session::{EventKind, Session};
 
 /// No session works in more checkouts than this.
 const MOST_TREES: usize = 64;
@@ -48,9 +48,8 @@ impl Places {
         let mut places = Self { cwd, project, real_project, home, other_trees: Vec::new() };
         session.workdir.iter().for_each(|workdir| places.note_start(&text(workdir)));
         let (mut seen, mut last) = (HashSet::new(), None);
-        for event in &session.events {
-            if let EventKind::Command(command) = &event.kind
-                && let Some(start) = command.cwd.as_deref()
+        for (_, command) in session.commands() {
+            if let Some(start) = command.cwd.as_deref()
                 && last.replace(start) != Some(start)
                 && seen.len() < MOST_TREES
                 && seen.insert(start)

@@ -3,7 +3,7 @@
 use super::runners;
 use super::shell::{Call, Script, Step};
 use crate::session::recorded_path::{join, within};
-use crate::session::{Command, EventKind, EventNumber, Exit, Session};
+use crate::session::{Command, EventNumber, Exit, Session};
 
 /// Only this many of the latest such commands are parsed.
 const MOST_COMMANDS: usize = 40;
@@ -44,10 +44,7 @@ impl Activity {
     }
 
     pub(super) fn of_latest(session: &Session, most_commands: usize) -> Self {
-        let commands = session.numbered().rev().filter_map(|(number, event)| match &event.kind {
-            EventKind::Command(command) if may_act(&command.line) => Some((number, &**command)),
-            _ => None,
-        });
+        let commands = session.commands().rev().filter(|(_, command)| may_act(&command.line));
         let project = join("", &session.cwd.as_deref().map(|cwd| cwd.to_string_lossy()).unwrap_or_default());
         // Repositories that the session made outside its project, to try something out.
         let (mut activity, mut scratch) = (Self::default(), Vec::new());

@@ -3,7 +3,7 @@
 use super::runners::{self, Reading, Signal};
 use super::shell::{self, Fates, Known};
 use super::{Basis, CheckKind, Hidden, Ledger, Outcome, Script, Step};
-use crate::session::{Command, Event, EventKind, Exit, Session};
+use crate::session::{Command, Event, Exit, Session};
 use crate::settings::Settings;
 
 /// What these print is the text of a file, not a verdict of their own.
@@ -42,16 +42,7 @@ impl Rerun {
 
     /// `masked` is the first code that [`Self::watched`] noted.
     pub fn judge(line: &str, code: i32, masked: Option<i32>, output: &str, settings: &Settings) -> Self {
-        let command = Command {
-            line: line.into(),
-            cwd: None,
-            exit: Exit::Code(code),
-            output: output.into(),
-            by_person: false,
-            in_powershell: false,
-        };
-        let event =
-            Event { id: "".into(), time: None, in_subagent: false, kind: EventKind::Command(Box::new(command)) };
+        let event = Event::unrecorded(Command::ended(line, Exit::Code(code), output));
         let session = Session { events: vec![event], ..Session::default() };
         let checks = Ledger::of(&session, settings).latest_checks();
         let failed = checks.iter().find(|run| run.outcome == Outcome::Failed);

@@ -130,7 +130,7 @@ fn instructions(context: &Context, project: &Path) -> impl Iterator<Item = Strin
 fn home(context: &Context, said: &[&Told], project: Option<&Path>) -> Option<PathBuf> {
     let agent = agents::named(&said.last()?.session.agent).ok()?;
     let name = project_files::instruction_file_of(agent.name);
-    let Some(project) = project else { return Some(agent.startup?.folder(&context.env).join(name)) };
+    let Some(project) = project else { return Some((agent.startup?.folder)(&context.env).join(name)) };
     let loaded = agent
         .startup
         .zip(context.in_folder(project).ok())

@@ -117,10 +117,10 @@ fn caller(context: &Context, meta: &RequestMetaObject) -> Option<SessionKey> {
     if let Some((agent, id)) = agents::mcp_caller(env, &meta.0.0) {
         return Some(SessionKey::new(agent.name, &id));
     }
-    let allowed = agents::ALL.iter().map(|agent| agent.transcripts).flat_map(|client| match client.caller(env) {
+    let allowed = agents::ALL.iter().flat_map(|agent| match (agent.caller)(env) {
         Caller::NotThisClient => Vec::new(),
-        Caller::Session(id) => client.find(env, Scope::Id(&id)),
-        Caller::Unnamed => client.find(env, Scope::Under(&context.project.root)),
+        Caller::Session(id) => agent.transcripts.find(env, Scope::Id(&id)),
+        Caller::Unnamed => agent.transcripts.find(env, Scope::Under(&context.project.root)),
     });
     allowed.max_by_key(|located| located.modified).map(|located| SessionKey::new(located.agent.name, &located.id))
 }

@@ -16,6 +16,13 @@ pub struct Event {
     pub kind: EventKind,
 }
 
+impl Event {
+    /// One that no client recorded, so it has no id and no time.
+    pub fn unrecorded(kind: impl Into<EventKind>) -> Self {
+        Self { id: "".into(), time: None, in_subagent: false, kind: kind.into() }
+    }
+}
+
 #[derive(Debug, Clone)]
 pub enum EventKind {
     /// The person's own words, never text that the client injected.
@@ -102,6 +109,24 @@ pub struct Command {
     pub by_person: bool,
     /// Whether the client ran it with its PowerShell tool. Otherwise only the line tells its shell.
     pub in_powershell: bool,
+}
+
+impl Command {
+    /// A line of the agent's that has no result yet.
+    pub fn started(line: String, cwd: Option<Arc<str>>) -> Self {
+        Self { cwd, ..Self::ended(line, Exit::Unrecorded, Text::default()) }
+    }
+
+    /// A line of the agent's, in no recorded folder.
+    pub fn ended(line: impl Into<String>, exit: Exit, output: impl Into<Text>) -> Self {
+        Self { line: line.into(), cwd: None, exit, output: output.into(), by_person: false, in_powershell: false }
+    }
+}
+
+impl From<Command> for EventKind {
+    fn from(command: Command) -> Self {
+        Self::Command(Box::new(command))
+    }
 }
 
 /// How a whole shell line ended. What that says about one command in it is for `evidence` to judge.

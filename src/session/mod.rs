@@ -67,6 +67,13 @@ impl Session {
         self.events.iter().enumerate().map(|(index, event)| (EventNumber::at(index), event))
     }
 
+    pub fn commands(&self) -> impl DoubleEndedIterator<Item = (EventNumber, &Command)> {
+        self.numbered().filter_map(|(number, event)| match &event.kind {
+            EventKind::Command(command) => Some((number, &**command)),
+            _ => None,
+        })
+    }
+
     pub fn event(&self, number: EventNumber) -> Option<&Event> {
         self.events.get(number.index())
     }

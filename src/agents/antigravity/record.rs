@@ -5,7 +5,7 @@ use crate::agents::reading::json::{self, Json};
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup;
 use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
+use crate::agents::reading::steps::{CallResult, Purpose, Step, StepList};
 use crate::session::{Change, EventKind, Exit};
 
 const EDITING_TOOLS: &[&str] = &["write_to_file", "replace_file_content", "multi_replace_file_content"];
@@ -27,12 +27,6 @@ pub enum Role {
     /// A call's error if one is waiting, else the turn's.
     Error,
     Other,
-}
-
-impl AsRef<[Step]> for Entry {
-    fn as_ref(&self) -> &[Step] {
-        &self.steps
-    }
 }
 
 impl Entry {
@@ -81,10 +75,7 @@ fn reply(record: Record<'_>, index: u64, steps: &mut StepList) {
         let (tool, arguments) = (call.get("name").tag(), call.get("args"));
         steps.call(&format!("step-{index}.{place}"), tool, record.verbatim(arguments), purpose(tool, arguments));
     }
-    let shares = ["input_tokens", "cache_read_tokens", "output_tokens"].map(|share| record.json.get(share));
-    if let tokens @ 1.. = shares.into_iter().filter_map(Json::number).fold(0, u64::saturating_add) {
-        steps.push(StepKind::Size(tokens));
-    }
+    steps.size(record.json.total(&["input_tokens", "cache_read_tokens", "output_tokens"]));
 }
 
 fn purpose(tool: &str, arguments: Json<'_>) -> Option<Purpose> {

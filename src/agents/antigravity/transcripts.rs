@@ -41,7 +41,7 @@ impl Stepwise for Reader {
     }
 
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {
-        let (entries, skipped_records) = extent.of_lines(&located.path, Entry::parse)?;
+        let (entries, skipped_records) = extent.of_lines(&located.path, Entry::parse, |entry| &entry.steps)?;
         let data = conversation_folder(&located.path).and_then(|folder| folder.ancestors().nth(2));
         let cwd = data.and_then(|data| Workspaces::new(data).folder_of(&located.id, &located.path));
         let mut reading = Reading { steps: paired(in_order(entries)), skipped_records, cwd, ..Reading::default() };

@@ -31,16 +31,18 @@ mod transcripts;
 
 use std::path::PathBuf;
 
-use super::Agent;
+use super::{Agent, Caller};
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
     name: "claude",
     title: "Claude Code",
     transcripts: &transcripts::Reader,
+    folder_variable: Some("CLAUDE_CONFIG_DIR"),
+    caller: |env| Caller::told_by(env, &["CLAUDE_CODE_SESSION_ID"], &["CLAUDECODE"]),
     launcher: Some(&launch::LAUNCHER),
-    startup: Some(&startup::Rules),
-    hooking: Some(&hooks::Hooks),
+    startup: Some(&startup::STARTUP),
+    hooking: Some(&hooks::HOOKING),
     setup: Some(setup::describe),
 };
 

@@ -256,15 +256,7 @@ impl<'r> Reader<'_, 'r> {
                 (Speech::Words(part), _) => message.append(part),
                 (Speech::ShellInput(line), _) => {
                     let cwd = self.json.get("cwd").str().map(Arc::from);
-                    let command = Command {
-                        line,
-                        cwd,
-                        exit: Exit::Unrecorded,
-                        output: Text::default(),
-                        by_person: true,
-                        in_powershell: false,
-                    };
-                    self.event(EventKind::Command(Box::new(command)));
+                    self.event(Command { by_person: true, ..Command::started(line, cwd) }.into());
                 }
                 (Speech::Skill { name, line }, _) => {
                     self.event(EventKind::Skill { name });

@@ -129,15 +129,7 @@ fn detail(record: &Record<'_>, content: Json<'_>, facts: Json<'_>) -> Option<Det
         let text = last_part.str()?;
         Some(text.split_once(label)?.1.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').next()?.to_owned())
     };
-    let task_change = |task: Json<'_>| {
-        let field = |key| task.get(key).string();
-        Some(TaskChange {
-            id: field("id")?,
-            subject: field("subject"),
-            status: field("status"),
-            description: field("description"),
-        })
-    };
+    let task_change = |task: Json<'_>| Some(TaskChange::of(task.get("id").string()?, task));
     let subagent = |id| {
         let in_background = facts.get("status").is("async_launched") || starts("Async agent launched");
         Detail::Subagent { id, in_background }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, PLUGIN_ID, SettingsFile, Setup};
+use crate::agents::setup::{HOOK_SECONDS, Level, PLUGIN_ID, SettingsFile, Setup};
 use crate::settings::{Environment, Project};
 
 /// `PostToolBatch` comes once for all the calls of a reply, whether they failed or not.
@@ -23,7 +23,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
         Level::User => entries.push(settings.status_line()),
         Level::Project(_) => by_hand.push("Approve the project's `handoff` server when Claude Code asks."),
     }
-    entries.push(servers.mcp_server("mcpServers", CommandForm::ProgramAndArgs, json!({ "type": "stdio" })));
+    entries.push(servers.mcp_server("mcpServers", json!({ "type": "stdio" })));
     // Of these, the first that has the setting decides.
     let project = Project::around(&env.cwd).root.join(".claude");
     let layers = [project.join("settings.local.json"), project.join("settings.json"), folder.join("settings.json")];

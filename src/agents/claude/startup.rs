@@ -1,16 +1,16 @@
 //! What Claude Code loads before the first prompt.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde::Deserialize;
 
+use super::config_folder;
 use crate::agents::startup::skills::{self, Skill};
 use crate::agents::startup::text::{self, Imports, joined, units, visible_lines};
 use crate::agents::startup::{Allowance, Model, Role, Startup, Survey, files_below};
 use crate::files::paths;
 use crate::markdown::FrontMatter;
-use crate::settings::Environment;
 
 const MEMORY_LINES: usize = 200;
 const MEMORY_UNITS: usize = 25_000;
@@ -19,31 +19,25 @@ const SKILL_DESCRIPTION: usize = 1_536;
 /// The listing has about 30,000 characters, of which the built-in skills take 6,450.
 const SKILL_LISTING: usize = 23_550;
 
-pub struct Rules;
+pub static STARTUP: Startup = Startup { folder: config_folder, survey };
 
-impl Startup for Rules {
-    fn folder(&self, env: &Environment) -> PathBuf {
-        super::config_folder(env)
+fn survey(survey: &mut Survey<'_>) -> Model {
+    let config = config_folder(survey.env);
+    let project = [survey.cwd.join(".claude/settings.json"), survey.root().join(".claude/settings.local.json")];
+    let layers = [config.join("settings.json")].into_iter().chain(project);
+    let settings: Vec<Settings> = layers.filter_map(|path| text::settings(survey, &path)).collect();
+    instructions(survey, &config, &settings);
+    if survey.env.var("CLAUDE_CODE_DISABLE_AUTO_MEMORY") != Some("1")
+        && settings.iter().rev().find_map(|layer| layer.auto_memory_enabled) != Some(false)
+    {
+        let chosen = survey.env.var("CLAUDE_CONFIG_DIR").and(survey.env.var("CLAUDE_CODE_PROJECT_DIR_NAME"));
+        let root = super::find::composed(&survey.context.project.main_root);
+        let name = chosen.map_or_else(|| folder_name(&root), str::to_owned);
+        memory(survey, &config.join("projects").join(name).join("memory"));
     }
-
-    fn survey(&self, survey: &mut Survey<'_>) -> Model {
-        let config = self.folder(survey.env);
-        let project = [survey.cwd.join(".claude/settings.json"), survey.root().join(".claude/settings.local.json")];
-        let layers = [config.join("settings.json")].into_iter().chain(project);
-        let settings: Vec<Settings> = layers.filter_map(|path| text::settings(survey, &path)).collect();
-        instructions(survey, &config, &settings);
-        if survey.env.var("CLAUDE_CODE_DISABLE_AUTO_MEMORY") != Some("1")
-            && settings.iter().rev().find_map(|layer| layer.auto_memory_enabled) != Some(false)
-        {
-            let chosen = survey.env.var("CLAUDE_CONFIG_DIR").and(survey.env.var("CLAUDE_CODE_PROJECT_DIR_NAME"));
-            let root = super::find::composed(&survey.context.project.main_root);
-            let name = chosen.map_or_else(|| folder_name(&root), str::to_owned);
-            memory(survey, &config.join("projects").join(name).join("memory"));
-        }
-        listings(survey, &config);
-        // The model reports a window of a million tokens, but the client compacts before 400,000.
-        Model { window: Some(400_000), built_in_tokens: Some(13_000), token_ratio: Some(1.55) }
-    }
+    listings(survey, &config);
+    // The model reports a window of a million tokens, but the client compacts before 400,000.
+    Model { window: Some(400_000), built_in_tokens: Some(13_000), token_ratio: Some(1.55) }
 }
 
 #[derive(Default, Deserialize)]

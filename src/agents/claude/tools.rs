@@ -7,7 +7,7 @@ use crate::agents::reading::json::Json;
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::question::{self, Asked};
 use crate::agents::reading::todo;
-use crate::session::{Command, EventKind, Exit, Text, Todo, ToolCall, ToolRole};
+use crate::session::{Command, EventKind, Todo, ToolCall, ToolRole};
 
 pub struct Call {
     /// The event as it stands until the result comes.
@@ -65,30 +65,24 @@ pub struct TaskChange {
     pub description: Option<String>,
 }
 
+impl TaskChange {
+    /// From a call's arguments or a task in a result.
+    pub fn of(id: String, json: Json<'_>) -> Self {
+        let field = |key| json.get(key).string();
+        Self { id, subject: field("subject"), status: field("status"), description: field("description") }
+    }
+}
+
 pub fn call(record: &Record<'_>, block: Json<'_>, cwd: impl FnOnce() -> Option<Arc<str>>) -> Call {
     let (name, input) = (block.get("name").tag(), block.get("input"));
     let field = |key| input.get(key).string();
     let id = |value: Json<'_>| value.string().or_else(|| value.number::<u64>().map(|id| id.to_string()));
     let task = || id(input.get("task_id").or(input.get("bash_id")).or(input.get("shell_id")));
-    let task_change = |id| {
-        Box::new(TaskChange {
-            id,
-            subject: field("subject"),
-            status: field("status"),
-            description: field("description"),
-        })
-    };
+    let task_change = |id| Box::new(TaskChange::of(id, input));
     let intent = match name {
         "Bash" | "PowerShell" | "mcp__acp__Bash" if let Some(line) = field("command") => {
-            let command = Command {
-                line,
-                cwd: cwd(),
-                exit: Exit::Unrecorded,
-                output: Text::default(),
-                by_person: false,
-                in_powershell: name == "PowerShell",
-            };
-            return Call { kind: EventKind::Command(Box::new(command)), intent: Intent::None };
+            let command = Command { in_powershell: name == "PowerShell", ..Command::started(line, cwd()) };
+            return Call { kind: command.into(), intent: Intent::None };
         }
         "ExitPlanMode" | "exit_plan_mode" if !input.get("plan").undecoded().is_empty() => {
             return Call { kind: EventKind::Plan(record.text(input.get("plan"))), intent: Intent::ProposePlan };

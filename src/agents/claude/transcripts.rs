@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::{AGENT, config_folder, ends, find, replay};
 use crate::agents::reading::look_back::LookBack;
-use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
+use crate::agents::{Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
 use crate::session::Session;
 use crate::settings::Environment;
@@ -16,20 +16,8 @@ impl Transcripts for Reader {
         find::sessions(&config_folder(env).join("projects"), scope)
     }
 
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("CLAUDE_CONFIG_DIR")
-    }
-
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         find::recognise(path, head)
-    }
-
-    fn caller(&self, env: &Environment) -> Caller {
-        match (env.var("CLAUDE_CODE_SESSION_ID"), env.var("CLAUDECODE")) {
-            (Some(id), _) => Caller::Session(id.into()),
-            (None, Some(_)) => Caller::Unnamed,
-            (None, None) => Caller::NotThisClient,
-        }
     }
 
     fn read(&self, _: &Environment, located: &Located) -> Result<Session> {

@@ -21,11 +21,7 @@ pub fn steps(record: Record<'_>) -> Vec<Step> {
             _ => {}
         }
     }
-    let shares = ["inputTokens", "outputTokens"].map(|share| json.get("metrics").get(share));
-    match shares.into_iter().filter_map(Json::number).fold(0, u64::saturating_add) {
-        0 => {}
-        tokens => list.push(StepKind::Size(tokens)),
-    }
+    list.size(json.get("metrics").total(&["inputTokens", "outputTokens"]));
     list.finish()
 }
 

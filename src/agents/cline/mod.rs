@@ -10,12 +10,13 @@ mod transcripts;
 
 use std::path::PathBuf;
 
-use super::Agent;
+use super::{Agent, Caller};
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
+    caller: |env| Caller::told_by(env, &[], &[OWN_VARIABLE]),
     launcher: Some(&launch::LAUNCHER),
-    hooking: Some(&hooks::Hooks),
+    hooking: Some(&hooks::HOOKING),
     setup: Some(setup::describe),
     ..Agent::reader("cline", "Cline", &transcripts::Reader)
 };

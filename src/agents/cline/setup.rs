@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::hooks::EVENTS;
-use crate::agents::setup::{CommandForm, Level, Plugin, SettingsFile, Setup};
+use crate::agents::setup::{Level, Plugin, SettingsFile, Setup};
 use crate::settings::Environment;
 
 pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
@@ -14,7 +14,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     };
     let servers = env.path("CLINE_MCP_SETTINGS_PATH");
     let servers = servers.unwrap_or_else(|| super::data_folder(env).join("settings/cline_mcp_settings.json"));
-    let server = SettingsFile::json(servers).mcp_server("mcpServers", CommandForm::ProgramAndArgs, json!({}));
+    let server = SettingsFile::json(servers).mcp_server("mcpServers", json!({}));
     Setup {
         client_folder: super::config_folder(env),
         skills: level.shared_skills(&env.home),

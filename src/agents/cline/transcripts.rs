@@ -6,8 +6,8 @@ use super::{AGENT, message};
 use crate::agents::reading::span::{Members, Span};
 use crate::agents::reading::steps::StepKind;
 use crate::agents::reading::{folders, json};
-use crate::agents::stepwise::{Extent, Reading, Stepwise};
-use crate::agents::{Caller, Located, Scope};
+use crate::agents::stepwise::{Extent, Reading, Stepwise, if_newer};
+use crate::agents::{Located, Scope};
 use crate::error::{Error, Result};
 use crate::settings::Environment;
 
@@ -34,14 +34,10 @@ impl Stepwise for Reader {
         Located::in_file(&AGENT, &fields.get("sessionId").string()?, path)
     }
 
-    fn caller(&self, env: &Environment) -> Caller {
-        env.var(super::OWN_VARIABLE).map_or(Caller::NotThisClient, |_| Caller::Unnamed)
-    }
-
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {
         let Manifest { cwd, branch, title, headless } = Manifest::beside(&located.path);
         let (version, messages) = document(&located.path)?;
-        let unknown_version = version.filter(|&version| version > NEWEST_VERSION).map(|version| version.to_string());
+        let unknown_version = if_newer(version, NEWEST_VERSION);
         let mut reading = Reading { cwd, branch, title, headless, unknown_version, ..Reading::default() };
         // Only the last compaction is kept, with the count of the messages that came before it.
         let mut compaction = json::of_file(&sibling(&located.path, ".compaction.json"), |file| {
@@ -90,8 +86,8 @@ fn document(path: &Path) -> Result<(Option<u32>, Vec<Span>)> {
     };
     let member = |name: &str| members.iter().find(|(key, _)| key == name).map(|(_, span)| span);
     let version = member("version").and_then(|span| span.read(|record| record.json.number())?);
-    match member("messages").and_then(Span::members) {
-        Some(Members::Array(messages)) => Ok((version, messages)),
+    match member("messages").and_then(Span::items) {
+        Some(messages) => Ok((version, messages)),
         _ => Err(Error::new(format!("{} holds no list of messages", path.display()))),
     }
 }

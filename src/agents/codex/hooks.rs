@@ -8,26 +8,21 @@ use serde_json::{Map, Value};
 use crate::agents::hooking::{HookEvent, Hooking, Reach};
 use crate::settings::Environment;
 
-pub struct Hooks;
+pub static HOOKING: Hooking = Hooking {
+    announces_compaction: true,
+    // One background process serves every terminal, with the variables of the first.
+    terminal: |_| None,
+    mcp_session,
+    ..Hooking::reaching(reach)
+};
 
-impl Hooking for Hooks {
-    fn reach(&self, event: &HookEvent) -> Reach {
-        let model = event.precedes_request();
-        Reach { model, person: model || *event == HookEvent::TurnEnd, cap: 9_900 }
-    }
+fn reach(event: &HookEvent) -> Reach {
+    let model = event.precedes_request();
+    Reach { model, person: model || *event == HookEvent::TurnEnd, cap: 9_900 }
+}
 
-    fn announces_compaction(&self) -> bool {
-        true
-    }
-
-    /// One background process serves every terminal, with the variables of the first.
-    fn terminal(&self, _env: &Environment) -> Option<u32> {
-        None
-    }
-
-    /// `sessionId` is the main thread's, also when a subagent calls.
-    fn mcp_session(&self, _env: &Environment, meta: &Map<String, Value>) -> Option<String> {
-        let thread = meta.get("threadId")?;
-        meta.get("sessionId").unwrap_or(thread).as_str().map(str::to_owned)
-    }
+/// `sessionId` is the main thread's, also when a subagent calls.
+fn mcp_session(_env: &Environment, meta: &Map<String, Value>) -> Option<String> {
+    let thread = meta.get("threadId")?;
+    meta.get("sessionId").unwrap_or(thread).as_str().map(str::to_owned)
 }

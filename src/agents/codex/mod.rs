@@ -30,20 +30,27 @@ mod transcripts;
 
 use std::path::PathBuf;
 
-use super::Agent;
+use super::{Agent, Caller};
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
     name: "codex",
     title: "Codex",
     transcripts: &transcripts::Reader,
+    folder_variable: Some("CODEX_HOME"),
+    caller,
     launcher: Some(&launch::LAUNCHER),
-    startup: Some(&startup::Rules),
-    hooking: Some(&hooks::Hooks),
+    startup: Some(&startup::STARTUP),
+    hooking: Some(&hooks::HOOKING),
     setup: Some(setup::describe),
 };
 
 /// The folder that holds the client's settings and transcripts.
 fn config_folder(env: &Environment) -> PathBuf {
     env.path("CODEX_HOME").unwrap_or_else(|| env.home.join(".codex"))
+}
+
+fn caller(env: &Environment) -> Caller {
+    // The first names the root thread, also inside a subagent.
+    Caller::told_by(env, &["CODEX_SESSION_ID", "CODEX_THREAD_ID"], &["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"])
 }

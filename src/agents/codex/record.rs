@@ -143,9 +143,7 @@ impl Reader<'_, '_> {
                 Some("environment_context") => self.emit_some(inner("cwd").map(Fact::Folder)),
                 Some("user_shell_command") if let Some(line) = inner("command") => {
                     let (exit, _, output) = tools::unwrap(inner("result").unwrap_or_default());
-                    let command =
-                        Command { line, cwd: None, exit, output: output.into(), by_person: true, in_powershell: false };
-                    self.emit(Fact::Sent(EventKind::Command(Box::new(command))));
+                    self.emit(Fact::Sent(Command { by_person: true, ..Command::ended(line, exit, output) }.into()));
                 }
                 Some("subagent_notification") => {
                     let (notification, mut tape) =
@@ -267,12 +265,9 @@ impl Reader<'_, '_> {
         let (cwd, by_person) =
             (tools::folder(item.get("cwd")).map(Into::into), item.get("source").tag() == "user_shell");
         self.emit(Fact::Ran(Box::new(Command {
-            line,
             cwd,
-            exit,
-            output: self.record.text(output),
             by_person,
-            in_powershell: false,
+            ..Command::ended(line, exit, self.record.text(output))
         })));
     }
 

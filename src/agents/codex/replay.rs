@@ -20,7 +20,7 @@ use crate::agents::reading::message;
 use crate::agents::reading::question::{self, Asked};
 use crate::agents::reading::timeline::{Delegation, Slot, Timeline};
 use crate::error::Result;
-use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall, ToolRole};
+use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Todo, ToolCall, ToolRole};
 
 const MAX_NESTING: usize = 8;
 
@@ -236,7 +236,7 @@ impl Replay {
         let tool = |name: &str, role| EventKind::Tool(Box::new(ToolCall { role, ..ToolCall::new(name, input) }));
         let mut script = None;
         let kind = match &mut intent {
-            Intent::Run { line, .. } => command(std::mem::take(line), folder.clone()),
+            Intent::Run { line, .. } => Command::started(std::mem::take(line), folder.clone()).into(),
             Intent::Patch(_) => tool("apply_patch", ToolRole::Other),
             Intent::Script(calls) => {
                 script = Some(self.spell_out(calls, &event));
@@ -274,7 +274,7 @@ impl Replay {
         for call in script.calls.drain(..) {
             match call {
                 ScriptCall::Run { line, workdir } => {
-                    let slot = self.timeline.push(event(command(line, self.resolve(workdir))));
+                    let slot = self.timeline.push(event(Command::started(line, self.resolve(workdir)).into()));
                     self.commands.scripted(slot);
                     targets.push(Target::Command(slot));
                     after_patches.resize(patches, slot);
@@ -389,15 +389,4 @@ impl Replay {
     fn delegate(&mut self, thread: String, call: Option<Slot>) {
         self.threads.entry(thread).or_default().extend(call.map(|slot| (slot, self.timeline[slot].time)));
     }
-}
-
-fn command(line: String, cwd: Option<Arc<str>>) -> EventKind {
-    EventKind::Command(Box::new(Command {
-        line,
-        cwd,
-        exit: Exit::Unrecorded,
-        output: Text::default(),
-        by_person: false,
-        in_powershell: false,
-    }))
 }

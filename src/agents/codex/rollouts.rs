@@ -42,13 +42,7 @@ impl Header {
     }
 
     pub fn in_head(head: &[u8]) -> Option<Self> {
-        let mut header = None;
-        let first_line = head.trim_ascii_start().split(|&byte| byte == b'\n').next()?;
-        lines::any_record(first_line, |json| {
-            header = Self::of(json);
-            true
-        });
-        header
+        lines::first_record(head.trim_ascii_start(), Self::of)
     }
 
     fn of(json: Json<'_>) -> Option<Self> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, Obstacle, PLUGIN_ID, SettingsFile, Setup, Syntax};
+use crate::agents::setup::{HOOK_SECONDS, Level, Obstacle, PLUGIN_ID, SettingsFile, Setup, Syntax};
 use crate::settings::Environment;
 
 /// Each event, its name in a record of trust, and its timeout. Changing an entry revokes its trust.
@@ -38,11 +38,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let servers = toml(level.choose(folder.join("config.toml"), ".codex/config.toml"));
 
     let mut entries = Vec::from(EVENTS.map(|(event, _, timeout)| hooks.grouped_hook(event, timeout)));
-    entries.push(servers.mcp_server(
-        "mcp_servers",
-        CommandForm::ProgramAndArgs,
-        json!({ "env_vars": SERVER_VARIABLES }),
-    ));
+    entries.push(servers.mcp_server("mcp_servers", json!({ "env_vars": SERVER_VARIABLES })));
     let mut by_hand = vec![TRUST_HOOKS];
     if level != Level::User {
         by_hand.insert(0, "Trust this folder in Codex, which reads its settings only then.");

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::config_folder;
 use crate::agents::startup::{Allowance, Model, Role, Startup, Survey, skills, text};
 use crate::files::{self, Limit};
-use crate::settings::Environment;
 
 const NAMES: [&str; 2] = ["AGENTS.override.md", "AGENTS.md"];
 const PROJECT_BYTES: usize = 32 << 10;
@@ -17,37 +17,30 @@ const SKILL_LISTING: usize = 22_000;
 const USABLE_PERCENT: u64 = 95;
 const DEFAULT_WINDOW: u64 = 272_000;
 
-pub struct Rules;
+pub static STARTUP: Startup = Startup { folder: config_folder, survey };
 
-impl Startup for Rules {
-    fn folder(&self, env: &Environment) -> PathBuf {
-        super::config_folder(env)
+fn survey(survey: &mut Survey<'_>) -> Model {
+    let home = config_folder(survey.env);
+    let mut config = Config::read(survey, &home);
+    let places = [&survey.cwd, &survey.context.project.root, &survey.context.project.main_root];
+    let trust = places.into_iter().find_map(|folder| config.projects.get(folder)?.trust_level.clone());
+    if trust.as_deref() == Some("trusted") {
+        config = survey
+            .chain()
+            .iter()
+            .fold(config, |config, folder| Config::read(survey, &folder.join(".codex")).over(config));
     }
 
-    fn survey(&self, survey: &mut Survey<'_>) -> Model {
-        let home = self.folder(survey.env);
-        let mut config = Config::read(survey, &home);
-        let places = [&survey.cwd, &survey.context.project.root, &survey.context.project.main_root];
-        let trust = places.into_iter().find_map(|folder| config.projects.get(folder)?.trust_level.clone());
-        if trust.as_deref() == Some("trusted") {
-            config = survey
-                .chain()
-                .iter()
-                .fold(config, |config, folder| Config::read(survey, &folder.join(".codex")).over(config));
-        }
-
-        let has_text =
-            |path: &PathBuf| files::read_text(path, Limit::MARKDOWN).is_ok_and(|text| !text.trim().is_empty());
-        if let Some(path) = survey.first_of(NAMES.map(|name| home.join(name)).into_iter().filter(has_text))
-            && let Some(text) = survey.load_whole(&path, Role::Instructions)
-        {
-            text::leave_imports(survey, &path, &text);
-        }
-        project_files(survey, &config, trust.as_deref() == Some("untrusted"));
-        list_skills(survey, &home, config.features.omit_skill_descriptions.unwrap_or(true));
-        let window = config.model_context_window.unwrap_or(DEFAULT_WINDOW).saturating_mul(USABLE_PERCENT) / 100;
-        Model { window: Some(window), built_in_tokens: Some(12_000), token_ratio: None }
+    let has_text = |path: &PathBuf| files::read_text(path, Limit::MARKDOWN).is_ok_and(|text| !text.trim().is_empty());
+    if let Some(path) = survey.first_of(NAMES.map(|name| home.join(name)).into_iter().filter(has_text))
+        && let Some(text) = survey.load_whole(&path, Role::Instructions)
+    {
+        text::leave_imports(survey, &path, &text);
     }
+    project_files(survey, &config, trust.as_deref() == Some("untrusted"));
+    list_skills(survey, &home, config.features.omit_skill_descriptions.unwrap_or(true));
+    let window = config.model_context_window.unwrap_or(DEFAULT_WINDOW).saturating_mul(USABLE_PERCENT) / 100;
+    Model { window: Some(window), built_in_tokens: Some(12_000), token_ratio: None }
 }
 
 #[derive(Default, Deserialize)]

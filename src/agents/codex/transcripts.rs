@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::rollouts::Relatives;
 use super::{AGENT, config_folder, ends, find, replay};
-use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
+use crate::agents::{Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
 use crate::session::Session;
 use crate::settings::Environment;
@@ -26,21 +26,8 @@ impl Transcripts for Reader {
         find::again(&config_folder(env), id, path)
     }
 
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("CODEX_HOME")
-    }
-
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         find::recognise(path, head)
-    }
-
-    fn caller(&self, env: &Environment) -> Caller {
-        // The first names the root thread, also inside a subagent.
-        match env.var("CODEX_SESSION_ID").or(env.var("CODEX_THREAD_ID")) {
-            Some(id) => Caller::Session(id.into()),
-            None if env.var("CODEX_SANDBOX").or(env.var("CODEX_SANDBOX_NETWORK_DISABLED")).is_some() => Caller::Unnamed,
-            None => Caller::NotThisClient,
-        }
     }
 
     fn read(&self, env: &Environment, located: &Located) -> Result<Session> {

@@ -15,16 +15,18 @@ mod transcripts;
 
 use std::path::PathBuf;
 
-use super::Agent;
+use super::{Agent, Caller};
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
     name: "copilot",
     title: "Copilot CLI",
     transcripts: &transcripts::Reader,
+    folder_variable: Some("COPILOT_HOME"),
+    caller: |env| Caller::told_by(env, &["COPILOT_AGENT_SESSION_ID"], &["COPILOT_CLI"]),
     launcher: Some(&launch::LAUNCHER),
-    startup: Some(&startup::Rules),
-    hooking: Some(&hooks::Hooks),
+    startup: Some(&startup::STARTUP),
+    hooking: Some(&hooks::HOOKING),
     setup: Some(setup::describe),
 };
 

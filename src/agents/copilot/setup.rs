@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, SettingsFile, Setup};
+use crate::agents::setup::{HOOK_SECONDS, Level, SettingsFile, Setup};
 use crate::settings::Environment;
 
 /// Capitalised, so that payloads name their event. Nothing can be delivered at the end of a turn.
@@ -26,7 +26,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
         Level::Project(_) => by_hand.push("Trust this folder in Copilot CLI, which runs its hooks only then."),
     }
     let server = json!({ "type": "local", "tools": ["*"] });
-    entries.push(servers.mcp_server("mcpServers", CommandForm::ProgramAndArgs, server));
+    entries.push(servers.mcp_server("mcpServers", server));
     Setup {
         skills: match level {
             Level::User if !super::reads_shared_skills(env) => folder.join("skills"),

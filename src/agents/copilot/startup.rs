@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::config_folder;
 use crate::agents::reading::folders;
 use crate::agents::startup::text::{Imports, leave_imports, units, without_front_matter};
 use crate::agents::startup::{Allowance, Model, Role, Startup, Survey, files_below, skills};
 use crate::markdown::FrontMatter;
-use crate::settings::Environment;
 
 const NAMES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 /// The client states no depth; this is the deepest that others go.
@@ -16,54 +16,48 @@ const SKILL_DESCRIPTION: usize = 1_024;
 /// Of 120 skills with descriptions of 500 characters, 22 kept theirs.
 const SKILL_LISTING: usize = 12_000;
 
-pub struct Rules;
+pub static STARTUP: Startup = Startup { folder: config_folder, survey };
 
-impl Startup for Rules {
-    fn folder(&self, env: &Environment) -> PathBuf {
-        super::config_folder(env)
-    }
-
-    fn survey(&self, survey: &mut Survey<'_>) -> Model {
-        let (home, root) = (self.folder(survey.env), survey.root());
-        let in_chain = survey.chain().into_iter().flat_map(|folder| NAMES.map(|name| folder.join(name)));
-        let own = [home.join("copilot-instructions.md"), root.join(".github/copilot-instructions.md")];
-        for path in own.into_iter().chain(in_chain) {
-            let Some(text) = survey.read(&path) else { continue };
-            if survey.has_text(&text) {
-                survey.leave(&path, "another file has the same text, which is sent once");
-            } else {
-                survey.load(&path, Role::Instructions, &text);
-                match path.ends_with("GEMINI.md") {
-                    true => leave_imports(survey, &path, &text),
-                    false => Imports { max_hops: IMPORT_HOPS, within: None, prepare: str::to_owned }
-                        .follow(survey, &path, &text),
+fn survey(survey: &mut Survey<'_>) -> Model {
+    let (home, root) = (config_folder(survey.env), survey.root());
+    let in_chain = survey.chain().into_iter().flat_map(|folder| NAMES.map(|name| folder.join(name)));
+    let own = [home.join("copilot-instructions.md"), root.join(".github/copilot-instructions.md")];
+    for path in own.into_iter().chain(in_chain) {
+        let Some(text) = survey.read(&path) else { continue };
+        if survey.has_text(&text) {
+            survey.leave(&path, "another file has the same text, which is sent once");
+        } else {
+            survey.load(&path, Role::Instructions, &text);
+            match path.ends_with("GEMINI.md") {
+                true => leave_imports(survey, &path, &text),
+                false => {
+                    Imports { max_hops: IMPORT_HOPS, within: None, prepare: str::to_owned }.follow(survey, &path, &text)
                 }
             }
         }
-        rules(survey, &home.join("instructions"), ".instructions.md");
-        rules(survey, &root.join(".github/instructions"), ".instructions.md");
-        rules(survey, &root.join(".claude/rules"), ".md");
-        survey.leave(&home.join("AGENTS.md"), "the name for personal instructions is copilot-instructions.md");
-        survey.leave_above_root(&NAMES);
-        survey.leave_below(&NAMES, "it is below the launch folder");
-
-        let vendors =
-            |folder: PathBuf| [".github", ".agents", ".claude"].map(|vendor| folder.join(vendor).join("skills"));
-        let in_project = survey.chain().into_iter().rev().flat_map(vendors);
-        let shared = super::reads_shared_skills(survey.env).then(|| survey.env.home.join(".agents/skills"));
-        let personal = [home.join("skills")].into_iter().chain(shared);
-        let found = skills::find(survey, in_project.chain(personal));
-        let mut listed = skills::offered(survey, found);
-        for skill in listed.extract_if(.., |skill| units(&skill.description) > SKILL_DESCRIPTION) {
-            let (limit, used) = (SKILL_DESCRIPTION, units(&skill.description));
-            skill.cut(
-                survey,
-                Allowance { of: "a skill's description, or the skill is dropped", limit, used, unit: "characters" },
-            );
-        }
-        skills::list(survey, &listed, Some(SKILL_LISTING));
-        Model { window: Some(168_000), built_in_tokens: Some(11_600), token_ratio: None }
     }
+    rules(survey, &home.join("instructions"), ".instructions.md");
+    rules(survey, &root.join(".github/instructions"), ".instructions.md");
+    rules(survey, &root.join(".claude/rules"), ".md");
+    survey.leave(&home.join("AGENTS.md"), "the name for personal instructions is copilot-instructions.md");
+    survey.leave_above_root(&NAMES);
+    survey.leave_below(&NAMES, "it is below the launch folder");
+
+    let vendors = |folder: PathBuf| [".github", ".agents", ".claude"].map(|vendor| folder.join(vendor).join("skills"));
+    let in_project = survey.chain().into_iter().rev().flat_map(vendors);
+    let shared = super::reads_shared_skills(survey.env).then(|| survey.env.home.join(".agents/skills"));
+    let personal = [home.join("skills")].into_iter().chain(shared);
+    let found = skills::find(survey, in_project.chain(personal));
+    let mut listed = skills::offered(survey, found);
+    for skill in listed.extract_if(.., |skill| units(&skill.description) > SKILL_DESCRIPTION) {
+        let (limit, used) = (SKILL_DESCRIPTION, units(&skill.description));
+        skill.cut(
+            survey,
+            Allowance { of: "a skill's description, or the skill is dropped", limit, used, unit: "characters" },
+        );
+    }
+    skills::list(survey, &listed, Some(SKILL_LISTING));
+    Model { window: Some(168_000), built_in_tokens: Some(11_600), token_ratio: None }
 }
 
 fn rules(survey: &mut Survey<'_>, folder: &Path, ending: &str) {

@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use super::AGENT;
 use super::record::{self, Entry, Place};
 use super::story::Story;
-use crate::agents::reading::json::Tape;
+use crate::agents::reading::database::Database;
 use crate::agents::reading::kinds;
 use crate::agents::reading::lines::{self, JsonLines};
 use crate::agents::reading::steps::{self, Step};
-use crate::agents::reading::{folders, sqlite, todo};
-use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
+use crate::agents::reading::{folders, todo};
+use crate::agents::{Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
 use crate::files::{self, Limit};
 use crate::platform::System;
@@ -47,20 +47,8 @@ impl Transcripts for Reader {
         folders::entries(&super::config_folder(env).join("session-state")).into_iter().filter_map(locate).collect()
     }
 
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("COPILOT_HOME")
-    }
-
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         Located::in_file(&AGENT, &opening(head)?.0, path)
-    }
-
-    fn caller(&self, env: &Environment) -> Caller {
-        match (env.var("COPILOT_AGENT_SESSION_ID"), env.var("COPILOT_CLI")) {
-            (Some(id), _) => Caller::Session(id.into()),
-            (None, Some(_)) => Caller::Unnamed,
-            (None, None) => Caller::NotThisClient,
-        }
     }
 
     fn read(&self, _env: &Environment, located: &Located) -> Result<Session> {
@@ -113,10 +101,10 @@ impl Transcripts for Reader {
 
 /// The session's id and where it started, from the first bytes of its events.
 fn opening(head: &[u8]) -> Option<(String, Place)> {
-    let mut tape = Tape::default();
-    let json = tape.parse(head.split(|&byte| byte == b'\n').next()?)?;
-    let data = (json.get("type").tag() == "session.start").then(|| json.get("data"))?;
-    Some((data.get("sessionId").string()?, record::place(data.get("context"))))
+    lines::first_record(head, |json| {
+        let data = (json.get("type").tag() == "session.start").then(|| json.get("data"))?;
+        Some((data.get("sessionId").string()?, record::place(data.get("context"))))
+    })
 }
 
 /// The file beside the events. It has the launch folder even when their first record does not.
@@ -142,15 +130,14 @@ fn changes_todos(event: &Event) -> bool {
 }
 
 /// The agent keeps its todos with SQL, so only the session's database knows how they stand.
-fn todos(database: &Path) -> rusqlite::Result<Vec<Todo>> {
+fn todos(database: &Path) -> Result<Vec<Todo>> {
     if !database.is_file() {
         return Ok(Vec::new());
     }
-    let connection = sqlite::open(database)?;
-    let mut query = connection.prepare("SELECT title, coalesce(status, ''), description FROM todos ORDER BY rowid")?;
-    let rows = query.query_map([], |row| {
+    let sql = "SELECT title, coalesce(status, ''), description FROM todos ORDER BY rowid";
+    let rows = Database::open(database)?.query(sql, [], |row| {
         let detail = row.get::<_, Option<String>>(2)?.filter(|detail| !detail.is_empty());
         Ok(todo::unless_cancelled(row.get(0)?, row.get_ref(1)?.as_str()?).map(|todo| Todo { detail, ..todo }))
     })?;
-    rows.filter_map(Result::transpose).collect()
+    Ok(rows.into_iter().flatten().collect())
 }

@@ -12,7 +12,7 @@ use crate::agents::reading::json::{self, Json, Tape};
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup;
 use crate::agents::reading::steps::{CallResult, StepList};
-use crate::agents::stepwise::{Extent, FEW_MESSAGES, Reading};
+use crate::agents::stepwise::{Extent, FEW_MESSAGES, Reading, if_newer};
 use crate::error::Result;
 use crate::session::{EventKind, Exit};
 
@@ -65,7 +65,7 @@ pub fn read(path: &Path, extent: Extent<'_>) -> Result<Reading> {
         skipped_records,
         cwd: meta.cwd,
         title: title.ok().flatten().flatten(),
-        unknown_version: meta.version.filter(|&version| version > NEWEST_VERSION).map(|version| version.to_string()),
+        unknown_version: if_newer(meta.version, NEWEST_VERSION),
         ..Reading::default()
     };
     reading.end_at(meta.updated);

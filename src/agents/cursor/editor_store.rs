@@ -12,7 +12,7 @@ use crate::agents::reading::editor;
 use crate::agents::reading::json::Json;
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::steps::{Step, StepKind};
-use crate::agents::stepwise::{Extent, Reading};
+use crate::agents::stepwise::{Extent, Reading, if_newer};
 use crate::error::{Error, Result};
 use crate::session::Todo;
 use crate::settings::Environment;
@@ -73,7 +73,7 @@ pub fn read(path: &Path, id: &str, extent: Extent<'_>) -> Result<Reading> {
         title: conversation.title,
         context_window: conversation.context_window,
         in_flight: conversation.in_flight,
-        unknown_version: conversation.version.filter(|&version| version > NEWEST_VERSION).map(|it| it.to_string()),
+        unknown_version: if_newer(conversation.version, NEWEST_VERSION),
         ..reading
     })
 }

@@ -19,12 +19,6 @@ pub struct Message {
     pub todos: Option<TodoChange>,
 }
 
-impl AsRef<[Step]> for Message {
-    fn as_ref(&self) -> &[Step] {
-        &self.steps
-    }
-}
-
 /// A call that is stored again counts once, with its last result.
 pub fn steps_of(messages: Vec<Message>) -> Vec<Step> {
     let mut steps = Vec::with_capacity(messages.iter().map(|message| message.steps.len() + 1).sum());

@@ -17,10 +17,11 @@ mod transcript;
 mod transcripts;
 mod vault;
 
-use super::Agent;
+use super::{Agent, Caller};
 
 pub static AGENT: Agent = Agent {
-    hooking: Some(&hooks::Hooks),
+    caller: |env| Caller::told_by(env, &["CURSOR_CONVERSATION_ID"], &["CURSOR_AGENT"]),
+    hooking: Some(&hooks::HOOKING),
     setup: Some(setup::describe),
     ..Agent::reader("cursor", "Cursor", &transcripts::Reader)
 };

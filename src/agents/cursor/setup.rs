@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, SettingsFile, Setup};
+use crate::agents::setup::{HOOK_SECONDS, Level, SettingsFile, Setup};
 use crate::settings::Environment;
 
 /// Nothing can be delivered at a prompt or at the end of a turn.
@@ -13,11 +13,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let hooks = SettingsFile::versioned_json(path(".cursor/hooks.json"));
     let mut entries =
         Vec::from(EVENTS.map(|event| hooks.listed_hook(event, &["command"], json!({ "timeout": HOOK_SECONDS }))));
-    entries.push(SettingsFile::json(path(".cursor/mcp.json")).mcp_server(
-        "mcpServers",
-        CommandForm::ProgramAndArgs,
-        json!({}),
-    ));
+    entries.push(SettingsFile::json(path(".cursor/mcp.json")).mcp_server("mcpServers", json!({})));
     Setup {
         client_folder: env.home.join(".cursor"),
         skills: level.shared_skills(&env.home),

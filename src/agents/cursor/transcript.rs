@@ -34,11 +34,12 @@ pub fn is_record(json: Json<'_>) -> bool {
 }
 
 pub fn read(path: &Path, modified: Timestamp, extent: Extent<'_>) -> Result<Reading> {
-    let (messages, skipped_records) = extent.of_lines(path, parse)?;
+    let messages_in = |path: &Path| extent.of_lines(path, parse, |message| &message.steps);
+    let (messages, skipped_records) = messages_in(path)?;
     let mut reading = Reading { steps: message::steps_of(messages), skipped_records, ..Reading::default() };
     if extent.is_whole() {
         for child in folders::entries(&path.with_file_name("subagents")) {
-            let (messages, _) = extent.of_lines(&child, parse).unwrap_or_default();
+            let (messages, _) = messages_in(&child).unwrap_or_default();
             adopt(&mut reading.steps, folders::stem(&child), message::steps_of(messages));
         }
     }

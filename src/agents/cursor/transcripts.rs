@@ -9,7 +9,7 @@ use super::{AGENT, cli_store, editor_store, transcript};
 use crate::agents::reading::database::Database;
 use crate::agents::reading::{folders, lines};
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
-use crate::agents::{Caller, Located, Scope};
+use crate::agents::{Located, Scope};
 use crate::error::Result;
 use crate::platform::System;
 use crate::settings::Environment;
@@ -41,14 +41,6 @@ impl Stepwise for Reader {
             return Located::in_file(&AGENT, folders::name(path.parent()?), path);
         }
         lines::any_record(head, transcript::is_record).then(|| Located::in_file(&AGENT, folders::stem(path), path))?
-    }
-
-    fn caller(&self, env: &Environment) -> Caller {
-        match (env.var("CURSOR_CONVERSATION_ID"), env.var("CURSOR_AGENT")) {
-            (Some(id), _) => Caller::Session(id.into()),
-            (None, Some(_)) => Caller::Unnamed,
-            (None, None) => Caller::NotThisClient,
-        }
     }
 
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {

@@ -72,10 +72,7 @@ fn purpose(tool: &str, input: Json<'_>) -> Option<Purpose> {
 /// Lines such as `2. [in_progress] Run the tests`, or a list of objects.
 fn todos(list: Json<'_>) -> Vec<Todo> {
     if list.is_array() {
-        return list
-            .items()
-            .filter_map(|it| todo::unless_cancelled(it.get("content").text(), it.get("status").tag()))
-            .collect();
+        return todo::all_in(list, "content");
     }
     let parse = |line: &str| {
         let (status, text) = line.split_once('[')?.1.split_once(']')?;

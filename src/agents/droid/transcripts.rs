@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::{AGENT, record};
 use crate::agents::reading::folders;
-use crate::agents::reading::json::{self, Json, Tape};
-use crate::agents::reading::lines::JsonLines;
-use crate::agents::stepwise::{Extent, Reading, Stepwise};
+use crate::agents::reading::json::{self, Json};
+use crate::agents::reading::lines::{self, JsonLines};
+use crate::agents::stepwise::{Extent, Reading, Stepwise, if_newer};
 use crate::agents::{Located, Scope};
 use crate::error::Result;
 use crate::settings::Environment;
@@ -30,8 +30,7 @@ impl Stepwise for Reader {
     }
 
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
-        let first_line = head.split(|&byte| byte == b'\n').next()?;
-        Located::in_file(&AGENT, &Header::parse(Tape::default().parse(first_line)?)?.id, path)
+        Located::in_file(&AGENT, &lines::first_record(head, Header::parse)?.id, path)
     }
 
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {
@@ -44,11 +43,10 @@ impl Stepwise for Reader {
         }
         reading.end_with_size(json::of_file(&located.path.with_extension("settings.json"), |settings| {
             let shares = ["inputTokens", "cacheReadTokens", "cacheCreationTokens", "outputTokens"];
-            let counts = shares.map(|share| settings.get("lastCallTokenUsage").get(share));
-            counts.into_iter().filter_map(Json::number).fold(0, u64::saturating_add)
+            settings.get("lastCallTokenUsage").total(&shares)
         }));
         let Header { cwd, title, version, .. } = Header::of(&located.path).unwrap_or_default();
-        let unknown_version = version.filter(|&version| version > NEWEST_VERSION).map(|version| version.to_string());
+        let unknown_version = if_newer(version, NEWEST_VERSION);
         Ok(Reading { cwd, title, unknown_version, ..reading })
     }
 }

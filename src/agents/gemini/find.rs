@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use sha2::{Digest, Sha256};
 
 use super::AGENT;
-use crate::agents::reading::json::Tape;
 use crate::agents::reading::{folders, lines};
 use crate::agents::{Located, Scope};
 use crate::files::{self, Limit};
@@ -52,8 +51,7 @@ fn session_in(path: &Path, prefix: &str) -> Option<Located> {
 /// Whether `path` holds the older format: one JSON document.
 pub fn is_document(path: &Path) -> bool {
     let head = lines::first_bytes(path, HEADER_BYTES).unwrap_or_default();
-    let first_line = head.split(|&byte| byte == b'\n').next().unwrap_or_default();
-    Tape::default().parse(first_line).is_none() && memchr::memmem::find(&head, b"\"messages\"").is_some()
+    lines::first_record(&head, |_| Some(())).is_none() && memchr::memmem::find(&head, b"\"messages\"").is_some()
 }
 
 /// The string under `key` in a file's first bytes, which need not be a whole JSON value.

@@ -16,16 +16,18 @@ mod transcripts;
 
 use std::path::PathBuf;
 
-use super::Agent;
+use super::{Agent, Caller};
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
     name: "gemini",
     title: "Gemini CLI",
     transcripts: &transcripts::Reader,
+    folder_variable: Some("GEMINI_CLI_HOME"),
+    caller: |env| Caller::told_by(env, &["GEMINI_SESSION_ID"], &["GEMINI_CLI"]),
     launcher: Some(&launch::LAUNCHER),
-    startup: Some(&startup::Rules),
-    hooking: Some(&hooks::Hooks),
+    startup: Some(&startup::STARTUP),
+    hooking: Some(&hooks::HOOKING),
     setup: Some(setup::describe),
 };
 

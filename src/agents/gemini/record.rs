@@ -79,10 +79,8 @@ impl Operation {
         let operation = |(name, value): (String, Span)| match name.as_str() {
             "summary" => value.read(|summary| summary.json.string())?.map(Self::Title),
             "messages" => {
-                let Members::Array(messages) = value.members()? else { return None };
-                Some(Self::Put(
-                    messages.iter().filter_map(|it| it.read(|record| Message::parse(record.json, record))?).collect(),
-                ))
+                let message = |span: &Span| span.read(|record| Message::parse(record.json, record))?;
+                Some(Self::Put(value.items()?.iter().filter_map(message).collect()))
             }
             _ => None,
         };
@@ -194,8 +192,7 @@ fn purpose(tool: &str, arguments: Json<'_>, display: Json<'_>) -> Option<Purpose
     let path = || display.get("filePath").or(arguments.get("file_path")).or(arguments.get("absolute_path")).string();
     Some(match tool {
         "run_shell_command" => {
-            let cwd = arguments.get("dir_path").or(arguments.get("directory")).string().map(Into::into);
-            Purpose::Shell { line: arguments.get("command").string()?, cwd, by_person: false }
+            Purpose::shell(arguments.get("command"), arguments.get("dir_path").or(arguments.get("directory")))?
         }
         "replace" | "write_file" => {
             let change = if display.get("isNewFile").is_true() { Change::Created } else { Change::Modified };
@@ -205,11 +202,7 @@ fn purpose(tool: &str, arguments: Json<'_>, display: Json<'_>) -> Option<Purpose
             let whole = !["offset", "limit", "start_line", "end_line"].iter().any(|key| arguments.get(key).exists());
             Purpose::Read { path: path()?, whole }
         }
-        "write_todos" => {
-            let todo =
-                |item: Json<'_>| todo::unless_cancelled(item.get("description").text(), item.get("status").tag());
-            Purpose::Todos(arguments.get("todos").items().filter_map(todo).collect())
-        }
+        "write_todos" => Purpose::Todos(todo::all_in(arguments.get("todos"), "description")),
         "activate_skill" => Purpose::Skill(arguments.get("name").string()?),
         "ask_user" => Purpose::Questions(Asked::all_in(arguments)),
         // The call names only the plan's file, whose text `replay` puts in its place.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, SettingsFile, Setup};
+use crate::agents::setup::{HOOK_SECONDS, Level, SettingsFile, Setup};
 use crate::settings::Environment;
 
 const EVENTS: [&str; 6] = ["SessionStart", "BeforeAgent", "AfterTool", "PreCompress", "AfterAgent", "SessionEnd"];
@@ -14,7 +14,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     let settings = SettingsFile::json(level.choose(folder.join("settings.json"), ".gemini/settings.json"));
 
     let mut entries = Vec::from(EVENTS.map(|event| settings.grouped_hook(event, HOOK_SECONDS * 1000)));
-    entries.push(settings.mcp_server("mcpServers", CommandForm::ProgramAndArgs, json!({})));
+    entries.push(settings.mcp_server("mcpServers", json!({})));
     let by_hand = match level {
         Level::User => vec![],
         Level::Project(_) => vec!["Trust this folder in Gemini CLI, and start it here rather than in a subfolder."],

@@ -10,7 +10,7 @@ use crate::agents::reading::kinds;
 use crate::agents::reading::lines::JsonLines;
 use crate::agents::reading::span::Span;
 use crate::agents::reading::steps::{self, Call, Purpose, Step, StepKind};
-use crate::agents::{Caller, Head, Located, Scope, Tail, Transcripts};
+use crate::agents::{Head, Located, Scope, Tail, Transcripts};
 use crate::error::{Error, Result};
 use crate::session::Session;
 use crate::settings::Environment;
@@ -25,21 +25,9 @@ impl Transcripts for Reader {
         find::sessions(env, scope)
     }
 
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("GEMINI_CLI_HOME")
-    }
-
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         find::header_value(head, "projectHash")?;
         Located::in_file(&AGENT, &find::header_value(head, "sessionId")?, path)
-    }
-
-    fn caller(&self, env: &Environment) -> Caller {
-        match (env.var("GEMINI_SESSION_ID"), env.var("GEMINI_CLI")) {
-            (Some(id), _) => Caller::Session(id.into()),
-            (None, Some(_)) => Caller::Unnamed,
-            (None, None) => Caller::NotThisClient,
-        }
     }
 
     fn read(&self, env: &Environment, located: &Located) -> Result<Session> {

@@ -5,10 +5,14 @@ mod record;
 mod tests;
 mod transcripts;
 
-use super::Agent;
 use super::launching::{Launcher, PROMPT};
+use super::{Agent, Caller};
 
-pub static AGENT: Agent = Agent { launcher: Some(&LAUNCHER), ..Agent::reader("goose", "Goose", &transcripts::Reader) };
+pub static AGENT: Agent = Agent {
+    caller: |env| Caller::told_by(env, &[SESSION_VARIABLE], &[]),
+    launcher: Some(&LAUNCHER),
+    ..Agent::reader("goose", "Goose", &transcripts::Reader)
+};
 
 const LAUNCHER: Launcher = Launcher {
     session_variables: &[SESSION_VARIABLE],

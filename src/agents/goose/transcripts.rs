@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+use super::AGENT;
 use super::record::Message;
-use super::{AGENT, SESSION_VARIABLE};
 use crate::agents::reading::database::Database;
 use crate::agents::reading::steps::{Step, StepKind};
-use crate::agents::stepwise::{Extent, Reading, Stepwise};
-use crate::agents::{Caller, Located, Scope};
+use crate::agents::stepwise::{Extent, Reading, Stepwise, if_newer};
+use crate::agents::{Located, Scope};
 use crate::error::{Error, Result};
 use crate::session::EventKind;
 use crate::settings::Environment;
@@ -34,10 +34,6 @@ impl Stepwise for Reader {
         main_sessions(&database, path, Scope::EVERYWHERE).ok()?.into_iter().max_by_key(|located| located.modified)
     }
 
-    fn caller(&self, env: &Environment) -> Caller {
-        env.var(SESSION_VARIABLE).map_or(Caller::NotThisClient, |id| Caller::Session(id.into()))
-    }
-
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {
         let database = Database::open(&located.path)?;
         let sql = "SELECT working_dir, name, (SELECT max(version) FROM schema_version) FROM sessions WHERE id = ?";
@@ -56,7 +52,7 @@ impl Stepwise for Reader {
         Ok(Reading {
             cwd: Some(cwd.into()),
             title: Some(title).filter(|title| !title.is_empty()),
-            unknown_version: version.filter(|&version| version > NEWEST_SCHEMA).map(|version| version.to_string()),
+            unknown_version: if_newer(version, NEWEST_SCHEMA),
             ..reading
         })
     }

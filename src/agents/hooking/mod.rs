@@ -32,7 +32,7 @@ pub struct HookCall {
     /// As [`Hooking::announces_compaction`].
     pub announces_compaction: bool,
     event_name: String,
-    hooking: &'static dyn Hooking,
+    hooking: &'static Hooking,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -54,13 +54,13 @@ impl Agent {
     ) -> Result<Option<HookCall>> {
         let payload =
             Payload::parse(payload).or_error(|| format!("cannot read the payload of {}'s hook", self.title))?;
-        let sender = all.iter().find(|agent| agent.hooking.is_some_and(|hooking| hooking.has_sent(&payload)));
+        let sender = all.iter().find(|agent| agent.hooking.is_some_and(|hooking| (hooking.has_sent)(&payload)));
         sender.unwrap_or(&self).own_hook_call(env, payload)
     }
 
     fn own_hook_call(&'static self, env: &Environment, payload: Payload) -> Result<Option<HookCall>> {
         let hooking = self.hooking.ok_or_else(|| Error::new(format!("{} has no hooks", self.title)))?;
-        let Some(event) = hooking.event(env, &payload) else {
+        let Some(event) = (hooking.event)(env, &payload) else {
             return Ok(None);
         };
         let plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_');
@@ -69,15 +69,14 @@ impl Agent {
         }
         Ok(Some(HookCall {
             agent: self,
-            transcript: hooking
-                .transcript(env, &payload)
+            transcript: (hooking.transcript)(env, &payload)
                 .and_then(|place| self.locate(env, &payload.session_id, place)),
-            in_subagent: hooking.in_subagent(&payload),
-            terminal: hooking.terminal(env),
-            reach: hooking.reach(&event),
-            announces_compaction: hooking.announces_compaction(),
+            in_subagent: (hooking.in_subagent)(&payload),
+            terminal: (hooking.terminal)(env),
+            reach: (hooking.reach)(&event),
+            announces_compaction: hooking.announces_compaction,
             event,
-            cwd: hooking.folder(&payload).unwrap_or_else(|| env.cwd.clone()),
+            cwd: (hooking.folder)(&payload).unwrap_or_else(|| env.cwd.clone()),
             session_id: payload.session_id,
             event_name: payload.hook_event_name,
             hooking,
@@ -101,8 +100,11 @@ impl HookCall {
     pub fn render(&self, reply: &Reply) -> String {
         let mut output = Map::new();
         if let Some(text) = reply.model.as_deref().filter(|text| self.reach.model && !text.is_empty()) {
-            let (key, value) =
-                self.hooking.context(&self.event_name, &text[..text.floor_char_boundary(self.reach.cap)]);
+            let text = &text[..text.floor_char_boundary(self.reach.cap)];
+            let (key, value) = match self.hooking.context_key {
+                Some(key) => (key, text.into()),
+                None => ("hookSpecificOutput", json!({ "hookEventName": self.event_name, "additionalContext": text })),
+            };
             output.insert(key.into(), value);
         }
         if let Some(text) = reply.person.as_deref().filter(|text| self.reach.person && !text.is_empty()) {

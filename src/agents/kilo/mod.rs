@@ -8,6 +8,8 @@ use super::launching::Launcher;
 use super::opencode::{hooks, launch, setup, transcripts};
 
 pub static AGENT: Agent = Agent {
+    folder_variable: Some("XDG_DATA_HOME"),
+    caller: |env| READER.caller(env),
     launcher: Some(&Launcher {
         program: "kilo",
         installation: "npm install --global @kilocode/cli",
@@ -15,7 +17,7 @@ pub static AGENT: Agent = Agent {
         session_variables: &["KILO", "KILO_PID", "KILO_RUN_ID", "KILO_PROCESS_ROLE", "KILO_SESSION_ID"],
         ..launch::LAUNCHER
     }),
-    hooking: Some(&hooks::Hooks),
+    hooking: Some(&hooks::HOOKING),
     setup: Some(|env, level| setup::describe("kilo", env, level)),
     ..Agent::reader("kilo", "Kilo", &READER)
 };

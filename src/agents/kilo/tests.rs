@@ -11,6 +11,6 @@ fn a_recorded_session_is_kilos_and_not_opencodes() {
     assert!(outline(&session).contains(&"$ python3 -m unittest -q => Code(1)".into()));
     assert_eq!(open_todos(&session), ["Run the tests", "Add a changelog entry"]);
     assert_eq!([session.agent, session_in_file(&located.path).unwrap().agent.name], ["kilo"; 2]);
-    let callers = ["kilo", "opencode"].map(|name| named(name).unwrap().transcripts.caller(&env));
+    let callers = ["kilo", "opencode"].map(|name| (named(name).unwrap().caller)(&env));
     assert_eq!(callers, [Caller::Unnamed, Caller::NotThisClient]);
 }

@@ -19,12 +19,6 @@ pub struct Entry {
     pub turns_undone: usize,
 }
 
-impl AsRef<[Step]> for Entry {
-    fn as_ref(&self) -> &[Step] {
-        &self.steps
-    }
-}
-
 impl Entry {
     pub fn parse(record: Record<'_>) -> Option<Self> {
         let json = record.json;

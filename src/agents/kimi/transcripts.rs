@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::AGENT;
 use super::record::{self, Entry};
-use crate::agents::reading::json::{self, Tape};
+use crate::agents::reading::json::{self};
 use crate::agents::reading::{folders, lines};
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
 use crate::agents::{Located, Scope};
@@ -57,13 +57,11 @@ fn folder_and_title(session: &Path) -> (Option<PathBuf>, Option<String>) {
 }
 
 fn protocol_version(head: &[u8]) -> Option<String> {
-    let mut tape = Tape::default();
-    let json = tape.parse(head.split(|&byte| byte == b'\n').next()?)?;
-    json.get("protocol_version").string().filter(|_| json.get("type").tag() == "metadata")
+    lines::first_record(head, |json| json.get("protocol_version").string().filter(|_| json.get("type").is("metadata")))
 }
 
 fn live_steps(log: &Path, extent: Extent<'_>) -> Result<Reading> {
-    let (entries, skipped_records) = extent.of_lines(log, Entry::parse)?;
+    let (entries, skipped_records) = extent.of_lines(log, Entry::parse, |entry| &entry.steps)?;
     let (mut steps, mut turn_starts) = (Vec::new(), Vec::new());
     for entry in entries {
         if entry.opens_turn {

@@ -13,7 +13,8 @@ use crate::error::Result;
 use crate::platform::System;
 use crate::settings::Environment;
 
-pub static AGENT: Agent = Agent::reader("omp", "Oh My Pi", &Reader);
+pub static AGENT: Agent =
+    Agent { caller: |env| Caller::told_by(env, &[], &["OMPCODE"]), ..Agent::reader("omp", "Oh My Pi", &Reader) };
 
 struct Reader;
 
@@ -33,10 +34,6 @@ impl Stepwise for Reader {
 
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         Located::in_file(&AGENT, &Header::parse(head).filter(|header| header.title_line.is_some())?.id, path)
-    }
-
-    fn caller(&self, env: &Environment) -> Caller {
-        env.var("OMPCODE").map_or(Caller::NotThisClient, |_| Caller::Unnamed)
     }
 
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {

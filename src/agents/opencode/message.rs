@@ -99,9 +99,8 @@ pub struct ToolPart {
 impl Message {
     /// The fields that both versions share.
     pub fn new(id: &str, role: Role, json: Json<'_>) -> Self {
-        let (tokens, cache) = (json.get("tokens"), json.get("tokens").get("cache"));
-        let shares = [tokens.get("input"), tokens.get("output"), cache.get("read"), cache.get("write")];
-        let sum = || shares.into_iter().filter_map(Json::number).fold(0, u64::saturating_add);
+        let tokens = json.get("tokens");
+        let sum = || tokens.total(&["input", "output"]).saturating_add(tokens.get("cache").total(&["read", "write"]));
         Self {
             id: id.into(),
             role,

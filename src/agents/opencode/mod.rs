@@ -17,16 +17,25 @@ mod version_one;
 mod version_two;
 mod walk;
 
+use std::path::PathBuf;
+
 use super::Agent;
+use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
     name: "opencode",
     title: "OpenCode",
     transcripts: &READER,
+    folder_variable: Some("XDG_DATA_HOME"),
+    caller: |env| READER.caller(env),
     launcher: Some(&launch::LAUNCHER),
-    startup: Some(&startup::Rules(&READER)),
-    hooking: Some(&hooks::Hooks),
+    startup: Some(&startup::STARTUP),
+    hooking: Some(&hooks::HOOKING),
     setup: Some(|env, level| setup::describe("opencode", env, level)),
 };
 
 static READER: transcripts::Reader = transcripts::Reader { agent: &AGENT, forks: &["kilo"] };
+
+fn config_folder(env: &Environment) -> PathBuf {
+    env.xdg("XDG_CONFIG_HOME", ".config").join("opencode")
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, Level, Plugin, SettingsFile, Setup};
+use crate::agents::setup::{CommandForm, Entry, Level, Plugin, SettingsFile, Setup};
 use crate::settings::Environment;
 
 /// `name` is OpenCode's, or that of a fork which has renamed its files.
@@ -16,7 +16,7 @@ pub fn describe(name: &str, env: &Environment, level: Level<'_>) -> Setup {
     Setup {
         skills: level.shared_skills(&env.home),
         client_folder: folder,
-        entries: vec![settings.mcp_server("mcp", CommandForm::Words, json!({ "type": "local" }))],
+        entries: vec![Entry { command: CommandForm::Words, ..settings.mcp_server("mcp", json!({ "type": "local" })) }],
         plugins: vec![Plugin { path, source }],
         ..Setup::default()
     }

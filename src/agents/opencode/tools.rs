@@ -1,7 +1,5 @@
 //! OpenCode's tool calls and errors. Version 2 renamed some fields and tools, and kept their shape.
 
-use std::sync::Arc;
-
 use super::message::{Part, ToolPart};
 use crate::agents::reading::failure::api_failure;
 use crate::agents::reading::json::{self, Json};
@@ -33,10 +31,7 @@ fn purpose(tool: &str, state: Json<'_>) -> Option<Purpose> {
     let path = input.get("filePath").or(input.get("path"));
     let is_new = || metadata.get("exists").raw() == b"false" || state.get("content").text().starts_with("Created file");
     Some(match tool {
-        "bash" | "shell" => {
-            let cwd = input.get("workdir").string().map(Arc::from);
-            Purpose::Shell { line: input.get("command").string()?, cwd, by_person: false }
-        }
+        "bash" | "shell" => Purpose::shell(input.get("command"), input.get("workdir"))?,
         "write" if is_new() => Purpose::edit(path, Change::Created)?,
         "write" | "edit" | "multiedit" => Purpose::edit(path, Change::Modified)?,
         "apply_patch" | "patch" => Purpose::Edit(metadata.get("files").items().filter_map(patched).flatten().collect()),
@@ -44,10 +39,7 @@ fn purpose(tool: &str, state: Json<'_>) -> Option<Purpose> {
         "skill" => Purpose::Skill(input.get("name").or(input.get("id")).string()?),
         "question" => Purpose::Questions(Asked::all_in(input)),
         "task" | "subagent" => Purpose::Subagent(input.get("description").text()),
-        "todowrite" => {
-            let todo = |item: Json<'_>| todo::unless_cancelled(item.get("content").text(), item.get("status").tag());
-            Purpose::Todos(input.get("todos").items().filter_map(todo).collect())
-        }
+        "todowrite" => Purpose::Todos(todo::all_in(input.get("todos"), "content")),
         _ => return None,
     })
 }

@@ -44,6 +44,16 @@ impl Reader {
         self.databases(env).iter().any(|path| Tables::open(path).is_ok_and(|tables| tables.is_version_two()))
     }
 
+    /// Version 1 tells commands no session id, but our plugin does.
+    pub fn caller(&self, env: &Environment) -> Caller {
+        let is_fork = self.forks.iter().any(|fork| env.var(&fork.to_uppercase()).is_some());
+        match (self.variable(env, ""), self.variable(env, "_SESSION_ID")) {
+            (_, Some(id)) => Caller::Session(id.into()),
+            (Some(_), None) if !is_fork => Caller::Unnamed,
+            (_, None) => Caller::NotThisClient,
+        }
+    }
+
     fn located(&self, path: PathBuf, info: SessionInfo) -> Located {
         Located { agent: self.agent, id: info.id, path, modified: info.updated }
     }
@@ -69,10 +79,6 @@ impl Stepwise for Reader {
         found
     }
 
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("XDG_DATA_HOME")
-    }
-
     /// A database stands for the session in it that was written last.
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         if self.forks.iter().any(|fork| folders::name(path).starts_with(fork)) {
@@ -88,16 +94,6 @@ impl Stepwise for Reader {
             SessionInfo::parse(Tape::default().parse(head)?)?
         };
         Some(self.located(path.into(), info))
-    }
-
-    /// Version 1 tells commands no session id, but our plugin does.
-    fn caller(&self, env: &Environment) -> Caller {
-        let is_fork = self.forks.iter().any(|fork| env.var(&fork.to_uppercase()).is_some());
-        match (self.variable(env, ""), self.variable(env, "_SESSION_ID")) {
-            (_, Some(id)) => Caller::Session(id.into()),
-            (Some(_), None) if !is_fork => Caller::Unnamed,
-            (_, None) => Caller::NotThisClient,
-        }
     }
 
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {

@@ -8,7 +8,7 @@ use crate::agents::reading::json::Tape;
 use crate::agents::reading::lines::{self, JsonLines};
 use crate::agents::reading::steps::{self, Step};
 use crate::agents::reading::{folders, kinds};
-use crate::agents::stepwise::{Extent, Reading};
+use crate::agents::stepwise::{Extent, Reading, if_newer};
 use crate::agents::{Agent, Located, Scope};
 use crate::error::Result;
 
@@ -61,9 +61,10 @@ pub fn sessions_in(agent: &'static Agent, project: &Path, scope: Scope<'_>, is_e
 }
 
 pub fn reading(path: &Path, extent: Extent<'_>) -> Result<Reading> {
+    let entries = || extent.of_lines(path, Entry::parse, |entry| &entry.steps);
     let (entries, skipped_records) = match extent {
-        Extent::Whole(_) => extent.of_lines(path, Entry::parse).map(|(all, skipped)| (live_branch(all), skipped))?,
-        Extent::Start => extent.of_lines(path, Entry::parse)?,
+        Extent::Whole(_) => entries().map(|(all, skipped)| (live_branch(all), skipped))?,
+        Extent::Start => entries()?,
         Extent::End => (live_branch(last_entries(path)?), 0),
     };
     let Header { cwd, version, title_line, .. } = Header::of(path).unwrap_or_default();
@@ -71,7 +72,7 @@ pub fn reading(path: &Path, extent: Extent<'_>) -> Result<Reading> {
         cwd,
         skipped_records,
         title: title_line.filter(|title| !title.is_empty()),
-        unknown_version: version.filter(|&version| version > NEWEST_VERSION).map(|version| version.to_string()),
+        unknown_version: if_newer(version, NEWEST_VERSION),
         ..Reading::default()
     };
     let mut calls_of_jobs = HashMap::new();
@@ -90,12 +91,6 @@ pub fn reading(path: &Path, extent: Extent<'_>) -> Result<Reading> {
 
 pub fn unknown_kinds(path: &Path) -> Result<Vec<String>> {
     kinds::unknown_in(path, record::kind, record::KINDS)
-}
-
-impl AsRef<[Step]> for Entry {
-    fn as_ref(&self) -> &[Step] {
-        &self.steps
-    }
 }
 
 fn last_entries(path: &Path) -> Result<Vec<Entry>> {

@@ -13,16 +13,18 @@ mod transcripts;
 
 use std::path::PathBuf;
 
-use super::Agent;
+use super::{Agent, Caller};
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
     name: "pi",
     title: "pi",
     transcripts: &transcripts::Reader,
+    folder_variable: Some("PI_CODING_AGENT_DIR"),
+    caller: |env| Caller::told_by(env, &["PI_SESSION_ID"], &["PI_CODING_AGENT"]),
     launcher: Some(&launch::LAUNCHER),
-    startup: Some(&startup::Rules),
-    hooking: Some(&hooks::Hooks),
+    startup: Some(&startup::STARTUP),
+    hooking: Some(&hooks::HOOKING),
     setup: Some(setup::describe),
 };
 

@@ -6,7 +6,7 @@ use crate::agents::reading::json::Json;
 use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup;
 use crate::agents::reading::message::Message;
-use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
+use crate::agents::reading::steps::{CallResult, Purpose, Step, StepList};
 use crate::session::{EventKind, Exit, Occasion, Relay, Stop};
 
 /// Each entry's type, or for a message its role.
@@ -130,13 +130,11 @@ fn reply(record: Record<'_>, message: Json<'_>, list: &mut StepList) {
             _ => {}
         }
     }
-    let shares = ["input", "output", "cacheRead", "cacheWrite"].map(|share| message.get("usage").get(share));
-    match (stop, shares.into_iter().filter_map(Json::number).fold(0, u64::saturating_add)) {
+    match stop {
         // One of Oh My Pi's stream rules cut the reply off, and the turn goes on.
-        (Some(_), _) if message.get("errorMessage").tag().starts_with("TTSR ") => {}
-        (Some(stop), _) => list.event(EventKind::Stop(stop)),
-        (None, 0) => {}
-        (None, tokens) => list.push(StepKind::Size(tokens)),
+        Some(_) if message.get("errorMessage").tag().starts_with("TTSR ") => {}
+        Some(stop) => list.event(EventKind::Stop(stop)),
+        None => list.size(message.get("usage").total(&["input", "output", "cacheRead", "cacheWrite"])),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, Level, Plugin, SettingsFile, Setup};
+use crate::agents::setup::{Level, Plugin, SettingsFile, Setup};
 use crate::settings::Environment;
 
 pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
@@ -12,7 +12,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
         client_folder: super::config_folder(env),
         skills: level.shared_skills(&env.home),
         // By default, a server's tools can be called only from a script.
-        entries: vec![servers.mcp_server("mcpServers", CommandForm::ProgramAndArgs, json!({ "exposure": "direct" }))],
+        entries: vec![servers.mcp_server("mcpServers", json!({ "exposure": "direct" }))],
         plugins: vec![Plugin {
             path: folder.join("extensions/handoff.ts"),
             source: include_str!("extension.ts").into(),

@@ -6,7 +6,7 @@ use super::AGENT;
 use super::log::{self, Header};
 use crate::agents::reading::folders;
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
-use crate::agents::{Caller, Located, Scope};
+use crate::agents::{Located, Scope};
 use crate::error::Result;
 use crate::settings::Environment;
 
@@ -25,20 +25,8 @@ impl Stepwise for Reader {
         projects.iter().flat_map(|project| sessions_in(project)).collect()
     }
 
-    fn folder_variable(&self) -> Option<&'static str> {
-        Some("PI_CODING_AGENT_DIR")
-    }
-
     fn recognise(&self, path: &Path, head: &[u8]) -> Option<Located> {
         Located::in_file(&AGENT, &Header::parse(head).filter(|header| header.title_line.is_none())?.id, path)
-    }
-
-    fn caller(&self, env: &Environment) -> Caller {
-        match (env.var("PI_CODING_AGENT"), env.var("PI_SESSION_ID")) {
-            (_, Some(id)) => Caller::Session(id.into()),
-            (Some(_), None) => Caller::Unnamed,
-            (None, None) => Caller::NotThisClient,
-        }
     }
 
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {

@@ -11,12 +11,13 @@ mod transcripts;
 use std::path::PathBuf;
 
 use super::launching::{Launcher, PROMPT};
-use super::{Agent, claude};
+use super::{Agent, Caller, claude};
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
+    caller,
     launcher: Some(&LAUNCHER),
-    hooking: Some(&hooks::Hooks),
+    hooking: Some(&hooks::HOOKING),
     setup: Some(setup::describe),
     ..Agent::reader("qwen", "Qwen Code", &transcripts::Reader)
 };
@@ -34,4 +35,13 @@ const LAUNCHER: Launcher = Launcher {
 /// The folder that holds the client's settings, and by default its transcripts.
 fn config_folder(env: &Environment) -> PathBuf {
     env.path("QWEN_HOME").unwrap_or_else(|| env.home.join(".qwen"))
+}
+
+fn caller(env: &Environment) -> Caller {
+    match (env.var("QWEN_CODE"), env.var("QWEN_CODE_SESSION_ID")) {
+        (Some(_), Some(id)) => Caller::Session(id.into()),
+        (None, None) => Caller::NotThisClient,
+        // An MCP server gets the id alone, and keeps it after `/clear`.
+        _ => Caller::Unnamed,
+    }
 }

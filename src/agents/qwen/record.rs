@@ -38,12 +38,6 @@ pub enum Note {
     JobsEnded(Vec<(String, CallResult)>),
 }
 
-impl AsRef<[Step]> for Entry {
-    fn as_ref(&self) -> &[Step] {
-        &self.steps
-    }
-}
-
 impl Entry {
     pub fn parse(record: Record<'_>) -> Self {
         let json = record.json;
@@ -77,12 +71,9 @@ impl Entry {
             (_, "chat_compression") => {
                 let opening = payload.get("compressedHistory").items().next().unwrap_or_default();
                 list.event(EventKind::Compaction { summary: Some(record.text_with(opening.get("parts"), summary)) });
-                payload
-                    .get("info")
-                    .get("newTokenCount")
-                    .number()
-                    .into_iter()
-                    .for_each(|size| list.push(StepKind::Estimate(size)));
+                if let Some(size) = payload.get("info").get("newTokenCount").number() {
+                    list.push(StepKind::Estimate(size));
+                }
             }
             (_, "ui_telemetry") => failure(payload.get("uiEvent"), json.get("sessionId").tag(), &mut list),
             (_, "custom_title") => note = payload.get("customTitle").string().map(Note::Title),
@@ -119,8 +110,7 @@ fn reply(record: Record<'_>, list: &mut StepList) {
             list.call(call.get("id").tag(), name, record.verbatim(arguments), tools::purpose(record, name, arguments));
         }
     }
-    let total = record.json.get("usageMetadata").get("totalTokenCount").number();
-    total.filter(|&tokens| tokens > 0).into_iter().for_each(|tokens| list.push(StepKind::Size(tokens)));
+    list.size(record.json.get("usageMetadata").get("totalTokenCount").number().unwrap_or(0));
 }
 
 /// A failed request is recorded only as telemetry. Those of side jobs, such as a title, have other prompt ids.

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, Entry, HOOK_SECONDS, Level, SettingsFile, Setup};
+use crate::agents::setup::{Entry, HOOK_SECONDS, Level, SettingsFile, Setup};
 use crate::settings::Environment;
 
 /// The prompt's hook also follows each batch of tools.
@@ -16,7 +16,7 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
     // It hands `cmd` each quote with a backslash before it.
     let field_for_quotes = cfg!(windows).then_some(("shell", "powershell"));
     let mut entries = Vec::from(EVENTS.map(|event| Entry { field_for_quotes, ..hook(event) }));
-    entries.push(settings.mcp_server("mcpServers", CommandForm::ProgramAndArgs, json!({})));
+    entries.push(settings.mcp_server("mcpServers", json!({})));
     Setup {
         client_folder: folder,
         skills: level.shared_skills(&env.home),

@@ -17,10 +17,7 @@ pub fn purpose(record: Record<'_>, tool: &str, arguments: Json<'_>) -> Option<Pu
         "ask_user_question" => Purpose::Questions(Asked::all_in(arguments)),
         "exit_plan_mode" => Purpose::Plan(record.text(arguments.get("plan"))),
         "agent" | "task" => Purpose::Subagent(arguments.get("description").text()),
-        "todo_write" => {
-            let todo = |item: Json<'_>| todo::unless_cancelled(item.get("content").text(), item.get("status").tag());
-            Purpose::Todos(arguments.get("todos").items().filter_map(todo).collect())
-        }
+        "todo_write" => Purpose::Todos(todo::all_in(arguments.get("todos"), "content")),
         _ => return None,
     })
 }

@@ -9,7 +9,7 @@ use crate::agents::reading::lines::{self, JsonLines};
 use crate::agents::reading::steps::{Step, StepKind};
 use crate::agents::reading::{folders, kinds};
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
-use crate::agents::{Caller, Located, Scope};
+use crate::agents::{Located, Scope};
 use crate::error::Result;
 use crate::session::EventKind;
 use crate::settings::Environment;
@@ -40,15 +40,6 @@ impl Stepwise for Reader {
         Located::in_file(&AGENT, &id?, path)
     }
 
-    fn caller(&self, env: &Environment) -> Caller {
-        match (env.var("QWEN_CODE"), env.var("QWEN_CODE_SESSION_ID")) {
-            (Some(_), Some(id)) => Caller::Session(id.into()),
-            (None, None) => Caller::NotThisClient,
-            // An MCP server gets the id alone, and keeps it after `/clear`.
-            _ => Caller::Unnamed,
-        }
-    }
-
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {
         let mut reading = Reading { cwd: starting_folder(&located.path), ..read_file(&located.path, extent)? };
         if let Some(project) = located.path.ancestors().nth(2).filter(|_| extent.is_whole()) {
@@ -65,7 +56,8 @@ impl Stepwise for Reader {
 }
 
 fn read_file(path: &Path, extent: Extent<'_>) -> Result<Reading> {
-    let (entries, skipped_records) = extent.of_lines(path, |record| Some(Entry::parse(record)))?;
+    let (entries, skipped_records) =
+        extent.of_lines(path, |record| Some(Entry::parse(record)), |entry| &entry.steps)?;
     let mut reading = Reading { skipped_records, ..Reading::default() };
     let (mut steps_through, mut calls_of_jobs) = (HashMap::new(), HashMap::new());
     for entry in entries {

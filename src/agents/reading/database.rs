@@ -2,11 +2,11 @@
 
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
-use rusqlite::{Connection, Params, Row, ToSql};
+use rusqlite::{Connection, OpenFlags, Params, Row, ToSql};
 
 use super::lines::{self, Record};
-use super::sqlite;
 use crate::error::{OrError, Result};
 
 /// One snapshot of a database, which lasts as long as any text that was read from it.
@@ -15,7 +15,7 @@ pub struct Database(Arc<(Mutex<Connection>, Box<Path>)>);
 
 impl Database {
     pub fn open(path: &Path) -> Result<Self> {
-        let connection = sqlite::open(path).or_error(|| format!("cannot read {}", path.display()))?;
+        let connection = connect(path).or_error(|| format!("cannot read {}", path.display()))?;
         Ok(Self(Arc::new((Mutex::new(connection), path.into()))))
     }
 
@@ -52,4 +52,24 @@ impl Database {
         let bytes = |row: &Row<'_>| Ok(row.get_ref(0)?.as_bytes().unwrap_or_default().to_vec());
         lines::fetched_record(move || Ok(database.query(sql, [&key], bytes)?.pop().unwrap_or_default()), read)
     }
+}
+
+/// Opens `path` while its client may be writing, so that nothing can be written and nothing is left beside it.
+fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let in_use = ["-wal", "-journal"].iter().any(|suffix| {
+        let mut companion = path.as_os_str().to_owned();
+        companion.push(suffix);
+        Path::new(&companion).exists()
+    });
+    // A running client keeps its newest rows in the write-ahead log, which `immutable` would ignore.
+    // Without a log, an ordinary reader would create one, and fail in a sandbox that forbids it.
+    let mode = if in_use { "mode=ro" } else { "immutable=1" };
+    let name = path.to_string_lossy().replace('%', "%25").replace('?', "%3F").replace('#', "%23");
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(format!("file:{name}?{mode}"), flags)?;
+    // A client's own writes take milliseconds, and one command may meet a lasting lock several times.
+    connection.busy_timeout(Duration::from_millis(300))?;
+    // One snapshot for every query that follows.
+    connection.execute_batch("BEGIN")?;
+    Ok(connection)
 }

@@ -1,6 +1,6 @@
 //! What the agents' readers share. Nothing here knows one client from another.
 //!
-//! `folders` and `editor` find transcripts, `lines`, `span`, `sqlite` and `database` open them, and `json`, `markup`
+//! `folders` and `editor` find transcripts, `lines`, `span` and `database` open them, and `json`, `markup`
 //! and `patch` take a record apart. `message` parts the person's words from the client's, and `question` pairs them
 //! with what was asked.
 //! `timeline` orders the events of a whole session and `look_back` gathers its tail; `steps`
@@ -19,7 +19,6 @@ pub mod message;
 pub mod patch;
 pub mod question;
 pub mod span;
-pub mod sqlite;
 pub mod steps;
 pub mod timeline;
 pub mod todo;

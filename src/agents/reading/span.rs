@@ -57,6 +57,11 @@ impl Span {
         }
     }
 
+    /// This array's items.
+    pub fn items(&self) -> Option<Vec<Self>> {
+        if let Members::Array(items) = self.members()? { Some(items) } else { None }
+    }
+
     /// What `read` makes of this value, unless it is broken or too large to load.
     pub fn read<T>(&self, read: impl FnOnce(Record<'_>) -> T) -> Option<T> {
         let span = self.clone();

@@ -18,19 +18,18 @@ pub use text::import_names;
 
 use crate::settings::{Context, Environment};
 
-pub trait Startup: Sync {
+pub struct Startup {
     /// The client's own folder. It exists once the client has been used.
-    fn folder(&self, env: &Environment) -> PathBuf;
-
+    pub folder: fn(&Environment) -> PathBuf,
     /// Loads what the client would load, in its order.
-    fn survey(&self, survey: &mut Survey<'_>) -> Model;
+    pub(super) survey: fn(&mut Survey<'_>) -> Model,
 }
 
-impl dyn Startup {
+impl Startup {
     /// `client` is the title of the agent whose rules these are.
     pub fn loadout(&self, client: &str, context: &Context) -> Loadout {
         let mut survey = Survey::new(context);
-        let model = self.survey(&mut survey);
+        let model = (self.survey)(&mut survey);
         Loadout { model, ..survey.finish(client) }
     }
 }

@@ -52,18 +52,13 @@ pub fn read(session: &Path, extent: Extent<'_>) -> Result<Reading> {
         let journal = inside(&session.join("journal"), it.get("recovery_journal_segment").get("path"));
         (chunks(it.get("projection_state")), chunks(it.get("checkpoint")), journal)
     });
-    let Some((mut history, context, journal)) = parts else {
+    let Some((history, context, journal)) = parts else {
         return if unknown_version.is_some() {
             Ok(Reading { unknown_version, ..Reading::default() })
         } else {
             Err(unreadable(&manifest))
         };
     };
-    match extent {
-        Extent::Whole(_) => {}
-        Extent::Start => history.truncate(FEW_CHUNKS),
-        Extent::End => drop(history.drain(..history.len().saturating_sub(FEW_CHUNKS))),
-    }
 
     let mut reading = Reading { unknown_version, ..Reading::default() };
     // A small store keeps its entries in the snapshot itself.
@@ -72,7 +67,7 @@ pub fn read(session: &Path, extent: Extent<'_>) -> Result<Reading> {
         (Entry::all(record, snapshot.get("history").get("entries")), State::of(snapshot))
     })
     .unwrap_or_default();
-    for chunk in history {
+    for chunk in extent.told_by(FEW_CHUNKS, history) {
         match in_file(chunk, |record| Entry::all(record, record.json)) {
             Some(more) => entries.extend(more),
             None => reading.skipped_records += 1,

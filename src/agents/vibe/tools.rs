@@ -8,13 +8,13 @@ use crate::session::Change;
 
 pub fn purpose(tool: &str, input: Json<'_>) -> Option<Purpose> {
     let path = input.get("path").or(input.get("file_path"));
-    let task = |it: Json<'_>| todo::unless_cancelled(it.get("content").text(), it.get("status").tag());
+
     match tool.trim_start_matches("file_system.").trim_start_matches("vibe.") {
         "bash" => Purpose::shell(input.get("command"), input.get("cwd")),
         "read_file" | "read" => Purpose::read(path, input.get("offset").or(input.get("limit"))),
         "write_file" | "search_replace" | "edit" => Purpose::edit(path, Change::Modified),
         "todo" if input.get("action").tag() == "write" => {
-            Some(Purpose::Todos(input.get("todos").items().filter_map(task).collect()))
+            Some(Purpose::Todos(todo::all_in(input.get("todos"), "content")))
         }
         "ui.ask_user_question" => Some(Purpose::Questions(Asked::all_in(input))),
         _ => None,

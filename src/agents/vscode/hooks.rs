@@ -2,49 +2,43 @@
 
 use std::path::Path;
 
-use serde_json::{Map, Value};
-
 use crate::agents::hooking::{HookEvent, Hooking, Payload, Reach, Whereabouts};
 use crate::settings::Environment;
 
 /// The extension's folder in a window's storage, where the payload's transcript lies.
 const EXTENSION_FOLDER: &str = "GitHub.copilot-chat";
 
-pub struct Hooks;
+pub static HOOKING: Hooking = Hooking {
+    has_sent,
+    event,
+    // One process serves every chat of a window.
+    terminal: |_| None,
+    transcript,
+    // Newer builds give a URI there, which leaves the project's newest session as the best guess.
+    mcp_session: |_, meta| meta.get("vscode.conversationId")?.as_str().filter(|id| !id.contains(':')).map(Into::into),
+    ..Hooking::reaching(reach)
+};
 
-impl Hooking for Hooks {
-    fn has_sent(&self, payload: &Payload) -> bool {
-        payload.is_camel_case || window_storage(payload).is_some()
-    }
+fn has_sent(payload: &Payload) -> bool {
+    payload.is_camel_case || window_storage(payload).is_some()
+}
 
-    /// Copilot CLI loads the same folders of hooks.
-    fn event(&self, env: &Environment, payload: &Payload) -> Option<HookEvent> {
-        if env.var("COPILOT_CLI").is_some() && !self.has_sent(payload) {
-            return None;
-        }
-        payload.common_event()
+/// Copilot CLI loads the same folders of hooks.
+fn event(env: &Environment, payload: &Payload) -> Option<HookEvent> {
+    if env.var("COPILOT_CLI").is_some() && !has_sent(payload) {
+        return None;
     }
+    payload.common_event()
+}
 
-    fn reach(&self, event: &HookEvent) -> Reach {
-        Reach { model: matches!(event, HookEvent::SessionStart(_) | HookEvent::AfterTool), person: true, cap: 10_000 }
-    }
+fn reach(event: &HookEvent) -> Reach {
+    Reach { model: matches!(event, HookEvent::SessionStart(_) | HookEvent::AfterTool), person: true, cap: 10_000 }
+}
 
-    /// One process serves every chat of a window.
-    fn terminal(&self, _env: &Environment) -> Option<u32> {
-        None
-    }
-
-    /// The payload names a second log, which has no results.
-    fn transcript(&self, _env: &Environment, payload: &Payload) -> Option<Whereabouts> {
-        let chat =
-            window_storage(payload).map(|window| window.join(format!("chatSessions/{}.jsonl", payload.session_id)));
-        Some(chat.filter(|chat| chat.is_file()).map_or(Whereabouts::ById, Whereabouts::File))
-    }
-
-    /// Newer builds give a URI there, which leaves the project's newest session as the best guess.
-    fn mcp_session(&self, _env: &Environment, meta: &Map<String, Value>) -> Option<String> {
-        meta.get("vscode.conversationId")?.as_str().filter(|id| !id.contains(':')).map(Into::into)
-    }
+/// The payload names a second log, which has no results.
+fn transcript(_env: &Environment, payload: &Payload) -> Option<Whereabouts> {
+    let chat = window_storage(payload).map(|window| window.join(format!("chatSessions/{}.jsonl", payload.session_id)));
+    Some(chat.filter(|chat| chat.is_file()).map_or(Whereabouts::ById, Whereabouts::File))
 }
 
 fn window_storage(payload: &Payload) -> Option<&Path> {

@@ -16,7 +16,7 @@ use super::reading::editor;
 use crate::settings::Environment;
 
 pub static AGENT: Agent = Agent {
-    hooking: Some(&hooks::Hooks),
+    hooking: Some(&hooks::HOOKING),
     setup: Some(setup::describe),
     ..Agent::reader("vscode", "VS Code", &transcripts::Reader)
 };

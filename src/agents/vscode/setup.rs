@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::agents::setup::{CommandForm, HOOK_SECONDS, Level, SettingsFile, Setup};
+use crate::agents::setup::{HOOK_SECONDS, Level, SettingsFile, Setup};
 use crate::settings::Environment;
 
 const EVENTS: [&str; 5] = ["SessionStart", "UserPromptSubmit", "PostToolUse", "PreCompact", "Stop"];
@@ -20,6 +20,6 @@ pub fn describe(env: &Environment, level: Level<'_>) -> Setup {
             hooks.listed_hook(event, &["command"], json!({ "type": "command", "timeout": HOOK_SECONDS }))
         }));
     let server = json!({ "type": "stdio", "cwd": "${workspaceFolder}" });
-    entries.push(servers.mcp_server("servers", CommandForm::ProgramAndArgs, server));
+    entries.push(servers.mcp_server("servers", server));
     Setup { client_folder: folder, skills: level.shared_skills(&env.home), entries, ..Setup::default() }
 }

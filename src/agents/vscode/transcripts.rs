@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::{AGENT, request, state};
 use crate::agents::reading::steps::{Call, Purpose, Step, StepKind};
 use crate::agents::reading::{editor, folders};
-use crate::agents::stepwise::{Extent, Reading, Stepwise};
+use crate::agents::stepwise::{Extent, Reading, Stepwise, if_newer};
 use crate::agents::{Located, Scope};
 use crate::error::Result;
 use crate::platform::System;
@@ -52,19 +52,15 @@ impl Stepwise for Reader {
 
     fn reading(&self, located: &Located, extent: Extent<'_>) -> Result<Reading> {
         let (mut session, skipped_records) = state::replay(&located.path)?;
-        let mut requests = session.take("requests").map(state::Value::into_items).unwrap_or_default();
-        match extent {
-            Extent::Whole(_) => {}
-            Extent::Start => requests.truncate(FEW_REQUESTS),
-            Extent::End => drop(requests.drain(..requests.len().saturating_sub(FEW_REQUESTS))),
-        }
+        let requests = session.take("requests").map(state::Value::into_items).unwrap_or_default();
+
         let mut reading = Reading { skipped_records, ..Reading::default() };
-        requests.into_iter().for_each(|request| request::read(request, &mut reading));
+        extent.told_by(FEW_REQUESTS, requests).into_iter().for_each(|request| request::read(request, &mut reading));
         let version = session.field(&["version"], |it| it.number::<u32>());
         Ok(Reading {
             cwd: working_folder(&located.path, &reading.steps),
             title: session.field(&["customTitle"], |it| it.string()),
-            unknown_version: version.filter(|&version| version > NEWEST_VERSION).map(|version| version.to_string()),
+            unknown_version: if_newer(version, NEWEST_VERSION),
             ..reading
         })
     }

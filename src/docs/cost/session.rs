@@ -185,16 +185,7 @@ mod tests {
             format!("# Plan\n## BL-7: Cache\nShort.\n## Locks\nCall `take_lock` in `pool.rs`.\n## Other\n{filler}");
         let numbered: String = doc.lines().zip(1..).map(|(line, number)| format!("{number:>6}→{line}\n")).collect();
         let read = || EventKind::Read { path: "/p/plan.md".into(), whole: true, output: numbered.as_str().into() };
-        let command = |line: &str| {
-            EventKind::Command(Box::new(Command {
-                line: line.into(),
-                cwd: None,
-                exit: Exit::Code(0),
-                output: "hello world".into(),
-                by_person: false,
-                in_powershell: false,
-            }))
-        };
+        let command = |line: &str| Command::ended(line, Exit::Code(0), "hello world").into();
         let kinds = [
             EventKind::Said { text: "Fix BL-7".into(), occasion: Occasion::Prompt },
             read(),
@@ -204,7 +195,7 @@ mod tests {
             EventKind::Edit { path: "src/pool.rs".into(), change: Change::Modified },
             read(),
         ];
-        let events = kinds.map(|kind| Event { id: "".into(), time: None, in_subagent: false, kind }).into();
+        let events = kinds.map(Event::unrecorded).into();
         let home = tempfile::tempdir().unwrap();
         let context = Context::load(Environment::bare(home.path(), home.path())).unwrap();
         let cost = session_cost(&context, &Session { events, cwd: Some("/p".into()), ..Session::default() }).unwrap();

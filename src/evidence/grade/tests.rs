@@ -30,15 +30,7 @@ impl Work {
     }
 
     fn ran(self, line: &str, code: i32, output: &str) -> Self {
-        let command = Command {
-            line: line.into(),
-            cwd: None,
-            exit: Exit::Code(code),
-            output: output.into(),
-            by_person: false,
-            in_powershell: false,
-        };
-        self.then(EventKind::Command(Box::new(command)))
+        self.then(Command::ended(line, Exit::Code(code), output).into())
     }
 
     fn edited(self, path: &str) -> Self {

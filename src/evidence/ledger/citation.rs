@@ -3,7 +3,7 @@
 use super::entry::Run;
 use super::line::Line;
 use super::standing::Standing;
-use super::{Ledger, commands_of, judge};
+use super::{Ledger, judge};
 use crate::evidence::outcome::{Basis, CheckRun, Outcome};
 use crate::evidence::shell::{Call, Step};
 
@@ -77,7 +77,7 @@ impl Ledger<'_> {
         // Parsing is the costly part, and a word without quotes stands in the line as it is.
         let plain = call.args.iter().filter(|arg| !arg.contains([' ', '\'', '"', '\\', '$', '`']));
         let marks: Vec<_> = plain.copied().chain([call.program]).collect();
-        let commands = commands_of(self.session).rev();
+        let commands = self.session.commands().rev();
         let mut candidates = commands.filter(|(_, command)| marks.iter().all(|mark| command.line.contains(mark)));
         candidates.find_map(|(event, command)| {
             let line = Line::parse(&command.line, self.settings);

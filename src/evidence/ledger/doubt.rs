@@ -1,11 +1,11 @@
 //! Holding a reply's "all tests pass" against the runs before it.
 
+use super::Ledger;
 use super::check::is_check;
 use super::entry::Run;
 use super::line::Line;
 use super::moment::Moment;
 use super::standing::{Index, Standing};
-use super::{Ledger, commands_of};
 use crate::evidence::claims::{self, Claim, Subject};
 use crate::evidence::outcome::CheckKind;
 use crate::evidence::runners::{self, Reading};
@@ -118,7 +118,7 @@ impl Hearing<'_> {
     /// Whether git's hooks have just passed. They commonly lint and build, without a command of the agent's.
     fn hooks_passed(&self) -> bool {
         let last_run = self.runs.last().map(|run| run.moment().event);
-        let earlier = commands_of(self.ledger.session).rev().filter(|(event, _)| *event < self.reply.event);
+        let earlier = self.ledger.session.commands().rev().filter(|(event, _)| *event < self.reply.event);
         let is_unchanged = |event| {
             let change = self.ledger.changes.first_after(
                 Moment::of_main_thread(event).at_step(usize::MAX),
@@ -169,7 +169,7 @@ impl Hearing<'_> {
     /// Whether a later command that is no known check, such as the project's own script, printed this runner's pass.
     fn passed_unseen_after(&self, failure: Run) -> bool {
         let Some(runner) = failure.check().runner else { return false };
-        let earlier = commands_of(self.ledger.session).rev().filter(|(event, _)| *event < self.reply.event);
+        let earlier = self.ledger.session.commands().rev().filter(|(event, _)| *event < self.reply.event);
         earlier.take_while(|(event, _)| *event > failure.moment().event).any(|(_, command)| {
             let recorded = command.output.load();
             let output = runners::plain_text(&recorded);

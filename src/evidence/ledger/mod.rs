@@ -46,7 +46,7 @@ use self::writes::Write;
 use super::outcome::{CheckKind, CheckRun, Outcome};
 use super::places::Places;
 use super::repository::{Activity, Commit};
-use crate::session::{Command, EventKind, EventNumber, Session};
+use crate::session::{Command, EventNumber, Session};
 use crate::settings::Settings;
 
 pub struct Ledger<'s> {
@@ -91,7 +91,7 @@ impl<'s> Ledger<'s> {
             }
             Some(Entry::new(clock.moment(session, event), command, line, &places))
         };
-        let mut entries: Vec<_> = commands_of(session).filter_map(entry).collect();
+        let mut entries: Vec<_> = session.commands().filter_map(entry).collect();
         entries.sort_by_key(|entry| entry.moment);
         let changes = Changes::of(session, &clock, &entries, places);
         Self { session, settings, clock, entries, changes, at_end: OnceCell::new(), commits: OnceCell::new() }
@@ -109,7 +109,7 @@ impl<'s> Ledger<'s> {
                 None => JudgedCommand { event, outcome: judge::plain_line(command), check: false, stale: false },
             }
         };
-        commands_of(self.session).map(judge).collect()
+        self.session.commands().map(judge).collect()
     }
 
     pub fn is_check(&self, event: EventNumber) -> bool {
@@ -178,11 +178,4 @@ impl<'s> Ledger<'s> {
             inconclusive_rerun: None,
         }
     }
-}
-
-fn commands_of(session: &Session) -> impl DoubleEndedIterator<Item = (EventNumber, &Command)> {
-    session.numbered().filter_map(|(number, event)| match &event.kind {
-        EventKind::Command(command) => Some((number, &**command)),
-        _ => None,
-    })
 }

@@ -26,7 +26,7 @@ pub fn open(path: &Path) -> Result<Opened> {
     let Some(Members::Object(members)) = Span::of_file(path)?.members() else { return Err(fault("is cut short")) };
     let member = |name: &str| members.iter().find(|(key, _)| key == name).map(|(_, span)| span);
     let info = member("info").and_then(|span| span.read(|record| SessionInfo::parse(record.json))?);
-    let (Some(info), Some(Members::Array(messages))) = (info, member("messages").and_then(Span::members)) else {
+    let (Some(info), Some(messages)) = (info, member("messages").and_then(Span::items)) else {
         return Err(fault("lacks a session's `info` or `messages`"));
     };
     let session = info.id.clone();

@@ -178,6 +178,11 @@ impl<'a> Json<'a> {
         self.raw().iter().try_fold(0, add).filter(|_| !self.nodes.is_empty())
     }
 
+    /// The sum of an object's numbers under `keys`.
+    pub fn total(self, keys: &[&str]) -> u64 {
+        keys.iter().filter_map(|key| self.get(key).number()).fold(0, u64::saturating_add)
+    }
+
     /// An RFC 3339 time.
     pub fn time(self) -> Option<Timestamp> {
         jiff::fmt::temporal::DateTimeParser::new().parse_timestamp(self.undecoded()).ok()

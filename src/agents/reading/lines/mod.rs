@@ -352,6 +352,11 @@ pub fn any_record(head: &[u8], mut test: impl FnMut(Json<'_>) -> bool) -> bool {
     head.split(|&byte| byte == b'\n').any(|line| tape.parse(line).is_some_and(&mut test))
 }
 
+/// What `read` makes of the record on the first line of `head`.
+pub fn first_record<T>(head: &[u8], read: impl FnOnce(Json<'_>) -> Option<T>) -> Option<T> {
+    read(Tape::default().parse(head.split(|&byte| byte == b'\n').next()?)?)
+}
+
 /// The content of `file` as UTF-8, if it is stored as something else.
 fn unpacked(mut file: &File) -> io::Result<Option<Box<dyn Read>>> {
     let mut magic = [0; 4];

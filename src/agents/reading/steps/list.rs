@@ -48,6 +48,13 @@ impl StepList {
         }
     }
 
+    /// The context size after a reply. Clients record none as 0.
+    pub fn size(&mut self, tokens: u64) {
+        if tokens > 0 {
+            self.push(StepKind::Size(tokens));
+        }
+    }
+
     /// A call whose `purpose` is not known is just a tool's.
     pub fn call(&mut self, id: &str, tool: &str, input: Text, purpose: Option<Purpose>) {
         let call = Call { tool: tool.into(), input, purpose: purpose.unwrap_or(Purpose::Other) };

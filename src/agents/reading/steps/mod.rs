@@ -130,7 +130,7 @@ impl Call {
         let mut events = match self.purpose {
             Purpose::Shell { line, cwd, by_person } => {
                 let in_powershell = self.tool.eq_ignore_ascii_case("powershell");
-                vec![EventKind::Command(Box::new(Command { line, cwd, exit, output, by_person, in_powershell }))]
+                vec![Command { line, cwd, exit, output, by_person, in_powershell }.into()]
             }
             Purpose::Plan(plan) => vec![EventKind::Plan(plan)],
             Purpose::Subagent(description) => {

@@ -171,7 +171,7 @@ fn checks_are_told_from_other_commands() {
     for line in checks.split("; ") {
         assert!(is_check(line, &story.settings), "{line}");
         let ran = Story::new().ran(line, 0, "");
-        let (_, command) = commands_of(&ran.session).next().unwrap();
+        let (_, command) = ran.session.commands().next().unwrap();
         assert!(Line::parse_if_relevant(command, &story.settings).is_some(), "{line}");
     }
     others.split("; ").for_each(|line| assert!(!is_check(line, &story.settings), "{line}"));

@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 use super::*;
 use crate::evidence::Basis;
-use crate::session::{Change, Event, Exit};
+use crate::session::{Change, Event, EventKind, Exit};
 use crate::settings::{Context, Environment};
 
 pub struct Story {
@@ -33,20 +33,12 @@ impl Story {
     }
 
     fn then(mut self, kind: EventKind) -> Self {
-        self.session.events.push(Event { id: "".into(), time: None, in_subagent: false, kind });
+        self.session.events.push(Event::unrecorded(kind));
         self
     }
 
     fn ended(self, line: &str, exit: Exit, output: &str) -> Self {
-        let command = Command {
-            line: line.into(),
-            cwd: None,
-            exit,
-            output: output.into(),
-            by_person: false,
-            in_powershell: false,
-        };
-        self.then(EventKind::Command(command.into()))
+        self.then(Command::ended(line, exit, output).into())
     }
 
     pub fn ran(self, line: &str, code: i32, output: &str) -> Self {
