@@ -9,16 +9,11 @@ use super::rules::SWEPT;
 use crate::docs::role::Role;
 use crate::text::prose;
 
-/// The commands that do a fix, unlike those that only look.
-const MENDERS: [&str; 3] = ["handoff write ", "handoff docs move ", "handoff docs rotate "];
 const MOST_NAMED: usize = 12;
 
 /// The first of each kind stands for the others, so `findings` come in order of rank.
 pub fn folded(findings: Vec<LintFinding>) -> Vec<LintFinding> {
-    let command = |finding: &LintFinding| {
-        let command = finding.fix.split('`').find(|part| MENDERS.iter().any(|mender| part.starts_with(mender)))?;
-        Some((finding.path.clone(), command.to_owned()))
-    };
+    let command = |finding: &LintFinding| Some((finding.path.clone(), finding.command.clone()?));
     let findings = fold(findings, command, |others| others.iter().map(|other| format!(" {}", other.message)).collect());
     let sweep = |finding: &LintFinding| {
         let folder = Path::new(&finding.path).parent()?;

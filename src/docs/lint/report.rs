@@ -31,6 +31,8 @@ pub struct LintFinding {
     pub role: Role,
     pub message: String,
     pub fix: String,
+    #[serde(skip)]
+    pub command: Option<String>,
     /// An estimate of the tokens that it makes a session read in vain.
     pub tokens: usize,
     /// Whether it misleads, rather than only costs.

@@ -66,7 +66,7 @@ fn missing_anchor(site: &Site, target: &Page, anchor: &str, line: usize, earlier
     Fault {
         line,
         message: format!("{} has no anchor {}.", target.source.name, prose::code(&format!("#{anchor}"))),
-        fix: meant.unwrap_or_else(|| format!("`handoff docs outline {}` lists the anchors.", target.argument())),
+        fix: meant.unwrap_or_else(|| format!("`handoff docs outline {}` lists the anchors.", target.argument())).into(),
         tokens: target.tokens(),
     }
 }
@@ -125,7 +125,8 @@ fn missing_file(site: &Site, page: &Page, written: &str, path: &Path, line: usiz
         Some(found) => format!(
             "If it means {}, the one file of that name, link to that.",
             paths::relative(page.folder(), &found.source.path)
-        ),
+        )
+        .into(),
         None => "Mend the link, or remove it.".into(),
     };
     Some(Fault { line, message: format!("There is no file {}.", prose::code(written)), fix, tokens: SEARCH_TOKENS })
@@ -160,7 +161,7 @@ fn moved_paths(site: &Site, page: &Page) -> Option<Fault> {
     Some(Fault {
         line: page.source.outline.line_at(offset),
         message: format!("{} has moved to an archive{others}.", prose::code(path)),
-        fix: format!("Write {} instead.", paths::relative(&site.root, &found.source.path)),
+        fix: format!("Write {} instead.", paths::relative(&site.root, &found.source.path)).into(),
         tokens: SEARCH_TOKENS * moved.len(),
     })
 }

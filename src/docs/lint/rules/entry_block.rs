@@ -6,7 +6,7 @@
 //!
 //! **Example:** a handoff of 520 lines whose "What is next" starts at line 422.
 
-use super::{Fault, Page, Rule, Site};
+use super::{Fault, Fix, Page, Rule, Site};
 use crate::docs::entry_block::PARTS;
 use crate::docs::role::Role;
 use crate::docs::site::mentions;
@@ -31,18 +31,18 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     if is_short_note && (page.lines() <= GLANCE || leads_on_in_prose(page)) {
         return Vec::new();
     }
-    let write = format!("`handoff write --into {}`", page.argument());
+    let write = |lead| Fix::by_writing(lead, page, "");
     let fault = |line, message, fix, tokens| vec![Fault { line, message, fix, tokens }];
     let next_step = page.parts().iter().find(|part| part.meaning == Heading::NextAction);
     if let Some(next_step) = next_step.filter(|_| !has(Heading::NextAction)) {
         let message =
             format!("The next step is not at the top: it comes at line {} of {}.", next_step.line, page.lines());
-        let fix = format!("Open the file with its goal, next step and open work: {write}");
+        let fix = write("Open the file with its goal, next step and open work: ");
         return fault(next_step.line, message, fix, page.tokens_in(0..next_step.offset));
     }
     let Some(block) = &block else {
         let message = format!("This thread has no entry block, so resuming means reading all {} lines.", page.lines());
-        return fault(1, message, format!("Open it with its goal, next step and open work: {write}"), page.tokens());
+        return fault(1, message, write("Open it with its goal, next step and open work: "), page.tokens());
     };
     let (line, lines) = (*block.span.lines.start(), block.span.line_count());
     // Labels in the opening lines do not make all the prose after them a block.
@@ -66,7 +66,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         return Vec::new();
     }
     let message = format!("The entry block lacks: {}.", missing.join(", "));
-    fault(line, message, format!("Add them, by hand or with {write}"), page.tokens() * missing.len() / PARTS.len())
+    fault(line, message, write("Add them, by hand or with "), page.tokens() * missing.len() / PARTS.len())
 }
 
 /// Whether a pickup can tell what comes next, or the page hands on to other files.

@@ -4,7 +4,7 @@
 //!
 //! **Example:** a `CLAUDE.md` of 320 lines, 90 of them about one flaky test. Move those, and leave a link.
 
-use super::{Fault, Page, Rule, Site};
+use super::{Fault, Fix, Page, Rule, Site};
 use crate::docs::role::Role;
 use crate::markdown::Section;
 use crate::text::prose;
@@ -26,12 +26,10 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     };
     let parts = page.source.outline.sections.iter().filter(is_part);
     let fix = match parts.max_by_key(|section| section.whole.bytes.len()) {
-        Some(longest) => format!(
-            "Move detail out, starting with {} ({}): `handoff docs move {} NEW.md`",
-            site.quote(&longest.title),
-            prose::count(longest.whole.line_count(), "line"),
-            site.address(page, longest),
-        ),
+        Some(longest) => {
+            let (title, lines) = (site.quote(&longest.title), prose::count(longest.whole.line_count(), "line"));
+            Fix::by_moving(&format!("Move detail out, starting with {title} ({lines}): "), site, page, longest)
+        }
         None => "Keep one line for each topic, and link to the rest.".into(),
     };
     let message = format!("{who} these {}; the limit is {most}.", prose::count(page.lines(), "line"));

@@ -4,7 +4,7 @@
 //!
 //! **Example:** a `WORKLOG.md` of 3,000 lines. `handoff docs rotate WORKLOG.md` archives the oldest.
 
-use super::{Fault, Page, Rule, Site};
+use super::{Fault, Fix, Page, Rule, Site};
 use crate::docs::entries;
 use crate::docs::role::Role;
 use crate::markdown::State;
@@ -26,7 +26,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
             prose::count(page.lines(), "line"),
             prose::grouped(most as u64)
         ),
-        fix: format!("Archive the oldest entries: `handoff docs rotate {}`", page.argument()),
+        fix: Fix::by_command("Archive the oldest entries: ", format!("handoff docs rotate {}", page.argument()), ""),
         tokens: page.tokens_past(most),
     }]
 }

@@ -28,7 +28,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         Some(Fault {
             line: outline.line_at(item.start),
             message: format!("This index entry takes {size} in every {}: {}", page.sessions(), site.quote(text)),
-            fix: format!("Keep one short line and a link; move the rest to {home}."),
+            fix: format!("Keep one short line and a link; move the rest to {home}.").into(),
             tokens: page.tokens_in(item.clone()),
         })
     };

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::{Fault, Page, Rule, Site};
+use super::{Fault, Fix, Page, Rule, Site};
 use crate::docs::entries;
 use crate::docs::role::Role;
 use crate::document::Heading;
@@ -51,7 +51,11 @@ fn closed_among_live(site: &Site, page: &Page) -> Option<Fault> {
             prose::grouped(lines as u64),
             prose::count(page.lines(), "line")
         ),
-        fix: format!("Archive them, with links mended: `handoff docs rotate {} --closed`", page.argument()),
+        fix: Fix::by_command(
+            "Archive them, with links mended: ",
+            format!("handoff docs rotate {} --closed", page.argument()),
+            "",
+        ),
         tokens: closed.iter().map(|entry| page.tokens_in(entry.bytes.clone())).sum(),
     })
 }
@@ -85,7 +89,7 @@ fn log_in_canon(site: &Site, page: &Page) -> Option<Fault> {
     let own_section = outline.sections.get(parent).filter(|section| section.level > 1);
     let (first, last) = outline.span(extent.clone()?).lines.into_inner();
     let by_lines =
-        || format!("Cut at line {first}: move the dated entries, down to line {last}, to a log of their own.");
+        || format!("Cut at line {first}: move the dated entries, down to line {last}, to a log of their own.").into();
     let fix = own_section.map_or_else(by_lines, |log| cut(site, page, log));
     Some(Fault {
         line: own_section.map_or(first, |log| *log.own.lines.start()),
@@ -149,8 +153,8 @@ fn measurements_beside_decisions(site: &Site, page: &Page) -> Option<Fault> {
     })
 }
 
-fn cut(site: &Site, page: &Page, section: &Section) -> String {
-    format!("Cut at {}: `handoff docs move {} NEW.md`", site.quote(&section.title), site.address(page, section))
+fn cut(site: &Site, page: &Page, section: &Section) -> Fix {
+    Fix::by_moving(&format!("Cut at {}: ", site.quote(&section.title)), site, page, section)
 }
 
 #[cfg(test)]

@@ -17,6 +17,7 @@ mod unreached_thread;
 mod vague_headings;
 
 use crate::docs::site::{Page, Site};
+use crate::markdown::Section;
 
 /// What a session does first is what most needs to be true.
 pub const FOREMOST: &str = stale_step::RULE.name;
@@ -50,7 +51,34 @@ pub struct Rule {
 pub struct Fault {
     pub line: usize,
     pub message: String,
-    pub fix: String,
+    pub fix: Fix,
     /// What it makes a session read in vain, or believe wrongly.
     pub tokens: usize,
+}
+
+pub struct Fix {
+    pub text: String,
+    /// The command in it that does the work, unlike one that only looks.
+    pub command: Option<String>,
+}
+
+impl Fix {
+    fn by_command(before: &str, command: String, after: &str) -> Self {
+        Self { text: format!("{before}`{command}`{after}"), command: Some(command) }
+    }
+
+    /// By updating the entry block of the thread `page`.
+    fn by_writing(before: &str, page: &Page, after: &str) -> Self {
+        Self::by_command(before, format!("handoff write --into {}", page.argument()), after)
+    }
+
+    fn by_moving(before: &str, site: &Site, page: &Page, section: &Section) -> Self {
+        Self::by_command(before, format!("handoff docs move {} NEW.md", site.address(page, section)), "")
+    }
+}
+
+impl<Text: Into<String>> From<Text> for Fix {
+    fn from(text: Text) -> Self {
+        Self { text: text.into(), command: None }
+    }
 }

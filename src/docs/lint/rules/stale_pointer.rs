@@ -27,7 +27,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
             continue;
         }
         let fix = match successor(site, target) {
-            Some(newest) => format!("Point to {} instead.", newest.source.name),
+            Some(newest) => format!("Point to {} instead.", newest.source.name).into(),
             None => "Point to the file that took its place, or to their folder.".into(),
         };
         faults.entry(target.index).or_insert_with(|| Fault {

@@ -8,7 +8,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::{Fault, Page, Rule, Site};
+use super::{Fault, Fix, Page, Rule, Site};
 use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::docs::tree;
@@ -42,6 +42,6 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
         }
         _ => return Vec::new(),
     };
-    let fix = format!("Refresh it (`handoff write --into {}`), or archive it if the work is over.", page.argument());
+    let fix = Fix::by_writing("Refresh it (", page, "), or archive it if the work is over.");
     vec![Fault { line: *state.lines.start(), message, fix, tokens: page.tokens_in(state.bytes) }]
 }

@@ -7,7 +7,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Fault, Page, Rule, Site};
+use super::{Fault, Fix, Page, Rule, Site};
 use crate::docs::role::Role;
 use crate::docs::site::mentions;
 use crate::document::Heading;
@@ -33,10 +33,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     vec![Fault {
         line: page.parts().iter().find(|part| part.meaning == Heading::NextAction).map_or(1, |part| part.line),
         message,
-        fix: format!(
-            "Say what is next now (`handoff write --into {}`), or archive it if the work is over.",
-            page.argument()
-        ),
+        fix: Fix::by_writing("Say what is next now (", page, "), or archive it if the work is over."),
         tokens: page.tokens(),
     }]
 }

@@ -19,7 +19,7 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
     vec![Fault {
         line: 1,
         message: format!("{} supersedes this file, which still reads as current.", newer.source.name),
-        fix: format!("Open it with \"> Superseded by {link}\", or move it to archive/."),
+        fix: format!("Open it with \"> Superseded by {link}\", or move it to archive/.").into(),
         tokens: page.tokens(),
     }]
 }

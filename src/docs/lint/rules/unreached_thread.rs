@@ -38,7 +38,8 @@ fn check(site: &Site, page: &Page) -> Vec<Fault> {
             "Link to {} from {}, or archive it if the work is over.",
             paths::relative(hub.folder(), &page.source.path),
             hub.source.name
-        ),
+        )
+        .into(),
         tokens: page.tokens().min(MOST_TOKENS),
     }]
 }
