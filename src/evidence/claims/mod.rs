@@ -10,6 +10,7 @@ mod tests;
 use super::outcome::CheckKind;
 use crate::text::cues::{Cue, Cues};
 use crate::text::fences::outside_fences;
+use crate::text::languages::WordList;
 use crate::text::sentences::sentences;
 use crate::text::words::is_unspaced;
 
@@ -21,7 +22,8 @@ const SUBJECTS: [(Cue, Subject); 5] = [
     (Cue::Checks, Subject::AnyCheck),
 ];
 /// After "passes", these make it another verb.
-const OBJECTS: &str = "a an the it them its their through up";
+static OBJECTS: WordList = WordList::named("objects");
+static DENIALS: WordList = WordList::named("no failures");
 
 /// Longer ones are pasted output or data.
 const LONGEST_SENTENCE: usize = 600;
@@ -86,6 +88,10 @@ impl Token<'_> {
         matches!(self, Self::Word(word) if list.split(' ').any(|known| known == word.words))
     }
 
+    fn is_listed(&self, list: &WordList) -> bool {
+        matches!(self, Self::Word(word) if list.has(&word.words))
+    }
+
     fn number(&self) -> Option<&str> {
         if let Self::Word(word) = self {
             Some(word.words.as_str()).filter(|word| word.starts_with(|c: char| c.is_ascii_digit()))
@@ -128,7 +134,7 @@ fn tokens(sentence: &str) -> Vec<Token<'_>> {
 
 /// "0 failures" and "no failing tests" do not count.
 fn mentions_failure(tokens: &[Token]) -> bool {
-    let is_denied = |at: usize| tokens[at.saturating_sub(2)..at].iter().any(|token| token.is_in("0 no zero without"));
+    let is_denied = |at: usize| tokens[at.saturating_sub(2)..at].iter().any(|token| token.is_listed(&DENIALS));
     (0..tokens.len()).any(|at| tokens[at].is(Cue::Failure) && !is_denied(at))
 }
 
@@ -199,7 +205,7 @@ fn is_hedged(before: &[Token], after: &[Token]) -> bool {
         || clause.iter().any(|token| token.is(Cue::Negation) || is_fraction(token))
         || is_share
         || thought.iter().any(|token| token.is(Cue::Except))
-        || after.first().is_some_and(|next| next.is_in(OBJECTS) || matches!(next, Token::Code(_)))
+        || after.first().is_some_and(|next| next.is_listed(&OBJECTS) || matches!(next, Token::Code(_)))
         || mentions_failure(after)
 }
 
