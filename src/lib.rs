@@ -28,6 +28,7 @@ mod search;
 mod select;
 mod session;
 mod settings;
+mod sorting;
 mod store;
 mod text;
 mod timeline;

@@ -12,6 +12,7 @@ use super::registry::ALL;
 use super::worktrees;
 use crate::error::{Error, Result};
 use crate::settings::{Context, Environment};
+use crate::sorting;
 
 /// How much of a file tells its format. The later ones are for a file that opens with a huge record.
 const HEAD_SIZES: [u64; 3] = [64 << 10, 16 << 20, 128 << 20];
@@ -123,7 +124,7 @@ fn calls_handoff(line: &str) -> bool {
 }
 
 fn newest_first(mut sessions: Vec<Located>) -> Vec<Located> {
-    sessions.sort_by_cached_key(|located| (Reverse(located.modified), located.id.clone()));
+    sorting::by_key(&mut sessions, |located| (Reverse(located.modified), located.id.clone()));
     sessions
 }
 

@@ -10,6 +10,7 @@ use crate::pickup::listing::{Lister, Row};
 use crate::pickup::status::State;
 use crate::session::Zone;
 use crate::settings::Context;
+use crate::sorting;
 use crate::text::prose;
 
 const REQUEST_COLUMNS: usize = 50;
@@ -59,7 +60,7 @@ pub fn run(args: Args, context: &Context, console: &Console) -> Result<Answer> {
         }
     }
     rows.iter().filter_map(|row| row.notice.as_deref()).take(1).for_each(|notice| console.notice(notice));
-    rows.sort_by_key(|row| std::cmp::Reverse(row.time));
+    sorting::by_key(&mut rows, |row| std::cmp::Reverse(row.time));
     console.report(args.format, &rows, || text(&rows, context, !in_project))?;
     match left {
         0 if rows.is_empty() && in_project => console.notice(&format!(

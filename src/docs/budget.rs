@@ -11,6 +11,7 @@ use crate::files::paths;
 use crate::markdown::file as markdown_file;
 use crate::redact::Redactor;
 use crate::settings::Context;
+use crate::sorting;
 use crate::text::prose::{self, grouped};
 use crate::text::tokens;
 
@@ -198,7 +199,7 @@ impl Budget {
             let what = prose::count(of_role(role).count(), label(role));
             rows.push((of_role(role).map(|file| file.tokens).sum(), "listing", what));
         }
-        rows.sort_by_key(|(tokens, ..)| std::cmp::Reverse(*tokens));
+        sorting::by_key(&mut rows, |(tokens, ..)| std::cmp::Reverse(*tokens));
         let width = rows.first().map_or(0, |(tokens, ..)| grouped(*tokens).len());
         rows.into_iter()
             .map(|(tokens, role, what)| format!("{:>width$}  {role:<12}  {what}", grouped(tokens)))

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use crate::document::Heading;
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Section, Span};
+use crate::sorting;
 use crate::text::languages::WordList;
 
 /// Titles of a section that holds a whole entry block, beyond those that mean "status" or "resume here".
@@ -48,7 +49,7 @@ pub fn parts(source: &MarkdownFile) -> Vec<Part> {
         offset += line.len();
     }
     parts.retain(|part| part.meaning.in_entry_block() || part.meaning == Heading::SessionState);
-    parts.sort_by_key(|part| part.offset);
+    sorting::by_key(&mut parts, |part| part.offset);
     parts
 }
 

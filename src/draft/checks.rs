@@ -8,6 +8,7 @@ use crate::evidence::grade;
 use crate::evidence::{Basis, CheckKind, CheckRun};
 use crate::redact;
 use crate::session::{EventKind, EventNumber};
+use crate::sorting;
 use crate::text::prose;
 
 const MOST_PASSING: usize = 3;
@@ -93,7 +94,9 @@ impl Checks {
         let mut body = Body::default();
         let mut told = HashSet::new();
         let mut runs: Vec<_> = self.runs.iter().collect();
-        runs.sort_by_key(|run| (run.check.age == CheckAge::PassedBy, !run.check.has_failed(), is_verified(&run.check)));
+        sorting::by_key(&mut runs, |run| {
+            (run.check.age == CheckAge::PassedBy, !run.check.has_failed(), is_verified(&run.check))
+        });
         for (place, run) in runs.into_iter().enumerate() {
             let heading = if is_verified(&run.check) { Heading::VerifiedFacts } else { Heading::Unresolved };
             let is_explained = place < MOST_EXPLAINED || !run.check.has_failed();

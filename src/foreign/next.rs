@@ -9,6 +9,7 @@ use super::standing::{self, Moment, Standing};
 use super::step::{self, ALSO, Reading, Step};
 use crate::document::Heading;
 use crate::markdown::{FrontMatter, Section};
+use crate::sorting;
 use crate::text::cues::{Cue, Cues};
 use crate::text::fences::fences;
 use crate::text::sentences::clauses;
@@ -138,16 +139,16 @@ fn gather<'a>(page: &'a Page, standings: &[Standing], front_matter: Option<Front
 
 /// The current before the past, the plain before the implied, the new before the old.
 fn in_order(mut offers: Vec<Offer>) -> Vec<Offer> {
-    offers.sort_by_key(|offer| (offer.standing, offer.rank));
+    sorting::by_key(&mut offers, |offer| (offer.standing, offer.rank));
     for equals in offers.chunk_by_mut(|a, b| (a.standing, a.rank) == (b.standing, b.rank)) {
         if equals.iter().all(|offer| offer.moment.is_some()) {
             if equals[0].moment < equals[equals.len() - 1].moment {
                 equals.reverse();
             }
-            equals.sort_by_key(|offer| std::cmp::Reverse(offer.moment));
+            sorting::by_key(equals, |offer| std::cmp::Reverse(offer.moment));
         } else if equals[0].rank == Rank::Section {
             // The document's own next steps, before those of one of its topics.
-            equals.sort_by_key(|offer| offer.level);
+            sorting::by_key(equals, |offer| offer.level);
         }
     }
     offers

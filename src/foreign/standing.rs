@@ -9,6 +9,7 @@ use super::rank::{Rank, rank_of_name};
 use super::step::cut;
 use crate::document::Heading;
 use crate::markdown::{FrontMatter, Outline, Section};
+use crate::sorting;
 use crate::text::cues::{Cue, Cues};
 use crate::text::dates::date_in;
 use crate::text::languages::WordList;
@@ -119,7 +120,7 @@ fn newer_entries(outline: &Outline) -> HashMap<usize, usize> {
         if entries[0].0 < entries[entries.len() - 1].0 {
             entries.reverse();
         }
-        entries.sort_by_key(|&(moment, _)| std::cmp::Reverse(moment));
+        sorting::by_key(&mut entries, |&(moment, _)| std::cmp::Reverse(moment));
         // An account stays near after its one addendum, and an entry after another of the same day.
         let (newest, is_log) = (entries[0].0, entries.len() > 2);
         let age = |place: usize, moment: Moment| match place {

@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::git::Git;
 use crate::render;
 use crate::settings::{Context, Project};
+use crate::sorting;
 use crate::store::{Entry, Store};
 use crate::text::prose;
 
@@ -74,7 +75,7 @@ impl History<'_> {
         let finished = lines.iter().filter(|row| row.is_none()).count();
         let mut rows: Vec<_> = lines.into_iter().flatten().collect();
         // Nobody can answer or go on in a folder that is gone.
-        rows.sort_by_cached_key(|row| {
+        sorting::by_key(&mut rows, |row| {
             (!row.folder.is_dir(), row.returns.is_empty(), row.state, std::cmp::Reverse(row.time))
         });
         Ok(Board { rows, finished })

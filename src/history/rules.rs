@@ -12,6 +12,7 @@ use crate::agents::{self, Role, project_files};
 use crate::error::Result;
 use crate::session::EventNumber;
 use crate::settings::Context;
+use crate::sorting;
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
 
@@ -57,9 +58,9 @@ impl History<'_> {
             }
         }
         // The plainest wording opens its group.
-        all.sort_by_key(|told| (told.telling.subject.len(), told.telling.text.len(), told.session.time));
+        sorting::by_key(&mut all, |told| (told.telling.subject.len(), told.telling.text.len(), told.session.time));
         let mut rules: Vec<_> = groups(&all).iter().filter_map(|group| rule(self.context, group)).collect();
-        rules.sort_by_key(|rule| std::cmp::Reverse(rule.sessions.len()));
+        sorting::by_key(&mut rules, |rule| std::cmp::Reverse(rule.sessions.len()));
         Ok(rules)
     }
 }
@@ -84,7 +85,7 @@ fn groups<'a>(all: &'a [Told<'a>]) -> Vec<Vec<&'a Told<'a>>> {
 fn rule(context: &Context, group: &[&Told]) -> Option<Rule> {
     let mut said = group.to_vec();
     // A session that was resumed or forked repeats its parent's messages.
-    said.sort_by_key(|told| (told.session.started, told.remark.event));
+    sorting::by_key(&mut said, |told| (told.session.started, told.remark.event));
     said.dedup_by_key(|told| told.session.started);
     if said.len() < 2 {
         return None;

@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::redact::Redactor;
 use crate::search::Query;
 use crate::session::EventNumber;
+use crate::sorting;
 use crate::text::prose;
 use crate::text::words::normalised;
 
@@ -82,7 +83,7 @@ impl History<'_> {
                 Some(words) => best(index, &allowed, words, limit, &redactor),
                 None => {
                     let mut hits: Vec<_> = allowed.values().map(|row| Hit::of(row, Vec::new(), &redactor)).collect();
-                    hits.sort_by_key(|hit| std::cmp::Reverse(hit.time));
+                    sorting::by_key(&mut hits, |hit| std::cmp::Reverse(hit.time));
                     hits.truncate(limit);
                     Ok(Found { hits, matches: allowed.len(), searched: allowed.len(), corrections: Vec::new() })
                 }
@@ -109,7 +110,7 @@ fn best(
             .map(|it| (share_in_order(words, &it.text), it.clone()))
             .collect();
         let order = passages.iter().map(|(order, _)| *order).fold(0.0, f64::max);
-        passages.sort_by_key(|(order, _)| *order < 1.0);
+        sorting::by_key(&mut passages, |(order, _)| *order < 1.0);
         opened.push((score + ORDER_WEIGHT * order, &rows[session], passages));
     }
     opened.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.summary.time.cmp(&a.1.summary.time)));

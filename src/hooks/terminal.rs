@@ -12,6 +12,7 @@ use crate::agents::hooking::{End, HookCall, HookEvent, Start};
 use crate::error::{OrError, Result};
 use crate::platform;
 use crate::settings::Context;
+use crate::sorting;
 use crate::store::Source;
 
 /// Some clients start the next session only with its first prompt. The system reuses process ids, though.
@@ -73,7 +74,7 @@ pub fn last_active<'a>(
     let writers = writers.filter_map(|source| agents::session_in_file(&source.path).ok());
     sessions.extend(writers.filter(|writer| writer.agent.name == call.agent.name));
     sessions.retain(|other| other.id != call.session_id);
-    sessions.sort_by_key(|other| std::cmp::Reverse(other.modified));
+    sorting::by_key(&mut sessions, |other| std::cmp::Reverse(other.modified));
     agents::by_last_event(sessions)
         .map(|(other, _)| other)
         .find(|other| other.head().is_ok_and(|head| !head.headless))

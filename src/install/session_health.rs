@@ -4,6 +4,7 @@ use super::diagnosis::{Judgement, Verdict};
 use crate::agents::{Agent, Located, Scope};
 use crate::session::{EventKind, Exit, Session};
 use crate::settings::Environment;
+use crate::sorting;
 use crate::text::prose;
 
 /// How many sessions in which nothing was said are passed over.
@@ -14,7 +15,7 @@ const UPDATE: &str = "update handoff; if that does not help, report it with the 
 /// Nothing for an agent without sessions.
 pub fn of_agent(env: &Environment, agent: &Agent) -> Vec<Judgement> {
     let mut found = agent.transcripts.find(env, Scope::EVERYWHERE);
-    found.sort_by_key(|located| std::cmp::Reverse(located.modified));
+    sorting::by_key(&mut found, |located| std::cmp::Reverse(located.modified));
     found.iter().take(MOST_EMPTY).find_map(|located| of_session(env, located)).unwrap_or_default()
 }
 

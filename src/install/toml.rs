@@ -7,6 +7,7 @@ use toml_edit::{Document, Item};
 
 use super::json::Step;
 use crate::files::text_file::newline_of;
+use crate::sorting;
 
 /// `text` with a table of `fields` at its end.
 pub fn append(text: &str, keys: &[&str], fields: &Value) -> Option<String> {
@@ -24,7 +25,7 @@ pub fn remove(text: &str, path: &[Step]) -> Option<String> {
     let document = Document::parse(text).ok()?;
     let mut spans = Vec::new();
     collect_spans(find(&document, path)?, &mut spans)?;
-    spans.sort_by_key(|span| span.start);
+    sorting::by_key(&mut spans, |span| span.start);
     let mut edited = text.to_owned();
     for span in spans.into_iter().rev() {
         let (mut front, mut back) = (&edited[..span.start], &edited[span.end..]);

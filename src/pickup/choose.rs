@@ -15,6 +15,7 @@ use crate::files::paths;
 use crate::git::Git;
 use crate::session::{EventKind, Session};
 use crate::settings::{Context, Project, Settings};
+use crate::sorting;
 use crate::store::{Entry, Store};
 use crate::text::prose;
 
@@ -180,7 +181,7 @@ fn latest_first(reader: &Reader, store: &Store) -> impl Iterator<Item = Candidat
     let handed: HashSet<_> = rest.iter().filter_map(Candidate::handed_session).cloned().collect();
     rest.extend(agents::by_last_event(elsewhere).take(MOST_ELSEWHERE).map(|timed| candidate(timed, true)));
     rest.reverse();
-    rest.sort_by_key(|candidate| candidate.time);
+    sorting::by_key(&mut rest, |candidate| candidate.time);
     std::iter::from_fn(move || {
         loop {
             let is_later = |session: &Candidate| rest.last().is_none_or(|other| session.time > other.time);

@@ -9,6 +9,7 @@ use crate::evidence::{Checklist, Inputs, Outcome, run_folder};
 use crate::foreign::Foreign;
 use crate::markdown::Block;
 use crate::settings::Context;
+use crate::sorting;
 use crate::store::{Checked, Entry, Store, Subject, Verification};
 use crate::text::prose;
 
@@ -133,7 +134,7 @@ impl Verified {
         let mut text = format!("\n## Verification\n`handoff verify` ran {}. {standing}\n", self.age);
         let not_run = self.not_run();
         let mut commands: Vec<_> = self.verification.commands.iter().collect();
-        commands.sort_by_key(|checked| checked.outcome);
+        sorting::by_key(&mut commands, |checked| checked.outcome);
         for (shown, checked) in commands.iter().enumerate() {
             let line = format!("- {}\n", describe(checked));
             if shown > 0 && text.len() + line.len() + not_run.len() > MOST_BYTES {

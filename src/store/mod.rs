@@ -42,6 +42,7 @@ use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::markdown::FrontMatter;
 use crate::settings::{Context, Environment};
+use crate::sorting;
 
 /// One project's handoffs, as they stood when it was opened.
 pub struct Store {
@@ -146,7 +147,7 @@ impl Store {
             entry.pickups.iter().rfind(|pickup| pickup.by.as_ref() == session).map(|pickup| pickup.order)
         };
         let mut picked: Vec<_> = self.entries.iter().filter(|entry| time(entry).is_some()).collect();
-        picked.sort_by_key(|entry| std::cmp::Reverse(time(entry)));
+        sorting::by_key(&mut picked, |entry| std::cmp::Reverse(time(entry)));
         picked
     }
 

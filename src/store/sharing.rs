@@ -8,6 +8,7 @@ use crate::document::{
 };
 use crate::select;
 use crate::settings::Context;
+use crate::sorting;
 use crate::text::languages::WordList;
 use crate::text::sentences::sentences;
 
@@ -152,7 +153,7 @@ impl<'a> Places<'a> {
         let mut text = text.to_owned();
         let mut roots: Vec<_> = self.roots.into_iter().flat_map(spellings).collect();
         // A worktree may lie inside its main checkout.
-        roots.sort_by_key(|root| std::cmp::Reverse(root.len()));
+        sorting::by_key(&mut roots, |root| std::cmp::Reverse(root.len()));
         for root in &roots {
             text = replace_folder(&text, root, up, if up.is_empty() { "." } else { up });
             // Claude Code names a project's folder after its path.

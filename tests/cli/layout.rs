@@ -22,7 +22,7 @@ const LAYERS: &[&[&str]] = &[
     &["text"],
     &["settings"],
     &["files"],
-    &["platform", "error"],
+    &["platform", "error", "sorting"],
 ];
 
 fn layer(module: &str) -> usize {

@@ -16,6 +16,7 @@ use crate::markdown::file::Label;
 use crate::redact::Redactor;
 use crate::session::{Event, EventKind, EventNumber, Session};
 use crate::settings::Context;
+use crate::sorting;
 use crate::text::{prose, tokens};
 
 /// Below this a file is as cheap as its outline and a second call.
@@ -91,7 +92,7 @@ pub fn session_cost(context: &Context, session: &Session) -> Result<SessionCost>
             would_have_served: is_one_long_doc.then(|| serving(&output, &vocabulary, index, &redactor)).flatten(),
         });
     }
-    reads.sort_by_key(|read| Reverse(read.tokens));
+    sorting::by_key(&mut reads, |read| Reverse(read.tokens));
     let avoidable =
         reads.iter().filter_map(|read| Some(read.tokens.saturating_sub(read.would_have_served.as_ref()?.tokens)));
     Ok(SessionCost {

@@ -24,6 +24,7 @@ use crate::agents::project_files;
 use crate::error::{Error, Result};
 use crate::markdown::FrontMatter;
 use crate::settings::Context;
+use crate::sorting;
 use crate::text::prose;
 
 /// Past these many findings of one kind, the rest wait until the other kinds have been shown.
@@ -105,7 +106,7 @@ fn enabled_rules(disabled: &[String]) -> Result<Vec<&'static Rule>> {
 
 /// Stale state first, since an agent trusts it; then by cost, but so that no rule and no file floods the top.
 fn ranked(mut findings: Vec<LintFinding>) -> Vec<LintFinding> {
-    findings.sort_by_key(|finding| (finding.rule != FOREMOST, !finding.stale, Reverse(finding.tokens)));
+    sorting::by_key(&mut findings, |finding| (finding.rule != FOREMOST, !finding.stale, Reverse(finding.tokens)));
     let mut shown = HashMap::<(Option<&str>, Option<String>), usize>::new();
     let (mut first, rest): (Vec<_>, Vec<_>) = fold::folded(findings).into_iter().partition(|finding| {
         let (rule, path) = (Some(finding.rule), || Some(finding.path.clone()));

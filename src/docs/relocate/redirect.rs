@@ -12,6 +12,7 @@ use crate::error::{Error, Result};
 use crate::files::paths;
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Link, Outline};
+use crate::sorting;
 
 /// What would end a link's path, or be read as something else.
 const UNSAFE_IN_PATH: &AsciiSet = &CONTROLS
@@ -41,7 +42,7 @@ impl Redirects {
         let mut redirects = Self::default();
         let old_anchors = |side| {
             let mut anchors: Vec<_> = layout.file(side).outline.anchors().collect();
-            anchors.sort_by_key(|(_, at)| *at);
+            sorting::by_key(&mut anchors, |(_, at)| *at);
             anchors
         };
         let (of_source, of_destination) = (old_anchors(Side::Source), old_anchors(Side::Destination));
@@ -124,7 +125,7 @@ impl Mender<'_> {
             .filter_map(|link| Some((link.destination_bytes.clone()?, self.destination(link, &file.path, home)?)))
             .collect();
         // An image inside a link starts later than the link, and has its destination earlier.
-        edits.sort_by_key(|(written, _)| written.start);
+        sorting::by_key(&mut edits, |(written, _)| written.start);
         let (mut text, mut at) = (String::new(), bytes.start);
         for (written, destination) in edits.into_iter().filter(|(written, _)| written.end <= bytes.end) {
             text += &file.text[at..written.start];

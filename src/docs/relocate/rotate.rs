@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{Section, State};
 use crate::settings::Context;
+use crate::sorting;
 use crate::text::prose;
 
 /// Which entries go. One whose status is open never does.
@@ -139,7 +140,7 @@ fn choose<'a>(
         return Err(Error::new(format!("cannot tell which end of {} is the oldest", log.name))
             .hint("say so with `--oldest top` or `--oldest bottom`"));
     }
-    old.sort_by_key(|entry| entry.bytes.start);
+    sorting::by_key(&mut old, |entry| entry.bytes.start);
     Ok((old, end))
 }
 

@@ -10,6 +10,7 @@ use crate::draft::{self, Notes};
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{self, Block, Section, State};
 use crate::render;
+use crate::sorting;
 use crate::text::prose;
 use crate::text::words::normalised;
 
@@ -236,7 +237,7 @@ impl Merge<'_> {
     fn finish(mut self) -> Merged {
         let old = &self.source.text;
         let newline = if old.split_once('\n').is_some_and(|(first, _)| first.ends_with('\r')) { "\r\n" } else { "\n" };
-        self.edits.sort_by_key(|(range, _)| (range.start, range.end));
+        sorting::by_key(&mut self.edits, |(range, _)| (range.start, range.end));
         let mut text = String::new();
         let mut copied = 0;
         for (range, new) in &self.edits {

@@ -18,6 +18,7 @@ use super::drift::Worktree;
 use crate::document::Heading;
 use crate::markdown::Outline;
 use crate::settings::Context;
+use crate::sorting;
 
 /// Bytes of words. Less is a quotation: about 40 words of prose, or five lines of code.
 const SHORTEST_PROSE: usize = 200;
@@ -68,14 +69,14 @@ pub fn find(context: &Context, root: &Path, text: &str) -> Vec<Copy> {
         found.extend(overlaps.into_iter().filter(is_long).map(|overlap| (overlap, source)));
     }
     // Where several sources hold a passage, the one that holds most of it is the pointer.
-    found.sort_by_key(|(overlap, _)| std::cmp::Reverse(overlap.size));
+    sorting::by_key(&mut found, |(overlap, _)| std::cmp::Reverse(overlap.size));
     let mut kept: Vec<(Overlap, &Source)> = Vec::new();
     for (overlap, source) in found {
         if kept.iter().all(|(other, _)| other.ours.end <= overlap.ours.start || overlap.ours.end <= other.ours.start) {
             kept.push((overlap, source));
         }
     }
-    kept.sort_by_key(|(overlap, _)| overlap.ours.start);
+    sorting::by_key(&mut kept, |(overlap, _)| overlap.ours.start);
     let copy = |(overlap, source): (Overlap, &Source)| {
         let span = outline.span(overlap.ours);
         Copy { line: *span.lines.start(), lines: span.line_count(), pointer: source.pointer(overlap.theirs) }

@@ -11,6 +11,7 @@ use crate::files::{self, Limit};
 use crate::git::{CommitId, Git};
 use crate::markdown::{Outline, Section};
 use crate::settings::Context;
+use crate::sorting;
 use crate::text::words::joined_by;
 
 const MOST_FILES: usize = 20_000;
@@ -76,7 +77,7 @@ pub(super) fn sharing_phrases(context: &Context, tree: &Worktree, notes: &str, h
         let is_likely =
             |path: &str| is_document(path) || path.rsplit('/').next().is_some_and(|name| mentioned.contains(name));
         paths.retain(|path| has_code || is_likely(path));
-        paths.sort_by_cached_key(|path| !is_likely(path));
+        sorting::by_key(&mut paths, |path| !is_likely(path));
         let mut room = MOST_BYTES;
         let read = |path: String| {
             let text = files::read_text(&tree.resolve(&path)?, Limit::NOTES).ok()?;
@@ -88,7 +89,7 @@ pub(super) fn sharing_phrases(context: &Context, tree: &Worktree, notes: &str, h
     });
     sources.retain(|(_, source)| !matches!(&source.origin, Origin::File(path) if tree.is_left_out(path)));
     sources.extend(commits.into_iter().flatten().filter_map(scored));
-    sources.sort_by_key(|(shared, _)| std::cmp::Reverse(*shared));
+    sorting::by_key(&mut sources, |(shared, _)| std::cmp::Reverse(*shared));
     sources.into_iter().take(MOST_SOURCES).map(|(_, source)| source).collect()
 }
 

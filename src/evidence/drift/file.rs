@@ -10,6 +10,7 @@ use super::worktree::{self, Worktree};
 use crate::document::{Content, FileState};
 use crate::git::Git;
 use crate::settings::{Context, Project};
+use crate::sorting;
 
 /// Drift for a file that records no baseline: from the commit that last changed it, else from its time.
 pub fn since_file(context: &Context, file: &Path, named: &[String]) -> Drift {
@@ -59,6 +60,6 @@ fn readings(tree: &Worktree, own: Option<&str>, named: &[String]) -> Vec<String>
     };
     // Only so many paths are compared, and guesses must not crowd out files.
     let mut readings: Vec<_> = named.iter().flat_map(of_path).collect();
-    readings.sort_by_key(|(is_gone, _)| *is_gone);
+    sorting::by_key(&mut readings, |(is_gone, _)| *is_gone);
     readings.into_iter().map(|(_, path)| path).collect()
 }

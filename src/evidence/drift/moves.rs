@@ -7,6 +7,7 @@ use super::Worktree;
 use super::change::Fate;
 use crate::document::{Baseline, Content, FileState};
 use crate::git::{CommitId, Git};
+use crate::sorting;
 
 const MOST_WALKED: usize = 10_000;
 const MOST_READ: usize = 300;
@@ -32,7 +33,7 @@ pub(super) fn find(
             .retain(|path| baseline.named.iter().all(|file| file.path != *path || file.content == Content::Absent));
     }
     let likeness = |path: &str| gone.iter().map(|file| likeness(&file.path, path)).max();
-    candidates.sort_by_cached_key(|path| std::cmp::Reverse(likeness(path)));
+    sorting::by_key(&mut candidates, |path| std::cmp::Reverse(likeness(path)));
     let contents: Vec<_> = candidates.iter().take(MOST_READ).map(|path| (path, tree.content(path))).collect();
     for FileState { path, content } in gone {
         let same = contents.iter().filter(|(_, now)| now == content).map(|(to, _)| *to);

@@ -8,6 +8,7 @@ use serde::Serialize;
 use crate::git::Git;
 use crate::platform;
 use crate::redact::{self, Redactor};
+use crate::sorting;
 
 /// A larger file is not read, however little of it changed.
 const LARGEST_FILE: u64 = 8 << 20;
@@ -62,7 +63,7 @@ impl Patch {
                 Err(obstacle) => patch.left_out.push((change.path.clone(), obstacle)),
             }
         }
-        pieces.sort_by_key(|(_, text)| text.len());
+        sorting::by_key(&mut pieces, |(_, text)| text.len());
         pieces.retain(|(path, text)| {
             let left = room.checked_sub(text.len()).inspect(|left| room = *left);
             patch.left_out.extend(left.is_none().then(|| ((*path).clone(), Obstacle::TooLarge)));

@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::git::{Git, Status};
 use crate::redact::Redactor;
 use crate::settings::Environment;
+use crate::sorting;
 use crate::text::prose;
 
 #[derive(Default)]
@@ -87,7 +88,9 @@ fn position(git: &Git, status: &Status) -> Vec<String> {
         None => ", before its first commit.".into(),
         Some(head) => {
             let mut holders = git.remote_branches_with(head);
-            holders.sort_by_key(|name| name.split_once('/').map(|(_, branch)| branch) != status.branch.as_deref());
+            sorting::by_key(&mut holders, |name| {
+                name.split_once('/').map(|(_, branch)| branch) != status.branch.as_deref()
+            });
             let pushed =
                 holders.first().map_or("**not pushed**".into(), |name| format!("pushed to {}", prose::code(name)));
             format!(" at commit {}, which is {pushed}.", prose::code(&head.as_str()[..12]))

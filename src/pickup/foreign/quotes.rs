@@ -6,6 +6,7 @@ use crate::document::Heading;
 use crate::foreign::{Foreign, Part, Standing, retires};
 use crate::markdown::Outline;
 use crate::select::{self, Claim};
+use crate::sorting;
 use crate::text::dates::date_in;
 use crate::text::prose;
 use crate::text::sentences::clauses;
@@ -30,7 +31,7 @@ pub fn within(foreign: &Foreign, room: usize) -> Vec<Quote> {
     // A long thread is entered by its entry block: the rest is one `docs read` away.
     let candidates = foreign.entry_block().filter(|_| size > room / 2).unwrap_or(parts.len());
     let mut order: Vec<_> = (0..candidates).filter(|&index| !parts[index].text.is_empty()).collect();
-    order.sort_by_key(|&index| (place(&parts[index]), parts[index].heading));
+    sorting::by_key(&mut order, |&index| (place(&parts[index]), parts[index].heading));
     let queues: Vec<_> =
         order.chunk_by(|&a, &b| title(&parts[a]) == title(&parts[b])).map(|it| queue(parts, it, room)).collect();
     let claims = |queue: &Vec<(usize, Range<usize>)>| {
@@ -103,7 +104,7 @@ fn stretches(text: &str, mut rest: Range<usize>) -> impl Iterator<Item = Range<u
 }
 
 fn quote(text: &str, mut kept: Vec<Range<usize>>) -> Quote {
-    kept.sort_by_key(|bytes| bytes.start);
+    sorting::by_key(&mut kept, |bytes| bytes.start);
     let runs = kept.chunk_by(|one, next| one.end == next.start).map(|run| &text[run[0].start..run[run.len() - 1].end]);
     let mut quotes: Vec<_> = runs.map(prose::quoted).collect();
     quotes.extend(kept.last().filter(|last| last.end < text.len()).map(|_| String::new()));
@@ -131,7 +132,7 @@ fn current_first(entries: &[&str]) -> Vec<usize> {
     }
     let is_retired =
         |entry: &str| opening(entry).contains("~~") || entry.lines().take(4).flat_map(clauses).any(retires);
-    places.sort_by_cached_key(|&place| is_retired(entries[place]));
+    sorting::by_key(&mut places, |&place| is_retired(entries[place]));
     places
 }
 

@@ -6,6 +6,7 @@ use crate::document::Heading;
 use crate::foreign::{Next, cut};
 use crate::pickup::reading_list::{ReadingList, about};
 use crate::redact::Redactor;
+use crate::sorting;
 use crate::text::{prose, tokens};
 
 /// The most bytes for drift, for the reading list, and for the account of what was left out.
@@ -54,7 +55,7 @@ pub fn pickup(
     let shown = shown.unwrap_or_else(|| quotes::within(foreign, room.saturating_sub(MOST_LEFT_OUT)));
 
     let mut quotes: Vec<_> = foreign.parts.iter().zip(&shown).filter(|(_, shown)| !shown.text.is_empty()).collect();
-    quotes.sort_by_key(|(part, _)| quotes::place(part));
+    sorting::by_key(&mut quotes, |(part, _)| quotes::place(part));
     let (mut goal, mut rest) = (String::new(), String::new());
     for group in quotes.chunk_by(|(a, _), (b, _)| quotes::title(a) == quotes::title(b)) {
         let title = quotes::title(group[0].0);
@@ -140,7 +141,7 @@ fn left_out(opened: &Opened, shown: &[Quote], address: &str, redactor: &Redactor
         parts[index].parent.is_some_and(|parent| !is_title(parent) && missing.binary_search(&parent).is_ok())
     };
     let mut tops: Vec<_> = missing.iter().copied().filter(|&index| !is_title(index) && !is_inside(index)).collect();
-    tops.sort_by_key(|&index| parts[index].standing);
+    sorting::by_key(&mut tops, |&index| parts[index].standing);
     let in_file = opened.sections();
     let sections = tops.iter().filter_map(|&index| in_file[index]);
     let anchors = opened.doc.addresses(sections.take(40), redactor);

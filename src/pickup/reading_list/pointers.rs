@@ -10,6 +10,7 @@ use super::target::Target;
 use crate::foreign::mention;
 use crate::markdown::file::MarkdownFile;
 use crate::markdown::{LinkKind, Outline};
+use crate::sorting;
 use crate::text::languages::WordList;
 
 /// A file, with where the step names it.
@@ -38,7 +39,7 @@ impl Pointers {
         }
         let near = files.into_iter().map(|(_, doc)| doc.path.clone()).collect();
         pointers.targets.extend(ids::definitions(shelf, ids, near));
-        pointers.targets.sort_by_key(|(offset, _)| *offset);
+        sorting::by_key(&mut pointers.targets, |(offset, _)| *offset);
         pointers
     }
 

@@ -10,6 +10,7 @@ use crate::files::paths;
 use crate::markdown::file::MarkdownFile;
 use crate::redact;
 use crate::settings::{Context, Project};
+use crate::sorting;
 
 /// The file that `path` leads to through symbolic links, named from the current folder if it lies below that.
 pub fn open(context: &Context, path: &Path) -> Result<Rc<MarkdownFile>> {
@@ -70,7 +71,7 @@ impl<'a> Shelf<'a> {
         self.project_docs.get_or_insert_with(|| {
             let mut paths = Worktree::open(self.context, &self.root).map_or(Vec::new(), |tree| tree.walk(MOST_ENTRIES));
             paths.retain(|path| is_markdown(path) && !path.contains("node_modules/"));
-            paths.sort_by_key(|path| (path.contains("archive"), path.matches('/').count()));
+            sorting::by_key(&mut paths, |path| (path.contains("archive"), path.matches('/').count()));
             paths.into_iter().map(|path| self.root.join(path)).collect()
         })
     }

@@ -12,6 +12,7 @@ use crate::search::{Query, Ranking};
 use crate::select::Room;
 use crate::session::{Event, EventKind, EventNumber, Occasion, event_text};
 use crate::settings::Context;
+use crate::sorting;
 use crate::store::{Entry, Store};
 use crate::text::prose;
 use crate::timeline::{Timeline, handoff_talk};
@@ -154,7 +155,7 @@ impl Chain {
             })
             .collect();
         // Words that stand together say more than the same words far apart in a long output.
-        candidates.sort_by_key(|(matched, ..)| std::cmp::Reverse(*matched));
+        sorting::by_key(&mut candidates, |(matched, ..)| std::cmp::Reverse(*matched));
 
         let (mut room, most) =
             if unlimited { (Room(usize::MAX), CANDIDATES) } else { (Room(BUDGET - FRAME_BYTES), MOST_PASSAGES) };

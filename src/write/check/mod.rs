@@ -17,6 +17,7 @@ use crate::files::{self, Limit};
 use crate::markdown::{FrontMatter, Outline, Section};
 use crate::redact::Redactor;
 use crate::settings::{Context, Project};
+use crate::sorting;
 use crate::store::Store;
 use crate::text::prose;
 
@@ -90,7 +91,7 @@ pub fn check(context: &Context, target: &str) -> Result<Report> {
         finding.message = redactor.clean(&finding.message);
     }
     findings.extend(content::secrets(&redactor, &page));
-    findings.sort_by_key(|finding| (finding.line, finding.rule));
+    sorting::by_key(&mut findings, |finding| (finding.line, finding.rule));
     findings.dedup_by(|a, b| a.line == b.line && a.message == b.message);
     Ok(Report { target: crate::redact::printable(target), findings })
 }

@@ -15,6 +15,7 @@ use crate::agents::reading::json::{Json, Tape};
 use crate::agents::reading::kinds;
 use crate::agents::reading::lines::Record;
 use crate::error::{Error, Result};
+use crate::sorting;
 
 const SESSION_TABLES: &str = "session message part session_v2 session_message session_part session_inbox \
     session_share session_input session_entry session_context_epoch session_pending";
@@ -74,7 +75,7 @@ impl Tables {
                 found.extend(self.database.query(&sql, values, |row| Ok((version, session_of(row)?)))?);
             }
         }
-        found.sort_by_key(|(_, info)| std::cmp::Reverse(info.updated));
+        sorting::by_key(&mut found, |(_, info)| std::cmp::Reverse(info.updated));
         Ok(found)
     }
 
