@@ -1,11 +1,6 @@
 //! One step of Antigravity's log.
 
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::markup;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::{CallResult, Purpose, Step, StepList};
+use crate::agents::reading::{Asked, CallResult, Json, Purpose, Record, Step, StepList, api_failure, json, markup};
 use crate::session::{Change, EventKind, Exit};
 
 const EDITING_TOOLS: &[&str] = &["write_to_file", "replace_file_content", "multi_replace_file_content"];

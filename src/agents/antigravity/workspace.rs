@@ -4,10 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::record::Entry;
-use crate::agents::reading::database::Database;
-use crate::agents::reading::editor;
-use crate::agents::reading::lines::{JsonLines, Record};
-use crate::agents::reading::steps::{self, Call, Purpose, Step, StepKind};
+use crate::agents::reading::{Call, Database, JsonLines, Purpose, Record, Step, StepKind, editor, steps};
 
 /// How many bytes of a log are searched for a command.
 const FIRST_STEPS: u64 = 512 << 10;

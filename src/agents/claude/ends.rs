@@ -4,9 +4,7 @@ use std::ops::ControlFlow;
 use std::path::Path;
 
 use super::record::{Fact, Part};
-use crate::agents::reading::lines::JsonLines;
-use crate::agents::reading::look_back::LookBack;
-use crate::agents::reading::message;
+use crate::agents::reading::{JsonLines, LookBack, message};
 use crate::agents::{Ending, Head, Tail};
 use crate::error::Result;
 use crate::session::EventKind;

@@ -7,7 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::AGENT;
 use crate::agents::reading::folders::named_entries;
-use crate::agents::reading::lines::{self, JsonLines};
+use crate::agents::reading::{JsonLines, lines};
 use crate::agents::{Located, Scope};
 use crate::error::Result;
 use crate::platform::System;

@@ -1,7 +1,7 @@
 //! What the client notes about the session as a whole. Of each note, the last one counts.
 
 use super::branch::Key;
-use crate::agents::reading::json::Json;
+use crate::agents::reading::Json;
 
 #[derive(Default)]
 pub struct Labels {

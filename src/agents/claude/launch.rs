@@ -1,8 +1,7 @@
 //! Starting Claude Code, and the records of `claude -p --output-format stream-json` or `json`.
 
 use crate::agents::launching::{Launcher, PROMPT, RunEnding, Signal};
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::Json;
+use crate::agents::reading::{Json, api_failure};
 
 pub const LAUNCHER: Launcher = Launcher {
     resume: Some(&["--resume", "{id}"]),

@@ -4,8 +4,7 @@
 //! it is delivered. So it becomes an event at once, which is removed again if the person takes it
 //! back or a record of its own turns up.
 
-use crate::agents::reading::message::{self, Message};
-use crate::agents::reading::timeline::{Slot, Timeline};
+use crate::agents::reading::{Message, Slot, Timeline, message};
 use crate::session::{Event, EventKind, Occasion};
 
 /// Each text is the message as it was queued; older clients leave it empty when they mean the oldest.

@@ -13,10 +13,7 @@ use super::results::{self, Reply};
 use super::speech::{self, Speech};
 use super::tasks::Status;
 use super::tools::{self, Call};
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::message::{self, Message};
+use crate::agents::reading::{Json, Message, Record, api_failure, json, message};
 use crate::session::{Command, EventKind, Exit, Occasion, Stop, Text};
 
 /// Kinds of record that hold nothing of the conversation.

@@ -14,10 +14,7 @@ use super::speech;
 use super::subagents::{Delegate, SideFiles};
 use super::tasks::{Status, Tasks};
 use super::tools::{Call, Intent, Replacement, TaskChange};
-use crate::agents::reading::lines::JsonLines;
-use crate::agents::reading::question::{self, Asked};
-use crate::agents::reading::timeline::{Delegation, Slot, Timeline};
-use crate::agents::reading::{message, todo};
+use crate::agents::reading::{Asked, Delegation, JsonLines, Slot, Timeline, message, question, todo};
 use crate::error::Result;
 use crate::session::{Change, Event, EventKind, Exit, Occasion, Relay, Session, Text, Todo, ToolCall, ToolRole};
 

@@ -2,9 +2,7 @@
 
 use super::tools::TaskChange;
 use super::{notice, speech};
-use crate::agents::reading::json::{self, Json, Tape};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::markup;
+use crate::agents::reading::{Json, Record, Tape, json, markup};
 use crate::session::{Exit, Text};
 
 /// How the errors start that the client gives instead of running a call.

@@ -1,9 +1,8 @@
 //! Whose words a "user" message holds. The client files much of its own text under that role.
 
 use super::notice;
-use crate::agents::reading::json;
 use crate::agents::reading::markup::{self, element};
-use crate::agents::reading::message::Message;
+use crate::agents::reading::{Message, json};
 use crate::session::{Exit, Relay};
 
 const PLAN_OPENING: &str = "Implement the following plan:";

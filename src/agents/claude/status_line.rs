@@ -3,8 +3,7 @@
 use std::path::PathBuf;
 
 use super::{ends, record};
-use crate::agents::reading::json::Tape;
-use crate::agents::reading::look_back::LookBack;
+use crate::agents::reading::{LookBack, Tape};
 use crate::agents::{Ending, StatusLine, UsageWindow};
 
 /// The client's own figures in `payload`, completed from the transcript that it names.

@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use crate::agents::reading::Tape;
 use crate::agents::reading::folders::named_entries;
-use crate::agents::reading::json::Tape;
 use crate::files::{self, Limit};
 use crate::session::Text;
 

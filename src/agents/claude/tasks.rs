@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::agents::reading::timeline::{Slot, Timeline};
+use crate::agents::reading::{Slot, Timeline};
 use crate::session::{EventKind, Exit, Text, ToolRole};
 
 /// How a task stands.

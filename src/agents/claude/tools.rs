@@ -3,10 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use crate::agents::reading::json::Json;
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::question::{self, Asked};
-use crate::agents::reading::todo;
+use crate::agents::reading::{Asked, Json, Record, question, todo};
 use crate::session::{Command, EventKind, Todo, ToolCall, ToolRole};
 
 pub struct Call {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{AGENT, config_folder, ends, find, replay};
-use crate::agents::reading::look_back::LookBack;
+use crate::agents::reading::LookBack;
 use crate::agents::{Head, Located, Scope, Tail, Transcripts};
 use crate::error::Result;
 use crate::session::Session;

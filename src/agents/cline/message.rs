@@ -1,11 +1,8 @@
 //! The messages of a Cline session.
 
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::message::Message;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
-use crate::agents::reading::{markup, patch};
+use crate::agents::reading::{
+    Asked, CallResult, Json, Message, Purpose, Record, Step, StepKind, StepList, json, markup, patch,
+};
 use crate::session::{Change, EventKind, Exit, Occasion, Relay};
 use crate::text::prose;
 

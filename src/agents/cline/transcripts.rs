@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{AGENT, message};
-use crate::agents::reading::span::{Members, Span};
-use crate::agents::reading::steps::StepKind;
-use crate::agents::reading::{folders, json};
+use crate::agents::reading::{Members, Span, StepKind, folders, json};
 use crate::agents::stepwise::{Extent, Reading, Stepwise, if_newer};
 use crate::agents::{Located, Scope};
 use crate::error::{Error, Result};

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::printed::{self, Printed, ScriptOutput};
-use crate::agents::reading::timeline::{Slot, Timeline};
+use crate::agents::reading::{Slot, Timeline};
 use crate::session::{Event, EventKind, Exit, Text};
 
 #[derive(Default)]

@@ -8,9 +8,7 @@ use jiff::Timestamp;
 use super::record::{self, Fact, Part};
 use super::rollouts::{Header, Relatives};
 use super::tools::Intent;
-use crate::agents::reading::lines::{JsonLines, Record};
-use crate::agents::reading::look_back::LookBack;
-use crate::agents::reading::message;
+use crate::agents::reading::{JsonLines, LookBack, Record, message};
 use crate::agents::{Ending, Head, Tail};
 use crate::error::Result;
 

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::rollouts::{Header, Rollout, collect_all, latest, since};
 use super::{AGENT, ends};
-use crate::agents::reading::json::Json;
-use crate::agents::reading::lines::{self, JsonLines};
+use crate::agents::reading::{Json, JsonLines, lines};
 use crate::agents::{Located, Scope};
 use crate::platform::System;
 

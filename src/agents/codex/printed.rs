@@ -2,9 +2,8 @@
 //!
 //! Each `text(…)` gives one part: a command's whole result as JSON, its output alone, or a label such as `exit=0`.
 
-use crate::agents::reading::json::{self, Json, Tape};
-use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup::number_after;
+use crate::agents::reading::{Json, Record, Tape, json};
 use crate::session::{Exit, Text};
 
 /// A longer line is the program's output, and no label.

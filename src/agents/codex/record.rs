@@ -6,11 +6,8 @@ use super::subagents::Report;
 use super::tools::{self, Call, Output};
 use super::{directives, speech};
 use crate::agents::UsageWindow;
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json, Tape};
-use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup::{self, element};
-use crate::agents::reading::message;
+use crate::agents::reading::{Json, Record, Tape, api_failure, json, message};
 use crate::session::{Change, Command, EventKind, Exit, Stop, ToolCall, ToolRole};
 
 /// Kinds of record that hold nothing of the work.

@@ -14,11 +14,7 @@ use super::subagents::{Report, Subagents};
 use super::tools::{self, Call, Intent, Output};
 use super::{live, speech};
 use crate::agents::UsageWindow;
-use crate::agents::reading::json::Tape;
-use crate::agents::reading::lines::JsonLines;
-use crate::agents::reading::message;
-use crate::agents::reading::question::{self, Asked};
-use crate::agents::reading::timeline::{Delegation, Slot, Timeline};
+use crate::agents::reading::{Asked, Delegation, JsonLines, Slot, Tape, Timeline, message, question};
 use crate::error::Result;
 use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Todo, ToolCall, ToolRole};
 

@@ -9,8 +9,7 @@ use std::path::{Path, PathBuf};
 use jiff::civil::Date;
 
 use crate::agents::reading::folders::{self, named_entries};
-use crate::agents::reading::json::Json;
-use crate::agents::reading::lines::{self, JsonLines};
+use crate::agents::reading::{Json, JsonLines, lines};
 use crate::error::{Error, Result};
 
 const FOLDERS: [&str; 2] = ["sessions", "archived_sessions"];

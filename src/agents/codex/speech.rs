@@ -1,9 +1,6 @@
 //! The person's words in a "user" message, apart from what the client puts around them or in their place.
 
-use crate::agents::reading::json::Tape;
-use crate::agents::reading::markup;
-use crate::agents::reading::message::{self, Message};
-use crate::agents::reading::question::Asked;
+use crate::agents::reading::{Asked, Message, Tape, markup, message};
 use crate::session::{EventKind, Occasion, Relay};
 
 /// The editor extension and the desktop app put their context first, and the prompt under one of these.

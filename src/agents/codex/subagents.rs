@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::agents::reading::json::Json;
-use crate::agents::reading::timeline::{Slot, Timeline};
+use crate::agents::reading::{Json, Slot, Timeline};
 use crate::session::ToolRole;
 
 /// A subagent has stopped.

@@ -2,11 +2,8 @@
 
 use super::printed::ScriptOutput;
 use super::script::Script;
-use crate::agents::reading::json::{self, Json, Tape};
-use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup::number_after;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::{patch, todo};
+use crate::agents::reading::{Asked, Json, Record, Tape, json, patch, todo};
 use crate::session::{Change, Exit, Text, Todo};
 
 const PATCH_SUCCESS: &str = "Success. Updated the following files:";

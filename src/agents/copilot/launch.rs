@@ -3,7 +3,7 @@
 use super::record::{failure, in_subagent};
 use super::results::was_denied;
 use crate::agents::launching::{Launcher, PROMPT, RunEnding, Signal};
-use crate::agents::reading::json::Json;
+use crate::agents::reading::Json;
 
 pub const LAUNCHER: Launcher = Launcher {
     resume: Some(&["--resume={id}"]),

@@ -3,13 +3,9 @@
 use std::path::PathBuf;
 
 use super::results;
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::message::{self, Message};
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::{Call, Purpose, Step, StepKind};
-use crate::agents::reading::{markup, patch};
+use crate::agents::reading::{
+    Asked, Call, Json, Message, Purpose, Record, Step, StepKind, api_failure, json, markup, message, patch,
+};
 use crate::session::{Change, EventKind, Exit, Occasion, Relay, Stop, Text};
 
 /// How the client's own notes to the model start.

@@ -1,8 +1,6 @@
 //! What a tool call's result tells, most of it in words that are meant for the model.
 
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::steps::CallResult;
+use crate::agents::reading::{CallResult, Json, Record, json};
 use crate::session::{Change, Exit};
 
 /// What autopilot answers in the person's place.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use super::record::{Entry, Place};
-use crate::agents::reading::steps::{Call, CallResult, Purpose, Step, StepKind};
+use crate::agents::reading::{Call, CallResult, Purpose, Step, StepKind};
 use crate::session::{Exit, Text};
 
 #[derive(Default)]

@@ -2,11 +2,7 @@
 
 use super::message::{self, Message, Wrapping};
 use super::tools;
-use crate::agents::reading::editor;
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json, Tape};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::steps::{CallResult, StepList};
+use crate::agents::reading::{CallResult, Json, Record, StepList, Tape, api_failure, editor, json};
 use crate::session::{EventKind, Exit, Relay};
 
 const FROM_PERSON: u8 = 1;

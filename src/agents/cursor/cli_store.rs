@@ -7,11 +7,7 @@ use jiff::Timestamp;
 
 use super::message::{self, Message, Wrapping};
 use super::tools::{self, TodoChange};
-use crate::agents::reading::database::Database;
-use crate::agents::reading::json::{self, Json, Tape};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::markup;
-use crate::agents::reading::steps::{CallResult, StepList};
+use crate::agents::reading::{CallResult, Database, Json, Record, StepList, Tape, json, markup};
 use crate::agents::stepwise::{Extent, FEW_MESSAGES, Reading, if_newer};
 use crate::error::Result;
 use crate::session::{EventKind, Exit};

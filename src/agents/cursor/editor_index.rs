@@ -6,9 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::vault::{Key, Vault};
-use crate::agents::reading::json::{Json, Tape};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::{editor, folders};
+use crate::agents::reading::{Json, Record, Tape, editor, folders};
 use crate::error::Result;
 
 /// What a list says of a conversation. The conversation's own record has the same fields.

@@ -7,8 +7,7 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 
 use super::tools::{TodoChange, TodoList};
-use crate::agents::reading::markup;
-use crate::agents::reading::steps::{Step, StepKind, StepList};
+use crate::agents::reading::{Step, StepKind, StepList, markup};
 use crate::session::Relay;
 
 /// What the editor sends when the person clicks to build a plan.

@@ -1,9 +1,6 @@
 //! What Cursor's tools do. The editor's database has its own names for them and for their arguments.
 
-use crate::agents::reading::json::Json;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::Purpose;
-use crate::agents::reading::{patch, todo};
+use crate::agents::reading::{Asked, Json, Purpose, patch, todo};
 use crate::session::{Change, Todo};
 
 /// The tool and the arguments inside a `CallDynamicTool`, or else those that were given.

@@ -6,11 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::message::{self, Message, Wrapping};
 use super::tools::{self, TodoChange};
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::folders;
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
+use crate::agents::reading::{CallResult, Json, Purpose, Record, Step, StepKind, StepList, api_failure, folders, json};
 use crate::agents::stepwise::{Extent, Reading};
 use crate::error::Result;
 use crate::session::{EventKind, Exit, Stop, Text};

@@ -7,8 +7,7 @@ use std::path::Path;
 
 use rusqlite::Row;
 
-use crate::agents::reading::database::Database;
-use crate::agents::reading::lines::Record;
+use crate::agents::reading::{Database, Record};
 use crate::error::Result;
 
 const SETTING: &str = "SELECT value FROM ItemTable WHERE key = ?";

@@ -1,10 +1,8 @@
 //! The records of a Droid session.
 
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
-use crate::agents::reading::{markup, patch, todo};
+use crate::agents::reading::{
+    Asked, CallResult, Json, Purpose, Record, Step, StepKind, StepList, json, markup, patch, todo,
+};
 use crate::session::{Change, EventKind, Exit, Stop, Todo};
 
 const EXITED: &str = "[Process exited with code ";

@@ -3,9 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{AGENT, record};
-use crate::agents::reading::folders;
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::{self, JsonLines};
+use crate::agents::reading::{Json, JsonLines, folders, json, lines};
 use crate::agents::stepwise::{Extent, Reading, Stepwise, if_newer};
 use crate::agents::{Located, Scope};
 use crate::error::Result;

@@ -3,15 +3,10 @@
 use jiff::Timestamp;
 
 use super::shell;
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{Json, Tape};
-use crate::agents::reading::lines::Record;
 use crate::agents::reading::markup::element;
-use crate::agents::reading::message;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::span::{Members, Span};
-use crate::agents::reading::steps::{Call, CallResult, Purpose, Step, StepKind};
-use crate::agents::reading::todo;
+use crate::agents::reading::{
+    Asked, Call, CallResult, Json, Members, Purpose, Record, Span, Step, StepKind, Tape, api_failure, message, todo,
+};
 use crate::session::{Change, EventKind, Exit, Occasion, Stop, Text};
 
 /// How the client's own messages in the person's role start.

@@ -8,9 +8,7 @@ use std::collections::HashMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::record::{Body, Item, Message, Operation};
-use crate::agents::reading::json::Tape;
-use crate::agents::reading::message;
-use crate::agents::reading::steps::{Call, Purpose, Step, StepKind};
+use crate::agents::reading::{Call, Purpose, Step, StepKind, Tape, message};
 use crate::session::{EventKind, Occasion, Relay, Text};
 
 /// A compression writes its copies in one go, right after its snapshot.

@@ -1,6 +1,6 @@
 //! What `run_shell_command` tells the model: the only place where its exit code is kept.
 
-use crate::agents::reading::json::{self, Json};
+use crate::agents::reading::{Json, json};
 use crate::session::Exit;
 
 const IN_BACKGROUND: [&str; 2] = ["Command is running in background", "Command moved to background"];

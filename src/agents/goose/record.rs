@@ -2,11 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::agents::reading::database::Database;
-use crate::agents::reading::json::{Json, Tape};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
-use crate::agents::reading::todo;
+use crate::agents::reading::{CallResult, Database, Json, Purpose, Record, Step, StepKind, StepList, Tape, todo};
 use crate::error::Result;
 use crate::session::{Change, Exit, Text, Todo};
 

@@ -6,8 +6,7 @@ use jiff::Timestamp;
 
 use super::AGENT;
 use super::record::Message;
-use crate::agents::reading::database::Database;
-use crate::agents::reading::steps::{Step, StepKind};
+use crate::agents::reading::{Database, Step, StepKind};
 use crate::agents::stepwise::{Extent, Reading, Stepwise, if_newer};
 use crate::agents::{Located, Scope};
 use crate::error::{Error, Result};

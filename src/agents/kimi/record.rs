@@ -1,11 +1,8 @@
 //! The records of Kimi Code's log. It writes most things twice; these are the copies that a killed turn has too.
 
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{Json, Tape};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
-use crate::agents::reading::{markup, todo};
+use crate::agents::reading::{
+    Asked, CallResult, Json, Purpose, Record, Step, StepKind, StepList, Tape, api_failure, markup, todo,
+};
 use crate::session::{Change, EventKind, Exit, Occasion, Relay, Stop};
 
 const FAILED: &str = "Command failed with exit code: ";

@@ -4,8 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::AGENT;
 use super::record::{self, Entry};
-use crate::agents::reading::json::{self};
-use crate::agents::reading::{folders, lines};
+use crate::agents::reading::{folders, json, lines};
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
 use crate::agents::{Located, Scope};
 use crate::error::Result;

@@ -2,10 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::agents::reading::json::{Json, Tape};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::steps::{CallResult, Purpose, Step, StepKind, StepList};
-use crate::agents::reading::{markup, todo};
+use crate::agents::reading::{CallResult, Json, Purpose, Record, Step, StepKind, StepList, Tape, markup, todo};
 use crate::session::{Change, EventKind, Exit, Relay, Todo};
 
 pub fn steps(record: Record<'_>) -> Vec<Step> {

@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 
 use super::{AGENT, record};
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::{folders, lines};
+use crate::agents::reading::{Json, folders, json, lines};
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
 use crate::agents::{Located, Scope};
 use crate::error::Result;

@@ -2,7 +2,7 @@
 
 use super::tools::{stop, was_denied};
 use crate::agents::launching::{Launcher, PROMPT, RunEnding, Signal};
-use crate::agents::reading::json::Json;
+use crate::agents::reading::Json;
 
 pub const LAUNCHER: Launcher = Launcher {
     resume: Some(&["--session", "{id}"]),

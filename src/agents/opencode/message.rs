@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::agents::reading::json::Json;
-use crate::agents::reading::steps::{Call, CallResult};
+use crate::agents::reading::{Call, CallResult, Json};
 use crate::session::{EventKind, Stop, Text};
 
 pub struct SessionInfo {

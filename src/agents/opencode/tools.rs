@@ -1,12 +1,7 @@
 //! OpenCode's tool calls and errors. Version 2 renamed some fields and tools, and kept their shape.
 
 use super::message::{Part, ToolPart};
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::{Call, CallResult, Purpose};
-use crate::agents::reading::{markup, todo};
+use crate::agents::reading::{Asked, Call, CallResult, Json, Purpose, Record, api_failure, json, markup, todo};
 use crate::session::{Change, Exit, Stop};
 
 /// A `part` of `record` that holds a call.

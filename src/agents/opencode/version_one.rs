@@ -2,8 +2,7 @@
 
 use super::message::{Message, Part, Role};
 use super::tools;
-use crate::agents::reading::json::Json;
-use crate::agents::reading::lines::Record;
+use crate::agents::reading::{Json, Record};
 use crate::session::{EventKind, Relay};
 
 /// A message without its parts.

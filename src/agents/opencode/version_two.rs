@@ -2,10 +2,7 @@
 
 use super::message::{Message, Part, Role, ToolPart};
 use super::tools;
-use crate::agents::reading::json::Json;
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::markup;
-use crate::agents::reading::steps::{Call, CallResult, Purpose};
+use crate::agents::reading::{Call, CallResult, Json, Purpose, Record, markup};
 use crate::session::{EventKind, Exit, Occasion, Relay, Stop};
 
 pub fn message(id: &str, kind: &str, record: Record<'_>) -> Message {

@@ -4,10 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use super::record::{self, Entry, Note, Parent};
-use crate::agents::reading::json::Tape;
-use crate::agents::reading::lines::{self, JsonLines};
-use crate::agents::reading::steps::{self, Step};
-use crate::agents::reading::{folders, kinds};
+use crate::agents::reading::{JsonLines, Step, Tape, folders, kinds, lines, steps};
 use crate::agents::stepwise::{Extent, Reading, if_newer};
 use crate::agents::{Agent, Located, Scope};
 use crate::error::Result;

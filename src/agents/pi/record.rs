@@ -1,12 +1,7 @@
 //! The entries of a session, as pi and Oh My Pi write them.
 
 use super::tools;
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::Json;
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::markup;
-use crate::agents::reading::message::Message;
-use crate::agents::reading::steps::{CallResult, Purpose, Step, StepList};
+use crate::agents::reading::{CallResult, Json, Message, Purpose, Record, Step, StepList, api_failure, markup};
 use crate::session::{EventKind, Exit, Occasion, Relay, Stop};
 
 /// Each entry's type, or for a message its role.

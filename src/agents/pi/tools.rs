@@ -1,10 +1,6 @@
 //! The tools of pi and Oh My Pi, and what their results say.
 
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::{CallResult, Purpose, StepKind, StepList};
-use crate::agents::reading::todo;
+use crate::agents::reading::{Asked, CallResult, Json, Purpose, Record, StepKind, StepList, json, todo};
 use crate::session::{Change, EventKind, Exit};
 
 pub const EXITED: &str = "Command exited with code ";

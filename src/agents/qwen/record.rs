@@ -1,12 +1,7 @@
 //! The records of a Qwen Code session.
 
 use super::tools;
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::markup;
-use crate::agents::reading::message::Message;
-use crate::agents::reading::steps::{CallResult, Step, StepKind, StepList};
+use crate::agents::reading::{CallResult, Json, Message, Record, Step, StepKind, StepList, api_failure, json, markup};
 use crate::session::{EventKind, Exit, Occasion, Relay};
 
 /// Each record's subtype, or else its type.

@@ -1,10 +1,6 @@
 //! Qwen Code's tools, and what their results say.
 
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::{CallResult, Purpose};
-use crate::agents::reading::todo;
+use crate::agents::reading::{Asked, CallResult, Json, Purpose, Record, json, todo};
 use crate::session::{Change, Exit};
 
 pub fn purpose(record: Record<'_>, tool: &str, arguments: Json<'_>) -> Option<Purpose> {

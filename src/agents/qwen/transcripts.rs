@@ -5,9 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::AGENT;
 use super::record::{self, Entry, Note};
-use crate::agents::reading::lines::{self, JsonLines};
-use crate::agents::reading::steps::{Step, StepKind};
-use crate::agents::reading::{folders, kinds};
+use crate::agents::reading::{JsonLines, Step, StepKind, folders, kinds, lines};
 use crate::agents::stepwise::{Extent, Reading, Stepwise};
 use crate::agents::{Located, Scope};
 use crate::error::Result;

@@ -22,3 +22,14 @@ pub mod span;
 pub mod steps;
 pub mod timeline;
 pub mod todo;
+
+pub use database::Database;
+pub use failure::api_failure;
+pub use json::{Json, Tape};
+pub use lines::{JsonLines, Record};
+pub use look_back::LookBack;
+pub use message::Message;
+pub use question::Asked;
+pub use span::{Members, Span};
+pub use steps::{Call, CallResult, Purpose, Step, StepKind, StepList};
+pub use timeline::{Delegation, Slot, Timeline};

@@ -1,9 +1,7 @@
 //! One entry of a Vibe 3 session: a message, a call with its result, or a checkpoint.
 
 use super::tools;
-use crate::agents::reading::json::{Json, Tape};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::steps::{CallResult, Step, StepList};
+use crate::agents::reading::{CallResult, Json, Record, Step, StepList, Tape};
 use crate::session::{EventKind, Exit, Occasion, Relay};
 
 pub struct Entry {

@@ -1,10 +1,7 @@
 //! The messages of a Vibe 2 session, which are in OpenAI's form.
 
 use super::tools;
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::markup;
-use crate::agents::reading::steps::{CallResult, Step, StepList};
+use crate::agents::reading::{CallResult, Json, Record, Step, StepList, json, markup};
 use crate::session::{EventKind, Exit};
 
 pub fn steps(record: Record<'_>) -> Vec<Step> {

@@ -4,11 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::entry::Entry;
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::{self, JsonLines, Record};
-use crate::agents::reading::markup;
-use crate::agents::reading::steps::{self, Step, StepKind};
+use crate::agents::reading::{Json, JsonLines, Record, Step, StepKind, api_failure, json, lines, markup, steps};
 use crate::agents::stepwise::{Extent, Reading};
 use crate::error::{Error, OrError, Result};
 use crate::session::{EventKind, Stop};

@@ -1,9 +1,6 @@
 //! What Vibe's tools do. Version 3 gave them prefixes, and kept their arguments.
 
-use crate::agents::reading::json::Json;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::Purpose;
-use crate::agents::reading::todo;
+use crate::agents::reading::{Asked, Json, Purpose, todo};
 use crate::session::Change;
 
 pub fn purpose(tool: &str, input: Json<'_>) -> Option<Purpose> {

@@ -4,9 +4,7 @@ use std::collections::VecDeque;
 
 use super::response::Response;
 use super::state::Value;
-use crate::agents::reading::failure::api_failure;
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::steps::{StepKind, StepList};
+use crate::agents::reading::{Json, StepKind, StepList, api_failure, json};
 use crate::agents::stepwise::Reading;
 use crate::session::{EventKind, Relay, Stop, Text};
 

@@ -2,11 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::agents::reading::json::{self, Json};
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::question::Asked;
-use crate::agents::reading::steps::{CallResult, Purpose, Step, StepList};
-use crate::agents::reading::{editor, todo};
+use crate::agents::reading::{Asked, CallResult, Json, Purpose, Record, Step, StepList, editor, json, todo};
 use crate::session::{Change, EventKind, Exit, Text};
 
 /// The values of `isConfirmed.type` for a call that did not run.

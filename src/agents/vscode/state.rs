@@ -2,9 +2,7 @@
 
 use std::path::Path;
 
-use crate::agents::reading::json::Json;
-use crate::agents::reading::lines::{self, Record};
-use crate::agents::reading::span::{Members, Span};
+use crate::agents::reading::{Json, Members, Record, Span, lines};
 use crate::error::{Error, Result};
 
 pub enum Value {

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{AGENT, request, state};
-use crate::agents::reading::steps::{Call, Purpose, Step, StepKind};
-use crate::agents::reading::{editor, folders};
+use crate::agents::reading::{Call, Purpose, Step, StepKind, editor, folders};
 use crate::agents::stepwise::{Extent, Reading, Stepwise, if_newer};
 use crate::agents::{Located, Scope};
 use crate::error::Result;

@@ -10,10 +10,7 @@ use rusqlite::{Params, Row};
 use super::source::{Opened, Source};
 use crate::agents::opencode::message::{self, Message, Part, SessionInfo};
 use crate::agents::opencode::{version_one, version_two};
-use crate::agents::reading::database::Database;
-use crate::agents::reading::json::{Json, Tape};
-use crate::agents::reading::kinds;
-use crate::agents::reading::lines::Record;
+use crate::agents::reading::{Database, Json, Record, Tape, kinds};
 use crate::error::{Error, Result};
 use crate::sorting;
 

@@ -5,9 +5,7 @@ use std::path::Path;
 use super::source::{Opened, Source};
 use crate::agents::opencode::message::{Message, SessionInfo};
 use crate::agents::opencode::{version_one, version_two};
-use crate::agents::reading::json::Json;
-use crate::agents::reading::lines::Record;
-use crate::agents::reading::span::{Members, Span};
+use crate::agents::reading::{Json, Members, Record, Span};
 use crate::error::{Error, Result};
 
 struct Export {
