@@ -17,7 +17,7 @@ use crate::session::{EventKind, EventNumber, Session};
 use crate::settings::Context;
 use crate::store::{self, Origin, Saved, Saving, Store};
 use crate::text::prose;
-use crate::timeline::Timeline;
+use crate::timeline::{Timeline, Title};
 
 /// Drafts `transcript` and stores it as an automatic draft. `context` is that of its project.
 pub fn keep(context: &Context, store: &mut Store, transcript: &Transcript, is_live: bool) -> Result<Saved> {
@@ -106,7 +106,7 @@ fn without_quotes(
     };
     let notes_after = written.last_event.and_then(|event| Some(material.session.event(event)?.id.to_string()));
     let source = transcript.map(|it| store::Source { notes_after, ..store::Source::of(&it.located, &it.session) });
-    let (document, root) = (Document { meta, title, body }, material.paths.root.clone());
+    let (document, root) = (Document { meta, title: title.text, body }, material.paths.root.clone());
     let saving = Saving { document, origin: Origin::OnPurpose, source, root, notes: written.text };
     Ok((Draft { saving, findings }, retired_rules))
 }
@@ -153,7 +153,7 @@ struct Sources<'a> {
 }
 
 impl Sources<'_> {
-    fn title(self) -> String {
+    fn title(self) -> Title {
         let notes = &self.written.notes;
         let written = self.written.focus.clone().or(notes.title.clone()).or(notes
             .body
@@ -164,8 +164,9 @@ impl Sources<'_> {
         let has_own_work =
             self.material.timeline.requests().any(|request| request.stands_alone() && !request.is_question());
         let handed = self.inheritance.filter(|_| !has_own_work).map(|inheritance| inheritance.title.clone());
-        let title = written.map(|title| Timeline::shortened_title(&title)).or(handed).or_else(|| self.material.title());
-        title.unwrap_or_else(|| "work in progress".into())
+        let given = written.map(|title| Timeline::shortened_title(&title)).or(handed);
+        let title = given.map(Title::from).or_else(|| self.material.title());
+        title.unwrap_or_else(|| "work in progress".to_owned().into())
     }
 
     /// The graded notes, with the person's requests beside their goal.
@@ -198,7 +199,7 @@ impl Sources<'_> {
     }
 
     /// None where the notes give one.
-    fn next_action(self, body: &Body, title: &str) -> Vec<Item> {
+    fn next_action(self, body: &Body, title: &Title) -> Vec<Item> {
         if !body.items(Heading::NextAction).is_empty() {
             return Vec::new();
         }
@@ -213,6 +214,7 @@ impl Sources<'_> {
         let situation = Situation {
             material: self.material,
             checks: self.checks,
+            edits: self.edits,
             title,
             focus: self.written.focus.as_deref(),
             handed: self.inheritance.and_then(|parent| parent.next_action(self.material)),

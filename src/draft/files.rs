@@ -50,6 +50,13 @@ impl Edits {
         edits.retain(|edit| {
             !edit.path.is_empty() && (edit.way != Way::ByShell || !recorded_path::is_rooted(&edit.path))
         });
+        let removals = material.ledger.shell_removals().map(|(path, event)| (material.paths.shown(path), event));
+        let removals: HashMap<_, _> = removals.collect();
+        for edit in edits.iter_mut().filter(|edit| edit.way != Way::ByShell) {
+            if removals.get(&edit.path).is_some_and(|removal| *removal > edit.last) {
+                edit.way = Way::Deleted;
+            }
+        }
         edits.sort_by(|one, other| {
             (one.way == Way::ByShell, other.last, &one.path).cmp(&(other.way == Way::ByShell, one.last, &other.path))
         });

@@ -12,10 +12,13 @@ use crate::store::Saving;
 pub fn capture(material: &Material, named: &[String], is_present: bool) -> (Meta, Vec<String>) {
     let session = material.session;
     let now = material.context.env.now();
+    // Some clients record only the branch and the commit that they started on.
+    let (branch, commit) = match (&material.activity.branch, &session.commit) {
+        (Some((_, switched)), Some(_)) if session.branch.as_ref() != Some(switched) => (Some(switched.as_str()), None),
+        _ => (session.branch.as_deref(), session.commit.as_deref()),
+    };
     let (time, moment) = match session.last_time().filter(|_| !is_present) {
-        Some(time) => {
-            (time, Moment::Past { time, branch: session.branch.as_deref(), commit: session.commit.as_deref() })
-        }
+        Some(time) => (time, Moment::Past { time, branch, commit }),
         None => (now, Moment::Now),
     };
     let captured = drift::capture(material.context, &material.paths.root, named, moment);

@@ -38,7 +38,7 @@ fn describe(material: &Material, event: &Event, is_last: bool, is_failing_check:
             if !command.line.contains("handoff ") && (is_last || !only_looks(&command.line)) =>
         {
             // A failing check is explained under Unresolved work.
-            let line = prose::code(&material.excerpt(&command.line, LINE_CHARACTERS));
+            let line = shown(material, &command.line);
             Some(if is_failing_check { format!("{line} failed") } else { ran(material, command) })
         }
         EventKind::Tool(call) => match &call.role {
@@ -61,7 +61,7 @@ fn describe(material: &Material, event: &Event, is_last: bool, is_failing_check:
 
 /// "`make` failed: `…`".
 pub fn ran(material: &Material, command: &Command) -> String {
-    let line = prose::code(&material.excerpt(&command.line, LINE_CHARACTERS));
+    let line = shown(material, &command.line);
     let has_failed = matches!(command.exit, Exit::Code(1..) | Exit::Failure);
     match command.exit {
         Exit::NeverRan => format!("{line} was not allowed to start"),
@@ -73,13 +73,23 @@ pub fn ran(material: &Material, command: &Command) -> String {
     }
 }
 
+/// The start of a command line in a code span, without the comments that it opens with.
+pub fn shown(material: &Material, line: &str) -> String {
+    let comments = line.split_inclusive('\n').take_while(|it| it.trim_start().starts_with('#') && it.ends_with('\n'));
+    prose::code(&material.excerpt(&line[comments.map(str::len).sum()..], LINE_CHARACTERS))
+}
+
 fn result(material: &Material, output: &str, has_failed: bool) -> String {
     let ending = material.clean(&output[output.floor_char_boundary(output.len().saturating_sub(OUTPUT_BYTES))..]);
     let mut lines = pastes::telling_lines(&ending);
     if !has_failed {
         // A fault's word in the middle of a line is most often code that was shown.
         let fault = lines.iter().copied().find(|line| Cues::of(line).opens_with(Cue::Fault));
-        lines = Vec::from_iter(fault.or(ending.lines().rfind(|line| line.contains(char::is_alphanumeric))));
+        lines = Vec::from_iter(
+            fault
+                .or(pastes::failure_line(&ending))
+                .or(ending.lines().rfind(|line| line.contains(char::is_alphanumeric))),
+        );
     }
     lines.truncate(2);
     let shown: Vec<_> = lines

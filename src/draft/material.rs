@@ -17,7 +17,7 @@ use crate::select;
 use crate::session::{EventKind, EventNumber, Session, Todo};
 use crate::settings::Context;
 use crate::text::prose;
-use crate::timeline::{Passage, Timeline};
+use crate::timeline::{Passage, Timeline, Title};
 
 /// How far past a cut text is redacted, so that a secret across the cut is still seen whole.
 const REDACTION_MARGIN: usize = 4_096;
@@ -87,7 +87,7 @@ impl<'a> Material<'a> {
         })
     }
 
-    pub fn title(&self) -> Option<String> {
+    pub fn title(&self) -> Option<Title> {
         self.timeline.title(&self.activity, &|text| self.clean(text))
     }
 

@@ -12,8 +12,6 @@ use crate::store::{Entry, State, Store};
 use crate::timeline::handoff_talk::asks_for_fork;
 use crate::timeline::{Message, Role, Timeline};
 
-/// How a review's title opens.
-pub const REVIEW_TITLE: &str = "Review: ";
 const MOST_LISTED: usize = 8;
 /// What a return teaches, and what it leaves to do. Its files stay with it.
 const LEARNED: [Heading; 8] = [

@@ -6,9 +6,10 @@ use super::material::Material;
 use crate::document::{Body, Heading, Item, ItemKind, Mark, RequestState, Source, TodoState};
 use crate::evidence::DoubtKind;
 pub use crate::evidence::only_looks;
+use crate::evidence::repository::Conflict;
 use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, Stop, Todo, ToolRole, recorded_path};
 use crate::text::prose;
-use crate::timeline::{Message, Role};
+use crate::timeline::{Message, Role, pastes};
 
 const MOST_COMMITS: usize = 4;
 const MOST_DONE_TODOS: usize = 7;
@@ -102,10 +103,22 @@ fn commits(material: &Material) -> Vec<Item> {
     listed.chain((!earlier.is_empty()).then(|| Item::statement("And earlier commits."))).collect()
 }
 
+/// A merge or the like that stopped during the latest request, as the step that concludes it.
+pub fn open_conflict(material: &Material) -> Option<String> {
+    let conflict = material.activity.conflict.as_ref().filter(|it| !material.timeline.asked_after(it.event))?;
+    let files: Vec<_> = conflict.files.iter().map(|file| material.clean(file)).collect();
+    let Conflict { operation, event, .. } = conflict;
+    Some(format!("conclude the `git {operation}` that stopped on conflicts in {} [{event}]", prose::some_of(&files)))
+}
+
 /// Whether the work has left this machine.
 fn host(material: &Material) -> Vec<Item> {
     let activity = &material.activity;
     let last_commit = activity.commits.last().map(|commit| commit.event);
+    let earlier = |event| match &activity.branch {
+        Some((switch, _)) if *switch > event => ", before it switched branches",
+        _ => "",
+    };
     let switched = activity.branch.as_ref().filter(|(_, branch)| material.session.branch.as_ref() != Some(branch));
     let mut items = Vec::from_iter(switched.map(|(event, branch)| {
         Item::statement(format!("Switched to the branch {}", material.code(branch))).at(*event)
@@ -113,7 +126,7 @@ fn host(material: &Material) -> Vec<Item> {
     items.extend(match (last_commit, activity.last_push) {
         (_, Some(push)) if last_commit <= Some(push) => {
             let target = activity.pushed_to.as_ref().map(|target| format!(" to {}", material.code(target)));
-            Some(Item::statement(format!("The session pushed{}", target.unwrap_or_default())).at(push))
+            Some(Item::statement(format!("The session pushed{}{}", target.unwrap_or_default(), earlier(push))).at(push))
         }
         (Some(commit), _) => Some(Item::statement("The session did not push its last commit").at(commit)),
         _ => None,
@@ -122,9 +135,8 @@ fn host(material: &Material) -> Vec<Item> {
         uncommitted_edit(material).map(|edit| Item::statement("The session did not commit its last edits").at(edit)),
     );
     for request in activity.pull_requests.iter().rev().take(2) {
-        items.push(
-            Item::statement(format!("Opened pull request {}", material.clean(&request.address))).at(request.event),
-        );
+        let text = format!("Opened pull request {}{}", material.clean(&request.address), earlier(request.event));
+        items.push(Item::statement(text).at(request.event));
     }
     let linked = material.session.pull_request.as_deref().filter(|_| activity.pull_requests.is_empty());
     items.extend(linked.map(|address| Item::statement(format!("Its pull request is {}", material.clean(address)))));
@@ -184,10 +196,13 @@ fn running(material: &Material) -> Vec<Item> {
     let lately = material.timeline.recent_since(2);
     let running = material.session.numbered().rev().filter_map(|(number, event)| {
         let what = match &event.kind {
-            // A check, a look and a subagent end by themselves, so one that the session went past was only left unread.
+            // A check, a look, a wait and a subagent end by themselves, so one that the session went past was only left unread.
             EventKind::Command(command)
                 if command.exit == Exit::Running
-                    && (number >= this_turn || !material.ledger.is_check(number) && !only_looks(&command.line)) =>
+                    && (number >= this_turn
+                        || !material.ledger.is_check(number)
+                            && !only_looks(&command.line)
+                            && !waits(&command.line)) =>
             {
                 prose::code(&material.excerpt(&command.line, 120))
             }
@@ -203,6 +218,10 @@ fn running(material: &Material) -> Vec<Item> {
             .then(|| Item::ours(ItemKind::Running, format!("Started, and not seen to end: {what}")).at(number))
     });
     running.take(MOST_RUNNING).collect()
+}
+
+fn waits(line: &str) -> bool {
+    line.split_whitespace().any(|word| matches!(word, "wait" | "timeout" | "--timeout"))
 }
 
 fn stop(material: &Material) -> Option<Item> {
@@ -236,7 +255,9 @@ fn working_variants(material: &Material) -> Vec<Item> {
         let mut before = events[place + 1..].iter().take(VARIANT_REACH).map_while(command);
         let (_, failed, _) = before
             .find(|(_, line, exit)| matches!(exit, Exit::Code(1..) | Exit::Failure) && is_variant(line, &worked))?;
-        let text = format!("{} worked where {} had failed", material.code(&worked), material.code(&failed));
+        let EventKind::Command(ran) = &events[place].1.kind else { return None };
+        let verb = if pastes::failure_line(&ran.output.load()).is_some() { "ran" } else { "worked" };
+        let text = format!("{} {verb} where {} had failed", material.code(&worked), material.code(&failed));
         seen.insert(failed).then(|| Item::statement(text).at(number))
     });
     variants.take(MOST_VARIANTS).collect()

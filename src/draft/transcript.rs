@@ -42,7 +42,9 @@ impl Transcript {
     /// The title that a draft without notes gives it.
     pub fn title(&self, settings: &Settings) -> Result<Option<String>> {
         let redactor = super::secret_answers::redactor_for(settings, [&self.session])?;
-        Ok(Timeline::of(&self.session).title(&Activity::of(&self.session), &|text| redactor.clean(text)))
+        Ok(Timeline::of(&self.session)
+            .title(&Activity::of(&self.session), &|text| redactor.clean(text))
+            .map(|title| title.text))
     }
 
     pub fn key(&self) -> SessionKey {

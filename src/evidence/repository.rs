@@ -20,6 +20,16 @@ pub struct Activity {
     pub pull_requests: Vec<PullRequest>,
     /// Comments and reviews that were posted, each as the start of its text.
     pub replies: Vec<(EventNumber, String)>,
+    /// One that was not seen to be concluded or given up.
+    pub conflict: Option<Conflict>,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Conflict {
+    pub event: EventNumber,
+    /// The subcommand of git that stopped.
+    pub operation: String,
+    pub files: Vec<String>,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -66,12 +76,29 @@ impl Activity {
         activity
     }
 
-    fn read(&mut self, event: EventNumber, command: &Command, step: &Step, call: Call, output: &str) {
+    fn read<'a>(&mut self, event: EventNumber, command: &Command, step: &Step, call: Call, output: &'a str) {
         let words = step.texts();
-        let has_failed =
-            || ["fatal:", "error:", "nothing to commit", "[rejected]", "(HTTP 4"].iter().any(|it| output.contains(it));
+        let has_failed = || {
+            ["fatal:", "error:", "nothing to commit", "[rejected]", "(HTTP 4", "Timed out"]
+                .iter()
+                .any(|it| output.contains(it))
+        };
         let succeeded = command.exit == Exit::Code(0) && !has_failed();
         let body = || value_of(&words, &["--body", "-b"]).or(words.iter().find_map(|word| word.strip_prefix("body=")));
+        match (call.program, call.after_flags(&["-C", "-c"])) {
+            ("git", [operation @ ("merge" | "rebase" | "cherry-pick" | "revert" | "pull"), ..]) => {
+                let reports = output.lines().filter(|line| line.starts_with("CONFLICT ("));
+                let files: Vec<_> =
+                    reports.filter_map(|line| Some(line.split_once(" conflict in ")?.1.into())).collect();
+                if !files.is_empty() {
+                    self.conflict = Some(Conflict { event, operation: (*operation).into(), files });
+                } else if succeeded {
+                    self.conflict = None;
+                }
+            }
+            ("git", ["commit" | "push" | "switch", ..] | ["reset", "--hard", ..]) if succeeded => self.conflict = None,
+            _ => {}
+        }
         match (call.program, call.after_flags(&["-C", "-c", "-R"])) {
             ("git", ["commit", ..]) if !words.contains(&"--dry-run") => self.commit(event, step, output, succeeded),
             ("git", ["cherry-pick" | "revert" | "rebase" | "merge", ..]) => {
@@ -94,15 +121,13 @@ impl Activity {
                     _ => None,
                 };
             }
-            (
-                "git",
-                ["switch", "-c" | "-C", branch, ..]
-                | ["switch", branch]
-                | ["checkout", "-b" | "-B", branch, ..]
-                | ["checkout", branch],
-            ) if succeeded && step.working_folder().is_empty() && output.contains("Switched to") => {
-                self.branch =
-                    Some((event, (*branch).into())).filter(|(_, name): &(_, String)| !name.starts_with(['-', '$']));
+            ("git", ["switch" | "checkout", ..]) | ("gh", ["pr", "checkout", ..])
+                if step.working_folder().is_empty() =>
+            {
+                let named = |line: &'a str| line.strip_prefix("Switched to ")?.split('\'').nth(1);
+                if let Some(branch) = output.lines().rev().find_map(named) {
+                    self.branch = Some((event, branch.into()));
+                }
             }
             ("gh" | "glab", ["pr" | "mr", "create", ..]) => {
                 let address = output
@@ -159,9 +184,11 @@ fn may_act(line: &str) -> bool {
             " init",
             " cherry-pick ",
             " revert ",
-            "--continue",
+            " merge ",
+            " rebase",
+            " pull",
         ])
-        || says(&["gh ", "glab "]) && says(&[" create", "body"])
+        || says(&["gh ", "glab "]) && says(&[" create", " checkout ", "body"])
 }
 
 /// The hash and the subject in `[main 4f2a9c1] Subject`, where the branch may be followed by `(root-commit)`.

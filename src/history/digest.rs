@@ -91,7 +91,7 @@ impl Digest {
         let clean = |text: &str| redactor.clean(text);
         let timeline = Timeline::of(&session);
         let activity = Activity::of(&session);
-        let title = timeline.title(&activity, &clean).unwrap_or_default();
+        let title = timeline.title(&activity, &clean).map(|title| title.text).unwrap_or_default();
         let ledger = Ledger::of(&session, settings);
         let (ending, next_action) = ending(&timeline, &activity, &ledger);
         let shell_edits = ledger.shell_edits();

@@ -80,7 +80,7 @@ pub fn quote(mut passages: Vec<Passage>, reader: &Reader) -> Body {
         let heading = heading(&passage);
         let item = Item::new(
             ItemKind::Passage { place: passage.place, worth, is_recent: passage.is_recent },
-            passage.source,
+            if passage.is_in_document { Source::Paste } else { passage.source },
             passage.text,
         );
         body.push(heading, Item { question: passage.question, refused: passage.refused, ..item.at(passage.event) });

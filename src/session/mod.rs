@@ -33,6 +33,8 @@ pub struct Session {
     pub pull_request: Option<String>,
     /// Whether it was still in plan mode at the end.
     pub plan_mode: bool,
+    /// Whether the client marked the last reply as words on the way to another step.
+    pub ends_mid_turn: bool,
     /// The file in which the client keeps the plan, as recorded.
     pub plan_file: Option<String>,
     /// The last branch that the client recorded.

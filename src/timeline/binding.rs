@@ -10,6 +10,8 @@ use crate::text::words;
 const LONGEST_SENTENCE: usize = 700;
 /// "No emojis in commit messages" forbids. A longer "no …" answers something.
 const LONGEST_BAN: usize = 6;
+/// "Use pnpm, not npm" holds for all work. A longer "use …" asks for one change.
+const LONGEST_CONVENTION: usize = 10;
 /// A longer message is often someone else's review or a spec, so only plain orders count in its middle.
 pub(super) const LONG_MESSAGE: usize = 700;
 /// Of a huge paste, only the ends can be the person's own.
@@ -85,7 +87,11 @@ pub fn lifetime(sentence: &str) -> Option<Lifetime> {
     }
     if whole.has(Cue::Convention) && (whole.has(Cue::Negation) || whole.has(Cue::Correction) || whole.word_count() <= 2)
     {
-        return Some(if whole.has(Cue::Pointing) { Lifetime::Piece } else { Lifetime::Standing });
+        return Some(if whole.has(Cue::Pointing) || whole.word_count() > LONGEST_CONVENTION {
+            Lifetime::Piece
+        } else {
+            Lifetime::Standing
+        });
     }
     let of_clause = |(place, clause): (usize, Cues)| {
         let forbids = clause.has(Cue::Prohibition)
@@ -98,7 +104,7 @@ pub fn lifetime(sentence: &str) -> Option<Lifetime> {
         let is_general = whole.has(Cue::Sweeping)
             || clause.has(Cue::Practice)
             || forbids && place == 0 && !clause.has(Cue::Pointing) && !whole.opens_with(Cue::Condition);
-        (forbids || clause.has(Cue::Obligation)).then_some(if is_general {
+        (forbids || clause.has(Cue::Obligation) || clause.has(Cue::Habit)).then_some(if is_general {
             Lifetime::Standing
         } else {
             Lifetime::Piece
@@ -116,6 +122,12 @@ pub fn lifetime(sentence: &str) -> Option<Lifetime> {
 pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
     let pieces = sentence.split([',', ';', ':', '(', '—', '，', '、']).flat_map(|piece| piece.split(" - "));
     pieces.flat_map(|piece| piece.split(" and ")).flat_map(|piece| piece.split(" but "))
+}
+
+/// The clauses of a message that may order something, each without its "ok, then can you".
+pub fn orders(text: &str) -> impl Iterator<Item = Cues> {
+    let clauses = sentences(text).flat_map(clauses).map(Cues::of).filter(|it| !it.has(Cue::Negation));
+    clauses.map(|it| Cues::of(&it.without_any(&[Cue::Filler, Cue::Preamble, Cue::PoliteRequest, Cue::Later])))
 }
 
 pub(super) fn opens_as_order(sentence: &str) -> bool {

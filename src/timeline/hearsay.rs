@@ -1,9 +1,11 @@
 //! The words in a person's message that are evidently another's, and too few to look like a paste.
 
 use crate::text::cues::{Cue, Cues};
+use crate::text::languages::WordList;
+use crate::text::words;
 
-const AGENTS: [&str; 11] =
-    ["claude", "codex", "gemini", "copilot", "cursor", "chatgpt", "gpt", "bugbot", "coderabbit", "agent", "bot"];
+static ASSISTANTS: WordList = WordList::named("assistants");
+static OWN_VOICE: WordList = WordList::named("own voice");
 const LONGEST_LEAD: usize = 80;
 
 /// The lines that are a program's errors, and what the message quotes from an agent or a review bot.
@@ -40,11 +42,8 @@ fn is_error(line: &str) -> bool {
 
 /// "Codex said", but not "I said to Codex".
 fn names_a_source(lead: &str) -> bool {
-    let has = |known: &[&str]| {
-        lead.split(|it: char| !it.is_ascii_alphabetic())
-            .any(|word| known.iter().any(|it| it.eq_ignore_ascii_case(word)))
-    };
-    has(&AGENTS) && !has(&["I", "my", "for", "to", "when", "if"]) && Cues::of(lead).has(Cue::Attribution)
+    let has = |known: &WordList| words::of_letters(lead).any(|word| known.has(word));
+    has(&ASSISTANTS) && !has(&OWN_VOICE) && Cues::of(lead).has(Cue::Attribution)
 }
 
 /// A quote ends with its paragraph.

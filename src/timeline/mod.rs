@@ -11,6 +11,7 @@ mod message;
 mod passages;
 pub mod pastes;
 mod pieces;
+mod promise;
 mod prose_units;
 pub mod questions;
 pub mod rules;
@@ -24,8 +25,10 @@ use std::sync::OnceLock;
 pub use message::{Message, Role};
 pub use passages::Passage;
 use pieces::Piece;
-pub use prose_units::{announces_a_step, plain_sentences, quotable};
+use prose_units::announces_a_step;
+pub use prose_units::{plain_sentences, quotable};
 pub use subject::{subject_stems, topic};
+pub use title::Title;
 
 use crate::document::{RequestState, Source};
 use crate::session::{Event, EventKind, EventNumber, Occasion, Relay, Session, Stop, Text};
@@ -157,6 +160,14 @@ impl<'s> Timeline<'s> {
         self.work_from(0)
     }
 
+    /// The work after `event`, the latest first.
+    pub fn work_back_to(
+        &self,
+        event: Option<EventNumber>,
+    ) -> impl Iterator<Item = (EventNumber, &'s Event)> + Clone + use<'s> {
+        self.work_from(event.map_or(0, |event| event.index() + 1)).rev()
+    }
+
     fn work_from(&self, start: usize) -> impl DoubleEndedIterator<Item = (EventNumber, &'s Event)> + Clone + use<'s> {
         let events = &self.session.events;
         (start..self.work_end).map(|index| (EventNumber::at(index), &events[index])).filter(|(_, event)| is_work(event))
@@ -173,6 +184,11 @@ impl<'s> Timeline<'s> {
     /// Whether the agent handed the word back to the person with this reply.
     pub fn closes_turn(&self, reply: EventNumber) -> bool {
         self.work_from(reply.index() + 1).next().is_none_or(|(_, event)| opens_turn(&event.kind))
+    }
+
+    /// Whether the session's last reply was the end of its turn.
+    pub fn ends_turn_with(&self, last_reply: &Text) -> bool {
+        !self.session.ends_mid_turn && !announces_a_step(&last_reply.load())
     }
 
     /// Whether the agent has not yet ended a turn since `event`.
@@ -205,7 +221,7 @@ impl<'s> Timeline<'s> {
         }
         match last {
             _ if was_stopped => RequestState::Unknown,
-            Some(EventKind::Reply(text)) if !announces_a_step(&text.load()) => RequestState::Done,
+            Some(EventKind::Reply(text)) if self.ends_turn_with(text) => RequestState::Done,
             _ => RequestState::Open,
         }
     }

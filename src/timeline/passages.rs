@@ -7,7 +7,7 @@ use super::message::{Message, Role};
 use super::prose_units::{Shape, Unit, units};
 use super::subject::subject_stems;
 use super::{Clean, Timeline, binding, pastes, questions};
-use crate::document::Source;
+use crate::document::{RequestState, Source};
 use crate::platform;
 use crate::session::{EventKind, EventNumber, Occasion, Text, ToolRole};
 use crate::text::cues::Cues;
@@ -26,6 +26,7 @@ const REDACTION_MARGIN: usize = 4_096;
 const WHOLE_MESSAGE: usize = 360;
 const CALL_CHARACTERS: usize = 60;
 const SHORTEST_TELLING: usize = 20;
+const STEPS_PAST_A_SUMMARY: usize = 8;
 const TELLING_QUESTION: usize = 3;
 
 /// The texts that were taken, since one that is repeated counts once.
@@ -47,6 +48,8 @@ pub struct Passage {
     pub stems: Vec<u64>,
     /// Those of the heading or label that it stands under.
     pub heading: Cues,
+    /// Whether it stands under a heading in the person's message, which they rather pasted than typed.
+    pub is_in_document: bool,
     /// Whether it is the first of its paragraph or item.
     pub leads: bool,
     /// Whether its message ended the agent's turn.
@@ -142,6 +145,8 @@ impl Timeline<'_> {
         match message.role {
             // A step such as "commit" shows in the state of the repository.
             Role::Response | Role::Routine if question.is_none() && !self.is_latest_telling(message) => {}
+            // The person broke off what they had said yes to.
+            Role::Response if self.state_of(message) == RequestState::Replaced => {}
             _ if text.len() <= WHOLE_MESSAGE && !binding::may_hold_a_rule(&text) => {
                 own.push((Source::Person, line(&text, true)))
             }
@@ -195,7 +200,8 @@ impl Timeline<'_> {
         // What a summary calls pending is history once the agent has gone on with it.
         let is_summary = matches!(self.session.events[event.index()].kind, EventKind::Compaction { .. });
         let is_recent = self.latest_prompt().is_none_or(|prompt| event >= prompt.event)
-            && !(is_summary && self.has_edited_after(event));
+            && !(is_summary
+                && (self.has_edited_after(event) || self.work_from(event.index()).nth(STEPS_PAST_A_SUMMARY).is_some()));
         let closes_turn = self.closes_turn(event);
         let passage = |((source, unit), place): ((Source, Unit), u32)| Passage {
             event,
@@ -206,6 +212,7 @@ impl Timeline<'_> {
             cues: Cues::of(&unit.text),
             stems: words::stem_hashes(&unit.text),
             heading: Cues::of(&unit.under),
+            is_in_document: source == Source::Person && !unit.under.is_empty(),
             leads: unit.leads,
             closes_turn: closes_turn && source == Source::Agent,
             turns_back,

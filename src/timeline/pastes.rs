@@ -7,6 +7,7 @@ use crate::text::fences::fences;
 use crate::text::prose;
 
 const SEARCHED_LINES: usize = 400;
+const VERDICT_LINES: usize = 40;
 const TELLING_LINES: usize = 3;
 /// Up to this, a message is kept whole, whatever is in it.
 const ALWAYS_WHOLE: usize = 600;
@@ -119,6 +120,12 @@ pub fn telling_lines(output: &str) -> Vec<&str> {
         lines().take(SEARCHED_LINES).filter(has_words).filter(reports_fault).take(TELLING_LINES).collect();
     telling.extend(lines().next_back().filter(|_| telling.is_empty()));
     telling
+}
+
+/// A verdict that a program prints in capitals, whatever its exit code.
+pub fn failure_line(output: &str) -> Option<&str> {
+    let is_verdict = |line: &&str| line.split([' ', ':', '\t']).take(3).any(|word| matches!(word, "FAIL" | "FAILED"));
+    output.lines().rev().take(VERDICT_LINES).find(is_verdict)
 }
 
 /// Fenced blocks, and runs of lines that a program wrote.

@@ -10,7 +10,7 @@ const QUESTION_CHARACTERS: usize = 240;
 const OPTION_CHARACTERS: usize = 140;
 /// How far back the list is looked for from which several numbers were chosen.
 const SEARCHED_EVENTS: usize = 40;
-const MOST_OPTIONS: usize = 5;
+const MOST_OPTIONS: usize = 8;
 /// A question may be followed by a few sentences that advise on it.
 const CLOSING_SENTENCES: usize = 2;
 
@@ -49,6 +49,9 @@ pub fn closing_question(reply: &str) -> Option<Asked> {
     let mut options: Vec<_> = choices.collect();
     if options.is_empty() && chosen_option(last).is_none() && Cues::of(last).has(Cue::Choice) {
         options = labelled_options(ending);
+        // Letters and numbers together are the remains of several lists.
+        let numbered = options.iter().filter(|it| chosen_option(it).is_some_and(is_number)).count();
+        options.truncate(if numbered == 0 || numbered == options.len() { options.len() } else { 0 });
     }
     let options = options.iter().take(MOST_OPTIONS).map(|text| prose::shorten(text, OPTION_CHARACTERS)).collect();
     Some(Asked { question, options })
@@ -132,9 +135,25 @@ fn labelled_options(reply: &str) -> Vec<String> {
         if matches!(label, "1" | "A" | "a") {
             options.clear();
         }
-        options.push(prose::one_line(&line.trim_start_matches(['#', '-', ' ']).replace("**", "")));
+        options.push(option_text(line));
     }
     options
+}
+
+/// Of the first numbered list, which in a plan comes before the ways to verify it. Numbered headings outrank the lists under them.
+pub fn numbered_items(text: &str) -> Vec<String> {
+    let is_numbered = |line: &&str| !line.starts_with("   ") && chosen_option(line).is_some_and(is_number);
+    let in_headings = text.lines().filter(is_numbered).any(|line| line.starts_with('#'));
+    let lines = text.lines().filter(is_numbered).filter(|line| line.starts_with('#') == in_headings).enumerate();
+    let list = lines.take_while(|(place, line)| *place == 0 || chosen_option(line) != Some("1"));
+    list.map(|(_, line)| {
+        plain_sentences(&option_text(line)).into_iter().map(|(it, _)| it).collect::<Vec<_>>().join(" ")
+    })
+    .collect()
+}
+
+fn option_text(line: &str) -> String {
+    prose::one_line(&line.trim_start_matches(['#', '-', ' ']).replace("**", ""))
 }
 
 /// The `B` of "option B", "B) use a queue" or "**2.** Rewrite".

@@ -79,8 +79,26 @@ impl Timeline<'_> {
         let mut binding = clauses(&rule.text).filter(|clause| lifetime(clause).is_some()).peekable();
         let is_plain = binding.peek().is_none() || !binding.map(Cues::of).all(only_points);
         let is_aside = rule.text.len() > LONGEST_ASIDE && !opens_as_order(&rule.text);
-        let lasts = cues.has(Cue::Sweeping) || is_plain && !is_errand && !is_aside;
+        // "Can you make sure that this never happens again?" asks for one piece of work.
+        let asks = cues.has(Cue::PoliteRequest) && cues.has(Cue::Errand);
+        let lasts =
+            cues.has(Cue::Sweeping) && !asks || is_plain && !is_errand && !is_aside && !self.was_applied(rule, message);
         !lasts && (message.is_request() || !self.is_in_last_turn(message.event))
+    }
+
+    /// A correction in the course of a piece of work is met once the agent has edited and answered. No edit meets a ban.
+    fn was_applied(&self, rule: &Rule, message: &Message) -> bool {
+        let is_correction = || {
+            (message.is_request() || Cues::of(&rule.text).has(Cue::Convention))
+                && self.pieces().iter().all(|piece| piece.opener != message.event)
+        };
+        let turn = self.work_from(message.event.index() + 1);
+        let mut turn = turn.take_while(|(_, event)| !matches!(event.kind, EventKind::Said { .. }));
+        rule.lifetime == Lifetime::Piece
+            && !Stance::of(&rule.text).forbids()
+            && is_correction()
+            && turn.any(|(_, event)| matches!(event.kind, EventKind::Edit { .. }))
+            && !self.is_in_last_turn(message.event)
     }
 
     /// What the person said in this session, to hold inherited rules against.
@@ -104,8 +122,21 @@ fn of_message(message: &Message, clean: Clean) -> Vec<Rule> {
         _ => true,
     };
     let has_object = |(sentence, _): &(&str, _)| !Stance::of(sentence).subject.is_empty();
-    let rule = |(text, lifetime): (&str, _)| Rule { event: message.event, text: text.into(), lifetime };
+    let rule =
+        |(text, lifetime): (&str, _)| Rule { event: message.event, text: without_errands(text).into(), lifetime };
     in_text(&text).into_iter().filter(binds_the_work).filter(has_object).map(rule).collect()
+}
+
+/// "Make meaningful commits" of "fix it on a new branch, make meaningful commits, and push".
+fn without_errands(sentence: &str) -> &str {
+    let all: Vec<_> = clauses(sentence).filter(|clause| !clause.trim().is_empty()).collect();
+    let habits = all.iter().filter(|clause| Cues::of(clause).has(Cue::Habit));
+    let offset = |clause: &str| clause.as_ptr().addr() - sentence.as_ptr().addr();
+    let only_habits_bind = all.iter().all(|clause| Cues::of(clause).has(Cue::Habit) || lifetime(clause).is_none());
+    match (habits.clone().next(), habits.clone().next_back()) {
+        (Some(first), Some(last)) if only_habits_bind => sentence[offset(first)..offset(last) + last.len()].trim(),
+        _ => sentence,
+    }
 }
 
 /// The person's later sentences, as far as they can reverse a rule.
@@ -152,6 +183,14 @@ impl Reversals {
     /// A later sentence replaces a rule when it is a rule on the very same subject, says that it changes course on most
     /// of that subject, or plainly asks for what was forbidden for the time being.
     pub fn reverse(&self, rule: &str) -> bool {
+        // Of "write it down, don't commit", a later "commit" takes back the half that binds.
+        let mut bans =
+            clauses(rule).filter(|clause| Cues::of(clause).has(Cue::Prohibition) && clause.len() < rule.len());
+        if !Cues::of(rule).has(Cue::Sweeping)
+            && bans.next().is_some_and(|ban| bans.next().is_none() && self.reverse(ban))
+        {
+            return true;
+        }
         let rule = Stance::of(rule);
         let reverses = |later: &Stance| {
             let (shared, size) = (later.subject.intersection(&rule.subject).count(), rule.subject.len());

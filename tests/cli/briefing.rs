@@ -58,7 +58,9 @@ fn an_announced_edit_that_was_made_is_not_ordered_again() {
     let sealed = Sealed::new();
     Script::claude(&sealed, 1).said(ASK).reply("Now I will rewrite the rounding.").edit("billing.py", "1");
     let draft = draft(&sealed);
-    assert!(section(&draft, "Next action").starts_with("Check the edit to `billing.py`, and go on"), "{draft}");
+    let step = "Complete the change that the agent began: \"Now I will rewrite the rounding.\" [e2]. \
+                It last edited `billing.py` [e3]. Then run the project's tests or build.";
+    assert!(section(&draft, "Next action").starts_with(step), "{draft}");
 }
 
 #[test]
@@ -109,7 +111,10 @@ fn calls_that_have_no_result_yet_are_told() {
 fn a_turn_that_ends_on_a_passing_check_is_to_be_reported() {
     let sealed = Sealed::new();
     Script::claude(&sealed, 1).said(ASK).edit("billing.py", "1").ran(TESTS, 0, GREEN);
-    assert!(section(&draft(&sealed), "Next action").starts_with(&format!("Report that `{TESTS}` succeeded")));
+    assert!(
+        section(&draft(&sealed), "Next action")
+            .starts_with(&format!("Report to the person what was done: `{TESTS}` succeeded"))
+    );
 }
 
 #[test]
@@ -135,7 +140,7 @@ fn a_failure_that_the_agent_set_aside_stays_listed_and_does_not_lead() {
     script.said(ASK).edit("billing.py", "1").ran("pytest", 1, "1 failed in 0.1s");
     script.reply("That failure is unrelated to the rounding.").edit("notes.md", "1");
     let draft = draft(&sealed);
-    assert!(section(&draft, "Next action").starts_with("Check the edit to `notes.md`"), "{draft}");
+    assert!(section(&draft, "Next action").starts_with("Complete the change that the agent began"), "{draft}");
     assert!(section(&draft, "Unresolved work").contains("`pytest` **failed**"), "{draft}");
 }
 
@@ -244,8 +249,9 @@ fn a_request_stays_open_while_the_agent_only_announces_its_step() {
     script.said(ASK).reply("Let me reset the branch and pick the commits again.");
     assert!(section(&draft(&sealed), "Goal").starts_with("The request (still open)"));
     script.ran("git reset --hard origin/main", 0, "").ran("git cherry-pick 1a2b3c4", 0, "");
-    let step = format!("Go on with the request \"{ASK}\" [e1], from the result of `git cherry-pick 1a2b3c4` [e4].");
-    assert!(section(&draft(&sealed), "Next action").starts_with(&step));
+    let step = "Carry on with what the agent was doing: \"Let me reset the branch and pick the commits again.\" [e2]. \
+                It had got as far as `git cherry-pick 1a2b3c4` [e4].";
+    assert!(section(&draft(&sealed), "Next action").starts_with(step));
 }
 
 #[test]
@@ -257,8 +263,8 @@ fn a_turn_that_was_cut_short_names_its_step_and_its_last_results() {
     assert_eq!(
         section(&draft(&sealed), "Next action"),
         "Deal with the failure of `gh api repos/shop/shop/pulls/comments/17` [e3]. \
-         That is part of the request \"Answer the review comment on the billing pull request.\" [e1]. \
-         The agent took its last steps after saying \"Let me fetch comment 17 first.\" [e2]. (Derived: the transcript ends mid-turn.)\n\n\
+         The agent had said \"Let me fetch comment 17 first.\" [e2]. \
+         That is part of the request \"Answer the review comment on the billing pull request.\" [e1]. (Derived: the transcript ends mid-turn.)\n\n\
          Its last steps: `gh api repos/shop/shop/pulls/comments/17` failed, printing `gh: Not Found (HTTP 404)` [e3]."
     );
 }
@@ -366,4 +372,81 @@ fn a_chain_drops_a_reversed_rule_and_tells_the_writer_what_it_passes_on() {
     let pickup = sealed.run(&["pickup"]).ok();
     assert_eq!(section(&pickup, "Constraints"), format!("- \"Use pnpm, not npm.\" [{reference}:e1]"));
     assert!(section(&pickup, "Unresolved work").contains("**failed**"), "{pickup}");
+}
+
+#[test]
+fn a_file_that_a_shell_line_removed_is_no_longer_edited() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).edit("billing.py", "1").edit("probe.py", "1").ran("rm probe.py", 0, "").reply("Done.");
+    assert!(section(&draft(&sealed), "Repos / files / paths").contains("Deleted or moved: `probe.py`"));
+}
+
+#[test]
+fn a_pull_request_from_before_a_switch_of_branch_says_so() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("gh pr create --fill", 0, "https://github.com/shop/shop/pull/7");
+    script.ran("git switch -c mail", 0, "Switched to a new branch 'mail'").reply("Ready.");
+    assert!(section(&draft(&sealed), "Session state").contains("pull/7, before it switched branches"));
+}
+
+#[test]
+fn a_habit_binds_without_the_errands_around_it_and_an_applied_correction_does_not() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script
+        .said(ASK)
+        .reply("I have a plan.")
+        .said("Go ahead with the rounding, make small commits, and tell me the sum.");
+    script.edit("billing.py", "1").reply("Done.").said("The total must stand above the tax line in the billing table.");
+    script.edit("billing.py", "2").reply("Moved.");
+    assert_eq!(section(&draft(&sealed), "Constraints"), "- \"make small commits\" [e3]");
+}
+
+#[test]
+fn the_wording_that_the_work_comes_back_to_is_its_title() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).edit("billing.py", "1").reply("The invoice totals are rounded once now.");
+    for subject in ["Tidy the imports", "Round invoice totals once", "Fix a typo in the footer"] {
+        script.ran(&format!("git commit -qam '{subject}'"), 0, "");
+    }
+    script.reply("Committed.").said("hmm, that seems like a low hanging fruit").edit("billing.py", "2");
+    assert!(draft(&sealed).starts_with("# Handoff: Fix the rounding of invoice totals in the billing module\n"));
+}
+
+#[test]
+fn a_switch_counts_by_what_git_printed_and_a_commit_that_timed_out_does_not() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("git switch vat && git pull", 128, "Switched to branch 'vat'\nfatal: no upstream");
+    script.ran("git commit -am Round", 0, "Timed out. Sign this commit? [Y/n]").reply("Stuck.");
+    let draft = draft(&sealed);
+    assert!(draft.contains("Switched to the branch `vat`") && !draft.contains("Committed"), "{draft}");
+}
+
+#[test]
+fn the_body_of_a_document_in_a_prompt_is_not_the_person_s_own_word() {
+    let sealed = Sealed::new();
+    let filler = "The export lists every order of the month, with its tax.\n\n".repeat(30);
+    let report = format!(
+        "Look at this report.\n\n## Symptom\n\n{filler}## Cause\n\nThe quokka gateway drops empty packs.\n\n## Notes\n\n{filler}"
+    );
+    Script::claude(&sealed, 1).said(&report).reply("Read.");
+    let draft = draft(&sealed);
+    assert!(
+        draft.contains("- Pasted: \"Cause: The quokka gateway") && !draft.contains("The person: \"Cause"),
+        "{draft}"
+    );
+}
+
+#[test]
+fn a_plain_order_takes_back_a_ban_that_came_in_passing() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Write the plan for the rounding to a file, don't commit.").reply("Written.");
+    assert!(draft(&sealed).contains("## Constraints"));
+    script.said("Commit");
+    assert!(!draft(&sealed).contains("## Constraints"));
 }

@@ -89,9 +89,9 @@ fn the_next_action_follows_what_is_most_pressing() {
     script.edit("cart.py", "1").reply("Fixed.");
     assert!(next_action(&sealed).starts_with("Check the last edit, to `cart.py`"));
     script.ran(TESTS, 1, RED).reply("One test is red.");
-    assert!(next_action(&sealed).starts_with("Make `python3 -m unittest` pass."));
+    assert!(next_action(&sealed).starts_with("Make `python3 -m unittest` pass"));
     script.edit("cart.py", "2");
-    assert!(next_action(&sealed).starts_with("Run `python3 -m unittest` again and fix what still fails."));
+    assert!(next_action(&sealed).contains("Then run `python3 -m unittest` again and fix what still fails."));
     script.ran(TESTS, 0, GREEN).reply("Green. Shall I commit?");
     assert!(next_action(&sealed).contains("The agent asked [e8]: \"Shall I commit?\""));
     script.said("no").edit("cart.py", "3").reply("Tidied.");

@@ -29,6 +29,7 @@ mod layout;
 mod lifecycle;
 mod limits;
 mod mcp;
+mod next_action;
 mod notes;
 mod picker;
 mod plugins;

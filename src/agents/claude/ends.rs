@@ -49,11 +49,8 @@ pub fn tail(path: &Path, mut look: LookBack) -> Result<Tail> {
             match entry.fact {
                 Fact::Call(_, call) => look.event(&call.kind, entry.in_subagent),
                 _ if entry.in_subagent => {}
-                Fact::Event(EventKind::Reply(_)) if json.get("message").get("stop_reason").tag() == "tool_use" => {
-                    look.ending(Ending::MidTurn);
-                }
                 Fact::Event(kind) => look.event(&kind, false),
-                Fact::Reply(..) => look.ending(Ending::MidTurn),
+                Fact::Reply(..) | Fact::LedOn => look.ending(Ending::MidTurn),
                 Fact::Context { tokens, .. } => look.context(tokens),
                 _ => {}
             }

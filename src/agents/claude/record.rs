@@ -38,6 +38,8 @@ pub enum Fact {
         reply: Option<Key>,
         tokens: u64,
     },
+    /// The reply before this one led on to a tool call.
+    LedOn,
     /// The summary that belongs to the last compaction.
     Summary(Text),
     /// The output of the person's last `!` command.
@@ -165,7 +167,8 @@ impl<'r> Reader<'_, 'r> {
     }
 
     fn assistant(&mut self) -> Role {
-        let [model, id, content, usage] = self.envelope.message.get_each(["model", "id", "content", "usage"]);
+        let [model, id, content, usage, stop_reason] =
+            self.envelope.message.get_each(["model", "id", "content", "usage", "stop_reason"]);
         if self.json.get("isApiErrorMessage").is_true() || model.is("<synthetic>") {
             if let Some(stop) = stop(self.json, content.text()) {
                 self.event(EventKind::Stop(stop));
@@ -186,6 +189,9 @@ impl<'r> Reader<'_, 'r> {
                 && !is_blank(text)
             {
                 self.event(EventKind::Reply(self.record.text(text)));
+                if stop_reason.is("tool_use") {
+                    self.emit("", Fact::LedOn);
+                }
             }
         }
         if let Some(tokens) = context_size(usage) {

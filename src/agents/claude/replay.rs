@@ -60,6 +60,7 @@ fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Resul
         pull_request: labels.pull_request,
         plan_mode: labels.plan_mode == Some(true) && !edits_after_last_prompt(&session),
         plan_file: labels.plan_file,
+        ends_mid_turn: replay.ends_mid_turn,
         headless: start.as_ref().is_some_and(|start| start.headless),
         cwd: start.map(|start| start.cwd),
         branch,
@@ -92,6 +93,7 @@ struct Replay {
     awaits_summary: Option<Slot>,
     awaits_shell_output: Option<Slot>,
     awaits_template: bool,
+    ends_mid_turn: bool,
 }
 
 impl Replay {
@@ -132,6 +134,7 @@ impl Replay {
                 self.timeline.push(event(id, EventKind::Relayed { text, origin: Relay::Template }));
             }
             Fact::Template(_) => {}
+            Fact::LedOn => self.ends_mid_turn = true,
             Fact::Context { reply, tokens } => {
                 self.awaits_template = false;
                 self.timeline.sample(tokens, reply.is_some() && reply == self.last_reply);
@@ -166,6 +169,7 @@ impl Replay {
             EventKind::Compaction { .. } => self.awaits_summary = Some(slot),
             EventKind::Command(_) => self.awaits_shell_output = Some(slot),
             EventKind::Skill { .. } => self.awaits_template = true,
+            EventKind::Reply(_) => self.ends_mid_turn = false,
             _ => {}
         }
     }

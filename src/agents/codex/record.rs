@@ -48,6 +48,8 @@ pub enum Fact {
         window: Option<u64>,
     },
     Usage(UsageWindow),
+    /// Of the reply before this one: whether it was no final answer.
+    Commentary(bool),
     TurnStarted,
     TurnEnded {
         has_answer: bool,
@@ -277,6 +279,7 @@ impl Reader<'_, '_> {
         let has_text = content.items().chain([content]).any(|part| !part.get("text").or(part).undecoded().is_empty());
         if has_text {
             self.emit(as_fact(EventKind::Reply(self.record.text_with(content, directives::shown_reply))));
+            self.emit(Fact::Commentary(self.subject.get("phase").is("commentary")));
             self.emit_some(directives::pull_request(content).map(Label::PullRequest).map(Fact::Label));
         }
     }

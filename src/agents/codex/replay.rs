@@ -63,6 +63,7 @@ fn read_thread(path: &Path, relatives: &Relatives, seen: &mut HashSet<String>, n
         title: replay.title,
         pull_request: replay.pull_request,
         plan_mode: replay.plan_mode,
+        ends_mid_turn: replay.ends_mid_turn,
         branch: header.branch,
         commit: header.commit,
         headless: header.headless,
@@ -94,6 +95,7 @@ struct Replay {
     goal: String,
     usage: Option<UsageWindow>,
     turn: Turn,
+    ends_mid_turn: bool,
     has_plan: bool,
 }
 
@@ -173,6 +175,7 @@ impl Replay {
                 self.timeline.sample(tokens, self.timeline.context_tokens() == Some(tokens))
             }
             Fact::Usage(usage) => self.usage = Some(usage),
+            Fact::Commentary(is_commentary) => self.ends_mid_turn = is_commentary,
             Fact::TurnStarted => self.turn = Turn::Started,
             Fact::TurnEnded { has_answer } => {
                 if let Some(stop) =
@@ -180,7 +183,7 @@ impl Replay {
                 {
                     self.timeline.push(event(EventKind::Stop(stop)));
                 }
-                self.turn = Turn::Idle;
+                (self.turn, self.ends_mid_turn) = (Turn::Idle, false);
             }
             Fact::Goal(_) | Fact::RolledBack(_) => {}
         }

@@ -9,7 +9,6 @@ use crate::draft::files::Edits;
 use crate::draft::goal;
 use crate::draft::inheritance::Inheritance;
 use crate::draft::material::Material;
-use crate::draft::side_tasks::REVIEW_TITLE;
 use crate::evidence::DoubtKind;
 use crate::git::{CommitId, Git};
 use crate::markdown::Block;
@@ -78,8 +77,8 @@ pub fn brief(
     sheet.add(gathered);
     sheet.quote(material.passages(|event| material.timeline.message_at(event).is_some()), None);
     sheet.edits = Edits::of(material);
-    let subject = focus.map(String::from).or_else(|| material.title());
-    format!("{REVIEW_TITLE}{}", subject.as_deref().unwrap_or("the session's work"))
+    let subject = focus.map(String::from).or_else(|| Some(material.title()?.text));
+    format!("Review: {}", subject.as_deref().unwrap_or("the session's work"))
 }
 
 /// Takes the claims out of the notes, whether their evidence held or not, and drops the reasoning.

@@ -1,27 +1,36 @@
 //! The one next action, where the agent left none. It names the step and its object, and says how it was derived.
 
+mod ahead;
+mod asked;
 mod cut_short;
+mod in_hand;
+mod progress;
 
 use super::checks::{Checks, Run};
+use super::files::Edits;
 use super::material::Material;
 use super::{last_steps, state};
 use crate::document::{CheckAge, Item, ItemKind, Source, Step};
 use crate::evidence::CheckKind;
 use crate::evidence::drift::is_markdown;
 use crate::render::check_name;
-use crate::session::{EventKind, EventNumber, Stop, ToolRole};
+use crate::session::{EventKind, EventNumber, Relay, Stop, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::text::words::normalised;
-use crate::timeline::{Message, pastes, questions, quotable};
+use crate::timeline::{Message, Title, pastes, questions, quotable};
 
 const AGENT_CHARACTERS: usize = 300;
+const FAILURE_CHARACTERS: usize = 140;
+const MOST_LISTED: usize = 4;
+const ITEM_CHARACTERS: usize = 120;
 const LAST_MESSAGE_BYTES: usize = 1_800;
 
 pub struct Situation<'a> {
     pub material: &'a Material<'a>,
     pub checks: &'a Checks,
-    pub title: &'a str,
+    pub edits: &'a Edits,
+    pub title: &'a Title,
     pub focus: Option<&'a str>,
     /// The action that the session was handed, and has not dealt with.
     pub handed: Option<Item>,
@@ -39,7 +48,12 @@ impl Situation<'_> {
             .or_else(|| self.unanswered_question())
             .or_else(|| self.unfinished_turn())
             .or_else(|| self.failing_check(|run| Some(run.event) > this_turn.max(last_commit)))
+            .or_else(|| self.unread_notice())
             .or_else(|| self.closing_question())
+            .or_else(|| {
+                let text = format!("Now {}.{}", state::open_conflict(self.material)?, self.closing_words());
+                Some(Item::action(Step::Other, text, "it was not seen to be concluded"))
+            })
             .or_else(|| self.failing_check(|run| run.check.age == CheckAge::Fresh && Some(run.event) > last_commit))
             .or_else(|| {
                 let text = self.awaited_subagents(this_turn)? + &self.closing_words();
@@ -63,7 +77,11 @@ impl Situation<'_> {
             CheckAge::Fresh => "it failed after the session's last edit",
             _ => "it failed, and files changed afterwards",
         };
-        Some(Item::action(Step::Check(run.check.clone()), format!("{}.{}", mend(run), self.closing_words()), reason))
+        Some(Item::action(
+            Step::Check(run.check.clone()),
+            format!("{}.{}", mend(self.material, run), self.closing_words()),
+            reason,
+        ))
     }
 
     /// A question or a plan that the session was waiting on.
@@ -73,8 +91,10 @@ impl Situation<'_> {
         let (event, last) = work.find(|(_, event)| !matches!(event.kind, EventKind::Stop(Stop::Interrupted)))?;
         match &last.kind {
             EventKind::Plan(_) => {
-                let text =
-                    format!("Ask the person whether to carry out the agent's plan for \"{}\" [{event}].", self.title);
+                let text = format!(
+                    "Ask the person whether to carry out the agent's plan for \"{}\" [{event}].",
+                    self.title.text
+                );
                 Some(Item::action(Step::Other, text, "it was proposed last, and not yet approved"))
             }
             EventKind::Tool(call) => {
@@ -89,6 +109,18 @@ impl Situation<'_> {
         }
     }
 
+    /// A background task or a subagent reported after the agent's last turn.
+    fn unread_notice(&self) -> Option<Item> {
+        let (event, last) = self.material.session.numbered().rfind(|(_, event)| !event.in_subagent)?;
+        let EventKind::Relayed { text, origin: Relay::Notice } = &last.kind else { return None };
+        let notice = self.material.excerpt(&text.load(), AGENT_CHARACTERS);
+        let text = format!(
+            "Act on the notice that came after the agent's last turn: \"{notice}\" [{event}].{}",
+            self.closing_words()
+        );
+        Some(Item::action(Step::Other, text, "the agent never saw it"))
+    }
+
     fn closing_question(&self) -> Option<Item> {
         let (event, reply) = self.material.timeline.replies().next()?;
         let asked = questions::closing_question(&self.material.clean(&reply.load()))?;
@@ -96,12 +128,12 @@ impl Situation<'_> {
     }
 
     fn ask(&self, question: &str, event: EventNumber) -> Item {
-        let text = format!("Get the person's answer on \"{}\". The agent asked [{event}]: {question}", self.title);
+        let text = format!("Get the person's answer on \"{}\". The agent asked [{event}]: {question}", self.title.text);
         Item::action(Step::Other, text, "the session ended on that question")
     }
 
     fn awaited_subagents(&self, since: Option<EventNumber>) -> Option<String> {
-        let turn = self.material.timeline.work().rev().take_while(|(number, _)| Some(*number) > since);
+        let turn = self.material.timeline.work_back_to(since);
         let running = turn.filter_map(|(number, event)| match &event.kind {
             EventKind::Tool(call) => match &call.role {
                 ToolRole::Subagent { description, running: true } => {
@@ -185,12 +217,12 @@ impl Situation<'_> {
         let text = match self.closing_reply() {
             Some(Closing { event, outcome, left: Some(left) }) => {
                 format!(
-                    "Take up with the person what the agent left for later: \"{left}\" [{event}]. Its turn had ended with \"{outcome}\".{uncommitted}"
+                    "See to what the agent left for later: \"{left}\" [{event}]. Its turn had ended with \"{outcome}\".{uncommitted}"
                 )
             }
             _ => format!(
                 "Ask the person what comes next: their last request on \"{}\" is finished.{uncommitted}{}",
-                self.title,
+                self.title.text,
                 self.closing_words()
             ),
         };
@@ -254,11 +286,22 @@ pub fn focused(focus: &str, reason: &str) -> Item {
     Item::action(Step::Other, format!("Work on this: {}.", focus.trim_end_matches('.')), reason)
 }
 
-fn mend(run: &Run) -> String {
+fn mend(material: &Material, run: &Run) -> String {
+    let failure = run.recorded.failures.first().map(|it| prose::code(&material.excerpt(it, FAILURE_CHARACTERS)));
     match run.check.age {
-        CheckAge::Fresh => format!("Make {} pass", check_name(&run.check)),
+        CheckAge::Fresh => {
+            let failure = failure.map(|it| format!(", beginning with {it}")).unwrap_or_default();
+            format!("Make {} pass{failure}", check_name(&run.check))
+        }
         _ => format!("Run {} again and fix what still fails", check_name(&run.check)),
     }
+}
+
+/// The first few, quoted.
+fn listed(items: &[String]) -> String {
+    let (shown, more) = items.split_at(items.len().min(MOST_LISTED));
+    let shown: Vec<_> = shown.iter().map(|item| format!("\"{}\"", prose::shorten(item, ITEM_CHARACTERS))).collect();
+    shown.join(", ") + &if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) }
 }
 
 fn with_options(question: &str, options: &[String]) -> String {

@@ -19,6 +19,8 @@ pub struct Changes {
     sources: Vec<Change>,
     markdown: Vec<Change>,
     by_shell: Vec<(EventNumber, String)>,
+    /// What a shell line removed, and none wrote again.
+    pub removed: HashMap<String, EventNumber>,
     undone: Vec<Range<Moment>>,
     /// The last change, if it put earlier ones in a stash.
     final_stash: Option<Moment>,
@@ -31,6 +33,7 @@ impl Changes {
             places: &places,
             changes: Vec::new(),
             by_shell: Vec::new(),
+            removed: HashMap::new(),
             outputs: HashSet::new(),
             has_built: false,
         };
@@ -48,7 +51,7 @@ impl Changes {
             }
         }
         entries.iter().filter(|entry| entry.command.exit != Exit::NeverRan).for_each(|entry| finder.add_line(entry));
-        let Finder { mut changes, by_shell, .. } = finder;
+        let Finder { mut changes, by_shell, removed, .. } = finder;
         changes.sort_by_key(|change| change.moment);
         let undone = detours::find(&mut changes);
         let mut generated = HashMap::<String, bool, foldhash::fast::RandomState>::default();
@@ -61,7 +64,7 @@ impl Changes {
             _ => None,
         };
         let markdown = changes.extract_if(.., |change| places::is_markdown(&change.path)).collect();
-        Self { places, sources: changes, markdown, by_shell, undone, final_stash }
+        Self { places, sources: changes, markdown, by_shell, removed, undone, final_stash }
     }
 
     pub fn shell_edits(&self) -> Vec<(EventNumber, String)> {
@@ -100,6 +103,7 @@ struct Finder<'a> {
     places: &'a Places,
     changes: Vec<Change>,
     by_shell: Vec<(EventNumber, String)>,
+    removed: HashMap<String, EventNumber>,
     /// The files that checks wrote so far: their logs, and what `-o` named.
     outputs: HashSet<String>,
     has_built: bool,
@@ -168,6 +172,10 @@ impl Finder<'_> {
             if is_named && !self.places.is_scratch(&path) && self.by_shell.last() != Some(&edit) {
                 self.by_shell.push(edit);
             }
+            match how {
+                How::Removed => self.removed.insert(path.clone(), moment.event),
+                _ => self.removed.remove(&path),
+            };
             self.add(moment, path, how);
         }
     }

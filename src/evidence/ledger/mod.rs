@@ -131,6 +131,11 @@ impl<'s> Ledger<'s> {
         self.changes.shell_edits()
     }
 
+    /// Those that a shell line removed for good, and where.
+    pub fn shell_removals(&self) -> impl Iterator<Item = (&str, EventNumber)> {
+        self.changes.removed.iter().map(|(path, event)| (path.as_str(), *event))
+    }
+
     /// When the session stashed changes.
     pub fn stash_times(&self) -> Vec<Timestamp> {
         let stashing = self.entries.iter().filter(|entry| entry.line.writes.iter().any(|(_, it)| *it == Write::Stash));

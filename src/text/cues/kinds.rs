@@ -17,6 +17,8 @@ kinds! {
     Prohibition,
     /// "Always", "must", "keep".
     Obligation,
+    /// A way of working, asked for in passing: "small commits", "tests first".
+    Habit,
     /// An obligation that one change meets: "make sure", "it should not".
     Errand,
     /// "No, …", "instead".
@@ -51,6 +53,13 @@ kinds! {
     VersionControl,
     /// A step that any work ends on: "commit", "push", "open a PR".
     Routine,
+    /// Orders one of them.
+    Committing,
+    Pushing,
+    /// "Open a PR".
+    Proposing,
+    /// "Fix", "address": takes up what the agent has listed.
+    Mending,
     /// As the opening, ties a message to the one before it: "also", "yes", "hmm".
     FollowUp,
     /// Opens a question that may lack its mark: "why", "is".
@@ -78,6 +87,10 @@ kinds! {
     // In what an agent says or runs.
     /// Announces a step: "let me", "I'll".
     Narration,
+    /// Announces a step that changes nothing: "let me check".
+    Looking,
+    /// A step for afterwards follows: "then".
+    Later,
     /// As the opening, leans on the sentence before it: "this", "so".
     Anaphor,
     /// "If".

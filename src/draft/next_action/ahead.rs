@@ -1,0 +1,159 @@
+//! The steps that follow the one in hand: the agent's todos and promises, and what the person asked to end on.
+
+use super::progress::Progress;
+use super::{Situation, mend};
+use crate::document::CheckAge;
+use crate::draft::state;
+use crate::evidence::drift::is_markdown;
+use crate::evidence::is_check;
+use crate::render::check_name;
+use crate::session::{EventKind, EventNumber, recorded_path};
+use crate::text::cues::{Cue, Cues};
+use crate::text::prose;
+use crate::timeline::binding;
+
+const STEP_CHARACTERS: usize = 120;
+/// After more edits than this, a todo list that stood still says little.
+const EDITS_OF_A_TODO: usize = 8;
+const LONGEST_PLAN: usize = 32_000;
+const MOST_FILES: usize = 4;
+/// A longer request is a brief, whose mention of a commit may be anything.
+const LONGEST_ORDER: usize = 600;
+
+impl Situation<'_> {
+    pub(super) fn steps_ahead(&self, progress: &Progress) -> Vec<String> {
+        let (timeline, clean) = (&self.material.timeline, &|text: &str| self.material.clean(text));
+        let is_told = |words: &str| progress.last_words.as_ref().is_some_and(|last| last.contains(words));
+        let promise = timeline.promise(clean).filter(|(_, words)| !is_told(words)).map(|(event, words)| {
+            format!("It had also promised \"{}\" [{event}].", prose::shorten(&words, 2 * STEP_CHARACTERS))
+        });
+        let closing: Vec<_> = self
+            .owed_check(progress)
+            .into_iter()
+            .chain(self.unrun_checks(progress))
+            .chain(state::open_conflict(self.material))
+            .chain(self.owed_routine(progress))
+            .collect();
+        let steps = [
+            self.open_todos(),
+            promise,
+            (!closing.is_empty()).then(|| format!("Then {}.", closing.join(", and "))),
+            self.is_plan_unfinished()
+                .then(|| "Put a plan to the person, and edit the project only once they approve it.".into()),
+        ];
+        steps.into_iter().flatten().collect()
+    }
+
+    fn open_todos(&self) -> Option<String> {
+        let material = self.material;
+        let open = material.todos.iter().filter(|todo| !todo.done && !state::are_todos_overtaken(material));
+        let since = material.timeline.work_back_to(material.session.todos_changed);
+        let edits = since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. }));
+        if edits.count() > EDITS_OF_A_TODO {
+            return None;
+        }
+        let under_way = open.clone().find(|todo| todo.in_progress)?;
+        let next = open.filter(|todo| !todo.in_progress).take(2);
+        let next: Vec<_> = next.map(|todo| format!("\"{}\"", material.excerpt(&todo.text, STEP_CHARACTERS))).collect();
+        let next = if next.is_empty() { String::new() } else { format!(", and after it {}", next.join(" and ")) };
+        Some(format!("Its todo in hand is \"{}\"{next}.", material.excerpt(&under_way.text, 160)))
+    }
+
+    /// A failure that edits may have mended, or else the usual check, if code was edited after the last one.
+    fn owed_check(&self, progress: &Progress) -> Option<String> {
+        if let Some(run) = progress.failing {
+            let step = mend(self.material, run);
+            return (run.check.age != CheckAge::Fresh).then(|| step[..1].to_lowercase() + &step[1..]);
+        }
+        let (edit, EventKind::Edit { path, .. }) = progress.last_act.map(|(number, event)| (number, &event.kind))?
+        else {
+            return None;
+        };
+        if self.is_plan(path) {
+            return None;
+        }
+        let is_unchecked = !is_markdown(path) && self.checks.runs.iter().all(|run| run.event < edit);
+        Some(match self.usual_check() {
+            _ if !is_unchecked => "read it over".into(),
+            Some(run) => format!("check it with {}", check_name(&run.check)),
+            None => "run the project's tests or build".into(),
+        })
+    }
+
+    /// The checks that the turn's prompt or plan names in code spans, and that have not run since, once there is an edit to check.
+    fn unrun_checks(&self, progress: &Progress) -> Option<String> {
+        let (material, timeline) = (self.material, &self.material.timeline);
+        let prompt = progress.prompt.filter(|it| timeline.has_edited_after(it.event))?;
+        let text = material.clean(Some(&prompt.text).filter(|text| text.len() <= LONGEST_PLAN && text.contains('`'))?);
+        let turn = timeline.work_back_to(Some(prompt.event));
+        let has_run = |line: &str| {
+            turn.clone().any(|(_, it)| matches!(&it.kind, EventKind::Command(ran) if ran.line.contains(line)))
+        };
+        let mut named: Vec<_> = text
+            .split('`')
+            .skip(1)
+            .step_by(2)
+            .flat_map(str::lines)
+            .map(|line| line.split(" #").next().unwrap_or(line).trim())
+            .filter(|line| line.contains(' ') && is_check(line, &material.context.settings))
+            .collect();
+        named.dedup();
+        let unrun: Vec<_> = named
+            .iter()
+            .filter(|line| !line.split(" && ").all(has_run))
+            .take(MOST_FILES)
+            .map(|line| material.code(line))
+            .collect();
+        (!unrun.is_empty()).then(|| format!("run {}, as [{}] asks", unrun.join(", "), prompt.event))
+    }
+
+    /// The commit, push and pull request that the turn's prompt asks for, and that have not happened since.
+    pub(super) fn owed_routine(&self, progress: &Progress) -> Vec<String> {
+        let activity = &self.material.activity;
+        let Some(prompt) = progress.prompt.filter(|it| it.text.len() <= LONGEST_ORDER) else { return Vec::new() };
+        let orders: Vec<_> = binding::orders(&prompt.text).collect();
+        let is_owed =
+            |cue, done: Option<EventNumber>| done < Some(prompt.event) && orders.iter().any(|it: &Cues| it.has(cue));
+        let last_commit = activity.commits.last().map(|commit| commit.event);
+        let is_under_way = |call| {
+            progress
+                .last_act
+                .is_some_and(|(_, act)| matches!(&act.kind, EventKind::Command(it) if it.line.contains(call)))
+        };
+        let steps = [
+            (is_owed(Cue::Committing, last_commit) && !is_under_way("git commit"))
+                .then(|| format!("commit{}", self.edits_since(last_commit))),
+            (is_owed(Cue::Pushing, activity.last_push) && !is_under_way("git push")).then(|| "push".into()),
+            is_owed(Cue::Proposing, activity.pull_requests.last().map(|it| it.event))
+                .then(|| "open the pull request".into()),
+        ];
+        steps.into_iter().flatten().collect()
+    }
+
+    fn edits_since(&self, commit: Option<EventNumber>) -> String {
+        let edits =
+            self.edits.0.iter().filter(|edit| Some(edit.last) > commit && !recorded_path::is_rooted(&edit.path));
+        let names: Vec<_> =
+            edits.map(|edit| self.material.code(edit.path.rsplit('/').next().unwrap_or_default())).collect();
+        match names.len() {
+            0 => String::new(),
+            ..=MOST_FILES => format!(" the edits to {}", names.join(", ")),
+            all => format!(" the edits to {} and {} more", names[..MOST_FILES].join(", "), all - MOST_FILES),
+        }
+    }
+
+    /// In plan mode, the agent can write nothing else.
+    pub(super) fn is_plan(&self, path: &str) -> bool {
+        self.material.session.plan_file.as_deref() == Some(path) || state::is_planning(self.material)
+    }
+
+    fn is_plan_unfinished(&self) -> bool {
+        let material = self.material;
+        state::is_planning(material)
+            || material.last_edit().is_some_and(|(edit, path)| {
+                let mut later = material.timeline.work_back_to(Some(edit));
+                self.is_plan(path)
+                    && later.all(|(_, it)| !matches!(it.kind, EventKind::Plan(_) | EventKind::Said { .. }))
+            })
+    }
+}

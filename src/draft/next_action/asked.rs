@@ -1,0 +1,118 @@
+//! What the person last set the agent to do, in words that stand alone.
+
+use super::{Situation, listed};
+use crate::document::{RequestState, Source};
+use crate::draft::goal;
+use crate::session::{EventKind, Occasion, Text};
+use crate::text::cues::{Cue, Cues};
+use crate::text::prose;
+use crate::timeline::{Message, Role, pastes, questions, quotable, subject_stems, topic};
+
+const REQUEST_CHARACTERS: usize = 320;
+const REPORT_CHARACTERS: usize = 220;
+
+impl Situation<'_> {
+    pub(super) fn asked(&self) -> Option<String> {
+        let (material, timeline) = (self.material, &self.material.timeline);
+        let prompt = timeline.latest_prompt()?;
+        let feedback = timeline.messages.iter().rfind(|it| *it.occasion == Occasion::PlanFeedback);
+        if let Some(feedback) = feedback.filter(|it| it.event > prompt.event) {
+            let mut later = timeline.work_back_to(Some(feedback.event));
+            if let Some((plan, _)) = later.find(|(_, event)| matches!(event.kind, EventKind::Plan(_))) {
+                return Some(format!("the plan \"{}\" [{plan}]", self.title.text));
+            }
+            return Some(format!("the person's answer to the agent's last plan: {}", self.quote(feedback)));
+        }
+        let question = goal::question_before(material, prompt);
+        let mut requests = timeline.messages.iter().rev().filter(|it| matches!(it.role, Role::Request | Role::Routine));
+        // What was typed or asked while the agent worked adds to the request that it was working on.
+        let is_aside =
+            |it: &Message| *it.occasion == Occasion::MidTurn || it.is_question() && timeline.has_edited_after(it.event);
+        let opening = requests.clone().take(8).find(|it| !is_aside(it));
+        // "Don't show the avatar" asks for a change, where nothing else is open.
+        let change = timeline.messages.last().filter(|it| it.role == Role::Rule && *it.occasion == Occasion::Prompt);
+        let request = opening.filter(|it| timeline.state_of(it) == RequestState::Open).or(change).or(requests.next());
+        // The title is of the work in hand only if it opened that, and nothing was committed since.
+        let is_in_hand = self.title.event.is_none_or(|event| {
+            timeline
+                .current_piece()
+                .is_none_or(|piece| piece.opener == event || event > piece.opener && !self.title.is_request)
+                && material.activity.commits.iter().all(|commit| !(event..prompt.event).contains(&commit.event))
+        });
+        let relation = if is_in_hand { "in" } else { "after" };
+        let about = format!(", {relation} the work on \"{}\"", self.title.text);
+        Some(match (question, request) {
+            (Some(question), _) if prompt.role == Role::Response || !prompt.stands_alone() && !prompt.is_question() => {
+                format!(
+                    "what the person chose{about}: asked \"{question}\", they said {}{}",
+                    self.quote(prompt),
+                    if Cues::of(&prompt.text).has(Cue::Mending) { self.referent(prompt) } else { String::new() }
+                )
+            }
+            (_, Some(request)) if request.source == Source::Paste => {
+                format!("the answer to what the person pasted, {}{about}", self.quote(request))
+            }
+            (_, Some(request)) if request.source == Source::Plan => {
+                format!("the approved plan \"{}\" [{}]", self.title.text, request.event)
+            }
+            (_, Some(request)) if request.source == Source::Template && !request.is_request() => {
+                format!("what the command {} asks for{about}", self.quote(request))
+            }
+            (_, Some(request)) if request.is_question() && !timeline.has_edited_after(request.event) => {
+                format!("the answer to {}{about}", self.quote(request))
+            }
+            (_, Some(request))
+                if request.stands_alone()
+                    && topic(request.opening()).len() > 2
+                    && !Cues::of(&request.text).ends_with(Cue::EarlierWork)
+                    || self.title.is_request && self.title.event == Some(request.event) =>
+            {
+                format!("the request {}", self.quote(request))
+            }
+            (_, request) => format!("the request {}{about}{}", self.quote(request?), self.referent(request?)),
+        })
+    }
+
+    /// "Fix" alone means what the agent had just listed or reported.
+    fn referent(&self, request: &Message) -> String {
+        let cues = Cues::of(request.opening());
+        let is_bare =
+            topic(&request.text).len() <= usize::from(cues.has(Cue::Pointing)) && request.role != Role::Routine;
+        let report = self.material.timeline.replies().find(|(event, _)| is_bare && *event < request.event);
+        let words = |(event, text): (_, &Text)| {
+            let text = self.material.clean(&text.load());
+            let items = questions::numbered_items(&text);
+            if items.len() > 1 && (cues.has(Cue::Mending) || cues.has(Cue::Pointing)) {
+                return Some(format!(", after the agent had listed {} [{event}]", listed(&items)));
+            }
+            let opening = quotable(&text)
+                .into_iter()
+                .next()
+                .filter(|_| request.is_request() && subject_stems(&request.text).is_empty())?;
+            Some(format!(", after the agent's \"{}\" [{event}]", prose::shorten(&opening, REPORT_CHARACTERS)))
+        };
+        report.and_then(words).unwrap_or_default()
+    }
+
+    pub(super) fn quote(&self, message: &Message) -> String {
+        let mut text = self.material.clean(&message.text);
+        if message.source == Source::Template && !message.is_request()
+            || message.source == Source::Paste && pastes::is_document(&text)
+        {
+            text.truncate(text.find('\n').unwrap_or(text.len()));
+        }
+        let items = questions::numbered_items(&text);
+        if text.len() > REQUEST_CHARACTERS && items.len() > 1 && message.source == Source::Person {
+            let opening = prose::shorten(&prose::one_line(&text), REQUEST_CHARACTERS / 2);
+            return format!("\"{opening}\" [{}], which lists {}", message.event, listed(&items));
+        }
+        let words = if pastes::is_output(&text) {
+            let (typed, mut telling) = (pastes::typed(&text), pastes::telling_lines(&text));
+            telling.retain(|line| typed.iter().all(|stretch| !stretch.contains(line)));
+            [typed, telling].concat().join(" […] ")
+        } else {
+            text
+        };
+        format!("\"{}\" [{}]", prose::shorten(&prose::one_line(&words), REQUEST_CHARACTERS), message.event)
+    }
+}

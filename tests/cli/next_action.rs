@@ -1,0 +1,149 @@
+//! The action after a turn that was cut short names its step, and the steps that are still owed.
+
+use serde_json::json;
+
+use crate::drafting::{GREEN, TESTS};
+use crate::scripted::{Script, section};
+use crate::sealed::Sealed;
+
+const ASK: &str = "Fix the rounding of invoice totals in the billing module.";
+
+fn action(sealed: &Sealed) -> String {
+    section(&sealed.run(&["draft"]).ok(), "Next action").into()
+}
+
+#[test]
+fn a_commit_that_was_asked_for_names_its_files_until_it_is_made() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).edit("billing.py", "1").edit("vat.py", "1").reply("Fixed.").said("ok, commit and push");
+    assert!(action(&sealed).starts_with("Now commit the edits to `vat.py`, `billing.py`, and push."));
+
+    script.ran("git commit -am Round", 0, "[main 1a2b3c4] Round");
+    let action = action(&sealed);
+    assert!(
+        action.contains("Then push.") && !action.contains("commit the edits") && !action.contains("Report"),
+        "{action}"
+    );
+}
+
+#[test]
+fn a_commit_that_was_forbidden_or_only_spoken_of_is_not_owed() {
+    for request in ["Fix the rounding, but don't commit.", "The last commit broke the rounding, so push back on it."] {
+        let sealed = Sealed::new();
+        Script::claude(&sealed, 1).said(request).edit("billing.py", "1");
+        assert!(action(&sealed).contains("Then run the project's tests or build. That is part of"), "{request}");
+    }
+}
+
+#[test]
+fn a_step_that_was_promised_stays_until_the_agent_speaks_of_it() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("I'll trace the rounding, then I'll document the ledger format.");
+    script.reply("I'm patching the decimal context of the invoice total.").edit("billing.py", "1");
+    assert!(action(&sealed).contains("It had also promised \"I'll trace the rounding, then I'll document"));
+    script.reply("Next is the ledger format.").edit("ledger.py", "1");
+    assert!(!action(&sealed).contains("promised"));
+}
+
+#[test]
+fn a_look_that_was_taken_is_not_ordered_again() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("Let me check where the invoice totals are summed.");
+    assert!(action(&sealed).starts_with("Do what the agent said it would: \"Let me check where"));
+    script.ran("grep -rn total .", 0, "billing.py:3: total = 0");
+    let action = action(&sealed);
+    assert!(action.starts_with(&format!("Go on with the request \"{ASK}\"")), "{action}");
+    assert!(action.contains("has taken that look [e3]"), "{action}");
+}
+
+#[test]
+fn a_merge_that_stopped_is_owed_until_it_is_concluded_or_given_up() {
+    for end in ["git commit --no-edit", "git merge --abort"] {
+        let sealed = Sealed::new();
+        let script = Script::claude(&sealed, 1);
+        script.said("Bring the branch up to date.");
+        script.ran("git merge main", 1, "CONFLICT (content): Merge conflict in vat.py").reply("Both sides are needed.");
+        let step = "Now conclude the `git merge` that stopped on conflicts in `vat.py` [e2].";
+        assert!(action(&sealed).starts_with(step), "{}", action(&sealed));
+        script.ran(end, 0, "").reply("Done.");
+        assert!(!action(&sealed).contains("conclude"), "{end}");
+    }
+}
+
+#[test]
+fn a_verdict_of_failure_outranks_exit_code_0() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said(ASK).ran("./grade totals", 0, "RESULT: FAIL (0/1)\nAn update is available.");
+    assert!(action(&sealed).starts_with("Find out why `./grade totals` printed `RESULT: FAIL (0/1)` [e2]."));
+}
+
+#[test]
+fn an_edit_with_no_result_keeps_a_passing_check_from_ending_the_turn() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).edit("billing.py", "1").ran(TESTS, 0, GREEN).calls("Edit", json!({"file_path": "/shop/vat.py"}));
+    assert!(action(&sealed).starts_with("Go on from the result of"));
+}
+
+#[test]
+fn a_bare_fix_names_what_the_agent_had_listed() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script
+        .said("Review the billing module.")
+        .reply("Two faults:\n\n1. VAT is rounded twice\n2. Refunds lose their sign");
+    script.said("fix them all");
+    assert!(action(&sealed).contains("listed \"1. VAT is rounded twice\", \"2. Refunds lose their sign\" [e2]"));
+}
+
+#[test]
+fn a_reply_that_the_client_marks_as_on_the_way_ends_no_turn() {
+    let words = "Both fixes are small. The first is in the total.";
+    let (claude, codex) = (Sealed::new(), Sealed::new());
+    let message = json!({"role": "assistant", "content": [{"type": "text", "text": words}], "stop_reason": "tool_use"});
+    let script = Script::claude(&claude, 1);
+    script.said(ASK).append(json!({"type": "assistant", "message": message}));
+    let payload = json!({"type": "agent_message", "message": words, "phase": "commentary"});
+    Script::codex(&codex, 1).said(ASK).append(json!({"type": "event_msg", "payload": payload}));
+    for sealed in [&claude, &codex] {
+        assert!(action(sealed).starts_with("Go on from the agent's last words"), "{}", action(sealed));
+    }
+    script.reply("Fixed.");
+    assert!(action(&claude).starts_with("Ask the person what comes next"));
+}
+
+#[test]
+fn a_notice_after_the_last_turn_is_to_be_read() {
+    let sealed = Sealed::new();
+    let notice = "<task-notification><task-id>b1</task-id><status>completed</status>\
+                  <summary>The nightly export finished</summary></task-notification>";
+    Script::claude(&sealed, 1).said(ASK).reply("The export is still running.").said(notice);
+    let action = action(&sealed);
+    assert!(action.starts_with("Act on the notice") && action.contains("The nightly export finished"), "{action}");
+}
+
+#[test]
+fn the_checks_that_a_request_names_are_owed_until_they_run() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script
+        .said(&format!("{ASK} Verify with `{TESTS}` and `ruff check .`."))
+        .edit("billing.py", "1")
+        .ran(TESTS, 0, GREEN);
+    assert!(action(&sealed).contains("Then run `ruff check .`, as [e1] asks."), "{}", action(&sealed));
+    script.ran("ruff check .", 0, "All checks passed!");
+    assert!(action(&sealed).starts_with("Report to the person"), "{}", action(&sealed));
+}
+
+#[test]
+fn words_whose_todo_was_ticked_off_are_not_ordered_again() {
+    for (status, step) in [("completed", "Go on with the request"), ("in_progress", "Do what the agent said")] {
+        let sealed = Sealed::new();
+        let todos = json!({"todos": [{"content": "Round once", "status": status}]});
+        Script::claude(&sealed, 1).said(ASK).reply("Now let me update the task.").tool("TodoWrite", todos, "ok", false);
+        assert!(action(&sealed).starts_with(step), "{}", action(&sealed));
+    }
+}
