@@ -100,7 +100,9 @@ impl Activity {
             _ => {}
         }
         match (call.program, call.after_flags(&["-C", "-c", "-R"])) {
-            ("git", ["commit", ..]) if !words.contains(&"--dry-run") => self.commit(event, step, output, succeeded),
+            ("git", ["commit", ..]) if !call.has(&["--dry-run", "--allow-empty"]) => {
+                self.commit(event, step, output, succeeded)
+            }
             ("git", ["cherry-pick" | "revert" | "rebase" | "merge", ..]) => {
                 for (hash, subject) in output.lines().filter_map(commit_report) {
                     let made = Commit { event, hash: Some(hash.into()), subject: subject.into(), is_amended: false };

@@ -124,9 +124,10 @@ pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
     pieces.flat_map(|piece| piece.split(" and ")).flat_map(|piece| piece.split(" but "))
 }
 
-/// The clauses of a message that may order something, each without its "ok, then can you".
+/// The clauses of a message's plain sentences that may order something, each without its "ok, then can you".
 pub fn orders(text: &str) -> impl Iterator<Item = Cues> {
-    let clauses = sentences(text).flat_map(clauses).map(Cues::of).filter(|it| !it.has(Cue::Negation));
+    let typed = pastes::typed(text).into_iter().flat_map(sentences).filter(|it| !it.contains(['(', ':', '=']));
+    let clauses = typed.flat_map(clauses).map(Cues::of).filter(|it| !it.has(Cue::Negation));
     clauses.map(|it| Cues::of(&it.without_any(&[Cue::Filler, Cue::Preamble, Cue::PoliteRequest, Cue::Later])))
 }
 

@@ -10,6 +10,8 @@ const QUESTION_CHARACTERS: usize = 240;
 const OPTION_CHARACTERS: usize = 140;
 /// How far back the list is looked for from which several numbers were chosen.
 const SEARCHED_EVENTS: usize = 40;
+/// A question is quoted with at most this many sentences before it.
+const LEANED_ON: usize = 2;
 const MOST_OPTIONS: usize = 8;
 /// A question may be followed by a few sentences that advise on it.
 const CLOSING_SENTENCES: usize = 2;
@@ -38,11 +40,13 @@ pub fn closing_question(reply: &str) -> Option<Asked> {
     let mut questions: Vec<_> = prose.take(3).filter(|text| is_question(text)).take(1).chain([last]).collect();
     // "Which one?" takes its meaning from the sentence before it.
     let place = sentences.iter().position(|(text, _)| text == last)?;
-    let before = place.checked_sub(1).map(|place| &sentences[place]).filter(|it| !is_choice(it));
-    let leans_back = |cues: Cues| cues.word_count() < 9 || cues.has(Cue::Anaphor);
-    if questions.len() == 1 && leans_back(Cues::of(last)) {
-        questions
-            .splice(..0, before.map(|(text, _)| text).filter(|text| text.len() > 24 && text.ends_with(['.', '。'])));
+    let mut before = sentences[..place].iter().rev().take_while(|it| !is_choice(it)).map(|(text, _)| text);
+    let cues = Cues::of(last);
+    let mut leans_back = questions.len() == 1 && (cues.word_count() < 9 || cues.has(Cue::Anaphor));
+    while leans_back && questions.len() <= LEANED_ON {
+        let Some(text) = before.find(|text| *text != "[…]").filter(|text| text.len() > 24) else { break };
+        leans_back = Cues::of(text).opens_with(Cue::Anaphor);
+        questions.insert(0, text);
     }
     let question = questions.iter().map(|text| prose::shorten(text, QUESTION_CHARACTERS)).collect::<Vec<_>>().join(" ");
     let choices = sentences[place + 1..].iter().filter(is_choice).map(|(text, _)| text.clone());

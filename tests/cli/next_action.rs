@@ -29,7 +29,11 @@ fn a_commit_that_was_asked_for_names_its_files_until_it_is_made() {
 
 #[test]
 fn a_commit_that_was_forbidden_or_only_spoken_of_is_not_owed() {
-    for request in ["Fix the rounding, but don't commit.", "The last commit broke the rounding, so push back on it."] {
+    for request in [
+        "Fix the rounding, but don't commit.",
+        "The last commit broke the rounding, so push back on it.",
+        "It says:\nerror: push target refs: no object",
+    ] {
         let sealed = Sealed::new();
         Script::claude(&sealed, 1).said(request).edit("billing.py", "1");
         assert!(action(&sealed).contains("Then run the project's tests or build. That is part of"), "{request}");
@@ -86,6 +90,8 @@ fn an_edit_with_no_result_keeps_a_passing_check_from_ending_the_turn() {
     let script = Script::claude(&sealed, 1);
     script.said(ASK).edit("billing.py", "1").ran(TESTS, 0, GREEN).calls("Edit", json!({"file_path": "/shop/vat.py"}));
     assert!(action(&sealed).starts_with("Go on from the result of"));
+    script.calls("Edit", json!({"file_path": "/shop/vat.py", "new_string": "total = round(total)\n".repeat(9)}));
+    assert!(action(&sealed).contains("See whether its last call, `Edit` on `/shop/vat.py`, went through"));
 }
 
 #[test]

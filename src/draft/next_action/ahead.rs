@@ -65,16 +65,17 @@ impl Situation<'_> {
             let step = mend(self.material, run);
             return (run.check.age != CheckAge::Fresh).then(|| step[..1].to_lowercase() + &step[1..]);
         }
-        let (edit, EventKind::Edit { path, .. }) = progress.last_act.map(|(number, event)| (number, &event.kind))?
-        else {
+        let (_, EventKind::Edit { path, .. }) = progress.last_act.map(|(number, event)| (number, &event.kind))? else {
             return None;
         };
         if self.is_plan(path) {
             return None;
         }
-        let is_unchecked = !is_markdown(path) && self.checks.runs.iter().all(|run| run.event < edit);
+        let checked = self.checks.runs.iter().map(|run| run.event).max().max(progress.prompt.map(|it| it.event));
+        let mut since = self.material.timeline.work_back_to(checked);
+        let is_unchecked = since.any(|(_, it)| matches!(&it.kind, EventKind::Edit { path, .. } if !is_markdown(path)));
         Some(match self.usual_check() {
-            _ if !is_unchecked => "read it over".into(),
+            _ if !is_unchecked => "read it over, and report".into(),
             Some(run) => format!("check it with {}", check_name(&run.check)),
             None => "run the project's tests or build".into(),
         })
@@ -137,7 +138,7 @@ impl Situation<'_> {
             edits.map(|edit| self.material.code(edit.path.rsplit('/').next().unwrap_or_default())).collect();
         match names.len() {
             0 => String::new(),
-            ..=MOST_FILES => format!(" the edits to {}", names.join(", ")),
+            1..=MOST_FILES => format!(" the edits to {}", names.join(", ")),
             all => format!(" the edits to {} and {} more", names[..MOST_FILES].join(", "), all - MOST_FILES),
         }
     }

@@ -31,7 +31,13 @@ impl Situation<'_> {
         let opening = requests.clone().take(8).find(|it| !is_aside(it));
         // "Don't show the avatar" asks for a change, where nothing else is open.
         let change = timeline.messages.last().filter(|it| it.role == Role::Rule && *it.occasion == Occasion::Prompt);
-        let request = opening.filter(|it| timeline.state_of(it) == RequestState::Open).or(change).or(requests.next());
+        let request = opening.filter(|it| timeline.state_of(it) == RequestState::Open).or(change);
+        // The agent was still on its way to answering the prompt when the person added to it.
+        let is_unanswered = |it: &&Message| {
+            timeline.replies().find(|(reply, _)| *reply < prompt.event).is_none_or(|(reply, _)| reply < it.event)
+        };
+        let opener = requests.clone().find(|it| *it.occasion != Occasion::MidTurn).filter(is_unanswered);
+        let request = request.or(opener).or(requests.next());
         // The title is of the work in hand only if it opened that, and nothing was committed since.
         let is_in_hand = self.title.event.is_none_or(|event| {
             timeline
@@ -67,7 +73,7 @@ impl Situation<'_> {
                     && !Cues::of(&request.text).ends_with(Cue::EarlierWork)
                     || self.title.is_request && self.title.event == Some(request.event) =>
             {
-                format!("the request {}", self.quote(request))
+                format!("the request {}{}", self.quote(request), self.referent(request))
             }
             (_, request) => format!("the request {}{about}{}", self.quote(request?), self.referent(request?)),
         })

@@ -5,19 +5,25 @@ use super::{Situation, mend};
 use crate::document::{CheckAge, Outcome};
 use crate::draft::checks::Run;
 use crate::draft::last_steps;
-use crate::session::{Event, EventKind, EventNumber, Exit};
+use crate::session::{Event, EventKind, EventNumber, Exit, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::timeline::pastes;
+
+/// A call that only reads or searches has no more than this beside its path.
+const LONGEST_OPTIONS: usize = 160;
 
 impl Situation<'_> {
     /// The most concrete first. There is none if the agent has not begun. With `is_last`, no other step is known to follow.
     pub(super) fn steps_in_hand(&self, progress: &Progress, is_last: bool) -> Vec<String> {
         let (material, Progress { last_words, last_act, failing, .. }) = (self.material, progress);
-        let pending = last_act.filter(|(number, _)| failing.is_none() || !material.ledger.is_check(*number));
+        let unfinished = last_act.and_then(|(number, event)| self.unfinished_command(number, event));
+        // A rerun may show that the failure is gone.
+        let is_rerun = unfinished.is_some() && last_act.is_some_and(|(number, _)| material.ledger.is_check(number));
+        let fresh_failure = failing.filter(|run| run.check.age == CheckAge::Fresh && !is_rerun);
         let steps = [
-            failing.filter(|run| run.check.age == CheckAge::Fresh).map(|run| format!("{}.", mend(material, run))),
-            pending.and_then(|(number, event)| self.unfinished_command(number, event)),
+            fresh_failure.map(|run| format!("{}.", mend(material, run))),
+            unfinished,
             self.awaited_subagents(progress.last_said),
         ];
         let mut steps: Vec<_> = steps.into_iter().flatten().collect();
@@ -42,7 +48,20 @@ impl Situation<'_> {
             (Some(_), None) if is_led => {}
             (Some((number, act)), _) => steps.push(self.after_result(number, act, progress, is_last)),
         }
+        steps.extend(self.unconfirmed_write());
         steps
+    }
+
+    /// The very last call carried a text for a file, and has no result.
+    fn unconfirmed_write(&self) -> Option<String> {
+        let material = self.material;
+        let (event, last) = material.timeline.work().next_back().filter(|(_, last)| is_pending(last))?;
+        let EventKind::Tool(call) = &last.kind else { return None };
+        let path =
+            call.named_path(|text| material.clean(text)).filter(|it| call.input.size() > it.len() + LONGEST_OPTIONS)?;
+        let (tool, path) = (material.code(&call.name), material.code(&material.paths.shown(&path)));
+        (call.role == ToolRole::Other)
+            .then(|| format!("See whether its last call, {tool} on {path}, went through [{event}]."))
     }
 
     fn after_edit(&self, edit: EventNumber, path: &str, progress: &Progress) -> String {
@@ -84,7 +103,12 @@ impl Situation<'_> {
                 format!("Find out why {line} printed {verdict} [{event}].{had_said}")
             }
             (_, Some(words)) => {
-                format!("Carry on with what the agent was doing: {words}. It had got as far as {line} [{event}].")
+                let end = if is_last && !has_more_in_mind {
+                    ": use that result, and report if nothing else is left"
+                } else {
+                    ""
+                };
+                format!("Carry on with what the agent was doing: {words}. It has since run {line} [{event}]{end}.")
             }
             (_, None) => format!("Go on from the result of {line} [{event}]."),
         }

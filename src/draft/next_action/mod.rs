@@ -14,9 +14,10 @@ use crate::document::{CheckAge, Item, ItemKind, Source, Step};
 use crate::evidence::CheckKind;
 use crate::evidence::drift::is_markdown;
 use crate::render::check_name;
-use crate::session::{EventKind, EventNumber, Relay, Stop, ToolRole};
+use crate::session::{Event, EventKind, EventNumber, Relay, Stop, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
+use crate::text::sentences::sentences;
 use crate::text::words::normalised;
 use crate::timeline::{Message, Title, pastes, questions, quotable};
 
@@ -192,7 +193,11 @@ impl Situation<'_> {
             _ => None,
         })?;
         let is_outside = crate::session::recorded_path::is_rooted(&path);
-        if Some(edit) < since || is_outside || self.checks.runs.iter().any(|run| run.event > edit) {
+        // What the agent ran on it may have been a check of its own making.
+        let tries_it = |(_, it): (_, &Event)| matches!(&it.kind, EventKind::Command(it) if !state::only_looks(&it.line) && !it.line.contains("git ") && !it.line.contains("handoff "));
+        let is_tried = self.checks.runs.iter().any(|run| run.event > edit)
+            || self.material.timeline.work_back_to(Some(edit)).any(tries_it);
+        if Some(edit) < since || is_outside || is_tried {
             return None;
         }
         let (step, check) = match self.usual_check() {
@@ -243,10 +248,10 @@ impl Situation<'_> {
     fn closing_reply(&self) -> Option<Closing> {
         let (event, reply) = self.material.timeline.replies().next()?;
         let doubted = self.material.ledger.doubt(event).map(|doubt| normalised(&self.material.clean(&doubt.claim)));
-        let mut units = quotable(&self.material.clean(&reply.load()));
-        units.retain(|unit| {
-            !unit.ends_with(':') && doubted.as_ref().is_none_or(|claim| !normalised(unit).contains(claim))
-        });
+        let is_doubted = |sentence: &&str| doubted.as_ref().is_some_and(|claim| normalised(sentence).contains(claim));
+        let trusted = |unit: &String| sentences(unit).filter(|it| !is_doubted(it)).collect::<Vec<_>>().join(" ");
+        let mut units: Vec<_> = quotable(&self.material.clean(&reply.load())).iter().map(trusted).collect();
+        units.retain(|unit| !unit.is_empty() && !unit.ends_with(':') && !is_doubted(&unit.as_str()));
         let (opening, rest) =
             units.split_at(if units.first()?.len() < AGENT_CHARACTERS / 5 { units.len().min(2) } else { 1 });
         let is_failing = self.checks.failing().any(|run| run.check.age == CheckAge::Fresh);

@@ -14,7 +14,7 @@ pub const LATEST_REPLIES: usize = 6;
 /// After more acts than this, the agent has gone past the step that it announced.
 const ACTS_OF_A_STEP: usize = 7;
 /// Last words with fewer on their topic, like "Let me look closer", come with the words before them.
-const TELLING_WORDS: usize = 3;
+const TELLING_WORDS: usize = 5;
 
 pub struct Progress<'a> {
     /// What opened the turn.
@@ -110,7 +110,11 @@ fn last_words(material: &Material, after: Option<EventNumber>) -> Option<String>
     let mut said = replies.map(|(event, text)| (event, last_sentences(&material.clean(&text.load()))));
     let tells = |(_, words): &(_, String)| topic(words).len() >= TELLING_WORDS;
     let last = said.next()?;
-    let before = said.take(2).find(tells).filter(|_| !tells(&last));
+    let is_same_step = |(event, _): &(EventNumber, String)| {
+        let mut between = material.timeline.work_back_to(Some(*event)).filter(|(number, _)| *number < last.0);
+        !between.any(|(_, it)| matches!(it.kind, EventKind::Edit { .. }))
+    };
+    let before = said.take(2).take_while(is_same_step).find(tells).filter(|_| !tells(&last));
     let before = before.map(|(event, words)| format!(", after \"{words}\" [{event}]")).unwrap_or_default();
     Some(format!("\"{}\" [{}]{before}", last.1, last.0))
 }

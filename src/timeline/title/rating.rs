@@ -27,7 +27,7 @@ pub fn best<'t>(timeline: &Timeline, candidates: Vec<Candidate<'t>>, branch: &st
         (Mentions::of(&topics, 1.0), Mentions::of(&replies, FADING), topic(branch));
     let in_hand = piece_in_hand(timeline);
     let rate = |(it, stems): (&Candidate, &BTreeSet<String>)| {
-        let pieces = timeline.pieces();
+        let (cues, pieces) = (Cues::of(&it.text), timeline.pieces());
         let piece = pieces.iter().rfind(|piece| piece.events.start <= it.event.index()).or(pieces.first());
         let siblings = || candidates.iter().filter(|other| other.origin == it.origin);
         let is_from = |test: &dyn Fn(&Message) -> bool| f32::from(it.request.is_some_and(test));
@@ -53,9 +53,11 @@ pub fn best<'t>(timeline: &Timeline, candidates: Vec<Candidate<'t>>, branch: &st
             (0.5, in_replies.recurrence(stems, 1.0)),
             (0.8, stems.intersection(&branch).take(2).count() as f32),
             (0.4, subject_stems(&it.text).len().min(6) as f32),
+            // "Pick up where we left off" would fit any session.
+            (-4.0, f32::from(stems.is_empty() && cues.has(Cue::EarlierWork))),
             (-1.3, f32::from(it.follows)),
             (-0.6, f32::from(it.text.chars().count() > CHARACTERS)),
-            (-0.3, f32::from(Cues::of(&it.text).has(Cue::Anaphor))),
+            (-0.3, f32::from(cues.has(Cue::Anaphor))),
             (-0.8, is_from(&|request| request.is_question())),
             (-0.6, is_from(&|request| matches!(request.source, Source::Paste | Source::Template))),
         ];

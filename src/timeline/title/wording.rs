@@ -52,7 +52,7 @@ fn trimmed(sentence: &str) -> String {
     let text = words[(1..words.len().min(LONGEST_PREAMBLE)).rfind(is_preamble).unwrap_or(0)..].join(" ");
     let ends = binding::clauses(&text).map(|clause| clause.as_ptr().addr() - text.as_ptr().addr() + clause.len());
     let fitting = ends.map(|end| text[..end].trim_end()).take_while(|start| start.chars().count() <= CHARACTERS).last();
-    let is_whole = |start: &&str| start.matches('"').count() % 2 == 0 && !start.contains('(');
+    let is_whole = |start: &&str| start.matches('"').count().is_multiple_of(2) && !start.contains('(');
     fitting.filter(|start| is_whole(start) && start.len() > CHARACTERS * 2 / 3).unwrap_or(&text).to_owned()
 }
 
