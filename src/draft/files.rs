@@ -17,6 +17,7 @@ enum Way {
     Edited,
     Created,
     Deleted,
+    Restored,
     ByShell,
 }
 
@@ -50,12 +51,13 @@ impl Edits {
         edits.retain(|edit| {
             !edit.path.is_empty() && (edit.way != Way::ByShell || !recorded_path::is_rooted(&edit.path))
         });
-        let removals = material.ledger.shell_removals().map(|(path, event)| (material.paths.shown(path), event));
-        let removals: HashMap<_, _> = removals.collect();
+        let removals = material.ledger.shell_removals().map(|it| (it, Way::Deleted));
+        let discarded = removals.chain(material.ledger.shell_restores().map(|it| (it, Way::Restored)));
+        let discarded: HashMap<_, _> =
+            discarded.map(|((path, event), way)| (material.paths.shown(path), (event, way))).collect();
         for edit in edits.iter_mut().filter(|edit| edit.way != Way::ByShell) {
-            if removals.get(&edit.path).is_some_and(|removal| *removal > edit.last) {
-                edit.way = Way::Deleted;
-            }
+            edit.way =
+                discarded.get(&edit.path).filter(|(event, _)| *event > edit.last).map_or(edit.way, |(_, way)| *way);
         }
         edits.sort_by(|one, other| {
             (one.way == Way::ByShell, other.last, &one.path).cmp(&(other.way == Way::ByShell, one.last, &other.path))
@@ -91,6 +93,7 @@ impl Edits {
             &deleted.map(|edit| edit.path.as_str()).collect::<Vec<_>>(),
             usize::MAX,
         ));
+        items.extend(capped(material, "Edited, then restored from git", &paths(Way::Restored)));
         items.extend(capped(material, "Changed by shell commands", &paths(Way::ByShell)));
         if !still_open.is_empty() && still_open.len() < own.len() {
             items.extend(capped(

@@ -13,8 +13,8 @@ pub fn capture(material: &Material, named: &[String], is_present: bool) -> (Meta
     let session = material.session;
     let now = material.context.env.now();
     // Some clients record only the branch and the commit that they started on.
-    let (branch, commit) = match (&material.activity.branch, &session.commit) {
-        (Some((_, switched)), Some(_)) if session.branch.as_ref() != Some(switched) => (Some(switched.as_str()), None),
+    let (branch, commit) = match (&material.activity.reported_branch, &session.commit) {
+        (Some(switched), Some(_)) if session.branch.as_ref() != Some(switched) => (Some(switched.as_str()), None),
         _ => (session.branch.as_deref(), session.commit.as_deref()),
     };
     let (time, moment) = match session.last_time().filter(|_| !is_present) {

@@ -2,7 +2,7 @@
 
 use super::material::Material;
 use crate::document::{GoalPlace, Item, ItemKind, RequestState, Source};
-use crate::session::{EventNumber, Occasion};
+use crate::session::{Event, EventKind, EventNumber, Occasion};
 use crate::timeline::binding::{self, Lifetime};
 use crate::timeline::rules::Rule;
 use crate::timeline::{Message, Role, pastes, questions};
@@ -13,6 +13,8 @@ const OPENING_BYTES: usize = 360;
 /// Messages typed while the agent worked are open together.
 const MOST_OPEN: usize = 3;
 const PASSING_REPLIES: usize = 3;
+/// This many replies after a request, the one before it may be done, even in the same turn.
+const LONG_TURN: usize = 6;
 
 /// The request that opened the current piece of work, what was asked in it last, and how the session began.
 /// `inherited` is the goal that the session was handed. With `follows_notes`, the notes say what the work is for.
@@ -81,8 +83,15 @@ fn may_be_dealt_with(material: &Material, request: &Message, purpose: &Message) 
     let is_overtaken = later().any(|it| opens_turn(it) && it.role != Role::Response);
     let replies = timeline.replies().take_while(|(reply, _)| *reply > request.event).take(PASSING_REPLIES).count();
     let is_remark = !opens_turn(request) || is_overtaken && request.event != purpose.event;
-    let was_taken_up = timeline.has_edited_after(request.event) || replies > 0 && later().next().is_some();
-    (is_remark || request.is_question()) && was_taken_up || is_remark && replies == PASSING_REPLIES
+    let has_acted = |(_, it): (_, &Event)| {
+        matches!(it.kind, EventKind::Edit { .. })
+            || request.role == Role::Refusal && matches!(it.kind, EventKind::Command(_))
+    };
+    let has_gone_on = later()
+        .any(|it| it.is_request() && timeline.replies().nth(LONG_TURN).is_some_and(|(reply, _)| reply > it.event));
+    let was_taken_up =
+        timeline.work_back_to(Some(request.event)).any(has_acted) || replies > 0 && later().next().is_some();
+    has_gone_on || (is_remark || request.is_question()) && was_taken_up || is_remark && replies == PASSING_REPLIES
 }
 
 pub fn question_before(material: &Material, message: &Message) -> Option<String> {

@@ -18,17 +18,29 @@ const OUTPUT_BYTES: usize = 16_384;
 pub fn item(material: &Material, checks: &Checks) -> Option<Item> {
     let turn = material.timeline.work().rev().take_while(|(_, event)| !matches!(event.kind, EventKind::Said { .. }));
     let turn = turn.filter(|(_, event)| !matches!(event.kind, EventKind::Reply(_) | EventKind::Stop(_)));
+    // In a turn of research, the looks are the work.
+    let only_looked =
+        turn.clone().take(SEARCHED_EVENTS).all(|(_, event)| describe(material, event, false, false).is_none());
     let mut steps: Vec<(String, EventNumber)> = Vec::new();
     for (back, (number, event)) in turn.take(SEARCHED_EVENTS).enumerate() {
-        let step = describe(material, event, back == 0, checks.failing().any(|run| run.event == number))
-            .filter(|step| steps.iter().all(|(told, _)| told != step));
+        let step = describe(
+            material,
+            event,
+            back == 0 || only_looked && is_look(event),
+            checks.failing().any(|run| run.event == number),
+        )
+        .filter(|step| steps.iter().all(|(told, _)| told != step));
         steps.extend(step.filter(|_| steps.len() < MOST_STEPS).map(|step| (step, number)));
     }
     let steps: Vec<_> = steps.iter().rev().map(|(step, number)| format!("{step} [{number}]")).collect();
     (!steps.is_empty()).then(|| Item::ours(ItemKind::LastSteps, steps.join("; ") + "."))
 }
 
-/// A look at the project counts only as the very last step.
+fn is_look(event: &Event) -> bool {
+    matches!(event.kind, EventKind::Read { .. } | EventKind::Command(_))
+}
+
+/// A look at the project counts only with `is_last`.
 fn describe(material: &Material, event: &Event, is_last: bool, is_failing_check: bool) -> Option<String> {
     let file = |path: &str| material.code(&material.paths.shown(path));
     match &event.kind {

@@ -14,6 +14,8 @@ use crate::timeline::{Message, Role, pastes};
 const MOST_COMMITS: usize = 4;
 const MOST_DONE_TODOS: usize = 7;
 const MOST_RUNNING: usize = 6;
+/// After more steps than this, a merge was most likely concluded in a way that is not read.
+const STEPS_OF_A_MERGE: usize = 60;
 const MOST_VARIANTS: usize = 2;
 /// A command that worked is a variant of one that failed within this many commands before it.
 const VARIANT_REACH: usize = 4;
@@ -105,7 +107,10 @@ fn commits(material: &Material) -> Vec<Item> {
 
 /// A merge or the like that stopped during the latest request, as the step that concludes it.
 pub fn open_conflict(material: &Material) -> Option<String> {
-    let conflict = material.activity.conflict.as_ref().filter(|it| !material.timeline.asked_after(it.event))?;
+    let conflict = material.activity.conflict.as_ref().filter(|it| {
+        !material.timeline.asked_after(it.event)
+            && material.timeline.work_back_to(Some(it.event)).nth(STEPS_OF_A_MERGE).is_none()
+    })?;
     let files: Vec<_> = conflict.files.iter().map(|file| material.clean(file)).collect();
     let Conflict { operation, event, .. } = conflict;
     Some(format!("conclude the `git {operation}` that stopped on conflicts in {} [{event}]", prose::some_of(&files)))
@@ -161,7 +166,15 @@ pub fn uncommitted_edit(material: &Material) -> Option<EventNumber> {
     // What was pushed was committed, if only by a rebase.
     let is_committed =
         material.activity.commits.last().map(|it| it.event).max(material.activity.last_push) > Some(edit);
-    (material.session.branch.is_some() && !is_committed).then_some(edit)
+    let is_taken_back = || {
+        let EventKind::Edit { path, .. } = &material.session.event(edit)?.kind else { return None };
+        let path = material.paths.shown(path);
+        material
+            .ledger
+            .shell_restores()
+            .find(|(restored, event)| *event > edit && material.paths.shown(restored) == path)
+    };
+    (material.session.branch.is_some() && !is_committed && is_taken_back().is_none()).then_some(edit)
 }
 
 /// An edit to the project shows that plan mode was left, whatever was recorded.

@@ -3,10 +3,11 @@
 use super::runners;
 use super::shell::{Call, Script, Step};
 use crate::session::recorded_path::{join, within};
-use crate::session::{Command, EventNumber, Exit, Session};
+use crate::session::{Command, EventKind, EventNumber, Exit, Session};
 
 /// Only this many of the latest such commands are parsed.
 const MOST_COMMANDS: usize = 40;
+const SEARCHED_COMMANDS: usize = 500;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Activity {
@@ -14,6 +15,8 @@ pub struct Activity {
     pub commits: Vec<Commit>,
     /// The last one that it switched to.
     pub branch: Option<(EventNumber, String)>,
+    /// The last that git reported for the project's own folder, in a switch, a commit or its status.
+    pub reported_branch: Option<String>,
     pub last_push: Option<EventNumber>,
     /// The remote and the branch, where that push named both.
     pub pushed_to: Option<String>,
@@ -50,7 +53,7 @@ pub struct PullRequest {
 
 impl Activity {
     pub fn of(session: &Session) -> Self {
-        Self::of_latest(session, MOST_COMMANDS)
+        Self { reported_branch: reported_branch(session), ..Self::of_latest(session, MOST_COMMANDS) }
     }
 
     pub(super) fn of_latest(session: &Session, most_commands: usize) -> Self {
@@ -78,21 +81,22 @@ impl Activity {
 
     fn read<'a>(&mut self, event: EventNumber, command: &Command, step: &Step, call: Call, output: &'a str) {
         let words = step.texts();
-        let has_failed = || {
-            ["fatal:", "error:", "nothing to commit", "[rejected]", "(HTTP 4", "Timed out"]
-                .iter()
-                .any(|it| output.contains(it))
-        };
-        let succeeded = command.exit == Exit::Code(0) && !has_failed();
+        let has_failed =
+            || ["fatal:", "error:", "nothing to commit", "[rejected]", "(HTTP 4"].iter().any(|it| output.contains(it));
+        let succeeded = command.exit == Exit::Code(0) && !has_failed() && !output.starts_with("Timed out");
         let body = || value_of(&words, &["--body", "-b"]).or(words.iter().find_map(|word| word.strip_prefix("body=")));
         match (call.program, call.after_flags(&["-C", "-c"])) {
+            (
+                "git",
+                ["merge" | "rebase" | "cherry-pick" | "revert", "--abort" | "--quit"] | ["reset", "--merge", ..],
+            ) => self.conflict = None,
             ("git", [operation @ ("merge" | "rebase" | "cherry-pick" | "revert" | "pull"), ..]) => {
                 let reports = output.lines().filter(|line| line.starts_with("CONFLICT ("));
                 let files: Vec<_> =
                     reports.filter_map(|line| Some(line.split_once(" conflict in ")?.1.into())).collect();
                 if !files.is_empty() {
                     self.conflict = Some(Conflict { event, operation: (*operation).into(), files });
-                } else if succeeded {
+                } else if command.exit == Exit::Code(0) || output.contains("Successfully rebased") {
                     self.conflict = None;
                 }
             }
@@ -100,7 +104,9 @@ impl Activity {
             _ => {}
         }
         match (call.program, call.after_flags(&["-C", "-c", "-R"])) {
-            ("git", ["commit", ..]) if !call.has(&["--dry-run", "--allow-empty"]) => {
+            ("git", ["commit", ..])
+                if !call.has(&["--dry-run"]) && (!call.has(&["--allow-empty"]) || output.contains(" changed")) =>
+            {
                 self.commit(event, step, output, succeeded)
             }
             ("git", ["cherry-pick" | "revert" | "rebase" | "merge", ..]) => {
@@ -172,6 +178,33 @@ impl Activity {
         let subject = printed.map(|(_, subject)| subject).or(asked).map(String::from).or(replaced).unwrap_or_default();
         self.commits.push(Commit { event, hash: printed.map(|(hash, _)| hash.into()), subject, is_amended });
     }
+}
+
+fn reported_branch(session: &Session) -> Option<String> {
+    let project = session.cwd.as_deref()?.to_str()?;
+    let commands =
+        session.events.iter().rev().filter(|event| !event.in_subagent).filter_map(|event| match &event.kind {
+            EventKind::Command(command) => Some(&**command),
+            _ => None,
+        });
+    let is_here = |it: &&Command| {
+        let says = |words: &[&str]| words.iter().any(|word| it.line.contains(word));
+        says(&["git status", "git commit", "git switch", "git checkout", "pr checkout"])
+            && !says(&["cd ", " -C "])
+            && it.cwd.as_deref().is_none_or(|cwd| cwd == project)
+    };
+    fn named(line: &str) -> Option<&str> {
+        let switched = || line.strip_prefix("Switched to ")?.split('\'').nth(1);
+        let committed = || commit_report(line).and_then(|_| line[1..].split(' ').next());
+        let status = line.strip_prefix("On branch ").or_else(|| line.strip_prefix("## ")?.split("...").next());
+        status.or_else(switched).or_else(committed).filter(|name| !name.contains(' ') && *name != "detached")
+    }
+    commands.take(SEARCHED_COMMANDS).filter(is_here).find_map(|command| {
+        // A short status opens its output, while a heading that another command printed may stand anywhere.
+        let output = command.output.load();
+        let lines = output.lines().enumerate().filter(|(place, line)| *place == 0 || !line.starts_with("## "));
+        lines.filter_map(|(_, line)| named(line)).last().map(String::from)
+    })
 }
 
 fn may_act(line: &str) -> bool {

@@ -1,5 +1,6 @@
 //! Which sentences of a text lay down a rule, by their wording alone.
 
+use super::subject::subject_stems;
 use super::{hearsay, pastes};
 use crate::document::Heading;
 use crate::text::cues::{Cue, Cues};
@@ -87,11 +88,13 @@ pub fn lifetime(sentence: &str) -> Option<Lifetime> {
     }
     if whole.has(Cue::Convention) && (whole.has(Cue::Negation) || whole.has(Cue::Correction) || whole.word_count() <= 2)
     {
-        return Some(if whole.has(Cue::Pointing) || whole.word_count() > LONGEST_CONVENTION {
-            Lifetime::Piece
-        } else {
-            Lifetime::Standing
-        });
+        return Some(
+            if whole.has(Cue::Pointing) || whole.word_count() > LONGEST_CONVENTION && !whole.has(Cue::Sweeping) {
+                Lifetime::Piece
+            } else {
+                Lifetime::Standing
+            },
+        );
     }
     let of_clause = |(place, clause): (usize, Cues)| {
         let forbids = clause.has(Cue::Prohibition)
@@ -124,11 +127,17 @@ pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
     pieces.flat_map(|piece| piece.split(" and ")).flat_map(|piece| piece.split(" but "))
 }
 
-/// The clauses of a message's plain sentences that may order something, each without its "ok, then can you".
-pub fn orders(text: &str) -> impl Iterator<Item = Cues> {
-    let typed = pastes::typed(text).into_iter().flat_map(sentences).filter(|it| !it.contains(['(', ':', '=']));
-    let clauses = typed.flat_map(clauses).map(Cues::of).filter(|it| !it.has(Cue::Negation));
-    clauses.map(|it| Cues::of(&it.without_any(&[Cue::Filler, Cue::Preamble, Cue::PoliteRequest, Cue::Later])))
+/// The typed clauses like "commit this" that name no subject, in sentences that order without any reserve.
+/// Each comes without its "ok, then can you".
+pub fn bare_orders(text: &str) -> impl Iterator<Item = Cues> {
+    fn plain(text: &str) -> Cues {
+        Cues::of(&Cues::of(text).without_any(&[Cue::Filler, Cue::Preamble, Cue::PoliteRequest, Cue::Later]))
+    }
+    let reserves = [Cue::Negation, Cue::Prohibition, Cue::Condition, Cue::FirstPerson, Cue::Only, Cue::Asking];
+    let is_order =
+        move |sentence: &&str| !sentence.contains(':') && reserves.iter().all(|cue| !plain(sentence).has(*cue));
+    let orders = pastes::typed(text).into_iter().flat_map(sentences).filter(is_order).flat_map(clauses);
+    orders.map(plain).filter(|it| subject_stems(&it.words).is_empty())
 }
 
 pub(super) fn opens_as_order(sentence: &str) -> bool {

@@ -86,17 +86,17 @@ impl Timeline<'_> {
         !lasts && (message.is_request() || !self.is_in_last_turn(message.event))
     }
 
-    /// A correction in the course of a piece of work is met once the agent has edited and answered. No edit meets a ban.
+    /// "Use an icon instead of the name" in the course of a piece of work, or a request that is one sentence, asks for a
+    /// change. It is met once the agent has edited and answered.
     fn was_applied(&self, rule: &Rule, message: &Message) -> bool {
-        let is_correction = || {
-            (message.is_request() || Cues::of(&rule.text).has(Cue::Convention))
-                && self.pieces().iter().all(|piece| piece.opener != message.event)
+        let asks_for_a_change = || match self.pieces().iter().any(|piece| piece.opener == message.event) {
+            true => rule.text == message.text.trim() && !opens_as_order(&rule.text) && clauses(&rule.text).count() == 1,
+            false => Cues::of(&rule.text).has(Cue::Convention),
         };
         let turn = self.work_from(message.event.index() + 1);
         let mut turn = turn.take_while(|(_, event)| !matches!(event.kind, EventKind::Said { .. }));
         rule.lifetime == Lifetime::Piece
-            && !Stance::of(&rule.text).forbids()
-            && is_correction()
+            && asks_for_a_change()
             && turn.any(|(_, event)| matches!(event.kind, EventKind::Edit { .. }))
             && !self.is_in_last_turn(message.event)
     }
@@ -132,7 +132,9 @@ fn without_errands(sentence: &str) -> &str {
     let all: Vec<_> = clauses(sentence).filter(|clause| !clause.trim().is_empty()).collect();
     let habits = all.iter().filter(|clause| Cues::of(clause).has(Cue::Habit));
     let offset = |clause: &str| clause.as_ptr().addr() - sentence.as_ptr().addr();
-    let only_habits_bind = all.iter().all(|clause| Cues::of(clause).has(Cue::Habit) || lifetime(clause).is_none());
+    let orders = [Cue::TaskVerb, Cue::Generic, Cue::Routine, Cue::Nudge, Cue::Preamble];
+    let is_errand = |clause| lifetime(clause).is_none() && orders.iter().any(|cue| Cues::of(clause).opens_with(*cue));
+    let only_habits_bind = all.iter().all(|clause| Cues::of(clause).has(Cue::Habit) || is_errand(clause));
     match (habits.clone().next(), habits.clone().next_back()) {
         (Some(first), Some(last)) if only_habits_bind => sentence[offset(first)..offset(last) + last.len()].trim(),
         _ => sentence,
@@ -184,10 +186,12 @@ impl Reversals {
     /// of that subject, or plainly asks for what was forbidden for the time being.
     pub fn reverse(&self, rule: &str) -> bool {
         // Of "write it down, don't commit", a later "commit" takes back the half that binds.
-        let mut bans =
-            clauses(rule).filter(|clause| Cues::of(clause).has(Cue::Prohibition) && clause.len() < rule.len());
-        if !Cues::of(rule).has(Cue::Sweeping)
-            && bans.next().is_some_and(|ban| bans.next().is_none() && self.reverse(ban))
+        let binding: Vec<_> = clauses(rule).filter(|clause| lifetime(clause).is_some()).collect();
+        if let [ban] = binding[..]
+            && ban.len() < rule.len()
+            && Cues::of(ban).has(Cue::Prohibition)
+            && !Cues::of(rule).has(Cue::Sweeping)
+            && self.reverse(ban)
         {
             return true;
         }

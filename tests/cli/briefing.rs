@@ -58,8 +58,8 @@ fn an_announced_edit_that_was_made_is_not_ordered_again() {
     let sealed = Sealed::new();
     Script::claude(&sealed, 1).said(ASK).reply("Now I will rewrite the rounding.").edit("billing.py", "1");
     let draft = draft(&sealed);
-    let step = "Complete the change that the agent began: \"Now I will rewrite the rounding.\" [e2]. \
-                It last edited `billing.py` [e3]. Then run the project's tests or build.";
+    let step = "Finish what is left of the change that the agent was making: \"Now I will rewrite the rounding.\" [e2]. \
+                It has edited `billing.py` for that [e3]. Then run the project's tests or build.";
     assert!(section(&draft, "Next action").starts_with(step), "{draft}");
 }
 
@@ -140,7 +140,10 @@ fn a_failure_that_the_agent_set_aside_stays_listed_and_does_not_lead() {
     script.said(ASK).edit("billing.py", "1").ran("pytest", 1, "1 failed in 0.1s");
     script.reply("That failure is unrelated to the rounding.").edit("notes.md", "1");
     let draft = draft(&sealed);
-    assert!(section(&draft, "Next action").starts_with("Complete the change that the agent began"), "{draft}");
+    assert!(
+        section(&draft, "Next action").starts_with("Finish what is left of the change that the agent was making"),
+        "{draft}"
+    );
     assert!(section(&draft, "Unresolved work").contains("`pytest` **failed**"), "{draft}");
 }
 
@@ -399,7 +402,10 @@ fn a_habit_binds_without_the_errands_around_it_and_an_applied_correction_does_no
         .said(ASK)
         .reply("I have a plan.")
         .said("Go ahead with the rounding, make small commits, and tell me the sum.");
-    script.edit("billing.py", "1").reply("Done.").said("The total must stand above the tax line in the billing table.");
+    script
+        .edit("billing.py", "1")
+        .reply("Done.")
+        .said("Use a bold line above the total instead of the grey box in the billing table.");
     script.edit("billing.py", "2").reply("Moved.");
     assert_eq!(section(&draft(&sealed), "Constraints"), "- \"make small commits\" [e3]");
 }
@@ -449,4 +455,27 @@ fn a_plain_order_takes_back_a_ban_that_came_in_passing() {
     assert!(draft(&sealed).contains("## Constraints"));
     script.said("Commit");
     assert!(!draft(&sealed).contains("## Constraints"));
+}
+
+#[test]
+fn a_rule_outlasts_the_edit_the_commit_and_the_other_work_after_it() {
+    for rule in [
+        "Ask me before deleting files, and don't commit.",
+        "Use pnpm for installing and running scripts in this repo, not npm or yarn.",
+        "For the parser, write tests first, but skip that for the UI.",
+    ] {
+        let sealed = Sealed::new();
+        let script = Script::claude(&sealed, 1);
+        script.said(ASK).reply("I see it.").said(rule).edit("billing.py", "1").reply("Done.").said("ok commit");
+        assert!(section(&draft(&sealed), "Constraints").contains(rule), "{rule}");
+    }
+}
+
+#[test]
+fn an_edit_that_git_restored_is_not_uncommitted_work() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.on("vat").said(ASK).edit("billing.py", "1").ran("git restore billing.py", 0, "").reply("Dropped.");
+    let draft = draft(&sealed);
+    assert!(draft.contains("Edited, then restored from git: `billing.py`") && !draft.contains("not commit"), "{draft}");
 }

@@ -28,16 +28,42 @@ fn a_commit_that_was_asked_for_names_its_files_until_it_is_made() {
 }
 
 #[test]
-fn a_commit_that_was_forbidden_or_only_spoken_of_is_not_owed() {
+fn what_was_forbidden_pasted_or_only_spoken_of_is_not_owed() {
     for request in [
-        "Fix the rounding, but don't commit.",
-        "The last commit broke the rounding, so push back on it.",
+        "Fix the rounding. Don't commit and push.",
+        "Fix the rounding. Do not stage, commit, or push anything.",
+        "Fix the rounding. I'll review it, then commit and push myself.",
+        "Fix the rounding. If I approve, commit and push.",
+        "Fix the rounding. Commit only after the review.",
+        "Commit abc123 broke the rounding.",
+        "Push notifications are broken on Android.",
         "It says:\nerror: push target refs: no object",
+        "Fix the rounding. Don't run `pytest tests/live`, it charges real cards.",
+        "Fix this report:\n> It shows with `pytest -q tests`.",
+        "Fix the rounding, and see `rm -rf data && npm test`.",
     ] {
         let sealed = Sealed::new();
         Script::claude(&sealed, 1).said(request).edit("billing.py", "1");
         assert!(action(&sealed).contains("Then run the project's tests or build. That is part of"), "{request}");
     }
+}
+
+#[test]
+fn later_words_of_the_person_s_cancel_what_was_owed() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Fix the rounding, then commit and push.").edit("billing.py", "1");
+    assert!(action(&sealed).contains("commit the edits to `billing.py`, and push."));
+    script.said("Don't commit or push.");
+    assert!(!action(&sealed).contains("commit the edits"), "{}", action(&sealed));
+}
+
+#[test]
+fn a_short_answer_comes_with_the_request_that_it_narrows() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Add a field for the terminal to the form.").reply("There are two forms.").said("yeah bug report only");
+    assert!(action(&sealed).contains("after their \"Add a field for the terminal to the form.\" [e1]"));
 }
 
 #[test]
@@ -65,7 +91,7 @@ fn a_look_that_was_taken_is_not_ordered_again() {
 
 #[test]
 fn a_merge_that_stopped_is_owed_until_it_is_concluded_or_given_up() {
-    for end in ["git commit --no-edit", "git merge --abort"] {
+    for end in ["git commit --no-edit", "git merge --abort", "git reset --merge"] {
         let sealed = Sealed::new();
         let script = Script::claude(&sealed, 1);
         script.said("Bring the branch up to date.");

@@ -2,15 +2,16 @@
 
 use super::progress::Progress;
 use super::{Situation, mend};
-use crate::document::CheckAge;
+use crate::document::{CheckAge, Source};
 use crate::draft::state;
 use crate::evidence::drift::is_markdown;
 use crate::evidence::is_check;
 use crate::render::check_name;
 use crate::session::{EventKind, EventNumber, recorded_path};
 use crate::text::cues::{Cue, Cues};
+use crate::text::fences::fences;
 use crate::text::prose;
-use crate::timeline::binding;
+use crate::timeline::{Message, Role, binding, pastes};
 
 const STEP_CHARACTERS: usize = 120;
 /// After more edits than this, a todo list that stood still says little.
@@ -81,23 +82,25 @@ impl Situation<'_> {
         })
     }
 
-    /// The checks that the turn's prompt or plan names in code spans, and that have not run since, once there is an edit to check.
+    /// The checks that the turn's prompt or plan names, and that have not run since, once there is an edit to check.
     fn unrun_checks(&self, progress: &Progress) -> Option<String> {
         let (material, timeline) = (self.material, &self.material.timeline);
-        let prompt = progress.prompt.filter(|it| timeline.has_edited_after(it.event))?;
-        let text = material.clean(Some(&prompt.text).filter(|text| text.len() <= LONGEST_PLAN && text.contains('`'))?);
+        let prompt = self.unamended(progress).filter(|it| it.text.len() <= LONGEST_PLAN && it.text.contains('`'))?;
+        let text = timeline.has_edited_after(prompt.event).then(|| material.clean(&prompt.text))?;
         let turn = timeline.work_back_to(Some(prompt.event));
         let has_run = |line: &str| {
             turn.clone().any(|(_, it)| matches!(&it.kind, EventKind::Command(ran) if ran.line.contains(line)))
         };
-        let mut named: Vec<_> = text
-            .split('`')
-            .skip(1)
-            .step_by(2)
-            .flat_map(str::lines)
-            .map(|line| line.split(" #").next().unwrap_or(line).trim())
-            .filter(|line| line.contains(' ') && is_check(line, &material.context.settings))
-            .collect();
+        // Beside a check may stand only other calls of its program, such as a formatter's task.
+        let is_plain_check = |line: &str| {
+            let mut programs = line.split(" && ").map(|step| step.split(' ').next());
+            let first = programs.next().flatten();
+            !line.replace(" && ", " ").contains(['|', ';', '&', '$', '>'])
+                && programs.all(|it| it == first)
+                && is_check(line, &material.context.settings)
+        };
+        let mut named = named_commands(&text, prompt.source);
+        named.retain(|line| line.contains(' ') && is_plain_check(line));
         named.dedup();
         let unrun: Vec<_> = named
             .iter()
@@ -111,8 +114,10 @@ impl Situation<'_> {
     /// The commit, push and pull request that the turn's prompt asks for, and that have not happened since.
     pub(super) fn owed_routine(&self, progress: &Progress) -> Vec<String> {
         let activity = &self.material.activity;
-        let Some(prompt) = progress.prompt.filter(|it| it.text.len() <= LONGEST_ORDER) else { return Vec::new() };
-        let orders: Vec<_> = binding::orders(&prompt.text).collect();
+        let Some(prompt) = self.unamended(progress).filter(|it| it.text.len() <= LONGEST_ORDER) else {
+            return Vec::new();
+        };
+        let orders: Vec<_> = binding::bare_orders(&prompt.text).collect();
         let is_owed =
             |cue, done: Option<EventNumber>| done < Some(prompt.event) && orders.iter().any(|it: &Cues| it.has(cue));
         let last_commit = activity.commits.last().map(|commit| commit.event);
@@ -129,6 +134,16 @@ impl Situation<'_> {
                 .then(|| "open the pull request".into()),
         ];
         steps.into_iter().flatten().collect()
+    }
+
+    /// The turn's prompt, unless the person has said more since, which may take an order of it back.
+    fn unamended<'p>(&self, progress: &Progress<'p>) -> Option<&'p Message<'p>> {
+        let mut latest = self.material.timeline.messages.iter().rev();
+        progress.prompt.filter(|prompt| {
+            latest
+                .find(|it| it.role != Role::Response || it.event == prompt.event)
+                .is_some_and(|it| it.event == prompt.event)
+        })
     }
 
     fn edits_since(&self, commit: Option<EventNumber>) -> String {
@@ -157,4 +172,25 @@ impl Situation<'_> {
                     && later.all(|(_, it)| !matches!(it.kind, EventKind::Plan(_) | EventKind::Said { .. }))
             })
     }
+}
+
+/// What the person typed in code spans, or a plan that they approved holds as code, apart from lines that forbid or quote.
+fn named_commands(text: &str, source: Source) -> Vec<&str> {
+    let (own, blocks) = match source {
+        Source::Plan => (vec![text], fences(text)),
+        Source::Person => (pastes::typed(text), Vec::new()),
+        _ => return Vec::new(),
+    };
+    let lines = own
+        .into_iter()
+        .flat_map(str::lines)
+        .filter(|line| line.contains('`') && !line.starts_with('>') && !line.contains("```"));
+    let forbids = |line: &str| {
+        Cues::of(line).has(Cue::Prohibition)
+            || line.split('`').next().is_some_and(|lead| Cues::of(lead).has(Cue::Negation))
+    };
+    let asking = lines.filter(|line| !forbids(line));
+    let in_spans = asking.flat_map(|line| line.split('`').skip(1).step_by(2));
+    let in_blocks = blocks.into_iter().flat_map(|block| text[block.bytes].lines().filter(|line| !line.contains('`')));
+    in_spans.chain(in_blocks).map(|line| line.split(" #").next().unwrap_or(line).trim()).collect()
 }

@@ -97,7 +97,17 @@ impl Situation<'_> {
                 .filter(|_| request.is_request() && subject_stems(&request.text).is_empty())?;
             Some(format!(", after the agent's \"{}\" [{event}]", prose::shorten(&opening, REPORT_CHARACTERS)))
         };
-        report.and_then(words).unwrap_or_default()
+        // "Yeah, only the first" narrows the request just before it.
+        let narrowed = || {
+            let leans_back = !request.stands_alone() && request.is_request() && topic(&request.text).len() <= 2;
+            let earlier = self.material.timeline.requests().rev().find(|it| leans_back && it.event < request.event)?;
+            let between = &self.material.session.events[earlier.event.index() + 1..request.event.index()];
+            let only_talk = between
+                .iter()
+                .all(|it| matches!(it.kind, EventKind::Reply(_) | EventKind::Said { .. } | EventKind::Stop(_)));
+            only_talk.then(|| format!(", after their {}", self.quote(earlier)))
+        };
+        report.and_then(words).unwrap_or_default() + &narrowed().unwrap_or_default()
     }
 
     pub(super) fn quote(&self, message: &Message) -> String {

@@ -28,7 +28,8 @@ impl Situation<'_> {
         let title = &self.title.text;
         let Some(asked) = self.asked().or_else(|| progress.failing.map(|_| format!("the work on \"{title}\""))) else {
             let handed = self.handed_action(&format!("the session was handed this action, and {reason}"));
-            return handed.or_else(|| Some(Item::action(Step::Other, format!("Go on with \"{title}\"."), reason)));
+            let steps = [vec![format!("Go on with \"{title}\".")], self.steps_in_hand(&progress, true)].concat();
+            return handed.or_else(|| Some(Item::action(Step::Other, steps.join(" "), reason)));
         };
         let step = progress.failing.map_or(Step::Other, |run| Step::Check(run.check.clone()));
         Some(Item::action(step, self.sentences(&progress, asked).join(" "), reason))
@@ -38,12 +39,15 @@ impl Situation<'_> {
     fn sentences(&self, progress: &Progress, mut asked: String) -> Vec<String> {
         let ahead = self.steps_ahead(progress);
         let mut in_hand = self.steps_in_hand(progress, ahead.is_empty());
+        let mut part_of = format!("That is part of {asked}.");
         match self.added_words(&asked, progress) {
-            Some(words) if progress.is_begun() => asked += &format!(", to which the person added {words}"),
+            Some(words) if progress.is_begun() => {
+                part_of = format!("The turn began with {asked}, and the person added {words}.");
+                asked += &format!(", to which the person added {words}");
+            }
             Some(words) => in_hand.insert(0, format!("Follow the person's last words: {words}.")),
             None => {}
         }
-        let part_of = format!("That is part of {asked}.");
         let routine = progress.prompt.filter(|it| it.role == Role::Routine).map(|_| self.owed_routine(progress));
         match (in_hand.len(), routine) {
             (0, Some(steps)) if !steps.is_empty() => vec![format!("Now {}.", steps.join(", and ")), part_of],
@@ -53,14 +57,13 @@ impl Situation<'_> {
         }
     }
 
-    /// What the person lately added to the request in hand while the agent worked, unless `asked` has it.
+    /// What the person added to the request in hand while the agent worked, unless `asked` has it. A refusal soon passes.
     fn added_words(&self, asked: &str, progress: &Progress) -> Option<String> {
         let timeline = &self.material.timeline;
-        let lately =
-            progress.prompt.map(|it| it.event).max(timeline.replies().nth(LATEST_REPLIES).map(|(event, _)| event));
+        let lately = timeline.replies().nth(LATEST_REPLIES).map(|(event, _)| event);
         let latest = timeline.messages.iter().rev().take(2).take_while(|it| {
-            Some(it.event) > lately
-                && (matches!(it.role, Role::Rule | Role::Refusal) || *it.occasion == Occasion::MidTurn)
+            let adds = matches!(it.role, Role::Rule | Role::Refusal) || *it.occasion == Occasion::MidTurn;
+            adds && Some(it.event) > progress.prompt.map(|it| it.event) && (it.is_request() || Some(it.event) > lately)
         });
         let worded = latest.filter(|it| !asked.contains(&self.quote(it))).map(|it| {
             let refused = timeline.refused_call(it.event, &|text| self.material.clean(text));

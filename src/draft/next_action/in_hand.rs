@@ -68,12 +68,16 @@ impl Situation<'_> {
         let path = self.material.code(&self.material.paths.shown(path));
         match &progress.last_words {
             Some(words) if progress.announced == Announced::Passed => {
-                format!("Complete the change to {path} [{edit}]. Several steps before it, the agent had said {words}.")
+                format!(
+                    "Finish what is left of the change to {path} [{edit}]. Several steps before it, the agent had said {words}."
+                )
             }
             Some(words) => {
-                format!("Complete the change that the agent began: {words}. It last edited {path} [{edit}].")
+                format!(
+                    "Finish what is left of the change that the agent was making: {words}. It has edited {path} for that [{edit}]."
+                )
             }
-            None => format!("Complete the change to {path} [{edit}]."),
+            None => format!("Finish what is left of the change to {path} [{edit}]."),
         }
     }
 
@@ -91,7 +95,8 @@ impl Situation<'_> {
             || activity.pull_requests.iter().any(|it| it.event == event)
             || progress.prompt.is_some_and(|prompt| material.timeline.has_edited_after(prompt.event))
                 && self.checks.runs.iter().any(|run| run.event == event && is_verified(run));
-        let has_more_in_mind = words.is_some_and(|words| Cues::of(words).has(Cue::Later))
+        let mut last_reply = material.timeline.replies().take(1).filter(|_| words.is_some());
+        let has_more_in_mind = last_reply.any(|(_, reply)| Cues::of(&reply.load()).has(Cue::Later))
             || material.timeline.work().next_back().is_some_and(|(_, last)| is_pending(last));
         let output = command.output.load();
         match (pastes::failure_line(&output), words) {

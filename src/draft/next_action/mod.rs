@@ -11,8 +11,8 @@ use super::files::Edits;
 use super::material::Material;
 use super::{last_steps, state};
 use crate::document::{CheckAge, Item, ItemKind, Source, Step};
-use crate::evidence::CheckKind;
 use crate::evidence::drift::is_markdown;
+use crate::evidence::{CheckKind, DoubtKind};
 use crate::render::check_name;
 use crate::session::{Event, EventKind, EventNumber, Relay, Stop, ToolRole};
 use crate::text::cues::{Cue, Cues};
@@ -194,7 +194,7 @@ impl Situation<'_> {
         })?;
         let is_outside = crate::session::recorded_path::is_rooted(&path);
         // What the agent ran on it may have been a check of its own making.
-        let tries_it = |(_, it): (_, &Event)| matches!(&it.kind, EventKind::Command(it) if !state::only_looks(&it.line) && !it.line.contains("git ") && !it.line.contains("handoff "));
+        let tries_it = |(_, it): (_, &Event)| matches!(&it.kind, EventKind::Command(it) if !state::only_looks(&it.line) && ["git commit", "git add", "git push", "handoff "].iter().all(|call| !it.line.contains(call)));
         let is_tried = self.checks.runs.iter().any(|run| run.event > edit)
             || self.material.timeline.work_back_to(Some(edit)).any(tries_it);
         if Some(edit) < since || is_outside || is_tried {
@@ -247,9 +247,15 @@ impl Situation<'_> {
     /// A claim that is in doubt stands elsewhere.
     fn closing_reply(&self) -> Option<Closing> {
         let (event, reply) = self.material.timeline.replies().next()?;
-        let doubted = self.material.ledger.doubt(event).map(|doubt| normalised(&self.material.clean(&doubt.claim)));
-        let is_doubted = |sentence: &&str| doubted.as_ref().is_some_and(|claim| normalised(sentence).contains(claim));
-        let trusted = |unit: &String| sentences(unit).filter(|it| !is_doubted(it)).collect::<Vec<_>>().join(" ");
+        let doubt = self.material.ledger.doubt(event);
+        let claim = doubt.as_ref().map(|doubt| normalised(&self.material.clean(&doubt.claim)));
+        let is_doubted = |text: &&str| claim.as_ref().is_some_and(|claim| normalised(text).contains(claim));
+        // "I fixed it" falls with the contradicted "All tests pass" beside it.
+        let is_contradicted = doubt.is_some_and(|doubt| matches!(doubt.kind, DoubtKind::Contradicted(_)));
+        let trusted = |unit: &String| match is_contradicted {
+            true => unit.clone(),
+            false => sentences(unit).filter(|it| !is_doubted(it)).collect::<Vec<_>>().join(" "),
+        };
         let mut units: Vec<_> = quotable(&self.material.clean(&reply.load())).iter().map(trusted).collect();
         units.retain(|unit| !unit.is_empty() && !unit.ends_with(':') && !is_doubted(&unit.as_str()));
         let (opening, rest) =

@@ -51,6 +51,7 @@ impl<'a> Progress<'a> {
         let last_act = acts.next();
         let announced = match last_act {
             _ if has_ticked_todo(material, last_said) || acts.nth(ACTS_OF_A_STEP - 1).is_some() => Announced::Passed,
+            None if timeline.work_back_to(last_said).nth(ACTS_OF_A_STEP).is_some() => Announced::Passed,
             None if last_said > persons => announced_look(timeline).map_or(Announced::InHand, Announced::Looked),
             _ => Announced::InHand,
         };

@@ -19,8 +19,8 @@ pub struct Changes {
     sources: Vec<Change>,
     markdown: Vec<Change>,
     by_shell: Vec<(EventNumber, String)>,
-    /// What a shell line removed, and none wrote again.
-    pub removed: HashMap<String, EventNumber>,
+    /// What a shell line removed or had git restore, and none wrote again.
+    pub discarded: HashMap<String, (EventNumber, How)>,
     undone: Vec<Range<Moment>>,
     /// The last change, if it put earlier ones in a stash.
     final_stash: Option<Moment>,
@@ -33,7 +33,7 @@ impl Changes {
             places: &places,
             changes: Vec::new(),
             by_shell: Vec::new(),
-            removed: HashMap::new(),
+            discarded: HashMap::new(),
             outputs: HashSet::new(),
             has_built: false,
         };
@@ -51,7 +51,7 @@ impl Changes {
             }
         }
         entries.iter().filter(|entry| entry.command.exit != Exit::NeverRan).for_each(|entry| finder.add_line(entry));
-        let Finder { mut changes, by_shell, removed, .. } = finder;
+        let Finder { mut changes, by_shell, discarded, .. } = finder;
         changes.sort_by_key(|change| change.moment);
         let undone = detours::find(&mut changes);
         let mut generated = HashMap::<String, bool, foldhash::fast::RandomState>::default();
@@ -64,7 +64,7 @@ impl Changes {
             _ => None,
         };
         let markdown = changes.extract_if(.., |change| places::is_markdown(&change.path)).collect();
-        Self { places, sources: changes, markdown, by_shell, removed, undone, final_stash }
+        Self { places, sources: changes, markdown, by_shell, discarded, undone, final_stash }
     }
 
     pub fn shell_edits(&self) -> Vec<(EventNumber, String)> {
@@ -103,7 +103,7 @@ struct Finder<'a> {
     places: &'a Places,
     changes: Vec<Change>,
     by_shell: Vec<(EventNumber, String)>,
-    removed: HashMap<String, EventNumber>,
+    discarded: HashMap<String, (EventNumber, How)>,
     /// The files that checks wrote so far: their logs, and what `-o` named.
     outputs: HashSet<String>,
     has_built: bool,
@@ -173,8 +173,8 @@ impl Finder<'_> {
                 self.by_shell.push(edit);
             }
             match how {
-                How::Removed => self.removed.insert(path.clone(), moment.event),
-                _ => self.removed.remove(&path),
+                How::Removed | How::Restored => self.discarded.insert(path.clone(), (moment.event, how.clone())),
+                _ => self.discarded.remove(&path),
             };
             self.add(moment, path, how);
         }

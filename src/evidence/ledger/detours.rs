@@ -21,7 +21,7 @@ pub struct Change {
     pub detour_start: Option<Moment>,
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum How {
     Created,
     Written,

@@ -37,6 +37,7 @@ pub use check::is_check;
 pub use doubt::DoubtKind;
 
 use self::changes::Changes;
+use self::detours::How;
 use self::entry::{Entry, Run};
 use self::judge::Verdict;
 use self::line::Line;
@@ -133,7 +134,17 @@ impl<'s> Ledger<'s> {
 
     /// Those that a shell line removed for good, and where.
     pub fn shell_removals(&self) -> impl Iterator<Item = (&str, EventNumber)> {
-        self.changes.removed.iter().map(|(path, event)| (path.as_str(), *event))
+        self.discarded(How::Removed)
+    }
+
+    /// Those that git put back as it held them.
+    pub fn shell_restores(&self) -> impl Iterator<Item = (&str, EventNumber)> {
+        self.discarded(How::Restored)
+    }
+
+    fn discarded(&self, way: How) -> impl Iterator<Item = (&str, EventNumber)> {
+        let discarded = self.changes.discarded.iter().filter(move |(_, (_, how))| *how == way);
+        discarded.map(|(path, (event, _))| (path.as_str(), *event))
     }
 
     /// When the session stashed changes.

@@ -3,14 +3,14 @@
 use super::wording::{self, CHARACTERS, TELLING_WORDS};
 use crate::document::Source;
 use crate::evidence::repository::Activity;
-use crate::session::{EventKind, EventNumber, ToolRole};
+use crate::session::{EventKind, EventNumber};
 use crate::timeline::{Clean, Message, Role, Timeline, plain_sentences, topic};
 
 /// Of each origin, only the latest few count.
 const MOST_REQUESTS: usize = 10;
 const MOST_COMMITS: usize = 10;
 const MOST_OTHERS: usize = 5;
-/// Plans, subagents and documents are looked for among this many of the latest events.
+/// Plans and documents are looked for among this many of the latest events.
 const SEARCHED_EVENTS: usize = 3_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -22,7 +22,6 @@ pub enum Origin {
     Request,
     /// The last commit, or how the last reply opens, after a prepared prompt that is the same for any task.
     Outcome,
-    Subagent,
     /// The name of a Markdown file that was written.
     Document,
 }
@@ -105,12 +104,6 @@ impl Timeline<'_> {
                 EventKind::Plan(text) if has_room(Origin::Plan) => {
                     (Origin::Plan, wording::heading(&clean(&text.load())))
                 }
-                EventKind::Tool(call) => match &call.role {
-                    ToolRole::Subagent { description, .. } if has_room(Origin::Subagent) => {
-                        (Origin::Subagent, Some(clean(description)))
-                    }
-                    _ => continue,
-                },
                 // The client names a plan's file at random.
                 EventKind::Edit { path, .. }
                     if self.session.plan_mode || self.session.plan_file.as_ref() == Some(path) =>

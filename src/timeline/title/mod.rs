@@ -37,7 +37,11 @@ impl Timeline<'_> {
     /// The best-rated wording, and beside it what else tells the session apart: its branch, or else its file.
     pub fn title(&self, activity: &Activity, clean: Clean) -> Option<Title> {
         let clean = |text: &str| clean(&text[..text.floor_char_boundary(REACH)]);
-        let branch = activity.branch.as_ref().map(|(_, name)| name).or(self.session.branch.as_ref());
+        let branch = activity
+            .reported_branch
+            .as_ref()
+            .or(activity.branch.as_ref().map(|(_, name)| name))
+            .or(self.session.branch.as_ref());
         let branch = branch.filter(|it| !matches!(it.as_str(), "main" | "master" | "HEAD" | "develop" | "dev"));
         let branch = branch.map(|name| clean(name));
         let best = rating::best(self, self.candidates(activity, &clean), branch.as_deref().unwrap_or_default());

@@ -33,10 +33,9 @@ pub fn best<'t>(timeline: &Timeline, candidates: Vec<Candidate<'t>>, branch: &st
         let is_from = |test: &dyn Fn(&Message) -> bool| f32::from(it.request.is_some_and(test));
         let of_origin = match it.origin {
             Origin::Plan | Origin::Client | Origin::PullRequest => 0.8,
-            Origin::Document => 0.4,
+            Origin::Document => 0.3,
             Origin::Commit => 0.0,
             Origin::Outcome => 3.0,
-            Origin::Subagent => -0.6,
             Origin::Request => -0.9,
         };
         let terms = [
