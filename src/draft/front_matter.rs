@@ -12,9 +12,10 @@ use crate::store::Saving;
 pub fn capture(material: &Material, named: &[String], is_present: bool) -> (Meta, Vec<String>) {
     let session = material.session;
     let now = material.context.env.now();
-    // Some clients record only the branch and the commit that they started on.
-    let (branch, commit) = match (&material.activity.reported_branch, &session.commit) {
-        (Some(switched), Some(_)) if session.branch.as_ref() != Some(switched) => (Some(switched.as_str()), None),
+    // Some clients record only the branch and the commit that they started on, and others lag behind a switch.
+    let is_newer = |event| session.commit.is_some() || event > material.timeline.recent_since(2);
+    let (branch, commit) = match &material.activity.reported_branch {
+        Some((event, name)) if is_newer(*event) && session.branch.as_ref() != Some(name) => (Some(name.as_str()), None),
         _ => (session.branch.as_deref(), session.commit.as_deref()),
     };
     let (time, moment) = match session.last_time().filter(|_| !is_present) {

@@ -89,8 +89,8 @@ fn may_be_dealt_with(material: &Material, request: &Message, purpose: &Message) 
     };
     let has_gone_on = later()
         .any(|it| it.is_request() && timeline.replies().nth(LONG_TURN).is_some_and(|(reply, _)| reply > it.event));
-    let was_taken_up =
-        timeline.work_back_to(Some(request.event)).any(has_acted) || replies > 0 && later().next().is_some();
+    let was_taken_up = timeline.work_back_to(Some(request.event)).any(has_acted)
+        || replies > 0 && (request.is_question() && is_remark || later().next().is_some());
     has_gone_on || (is_remark || request.is_question()) && was_taken_up || is_remark && replies == PASSING_REPLIES
 }
 

@@ -1,6 +1,6 @@
 //! Where the work stands, from what the session did: todos, commits, its pull request, and what still runs.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::material::Material;
 use crate::document::{Body, Heading, Item, ItemKind, Mark, RequestState, Source, TodoState};
@@ -16,6 +16,7 @@ const MOST_DONE_TODOS: usize = 7;
 const MOST_RUNNING: usize = 6;
 /// After more steps than this, a merge was most likely concluded in a way that is not read.
 const STEPS_OF_A_MERGE: usize = 60;
+const EDITS_OF_A_TODO: usize = 12;
 const MOST_VARIANTS: usize = 2;
 /// A command that worked is a variant of one that failed within this many commands before it.
 const VARIANT_REACH: usize = 4;
@@ -75,9 +76,16 @@ pub fn are_todos_overtaken(material: &Material) -> bool {
     later.any(|it| timeline.state_of(it) == RequestState::Done || is_new_work(it))
 }
 
+/// Whether the agent has edited much while the list stood still, so that it may have done them without a tick.
+pub fn are_todos_left_behind(material: &Material) -> bool {
+    let Some(changed) = material.session.todos_changed else { return false };
+    let since = material.timeline.work_back_to(Some(changed));
+    since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. })).nth(EDITS_OF_A_TODO).is_some()
+}
+
 fn open_todo(material: &Material, todo: &Todo) -> Item {
     let state = match todo.in_progress {
-        _ if are_todos_overtaken(material) => TodoState::Overtaken,
+        _ if are_todos_overtaken(material) || are_todos_left_behind(material) => TodoState::Overtaken,
         true => TodoState::InProgress,
         false => TodoState::Waiting,
     };
@@ -152,34 +160,35 @@ fn host(material: &Material) -> Vec<Item> {
     items
 }
 
-fn last_edit(material: &Material) -> Option<EventNumber> {
-    let is_in_project = |path: &str| !recorded_path::is_rooted(&material.paths.shown(path));
-    let mut events = material.session.numbered().rev();
-    events
-        .find(|(_, event)| matches!(&event.kind, EventKind::Edit { path, .. } if is_in_project(path)))
-        .map(|(edit, _)| edit)
+/// In the project, among those that `count` by their path as it is shown.
+fn last_edit(material: &Material, count: impl Fn(EventNumber, &str) -> bool) -> Option<EventNumber> {
+    let mut outside = HashSet::<_, foldhash::fast::RandomState>::default();
+    material.session.numbered().rev().find_map(|(edit, event)| match &event.kind {
+        EventKind::Edit { path, .. } if !outside.contains(path) => {
+            let shown = material.paths.shown(path);
+            let is_outside = recorded_path::is_rooted(&shown);
+            outside.extend(is_outside.then_some(path));
+            (!is_outside && count(edit, &shown)).then_some(edit)
+        }
+        _ => None,
+    })
 }
 
 /// The last edit in a repository, if no commit of the session's followed it.
 pub fn uncommitted_edit(material: &Material) -> Option<EventNumber> {
-    let edit = last_edit(material)?;
+    let discarded = material.ledger.shell_restores().chain(material.ledger.shell_removals());
+    let discarded: HashMap<_, _> = discarded.map(|(path, event)| (material.paths.shown(path), event)).collect();
+    let edit = last_edit(material, |edit, path| discarded.get(path).is_none_or(|event| *event < edit))?;
     // What was pushed was committed, if only by a rebase.
     let is_committed =
         material.activity.commits.last().map(|it| it.event).max(material.activity.last_push) > Some(edit);
-    let is_taken_back = || {
-        let EventKind::Edit { path, .. } = &material.session.event(edit)?.kind else { return None };
-        let path = material.paths.shown(path);
-        material
-            .ledger
-            .shell_restores()
-            .find(|(restored, event)| *event > edit && material.paths.shown(restored) == path)
-    };
-    (material.session.branch.is_some() && !is_committed && is_taken_back().is_none()).then_some(edit)
+    (material.session.branch.is_some() && !is_committed).then_some(edit)
 }
 
 /// An edit to the project shows that plan mode was left, whatever was recorded.
 pub fn is_planning(material: &Material) -> bool {
-    material.session.plan_mode && last_edit(material) < material.timeline.messages.last().map(|it| it.event)
+    material.session.plan_mode
+        && last_edit(material, |_, _| true) < material.timeline.messages.last().map(|it| it.event)
 }
 
 fn planning(material: &Material) -> Option<Item> {
@@ -190,7 +199,7 @@ fn planning(material: &Material) -> Option<Item> {
         kind => matches!(kind, EventKind::Plan(_) | EventKind::Said { occasion: Occasion::ApprovedPlan, .. }),
     };
     // In a second round of planning, the file still holds the plan that was carried out.
-    let since = last_edit(material).filter(|_| is_planning(material)).map_or(0, EventNumber::index);
+    let since = last_edit(material, |_, _| true).filter(|_| is_planning(material)).map_or(0, EventNumber::index);
     let file = session
         .plan_file
         .as_deref()

@@ -16,7 +16,7 @@ pub struct Activity {
     /// The last one that it switched to.
     pub branch: Option<(EventNumber, String)>,
     /// The last that git reported for the project's own folder, in a switch, a commit or its status.
-    pub reported_branch: Option<String>,
+    pub reported_branch: Option<(EventNumber, String)>,
     pub last_push: Option<EventNumber>,
     /// The remote and the branch, where that push named both.
     pub pushed_to: Option<String>,
@@ -180,14 +180,15 @@ impl Activity {
     }
 }
 
-fn reported_branch(session: &Session) -> Option<String> {
+fn reported_branch(session: &Session) -> Option<(EventNumber, String)> {
     let project = session.cwd.as_deref()?.to_str()?;
-    let commands =
-        session.events.iter().rev().filter(|event| !event.in_subagent).filter_map(|event| match &event.kind {
-            EventKind::Command(command) => Some(&**command),
+    let commands = session.numbered().rev().filter(|(_, event)| !event.in_subagent).filter_map(|(number, event)| {
+        match &event.kind {
+            EventKind::Command(command) => Some((number, &**command)),
             _ => None,
-        });
-    let is_here = |it: &&Command| {
+        }
+    });
+    let is_here = |(_, it): &(_, &Command)| {
         let says = |words: &[&str]| words.iter().any(|word| it.line.contains(word));
         says(&["git status", "git commit", "git switch", "git checkout", "pr checkout"])
             && !says(&["cd ", " -C "])
@@ -199,11 +200,11 @@ fn reported_branch(session: &Session) -> Option<String> {
         let status = line.strip_prefix("On branch ").or_else(|| line.strip_prefix("## ")?.split("...").next());
         status.or_else(switched).or_else(committed).filter(|name| !name.contains(' ') && *name != "detached")
     }
-    commands.take(SEARCHED_COMMANDS).filter(is_here).find_map(|command| {
+    commands.take(SEARCHED_COMMANDS).filter(is_here).find_map(|(event, command)| {
         // A short status opens its output, while a heading that another command printed may stand anywhere.
         let output = command.output.load();
         let lines = output.lines().enumerate().filter(|(place, line)| *place == 0 || !line.starts_with("## "));
-        lines.filter_map(|(_, line)| named(line)).last().map(String::from)
+        lines.filter_map(|(_, line)| named(line)).last().map(|name| (event, name.into()))
     })
 }
 

@@ -383,6 +383,8 @@ fn a_file_that_a_shell_line_removed_is_no_longer_edited() {
     let script = Script::claude(&sealed, 1);
     script.said(ASK).edit("billing.py", "1").edit("probe.py", "1").ran("rm probe.py", 0, "").reply("Done.");
     assert!(section(&draft(&sealed), "Repos / files / paths").contains("Deleted or moved: `probe.py`"));
+    script.on("vat").ran("git commit -qam Round", 0, "").edit("probe.py", "2").ran("rm probe.py", 0, "").reply("Done.");
+    assert!(!draft(&sealed).contains("not commit"));
 }
 
 #[test]
@@ -478,4 +480,19 @@ fn an_edit_that_git_restored_is_not_uncommitted_work() {
     script.on("vat").said(ASK).edit("billing.py", "1").ran("git restore billing.py", 0, "").reply("Dropped.");
     let draft = draft(&sealed);
     assert!(draft.contains("Edited, then restored from git: `billing.py`") && !draft.contains("not commit"), "{draft}");
+}
+
+#[test]
+fn a_phrase_that_recurs_stands_beside_a_title_that_lacks_it_unless_it_is_a_secret() {
+    for (phrase, is_shown) in [("the credit notes", true), ("password: \"orange walrus kettle\"", false)] {
+        let sealed = Sealed::new();
+        let script = Script::claude(&sealed, 1);
+        script.said(ASK).reply("Done.");
+        for _ in 0..4 {
+            script.said("go on").reply(&format!("It is about {phrase} here."));
+        }
+        let draft = draft(&sealed);
+        assert_eq!(draft.lines().next().unwrap().ends_with("(credit notes)"), is_shown, "{draft}");
+        assert!(!draft.contains("walrus"), "{draft}");
+    }
 }

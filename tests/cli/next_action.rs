@@ -179,3 +179,21 @@ fn words_whose_todo_was_ticked_off_are_not_ordered_again() {
         assert!(action(&sealed).starts_with(step), "{}", action(&sealed));
     }
 }
+
+#[test]
+fn a_todo_that_is_newer_than_the_agent_s_words_leads() {
+    let sealed = Sealed::new();
+    let todos = json!({"todos": [{"content": "Add the field", "status": "completed"}, {"content": "Fill it in", "status": "in_progress"}]});
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("Now add the field to the invoice:").edit("invoice.py", "1").tool(
+        "TodoWrite",
+        todos,
+        "ok",
+        false,
+    );
+    let action = action(&sealed);
+    assert!(
+        action.starts_with("Finish the todo \"Fill it in\". That is part of") && !action.contains("field"),
+        "{action}"
+    );
+}

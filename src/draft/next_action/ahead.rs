@@ -1,6 +1,6 @@
 //! The steps that follow the one in hand: the agent's todos and promises, and what the person asked to end on.
 
-use super::progress::Progress;
+use super::progress::{Announced, Progress};
 use super::{Situation, mend};
 use crate::document::{CheckAge, Source};
 use crate::draft::state;
@@ -14,8 +14,6 @@ use crate::text::prose;
 use crate::timeline::{Message, Role, binding, pastes};
 
 const STEP_CHARACTERS: usize = 120;
-/// After more edits than this, a todo list that stood still says little.
-const EDITS_OF_A_TODO: usize = 8;
 const LONGEST_PLAN: usize = 32_000;
 const MOST_FILES: usize = 4;
 /// A longer request is a brief, whose mention of a commit may be anything.
@@ -36,7 +34,7 @@ impl Situation<'_> {
             .chain(self.owed_routine(progress))
             .collect();
         let steps = [
-            self.open_todos(),
+            self.open_todos().filter(|_| progress.announced != Announced::Passed),
             promise,
             (!closing.is_empty()).then(|| format!("Then {}.", closing.join(", and "))),
             self.is_plan_unfinished()
@@ -45,19 +43,17 @@ impl Situation<'_> {
         steps.into_iter().flatten().collect()
     }
 
-    fn open_todos(&self) -> Option<String> {
+    pub(super) fn open_todos(&self) -> Option<String> {
         let material = self.material;
-        let open = material.todos.iter().filter(|todo| !todo.done && !state::are_todos_overtaken(material));
-        let since = material.timeline.work_back_to(material.session.todos_changed);
-        let edits = since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. }));
-        if edits.count() > EDITS_OF_A_TODO {
+        if state::are_todos_overtaken(material) || state::are_todos_left_behind(material) {
             return None;
         }
+        let open = material.todos.iter().filter(|todo| !todo.done);
         let under_way = open.clone().find(|todo| todo.in_progress)?;
         let next = open.filter(|todo| !todo.in_progress).take(2);
         let next: Vec<_> = next.map(|todo| format!("\"{}\"", material.excerpt(&todo.text, STEP_CHARACTERS))).collect();
-        let next = if next.is_empty() { String::new() } else { format!(", and after it {}", next.join(" and ")) };
-        Some(format!("Its todo in hand is \"{}\"{next}.", material.excerpt(&under_way.text, 160)))
+        let next = if next.is_empty() { String::new() } else { format!(", and then do {}", next.join(" and ")) };
+        Some(format!("Finish the todo \"{}\"{next}.", material.excerpt(&under_way.text, 160)))
     }
 
     /// A failure that edits may have mended, or else the usual check, if code was edited after the last one.
@@ -69,7 +65,7 @@ impl Situation<'_> {
         let (_, EventKind::Edit { path, .. }) = progress.last_act.map(|(number, event)| (number, &event.kind))? else {
             return None;
         };
-        if self.is_plan(path) {
+        if self.is_plan(path) || progress.announced == Announced::Passed && self.open_todos().is_some() {
             return None;
         }
         let checked = self.checks.runs.iter().map(|run| run.event).max().max(progress.prompt.map(|it| it.event));

@@ -9,6 +9,7 @@ use crate::text::prose;
 use crate::timeline::{Message, Role, pastes, questions, quotable, subject_stems, topic};
 
 const REQUEST_CHARACTERS: usize = 320;
+const FOLLOW_UPS: usize = 3;
 const REPORT_CHARACTERS: usize = 220;
 
 impl Situation<'_> {
@@ -38,14 +39,7 @@ impl Situation<'_> {
         };
         let opener = requests.clone().find(|it| *it.occasion != Occasion::MidTurn).filter(is_unanswered);
         let request = request.or(opener).or(requests.next());
-        // The title is of the work in hand only if it opened that, and nothing was committed since.
-        let is_in_hand = self.title.event.is_none_or(|event| {
-            timeline
-                .current_piece()
-                .is_none_or(|piece| piece.opener == event || event > piece.opener && !self.title.is_request)
-                && material.activity.commits.iter().all(|commit| !(event..prompt.event).contains(&commit.event))
-        });
-        let relation = if is_in_hand { "in" } else { "after" };
+        let relation = if self.is_title_in_hand() { "in" } else { "after" };
         let about = format!(", {relation} the work on \"{}\"", self.title.text);
         Some(match (question, request) {
             (Some(question), _) if prompt.role == Role::Response || !prompt.stands_alone() && !prompt.is_question() => {
@@ -77,6 +71,15 @@ impl Situation<'_> {
             }
             (_, request) => format!("the request {}{about}{}", self.quote(request?), self.referent(request?)),
         })
+    }
+
+    /// The title is of the work in hand only if few requests and no commit have followed its words, in the same piece.
+    pub(super) fn is_title_in_hand(&self) -> bool {
+        let (material, Some(event)) = (self.material, self.title.event) else { return true };
+        let prompt = material.timeline.latest_prompt().map_or(event, |prompt| prompt.event);
+        goal::is_in_current_piece(material, event)
+            && material.timeline.requests().nth_back(FOLLOW_UPS).is_none_or(|request| request.event <= event)
+            && material.activity.commits.iter().all(|commit| !(event..prompt).contains(&commit.event))
     }
 
     /// "Fix" alone means what the agent had just listed or reported.

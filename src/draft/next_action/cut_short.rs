@@ -52,7 +52,9 @@ impl Situation<'_> {
         match (in_hand.len(), routine) {
             (0, Some(steps)) if !steps.is_empty() => vec![format!("Now {}.", steps.join(", and ")), part_of],
             (0, _) => [vec![format!("Take up {asked}.")], ahead].concat(),
-            (1, _) if progress.names_no_step() => [vec![format!("Go on with {asked}.")], in_hand, ahead].concat(),
+            (1, _) if progress.names_no_step() && self.open_todos().is_none() => {
+                [vec![format!("Go on with {asked}.")], in_hand, ahead].concat()
+            }
             _ => [in_hand, ahead, vec![part_of]].concat(),
         }
     }

@@ -27,6 +27,10 @@ impl Situation<'_> {
             self.awaited_subagents(progress.last_said),
         ];
         let mut steps: Vec<_> = steps.into_iter().flatten().collect();
+        // The list is newer than the agent's words.
+        if let Some(todos) = self.open_todos().filter(|_| progress.announced == Announced::Passed) {
+            return [steps, vec![todos]].concat();
+        }
         let is_led = !steps.is_empty();
         match (last_act.map(|(number, event)| (number, &event.kind)), last_words) {
             (None, None) => {}
@@ -107,7 +111,7 @@ impl Situation<'_> {
                 let verdict = prose::code(&material.excerpt(verdict, 120));
                 format!("Find out why {line} printed {verdict} [{event}].{had_said}")
             }
-            (_, Some(words)) => {
+            (_, Some(words)) if progress.announced != Announced::Passed => {
                 let end = if is_last && !has_more_in_mind {
                     ": use that result, and report if nothing else is left"
                 } else {
@@ -115,7 +119,7 @@ impl Situation<'_> {
                 };
                 format!("Carry on with what the agent was doing: {words}. It has since run {line} [{event}]{end}.")
             }
-            (_, None) => format!("Go on from the result of {line} [{event}]."),
+            _ => format!("Go on from the result of {line} [{event}].{had_said}"),
         }
     }
 

@@ -129,8 +129,12 @@ impl Situation<'_> {
     }
 
     fn ask(&self, question: &str, event: EventNumber) -> Item {
-        let text = format!("Get the person's answer on \"{}\". The agent asked [{event}]: {question}", self.title.text);
+        let text = format!("Get the person's answer{}. The agent asked [{event}]: {question}", self.on_title());
         Item::action(Step::Other, text, "the session ended on that question")
+    }
+
+    fn on_title(&self) -> String {
+        if self.is_title_in_hand() { format!(" on \"{}\"", self.title.text) } else { String::new() }
     }
 
     fn awaited_subagents(&self, since: Option<EventNumber>) -> Option<String> {
@@ -222,12 +226,12 @@ impl Situation<'_> {
         let text = match self.closing_reply() {
             Some(Closing { event, outcome, left: Some(left) }) => {
                 format!(
-                    "See to what the agent left for later: \"{left}\" [{event}]. Its turn had ended with \"{outcome}\".{uncommitted}"
+                    "Follow up, with the person where it is theirs to decide, on what the agent left open: \"{left}\" [{event}]. Its turn had ended with \"{outcome}\".{uncommitted}"
                 )
             }
             _ => format!(
-                "Ask the person what comes next: their last request on \"{}\" is finished.{uncommitted}{}",
-                self.title.text,
+                "Ask the person what comes next: their last request{} is finished.{uncommitted}{}",
+                self.on_title(),
                 self.closing_words()
             ),
         };

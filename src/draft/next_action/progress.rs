@@ -13,6 +13,7 @@ use crate::timeline::{Message, Role, Timeline, quotable, topic};
 pub const LATEST_REPLIES: usize = 6;
 /// After more acts than this, the agent has gone past the step that it announced.
 const ACTS_OF_A_STEP: usize = 7;
+const COMMANDS_OF_A_STEP: usize = 3;
 /// Last words with fewer on their topic, like "Let me look closer", come with the words before them.
 const TELLING_WORDS: usize = 5;
 
@@ -51,6 +52,16 @@ impl<'a> Progress<'a> {
         let last_act = acts.next();
         let announced = match last_act {
             _ if has_ticked_todo(material, last_said) || acts.nth(ACTS_OF_A_STEP - 1).is_some() => Announced::Passed,
+            // Words that announce a command are behind once several have run.
+            Some((_, Event { kind: EventKind::Command(_), .. }))
+                if timeline
+                    .work_back_to(last_said)
+                    .filter(|(_, it)| matches!(it.kind, EventKind::Command(_)) && is_act(it))
+                    .nth(COMMANDS_OF_A_STEP)
+                    .is_some() =>
+            {
+                Announced::Passed
+            }
             None if timeline.work_back_to(last_said).nth(ACTS_OF_A_STEP).is_some() => Announced::Passed,
             None if last_said > persons => announced_look(timeline).map_or(Announced::InHand, Announced::Looked),
             _ => Announced::InHand,

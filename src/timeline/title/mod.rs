@@ -1,12 +1,14 @@
 //! A few words that name the work, for a handoff and for every list of sessions.
 //!
 //! `candidates` gathers the wordings that the session offers, `wording` cuts them down, and `rating` ranks them.
+//! `phrase` finds what the best one may leave out.
 
 mod candidates;
+mod phrase;
 mod rating;
 mod wording;
 
-use self::candidates::Origin;
+use self::candidates::{Candidate, Origin};
 use self::wording::{CHARACTERS, TELLING_WORDS};
 use super::subject::topic;
 use super::{Clean, Timeline};
@@ -34,39 +36,50 @@ impl From<String> for Title {
 }
 
 impl Timeline<'_> {
-    /// The best-rated wording, and beside it what else tells the session apart: its branch, or else its file.
+    /// The best-rated wording, and in brackets what else tells the session apart.
     pub fn title(&self, activity: &Activity, clean: Clean) -> Option<Title> {
         let clean = |text: &str| clean(&text[..text.floor_char_boundary(REACH)]);
-        let branch = activity
-            .reported_branch
-            .as_ref()
-            .or(activity.branch.as_ref().map(|(_, name)| name))
-            .or(self.session.branch.as_ref());
+        let reported = activity.reported_branch.as_ref().max(activity.branch.as_ref());
+        let branch = reported.map(|(_, name)| name).or(self.session.branch.as_ref());
         let branch = branch.filter(|it| !matches!(it.as_str(), "main" | "master" | "HEAD" | "develop" | "dev"));
         let branch = branch.map(|name| clean(name));
-        let best = rating::best(self, self.candidates(activity, &clean), branch.as_deref().unwrap_or_default());
-        let Some(best) = &best else {
+        let switch = activity.branch.as_ref().map(|(event, _)| *event);
+        let switch = switch.filter(|event| branch.is_some() && self.has_edited_after(*event));
+        let candidates = self.candidates(activity, &clean);
+        let Some(best) = rating::best(self, candidates, branch.as_deref().unwrap_or_default(), switch) else {
             return branch.or_else(|| self.most_edited().map(clean)).map(Title::from);
         };
-        let (title, own) = (Self::shortened_title(&best.text), topic(&prose::shorten(&best.text, CHARACTERS)));
+        // A branch that the session found may be older than a full order.
+        let is_full_order =
+            best.origin == Origin::Request && !best.is_weak() && topic(&best.text).len() > TELLING_WORDS;
+        let branch = branch.as_deref().filter(|_| switch.is_some() || !is_full_order);
+        let (title, beside) = (Self::shortened_title(&best.text), self.beside(&best, branch, &clean));
+        let text = if beside.is_empty() { title } else { format!("{title} ({})", beside.join(", ")) };
+        Some(Title { text, event: Some(best.event), is_request: best.origin == Origin::Request })
+    }
+
+    /// A phrase that recurs and the branch, as far as they add to `best`. Without those, a weak title gets its file.
+    fn beside(&self, best: &Candidate, branch: Option<&str>, clean: Clean) -> Vec<String> {
+        let own = topic(&prose::shorten(&best.text, CHARACTERS));
         let adds_much = |text: &str| {
             let stems = topic(text);
             stems.difference(&own).count() * 2 >= stems.len().max(1)
         };
-        let branch = branch.as_deref().and_then(|branch| branch.rsplit('/').next());
-        // A branch may be older than a plan or a full order, and a pull request is the branch's own name for itself.
-        let is_named = matches!(best.origin, Origin::Plan | Origin::PullRequest)
-            || best.origin == Origin::Request && !best.is_weak() && own.len() > TELLING_WORDS;
-        let branch = branch.filter(|name| !is_named && name.contains(['-', '_']) && adds_much(name));
-        let file = || {
-            let names_a_file = self.edited_names().any(|name| !topic(name).is_disjoint(&own) || title.contains(name));
-            self.most_edited().filter(|_| own.len() < 2 || !names_a_file && best.is_weak()).map(clean)
-        };
-        let text = match branch.map(String::from).or_else(file) {
-            Some(place) => format!("{title} ({})", prose::shorten(&place, PLACE_CHARACTERS)),
-            None => title,
-        };
-        Some(Title { text, event: Some(best.event), is_request: best.origin == Origin::Request })
+        let mut beside = Vec::new();
+        // These two were written as names for the whole work.
+        if !matches!(best.origin, Origin::Plan | Origin::PullRequest) {
+            let branch = branch.and_then(|branch| branch.rsplit('/').next());
+            let branch = branch.filter(|name| name.contains(['-', '_']) && adds_much(name));
+            let is_new =
+                |phrase: &String| adds_much(phrase) && !topic(phrase).is_subset(&topic(branch.unwrap_or_default()));
+            beside.extend(self.recurring_phrase(clean).filter(is_new).into_iter().chain(branch.map(String::from)));
+        }
+        let names_a_file =
+            || self.edited_names().any(|name| !topic(name).is_disjoint(&own) || best.text.contains(name));
+        if beside.is_empty() && (own.len() < 2 || best.is_weak() && !names_a_file()) {
+            beside.extend(self.most_edited().map(clean));
+        }
+        beside.iter().map(|it| prose::shorten(it, PLACE_CHARACTERS)).collect()
     }
 
     fn most_edited(&self) -> Option<&str> {

@@ -18,8 +18,13 @@ const FADING: f32 = 0.85;
 /// A piece of work that is this many times smaller than another counts only while it is open, and tells what it is about.
 const AFTERTHOUGHT: usize = 4;
 
-/// Each is rated in log-odds.
-pub fn best<'t>(timeline: &Timeline, candidates: Vec<Candidate<'t>>, branch: &str) -> Option<Candidate<'t>> {
+/// Each is rated in log-odds. `switch` is where the session last went to another branch for more work.
+pub fn best<'t>(
+    timeline: &Timeline,
+    candidates: Vec<Candidate<'t>>,
+    branch: &str,
+    switch: Option<EventNumber>,
+) -> Option<Candidate<'t>> {
     let topics: Vec<_> = candidates.iter().map(|it| topic(&prose::shorten(&it.text, CHARACTERS))).collect();
     let replies = timeline.replies().take(LATEST_REPLIES);
     let replies: Vec<_> = replies.map(|(_, text)| topic(&prose::shorten(&text.load(), REPLY_CHARACTERS))).collect();
@@ -54,6 +59,7 @@ pub fn best<'t>(timeline: &Timeline, candidates: Vec<Candidate<'t>>, branch: &st
             (0.4, subject_stems(&it.text).len().min(6) as f32),
             // "Pick up where we left off" would fit any session.
             (-4.0, f32::from(stems.is_empty() && cues.has(Cue::EarlierWork))),
+            (-2.0, f32::from(matches!(it.origin, Origin::Commit | Origin::PullRequest) && Some(it.event) < switch)),
             (-1.3, f32::from(it.follows)),
             (-0.6, f32::from(it.text.chars().count() > CHARACTERS)),
             (-0.3, f32::from(cues.has(Cue::Anaphor))),
