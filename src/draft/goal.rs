@@ -91,7 +91,13 @@ fn may_be_dealt_with(material: &Material, request: &Message, purpose: &Message) 
         .any(|it| it.is_request() && timeline.replies().nth(LONG_TURN).is_some_and(|(reply, _)| reply > it.event));
     let was_taken_up = timeline.work_back_to(Some(request.event)).any(has_acted)
         || replies > 0 && (request.is_question() && is_remark || later().next().is_some());
-    has_gone_on || (is_remark || request.is_question()) && was_taken_up || is_remark && replies == PASSING_REPLIES
+    let activity = &material.activity;
+    let was_delivered = request.is_request()
+        && activity.commits.last().map(|it| it.event).max(activity.last_push) > Some(request.event);
+    has_gone_on
+        || was_delivered
+        || (is_remark || request.is_question()) && was_taken_up
+        || is_remark && replies == PASSING_REPLIES
 }
 
 pub fn question_before(material: &Material, message: &Message) -> Option<String> {

@@ -6,7 +6,7 @@ use super::material::Material;
 use crate::document::{Body, Heading, Item, ItemKind, Mark, RequestState, Source, TodoState};
 use crate::evidence::DoubtKind;
 pub use crate::evidence::only_looks;
-use crate::evidence::repository::Conflict;
+use crate::evidence::repository::{Conflict, Making};
 use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, Stop, Todo, ToolRole, recorded_path};
 use crate::text::prose;
 use crate::timeline::{Message, Role, pastes};
@@ -104,11 +104,17 @@ fn commits(material: &Material) -> Vec<Item> {
     let commits = &material.activity.commits;
     let (earlier, latest) = commits.split_at(commits.len().saturating_sub(MOST_COMMITS));
     let listed = latest.iter().rev().map(|commit| {
-        let verb = if commit.is_amended { "Amended a commit" } else { "Committed" };
+        let verb = match commit.making {
+            Making::New => "Committed",
+            Making::Amended => "Amended a commit",
+            Making::Replayed => "Replayed an older commit as",
+        };
+        let is_rewritten = material.activity.last_rebase > Some(commit.event) && commit.making != Making::Replayed;
+        let caveat = if is_rewritten { ", before a rebase that may have changed or dropped it" } else { "" };
         let hash = commit.hash.as_ref().map(|hash| format!(" {hash}")).unwrap_or_default();
         let subject =
             Some(material.excerpt(&commit.subject, 90)).filter(|it| !it.is_empty()).map(|it| format!(": \"{it}\""));
-        Item::statement(format!("{verb}{hash}{}", subject.unwrap_or_default())).at(commit.event)
+        Item::statement(format!("{verb}{hash}{}{caveat}", subject.unwrap_or_default())).at(commit.event)
     });
     listed.chain((!earlier.is_empty()).then(|| Item::statement("And earlier commits."))).collect()
 }

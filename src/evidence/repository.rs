@@ -17,6 +17,7 @@ pub struct Activity {
     pub branch: Option<(EventNumber, String)>,
     /// The last that git reported for the project's own folder, in a switch, a commit or its status.
     pub reported_branch: Option<(EventNumber, String)>,
+    pub last_rebase: Option<EventNumber>,
     pub last_push: Option<EventNumber>,
     /// The remote and the branch, where that push named both.
     pub pushed_to: Option<String>,
@@ -41,7 +42,15 @@ pub struct Commit {
     /// A quiet commit prints none.
     pub hash: Option<String>,
     pub subject: String,
-    pub is_amended: bool,
+    pub making: Making,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Making {
+    New,
+    Amended,
+    /// A rebase or a cherry-pick made it from an older one.
+    Replayed,
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -109,9 +118,14 @@ impl Activity {
             {
                 self.commit(event, step, output, succeeded)
             }
-            ("git", ["cherry-pick" | "revert" | "rebase" | "merge", ..]) => {
+            ("git", [operation @ ("cherry-pick" | "revert" | "rebase" | "merge"), ..]) => {
+                let making =
+                    if matches!(*operation, "cherry-pick" | "rebase") { Making::Replayed } else { Making::New };
+                if output.contains("Successfully rebased") {
+                    self.last_rebase = Some(event);
+                }
                 for (hash, subject) in output.lines().filter_map(commit_report) {
-                    let made = Commit { event, hash: Some(hash.into()), subject: subject.into(), is_amended: false };
+                    let made = Commit { event, hash: Some(hash.into()), subject: subject.into(), making };
                     self.commits.extend((!self.lists(hash)).then_some(made));
                 }
             }
@@ -122,7 +136,9 @@ impl Activity {
                 };
                 self.commits.truncate(self.commits.len().saturating_sub(rest.iter().find_map(back).unwrap_or(0)));
             }
-            ("git", ["push", ..]) if succeeded && !words.contains(&"--delete") => {
+            ("git", ["push", ..])
+                if (succeeded || output.lines().any(is_push_report)) && !words.contains(&"--delete") =>
+            {
                 self.last_push = Some(event);
                 self.pushed_to = match call.operands(&["-C", "-c"])[..] {
                     [_, remote, branch] if branch != "HEAD" => Some(format!("{remote} {branch}")),
@@ -176,7 +192,8 @@ impl Activity {
         }
         let replaced = self.commits.pop_if(|_| is_amended).map(|commit| commit.subject);
         let subject = printed.map(|(_, subject)| subject).or(asked).map(String::from).or(replaced).unwrap_or_default();
-        self.commits.push(Commit { event, hash: printed.map(|(hash, _)| hash.into()), subject, is_amended });
+        let making = if is_amended { Making::Amended } else { Making::New };
+        self.commits.push(Commit { event, hash: printed.map(|(hash, _)| hash.into()), subject, making });
     }
 }
 
@@ -225,6 +242,11 @@ fn may_act(line: &str) -> bool {
             " pull",
         ])
         || says(&["gh ", "glab "]) && says(&[" create", " checkout ", "body"])
+}
+
+/// `   1a2b3c4..5d6e7f8  main -> main`, which a fetch prints with the remote's name before the second.
+fn is_push_report(line: &str) -> bool {
+    matches!(line.split_whitespace().collect::<Vec<_>>()[..], [range, from, "->", to] if from == to && range.split("..").all(is_hash))
 }
 
 /// The hash and the subject in `[main 4f2a9c1] Subject`, where the branch may be followed by `(root-commit)`.

@@ -496,3 +496,18 @@ fn a_phrase_that_recurs_stands_beside_a_title_that_lacks_it_unless_it_is_a_secre
         assert!(!draft.contains("walrus"), "{draft}");
     }
 }
+
+#[test]
+fn a_rebase_makes_no_new_work_and_a_printed_push_counts() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("bring it up to date").ran("git commit -am Round", 0, "[vat 1a2b3c4] Round");
+    script.ran("git rebase --continue", 0, "[detached HEAD 5d6e7f8] Translate the welcome mail\nSuccessfully rebased.");
+    script.ran("git push && gh pr view", 1, "   1a2b3c4..5d6e7f8  vat -> vat\nno pull requests found");
+    let draft = draft(&sealed);
+    let completed = "- Replayed an older commit as 5d6e7f8: \"Translate the welcome mail\" [e3]\n\
+                     - Committed 1a2b3c4: \"Round\", before a rebase that may have changed or dropped it [e2]";
+    assert_eq!(section(&draft, "Completed work"), completed);
+    assert!(!draft.starts_with("# Handoff: Translate") && draft.contains("The session pushed [e4]"), "{draft}");
+    assert!(section(&draft, "Goal").contains("it may be done by now"), "{draft}");
+}

@@ -197,3 +197,16 @@ fn a_todo_that_is_newer_than_the_agent_s_words_leads() {
         "{action}"
     );
 }
+
+#[test]
+fn a_go_ahead_is_about_the_proposal_and_not_the_question_before_it() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Why do we export the rounding helpers?").reply("For old callers. The exports can be removed.");
+    script.said("Do it.").edit("billing.py", "1");
+    let action = action(&sealed);
+    assert!(
+        action.contains("they said \"Do it.\" [e3] to \"For old callers. The exports can be removed.\" [e2]"),
+        "{action}"
+    );
+}

@@ -1,5 +1,6 @@
 //! What the person last set the agent to do, in words that stand alone.
 
+use super::progress::last_sentences;
 use super::{Situation, listed};
 use crate::document::{RequestState, Source};
 use crate::draft::goal;
@@ -49,6 +50,9 @@ impl Situation<'_> {
                     if Cues::of(&prompt.text).has(Cue::Mending) { self.referent(prompt) } else { String::new() }
                 )
             }
+            (_, Some(request)) if let Some(proposal) = self.proposal_before(prompt, request) => {
+                format!("what the person agreed to{about}: they said {} to {proposal}", self.quote(prompt))
+            }
             (_, Some(request)) if request.source == Source::Paste => {
                 format!("the answer to what the person pasted, {}{about}", self.quote(request))
             }
@@ -71,6 +75,14 @@ impl Situation<'_> {
             }
             (_, request) => format!("the request {}{about}{}", self.quote(request?), self.referent(request?)),
         })
+    }
+
+    /// Once a request is answered, a bare "do it" is about how that answer ends.
+    fn proposal_before(&self, prompt: &Message, request: &Message) -> Option<String> {
+        let timeline = &self.material.timeline;
+        let is_go_ahead = prompt.role == Role::Response && timeline.state_of(request) == RequestState::Done;
+        let (event, reply) = timeline.replies().find(|(event, _)| is_go_ahead && *event < prompt.event)?;
+        Some(format!("\"{}\" [{event}]", last_sentences(&self.material.clean(&reply.load()))))
     }
 
     /// The title is of the work in hand only if few requests and no commit have followed its words, in the same piece.

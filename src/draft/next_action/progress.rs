@@ -142,7 +142,7 @@ fn is_act(event: &Event) -> bool {
 }
 
 /// As many as fit, since the step that the agent was on comes last.
-fn last_sentences(reply: &str) -> String {
+pub fn last_sentences(reply: &str) -> String {
     let mut words = String::new();
     for sentence in quotable(reply).into_iter().rev() {
         if words.len() > AGENT_CHARACTERS / 4 && words.len() + sentence.len() > AGENT_CHARACTERS {

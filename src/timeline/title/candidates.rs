@@ -2,7 +2,7 @@
 
 use super::wording::{self, CHARACTERS, TELLING_WORDS};
 use crate::document::Source;
-use crate::evidence::repository::Activity;
+use crate::evidence::repository::{Activity, Making};
 use crate::session::{EventKind, EventNumber};
 use crate::timeline::{Clean, Message, Role, Timeline, plain_sentences, topic};
 
@@ -56,7 +56,12 @@ impl Timeline<'_> {
     pub(super) fn candidates(&self, activity: &Activity, clean: Clean) -> Vec<Candidate<'_>> {
         // A client names a session after its first request.
         let start = self.messages.first().map_or(EventNumber::at(0), |first| first.event);
-        let commits = activity.commits.iter().rev().take(MOST_COMMITS);
+        let commits = activity
+            .commits
+            .iter()
+            .rev()
+            .filter(|it| it.making != Making::Replayed && !it.subject.starts_with("Merge "))
+            .take(MOST_COMMITS);
         let pull_requests = activity.pull_requests.iter().rev().take(MOST_OTHERS);
         let named = (self.session.title.iter().map(|title| (Origin::Client, start, title)))
             .chain(pull_requests.filter_map(|it| Some((Origin::PullRequest, it.event, it.title.as_ref()?))))

@@ -65,7 +65,7 @@ pub fn is_remark(text: &str) -> bool {
 }
 
 /// A command line is full of the work's words, and still reads badly as its title.
-fn share_in_plain_words(text: &str) -> f32 {
+pub fn share_in_plain_words(text: &str) -> f32 {
     let is_plain = |word: &&str| !word.starts_with('-') && !word.contains(['/', '=', '<', '|', '[', '{']);
     let bytes = |words: &mut dyn Iterator<Item = &str>| words.map(str::len).sum::<usize>().max(1) as f32;
     bytes(&mut text.split_whitespace().filter(is_plain)) / bytes(&mut text.split_whitespace())
