@@ -511,3 +511,26 @@ fn a_rebase_makes_no_new_work_and_a_printed_push_counts() {
     assert!(!draft.starts_with("# Handoff: Translate") && draft.contains("The session pushed [e4]"), "{draft}");
     assert!(section(&draft, "Goal").contains("it may be done by now"), "{draft}");
 }
+
+#[test]
+fn a_long_session_of_two_topics_is_titled_with_both() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    for request in [
+        "hmm, look again",
+        "and the other one?",
+        "what about this?",
+        "why is that?",
+        "is it so?",
+        "how come?",
+        "what else?",
+    ] {
+        script.said(request).reply("Looked.");
+    }
+    for subject in ["Round invoice totals once per currency", "Translate the welcome mail into Polish"] {
+        script.ran(&format!("git commit -qam '{subject}'"), 0, "");
+    }
+    let draft = draft(&sealed);
+    let title = draft.lines().next().unwrap();
+    assert!(title.contains("invoice totals") && title.contains(" / ") && title.contains("welcome mail"), "{title}");
+}

@@ -17,6 +17,10 @@ use crate::session::{EventKind, EventNumber};
 use crate::text::prose;
 
 const PLACE_CHARACTERS: usize = 48;
+const HALF_CHARACTERS: usize = 64;
+const FEW_REQUESTS: usize = 4;
+/// In log-odds.
+const CLOSE: f32 = 1.2;
 const LATEST_EDITS: usize = 24;
 /// How much of a text is redacted to show its start. No secret that begins there is longer.
 const REACH: usize = 8 << 10;
@@ -46,21 +50,39 @@ impl Timeline<'_> {
         let switch = activity.branch.as_ref().map(|(event, _)| *event);
         let switch = switch.filter(|event| branch.is_some() && self.has_edited_after(*event));
         let candidates = self.candidates(activity, &clean);
-        let Some(best) = rating::best(self, candidates, branch.as_deref().unwrap_or_default(), switch) else {
+        let ranked = rating::ranked(self, candidates, branch.as_deref().unwrap_or_default(), switch);
+        let Some((best, _)) = ranked.first() else {
             return branch.or_else(|| self.most_edited().map(clean)).map(Title::from);
         };
         // A branch that the session found may be older than a full order.
         let is_full_order =
             best.origin == Origin::Request && !best.is_weak() && topic(&best.text).len() > TELLING_WORDS;
         let branch = branch.as_deref().filter(|_| switch.is_some() || !is_full_order);
-        let (title, beside) = (Self::shortened_title(&best.text), self.beside(&best, branch, &clean));
+        let title = match self.second_topic(&ranked) {
+            Some(second) => {
+                [best, second].map(|it| prose::shorten(&Self::shortened_title(&it.text), HALF_CHARACTERS)).join(" / ")
+            }
+            None => Self::shortened_title(&best.text),
+        };
+        let beside = self.beside(&title, best, branch, &clean);
         let text = if beside.is_empty() { title } else { format!("{title} ({})", beside.join(", ")) };
         Some(Title { text, event: Some(best.event), is_request: best.origin == Origin::Request })
     }
 
-    /// A phrase that recurs and the branch, as far as they add to `best`. Without those, a weak title gets its file.
-    fn beside(&self, best: &Candidate, branch: Option<&str>, clean: Clean) -> Vec<String> {
-        let own = topic(&prose::shorten(&best.text, CHARACTERS));
+    /// In a session of many requests, a wording of other work that is rated nearly as well as the best.
+    fn second_topic<'c, 't>(&self, ranked: &'c [(Candidate<'t>, f32)]) -> Option<&'c Candidate<'t>> {
+        let (best, worth) = ranked.first().filter(|_| self.requests().nth(FEW_REQUESTS).is_some())?;
+        let own = topic(&best.text);
+        let is_other_work = |it: &&Candidate| {
+            let stems = topic(&prose::shorten(&it.text, HALF_CHARACTERS));
+            it.event != best.event && stems.len() >= TELLING_WORDS && stems.intersection(&own).count() < 2
+        };
+        ranked.iter().take_while(|(_, other)| worth - other < CLOSE).map(|(it, _)| it).find(is_other_work)
+    }
+
+    /// A phrase that recurs and the branch, as far as they add to the title. Without those, a weak title gets its file.
+    fn beside(&self, title: &str, best: &Candidate, branch: Option<&str>, clean: Clean) -> Vec<String> {
+        let own = topic(title);
         let adds_much = |text: &str| {
             let stems = topic(text);
             stems.difference(&own).count() * 2 >= stems.len().max(1)
@@ -76,7 +98,7 @@ impl Timeline<'_> {
         }
         let names_a_file =
             || self.edited_names().any(|name| !topic(name).is_disjoint(&own) || best.text.contains(name));
-        if beside.is_empty() && (own.len() < 2 || best.is_weak() && !names_a_file()) {
+        if beside.is_empty() && (own.len() < 2 || best.is_weak() && !names_a_file() && title.len() <= CHARACTERS) {
             beside.extend(self.most_edited().map(clean));
         }
         beside.iter().map(|it| prose::shorten(it, PLACE_CHARACTERS)).collect()

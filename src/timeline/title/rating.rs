@@ -17,14 +17,15 @@ const REPLY_CHARACTERS: usize = 400;
 const FADING: f32 = 0.85;
 /// A piece of work that is this many times smaller than another counts only while it is open, and tells what it is about.
 const AFTERTHOUGHT: usize = 4;
+const MANY_REQUESTS: usize = 12;
 
-/// Each is rated in log-odds. `switch` is where the session last went to another branch for more work.
-pub fn best<'t>(
+/// Each with its log-odds, the best first. `switch` is where the session last went to another branch for more work.
+pub fn ranked<'t>(
     timeline: &Timeline,
     candidates: Vec<Candidate<'t>>,
     branch: &str,
     switch: Option<EventNumber>,
-) -> Option<Candidate<'t>> {
+) -> Vec<(Candidate<'t>, f32)> {
     let topics: Vec<_> = candidates.iter().map(|it| topic(&prose::shorten(&it.text, CHARACTERS))).collect();
     let replies = timeline.replies().take(LATEST_REPLIES);
     let replies: Vec<_> = replies.map(|(_, text)| topic(&prose::shorten(&text.load(), REPLY_CHARACTERS))).collect();
@@ -37,39 +38,47 @@ pub fn best<'t>(
         let siblings = || candidates.iter().filter(|other| other.origin == it.origin);
         let is_from = |test: &dyn Fn(&Message) -> bool| f32::from(it.request.is_some_and(test));
         let of_origin = match it.origin {
-            Origin::Plan | Origin::Client | Origin::PullRequest => 0.8,
-            Origin::Document => 0.3,
+            Origin::Plan | Origin::Client | Origin::PullRequest => 0.5,
+            Origin::Document => -0.1,
             Origin::Commit => 0.0,
-            Origin::Outcome => 3.0,
-            Origin::Request => -0.9,
+            Origin::Outcome => 4.0,
+            Origin::Request => -0.4,
         };
+        let later_requests =
+            timeline.requests().rev().take_while(|later| later.event > it.event).take(MANY_REQUESTS).count();
         let terms = [
             // One commit or request of many tells of a part.
-            (-1.4, (siblings().count() as f32).ln_1p()),
+            (-1.9, (siblings().count() as f32).ln_1p()),
             // Of several plans, the last counts.
             (
-                if it.origin == Origin::Plan { -0.6 } else { 0.6 },
+                if it.origin == Origin::Plan { -0.6 } else { 0.3 },
                 (siblings().filter(|other| other.event > it.event).count() as f32).ln_1p(),
             ),
-            (1.4, is_from(&|request| piece.is_some_and(|piece| piece.opener == request.event))),
-            (1.5, f32::from(piece.map(|piece| piece.opener) == in_hand)),
-            (0.65, in_candidates.recurrence(stems, 0.0)),
-            (0.5, in_replies.recurrence(stems, 1.0)),
-            (0.8, stems.intersection(&branch).take(2).count() as f32),
-            (0.4, subject_stems(&it.text).len().min(6) as f32),
+            // The more requests follow it, the likelier that only the first tells what they are about.
+            (
+                0.7 + 0.7 * (later_requests as f32).ln_1p(),
+                is_from(&|request| piece.is_some_and(|piece| piece.opener == request.event)),
+            ),
+            (1.2, f32::from(piece.map(|piece| piece.opener) == in_hand)),
+            (0.5, in_candidates.recurrence(stems, 0.0)),
+            (0.6, in_replies.recurrence(stems, 1.0)),
+            (0.7, stems.intersection(&branch).take(2).count() as f32),
+            (0.25, subject_stems(&it.text).len().min(6) as f32),
             // "Pick up where we left off" would fit any session.
             (-4.0, f32::from(stems.is_empty() && cues.has(Cue::EarlierWork))),
             (-2.0, f32::from(matches!(it.origin, Origin::Commit | Origin::PullRequest) && Some(it.event) < switch)),
-            (-1.3, f32::from(it.follows)),
-            (-0.6, f32::from(it.text.chars().count() > CHARACTERS)),
-            (-0.3, f32::from(cues.has(Cue::Anaphor))),
-            (-0.8, is_from(&|request| request.is_question())),
-            (-0.6, is_from(&|request| matches!(request.source, Source::Paste | Source::Template))),
+            (-1.5, f32::from(it.follows)),
+            (-0.7, f32::from(cues.has(Cue::FirstPerson))),
+            (-0.5, f32::from(cues.has(Cue::Anaphor))),
+            (-0.6, is_from(&|request| request.is_question())),
+            (-0.4, is_from(&|request| matches!(request.source, Source::Paste | Source::Template))),
         ];
         of_origin + terms.iter().map(|(weight, feature)| weight * feature).sum::<f32>()
     };
     let ratings: Vec<_> = candidates.iter().zip(&topics).map(rate).collect();
-    candidates.into_iter().zip(ratings).max_by(|one, other| one.1.total_cmp(&other.1)).map(|(best, _)| best)
+    let mut ranked: Vec<_> = candidates.into_iter().zip(ratings).collect();
+    ranked.sort_by(|one, other| other.1.total_cmp(&one.1));
+    ranked
 }
 
 /// What opened the last piece of work that is no afterthought.

@@ -1,6 +1,7 @@
 //! Runs among other runs, edits and claims.
 
 use super::*;
+use crate::evidence::repository::Making;
 
 fn green() -> Story {
     Story::new().ran("pytest", 0, GREEN)
@@ -98,7 +99,7 @@ fn commits_come_from_gits_own_report() {
         )
         .ran("git commit -m again", 1, "nothing to commit")
         .ran("echo '[main 1234567] git commit'", 0, "[main 1234567] git commit");
-    let made = Commit { event: e(1), hash: Some("4f2a9c1".into()), subject: "It's done".into(), is_amended: false };
+    let made = Commit { event: e(1), hash: Some("4f2a9c1".into()), subject: "It's done".into(), making: Making::New };
     assert_eq!(story.ledger().commits(), [made]);
 }
 
