@@ -186,8 +186,14 @@ pub fn uncommitted_edit(material: &Material) -> Option<EventNumber> {
     let discarded: HashMap<_, _> = discarded.map(|(path, event)| (material.paths.shown(path), event)).collect();
     let edit = last_edit(material, |edit, path| discarded.get(path).is_none_or(|event| *event < edit))?;
     // What was pushed was committed, if only by a rebase.
-    let is_committed =
-        material.activity.commits.last().map(|it| it.event).max(material.activity.last_push) > Some(edit);
+    let is_committed = material
+        .activity
+        .commits
+        .last()
+        .map(|it| it.event)
+        .max(material.activity.last_push)
+        .max(material.activity.last_clean)
+        > Some(edit);
     (material.session.branch.is_some() && !is_committed).then_some(edit)
 }
 
@@ -245,7 +251,12 @@ fn running(material: &Material) -> Vec<Item> {
         seen.insert(what.clone())
             .then(|| Item::ours(ItemKind::Running, format!("Started, and not seen to end: {what}")).at(number))
     });
-    running.take(MOST_RUNNING).collect()
+    let mut running: Vec<_> = running.collect();
+    let more = running.split_off(running.len().min(MOST_RUNNING)).len();
+    running.extend(
+        (more > 0).then(|| Item::ours(ItemKind::Running, format!("And {more} more that were not seen to end."))),
+    );
+    running
 }
 
 fn waits(line: &str) -> bool {

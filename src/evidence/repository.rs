@@ -3,7 +3,7 @@
 use super::runners;
 use super::shell::{Call, Script, Step};
 use crate::session::recorded_path::{join, within};
-use crate::session::{Command, EventKind, EventNumber, Exit, Session};
+use crate::session::{Command, EventNumber, Exit, Session};
 
 /// Only this many of the latest such commands are parsed.
 const MOST_COMMANDS: usize = 40;
@@ -17,6 +17,8 @@ pub struct Activity {
     pub branch: Option<(EventNumber, String)>,
     /// The last that git reported for the project's own folder, in a switch, a commit or its status.
     pub reported_branch: Option<(EventNumber, String)>,
+    /// The last `git status` that showed nothing to commit there.
+    pub last_clean: Option<EventNumber>,
     pub last_rebase: Option<EventNumber>,
     pub last_push: Option<EventNumber>,
     /// The remote and the branch, where that push named both.
@@ -62,7 +64,11 @@ pub struct PullRequest {
 
 impl Activity {
     pub fn of(session: &Session) -> Self {
-        Self { reported_branch: reported_branch(session), ..Self::of_latest(session, MOST_COMMANDS) }
+        Self {
+            reported_branch: reported_branch(session),
+            last_clean: last_clean(session),
+            ..Self::of_latest(session, MOST_COMMANDS)
+        }
     }
 
     pub(super) fn of_latest(session: &Session, most_commands: usize) -> Self {
@@ -197,29 +203,44 @@ impl Activity {
     }
 }
 
-fn reported_branch(session: &Session) -> Option<(EventNumber, String)> {
-    let project = session.cwd.as_deref()?.to_str()?;
-    let commands = session.numbered().rev().filter(|(_, event)| !event.in_subagent).filter_map(|(number, event)| {
-        match &event.kind {
-            EventKind::Command(command) => Some((number, &**command)),
-            _ => None,
-        }
-    });
-    let is_here = |(_, it): &(_, &Command)| {
+/// The latest commands that hold one of `calls` and evidently ran in the project's own folder, the last first.
+fn calls_in_project<'s>(session: &'s Session, calls: &'s [&str]) -> impl Iterator<Item = (EventNumber, &'s Command)> {
+    let project = session.cwd.as_deref().and_then(|cwd| cwd.to_str());
+    let own = session.commands().rev().filter(|(number, _)| session.event(*number).is_some_and(|it| !it.in_subagent));
+    own.take(SEARCHED_COMMANDS).filter(move |(_, it)| {
         let says = |words: &[&str]| words.iter().any(|word| it.line.contains(word));
-        says(&["git status", "git commit", "git switch", "git checkout", "pr checkout"])
-            && !says(&["cd ", " -C "])
-            && it.cwd.as_deref().is_none_or(|cwd| cwd == project)
-    };
+        says(calls) && !says(&["cd ", " -C "]) && it.cwd.as_deref().is_none_or(|cwd| Some(cwd) == project)
+    })
+}
+
+fn last_clean(session: &Session) -> Option<EventNumber> {
+    let (event, status) = calls_in_project(session, &["git status"]).next()?;
+    let output = status.output.load();
+    let is_bare_header = status.line.ends_with("--branch") && output.starts_with("## ") && output.lines().count() == 1;
+    let is_empty = matches!(status.line.as_str(), "git status --short" | "git status --porcelain")
+        && output.trim().is_empty()
+        && status.exit == Exit::Code(0);
+    (is_bare_header || is_empty || output.contains("nothing to commit, working tree clean")).then_some(event)
+}
+
+fn reported_branch(session: &Session) -> Option<(EventNumber, String)> {
+    const CALLS: &[&str] = &["git status", "git commit", "git switch", "git checkout", "pr checkout", "--show-current"];
     fn named(line: &str) -> Option<&str> {
         let switched = || line.strip_prefix("Switched to ")?.split('\'').nth(1);
         let committed = || commit_report(line).and_then(|_| line[1..].split(' ').next());
         let status = line.strip_prefix("On branch ").or_else(|| line.strip_prefix("## ")?.split("...").next());
         status.or_else(switched).or_else(committed).filter(|name| !name.contains(' ') && *name != "detached")
     }
-    commands.take(SEARCHED_COMMANDS).filter(is_here).find_map(|(event, command)| {
+    calls_in_project(session, CALLS).find_map(|(event, command)| {
         // A short status opens its output, while a heading that another command printed may stand anywhere.
         let output = command.output.load();
+        if command.line == "git branch --show-current" {
+            return output
+                .lines()
+                .next()
+                .filter(|name| !name.is_empty() && !name.contains(' '))
+                .map(|name| (event, name.into()));
+        }
         let lines = output.lines().enumerate().filter(|(place, line)| *place == 0 || !line.starts_with("## "));
         lines.filter_map(|(_, line)| named(line)).last().map(|name| (event, name.into()))
     })

@@ -7,15 +7,17 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Timeline;
 use super::subject::subject_stems;
+use super::{Message, Timeline};
 use crate::document::{RequestState, Source};
 use crate::session::{EventKind, EventNumber};
+use crate::text::cues::{Cue, Cues};
 
 /// Only this many of the latest requests can open a piece.
 const MOST_REQUESTS: usize = 60;
 /// With the work before it uncommitted, a request opens a piece only if it names this many things.
 const TELLING_SUBJECT: usize = 4;
+const LONGEST_CHORE: usize = 160;
 
 pub struct Piece {
     pub events: Range<usize>,
@@ -53,10 +55,13 @@ impl Timeline<'_> {
                 };
                 !goes_on && own.intersection(&subject).count() * 2 < own.len() && is_settled() && !request.is_question()
             };
-            // "Look at the ticket" was only the way in.
+            // "Look at the ticket" or "pull main" was only the way in.
             let was_way_in = || {
+                let is_chore = |it: &Message| it.text.len() < LONGEST_CHORE && Cues::of(&it.text).has(Cue::Syncing);
                 subject.len() < 2
-                    || self.message_at(piece.opener).is_some_and(|it| self.state_of(it) == RequestState::Replaced)
+                    || self
+                        .message_at(piece.opener)
+                        .is_some_and(|it| is_chore(it) || self.state_of(it) == RequestState::Replaced)
             };
             if !edits_in(piece.events.start..start) && was_way_in() && request.stands_alone() {
                 piece.opener = request.event;

@@ -90,13 +90,17 @@ impl Timeline<'_> {
     /// change. It is met once the agent has edited and answered.
     fn was_applied(&self, rule: &Rule, message: &Message) -> bool {
         let asks_for_a_change = || match self.pieces().iter().any(|piece| piece.opener == message.event) {
-            true => rule.text == message.text.trim() && !opens_as_order(&rule.text) && clauses(&rule.text).count() == 1,
-            false => Cues::of(&rule.text).has(Cue::Convention),
+            true => {
+                rule.text == message.text.trim()
+                    && !Cues::of(&rule.text).has(Cue::Practice)
+                    && !opens_as_order(&rule.text)
+                    && clauses(&rule.text).count() == 1
+            }
+            false => rule.lifetime == Lifetime::Piece && Cues::of(&rule.text).has(Cue::Convention),
         };
         let turn = self.work_from(message.event.index() + 1);
         let mut turn = turn.take_while(|(_, event)| !matches!(event.kind, EventKind::Said { .. }));
-        rule.lifetime == Lifetime::Piece
-            && asks_for_a_change()
+        asks_for_a_change()
             && turn.any(|(_, event)| matches!(event.kind, EventKind::Edit { .. }))
             && !self.is_in_last_turn(message.event)
     }

@@ -1,4 +1,4 @@
-//! Whether a draft tells where the work stands: its title, its state, and what the agent found.
+//! Whether a draft tells where the work stands: its pieces, its state, and what the agent found.
 
 use serde_json::json;
 
@@ -6,33 +6,10 @@ use crate::drafting::{GREEN, RED, TESTS};
 use crate::scripted::{Script, section};
 use crate::sealed::Sealed;
 
-const ASK: &str = "Fix the rounding of invoice totals in the billing module.";
+pub const ASK: &str = "Fix the rounding of invoice totals in the billing module.";
 
-fn draft(sealed: &Sealed) -> String {
+pub fn draft(sealed: &Sealed) -> String {
     sealed.run(&["draft"]).ok()
-}
-
-#[test]
-fn committed_work_is_finished_and_keeps_its_title_in_every_list() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script
-        .said(&format!("ok, can you please {}", ASK.to_lowercase()))
-        .ran(TESTS, 0, GREEN)
-        .edit("billing.py", "1")
-        .reply("Fixed.");
-    script.said("hmm, and does that hold for the other one?").reply("Yes.").said("ok, commit and push");
-    script.ran("git commit -qam Round && git push", 0, "").reply("Pushed.");
-    let draft = draft(&sealed);
-    let title = "fix the rounding of invoice totals in the billing module";
-    assert!(draft.starts_with(&format!("# Handoff: {title}\n")), "{draft}");
-    assert!(!section(&draft, "Goal").contains("commit"), "{draft}");
-    assert!(section(&draft, "Next action").starts_with("Ask the person what comes next"), "{draft}");
-    assert_eq!(section(&draft, "Completed work"), "- Committed: \"Round\" [e8]");
-    assert_eq!(section(&draft, "Session state"), "- The session pushed [e8]");
-    assert_eq!(sealed.run(&["sessions", "--json"]).json()[0]["title"], title);
-    script.write("");
-    assert_eq!(sealed.run(&["list", "--json"]).json()[0]["title"], title);
 }
 
 #[test]
@@ -74,25 +51,6 @@ fn what_the_agent_asks_for_outranks_its_afterthought() {
 }
 
 #[test]
-fn a_command_line_or_a_passing_question_is_no_title() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.said(ASK).edit("billing.py", "1").reply("The invoice totals round once.");
-    script.said("what is the rounding of invoice totals in the billing module and once").reply("Half up.");
-    script.said("env MODE=billing/invoice ./totals/rounding --module=billing --once").reply("That ran.");
-    assert!(draft(&sealed).starts_with("# Handoff: Fix the rounding of invoice totals"));
-}
-
-#[test]
-fn a_vague_title_of_the_client_s_gets_its_branch() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.on("loopback-flow").said("Is this true?").reply("It is.");
-    script.append(json!({"type": "ai-title", "aiTitle": "Evaluate statement validity"}));
-    assert!(draft(&sealed).starts_with("# Handoff: Evaluate statement validity (loopback-flow)\n"));
-}
-
-#[test]
 fn calls_that_have_no_result_yet_are_told() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
@@ -118,14 +76,6 @@ fn a_turn_that_ends_on_a_passing_check_is_to_be_reported() {
 }
 
 #[test]
-fn a_repository_made_around_the_project_is_its_own() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.said(ASK).ran("cd .. && git init", 0, "").ran("git commit -qm 'Round once'", 0, "").reply("Done.");
-    assert!(section(&draft(&sealed), "Completed work").contains("Round once"));
-}
-
-#[test]
 fn a_prompt_that_was_taken_back_can_be_recalled() {
     let sealed = Sealed::new();
     Script::claude(&sealed, 1).said("Add the zebra export").said("ignore my last message").said(ASK).reply("Done.");
@@ -145,55 +95,6 @@ fn a_failure_that_the_agent_set_aside_stays_listed_and_does_not_lead() {
         "{draft}"
     );
     assert!(section(&draft, "Unresolved work").contains("`pytest` **failed**"), "{draft}");
-}
-
-#[test]
-fn a_commit_that_was_taken_back_is_no_completed_work() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.said(ASK).ran("git commit -am Round", 0, "[main 1a2b3c4] Round");
-    script.ran("git commit -am Oops", 0, "[main 5d6e7f8] Oops").ran("git reset --soft HEAD~1", 0, "").reply("Undone.");
-    assert_eq!(section(&draft(&sealed), "Completed work"), "- Committed 1a2b3c4: \"Round\" [e2]");
-}
-
-#[test]
-fn only_what_outlasts_a_request_is_a_constraint() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.said(&format!("{ASK} Make sure the ledger still opens. Never push to main.")).edit("billing.py", "1");
-    script.reply("Done. A draft of the notice:\n\nDo not pay an invoice twice.");
-    script.said("Shorten this notice\n\nDo not pay an invoice twice.").reply("Shortened.");
-    script.said("The sum is too high up, it should not be in the header. Keep the currency sign.").reply("Moved.");
-    script.said("If the export is slow, don't show it. i dont want that.").reply("Hidden.");
-    let constraints = "- \"Never push to main.\" [e1]\n- \"Keep the currency sign.\" [e6]";
-    assert_eq!(section(&draft(&sealed), "Constraints"), constraints);
-}
-
-#[test]
-fn a_chore_is_titled_with_its_branch_and_does_not_rename_larger_work() {
-    let sealed = Sealed::new();
-    Script::claude(&sealed, 1).on("fix/vat-rounding").said("can you address the PR comments").reply("Done.");
-    assert!(draft(&sealed).starts_with("# Handoff: address the PR comments (vat-rounding)\n"));
-
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.on("feat/welcome-mail-in-polish").said(ASK).edit("billing.py", "1");
-    script.ran("git commit -qam x", 0, "").reply("Done.").said("update the changelog with a small sentence");
-    assert!(draft(&sealed).starts_with("# Handoff: Fix the rounding of invoice totals in the billing module\n"));
-}
-
-#[test]
-fn a_prepared_prompt_leaves_the_title_to_the_result() {
-    let sealed = Sealed::new();
-    let prompt = format!(
-        "# Context\n{}## Task\nDo the first open box.",
-        "You are the night shift's playbook agent.\n".repeat(60)
-    );
-    Script::claude(&sealed, 1)
-        .said(&prompt)
-        .edit("board.py", "1")
-        .reply("Defined the columns of the kanban board. Exiting.");
-    assert!(draft(&sealed).starts_with("# Handoff: Defined the columns of the kanban board\n"));
 }
 
 #[test]
@@ -360,81 +261,6 @@ fn a_budget_asks_for_more_or_less_and_is_filled() {
 }
 
 #[test]
-fn a_chain_drops_a_reversed_rule_and_tells_the_writer_what_it_passes_on() {
-    let sealed = Sealed::new();
-    let first = Script::claude(&sealed, 1);
-    first.said(&format!("{ASK} Never touch the migrations. Use pnpm, not npm.")).ran(TESTS, 1, RED).reply("Red.");
-    let reference = first.write("## Open decisions\n- Which currency is the default?\n");
-    let second = Script::claude(&sealed, 2);
-    second.handoff(&["pickup", &reference], "").ok();
-    second.said("You can touch the migrations now.").reply("Good.");
-    let receipt = second.handoff(&["write", "--notes", "-"], "## Next action\nAdd the column.\n").ok();
-    for passed_on in ["Use pnpm, not npm.", "Which currency is the default?"] {
-        assert!(receipt.contains(&format!("unless you list it under Retired: {passed_on}")), "{receipt}");
-    }
-    let pickup = sealed.run(&["pickup"]).ok();
-    assert_eq!(section(&pickup, "Constraints"), format!("- \"Use pnpm, not npm.\" [{reference}:e1]"));
-    assert!(section(&pickup, "Unresolved work").contains("**failed**"), "{pickup}");
-}
-
-#[test]
-fn a_file_that_a_shell_line_removed_is_no_longer_edited() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.said(ASK).edit("billing.py", "1").edit("probe.py", "1").ran("rm probe.py", 0, "").reply("Done.");
-    assert!(section(&draft(&sealed), "Repos / files / paths").contains("Deleted or moved: `probe.py`"));
-    script.on("vat").ran("git commit -qam Round", 0, "").edit("probe.py", "2").ran("rm probe.py", 0, "").reply("Done.");
-    assert!(!draft(&sealed).contains("not commit"));
-}
-
-#[test]
-fn a_pull_request_from_before_a_switch_of_branch_says_so() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.said(ASK).ran("gh pr create --fill", 0, "https://github.com/shop/shop/pull/7");
-    script.ran("git switch -c mail", 0, "Switched to a new branch 'mail'").reply("Ready.");
-    assert!(section(&draft(&sealed), "Session state").contains("pull/7, before it switched branches"));
-}
-
-#[test]
-fn a_habit_binds_without_the_errands_around_it_and_an_applied_correction_does_not() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script
-        .said(ASK)
-        .reply("I have a plan.")
-        .said("Go ahead with the rounding, make small commits, and tell me the sum.");
-    script
-        .edit("billing.py", "1")
-        .reply("Done.")
-        .said("Use a bold line above the total instead of the grey box in the billing table.");
-    script.edit("billing.py", "2").reply("Moved.");
-    assert_eq!(section(&draft(&sealed), "Constraints"), "- \"make small commits\" [e3]");
-}
-
-#[test]
-fn the_wording_that_the_work_comes_back_to_is_its_title() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.said(ASK).edit("billing.py", "1").reply("The invoice totals are rounded once now.");
-    for subject in ["Tidy the imports", "Round invoice totals once", "Fix a typo in the footer"] {
-        script.ran(&format!("git commit -qam '{subject}'"), 0, "");
-    }
-    script.reply("Committed.").said("hmm, that seems like a low hanging fruit").edit("billing.py", "2");
-    assert!(draft(&sealed).starts_with("# Handoff: Fix the rounding of invoice totals in the billing module\n"));
-}
-
-#[test]
-fn a_switch_counts_by_what_git_printed_and_a_commit_that_timed_out_does_not() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.said(ASK).ran("git switch vat && git pull", 128, "Switched to branch 'vat'\nfatal: no upstream");
-    script.ran("git commit -am Round", 0, "Timed out. Sign this commit? [Y/n]").reply("Stuck.");
-    let draft = draft(&sealed);
-    assert!(draft.contains("Switched to the branch `vat`") && !draft.contains("Committed"), "{draft}");
-}
-
-#[test]
 fn the_body_of_a_document_in_a_prompt_is_not_the_person_s_own_word() {
     let sealed = Sealed::new();
     let filler = "The export lists every order of the month, with its tax.\n\n".repeat(30);
@@ -447,90 +273,4 @@ fn the_body_of_a_document_in_a_prompt_is_not_the_person_s_own_word() {
         draft.contains("- Pasted: \"Cause: The quokka gateway") && !draft.contains("The person: \"Cause"),
         "{draft}"
     );
-}
-
-#[test]
-fn a_plain_order_takes_back_a_ban_that_came_in_passing() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.said("Write the plan for the rounding to a file, don't commit.").reply("Written.");
-    assert!(draft(&sealed).contains("## Constraints"));
-    script.said("Commit");
-    assert!(!draft(&sealed).contains("## Constraints"));
-}
-
-#[test]
-fn a_rule_outlasts_the_edit_the_commit_and_the_other_work_after_it() {
-    for rule in [
-        "Ask me before deleting files, and don't commit.",
-        "Use pnpm for installing and running scripts in this repo, not npm or yarn.",
-        "For the parser, write tests first, but skip that for the UI.",
-    ] {
-        let sealed = Sealed::new();
-        let script = Script::claude(&sealed, 1);
-        script.said(ASK).reply("I see it.").said(rule).edit("billing.py", "1").reply("Done.").said("ok commit");
-        assert!(section(&draft(&sealed), "Constraints").contains(rule), "{rule}");
-    }
-}
-
-#[test]
-fn an_edit_that_git_restored_is_not_uncommitted_work() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.on("vat").said(ASK).edit("billing.py", "1").ran("git restore billing.py", 0, "").reply("Dropped.");
-    let draft = draft(&sealed);
-    assert!(draft.contains("Edited, then restored from git: `billing.py`") && !draft.contains("not commit"), "{draft}");
-}
-
-#[test]
-fn a_phrase_that_recurs_stands_beside_a_title_that_lacks_it_unless_it_is_a_secret() {
-    for (phrase, is_shown) in [("the credit notes", true), ("password: \"orange walrus kettle\"", false)] {
-        let sealed = Sealed::new();
-        let script = Script::claude(&sealed, 1);
-        script.said(ASK).reply("Done.");
-        for _ in 0..4 {
-            script.said("go on").reply(&format!("It is about {phrase} here."));
-        }
-        let draft = draft(&sealed);
-        assert_eq!(draft.lines().next().unwrap().ends_with("(credit notes)"), is_shown, "{draft}");
-        assert!(!draft.contains("walrus"), "{draft}");
-    }
-}
-
-#[test]
-fn a_rebase_makes_no_new_work_and_a_printed_push_counts() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    script.said("bring it up to date").ran("git commit -am Round", 0, "[vat 1a2b3c4] Round");
-    script.ran("git rebase --continue", 0, "[detached HEAD 5d6e7f8] Translate the welcome mail\nSuccessfully rebased.");
-    script.ran("git push && gh pr view", 1, "   1a2b3c4..5d6e7f8  vat -> vat\nno pull requests found");
-    let draft = draft(&sealed);
-    let completed = "- Replayed an older commit as 5d6e7f8: \"Translate the welcome mail\" [e3]\n\
-                     - Committed 1a2b3c4: \"Round\", before a rebase that may have changed or dropped it [e2]";
-    assert_eq!(section(&draft, "Completed work"), completed);
-    assert!(!draft.starts_with("# Handoff: Translate") && draft.contains("The session pushed [e4]"), "{draft}");
-    assert!(section(&draft, "Goal").contains("it may be done by now"), "{draft}");
-}
-
-#[test]
-fn a_long_session_of_two_topics_is_titled_with_both() {
-    let sealed = Sealed::new();
-    let script = Script::claude(&sealed, 1);
-    for request in [
-        "hmm, look again",
-        "and the other one?",
-        "what about this?",
-        "why is that?",
-        "is it so?",
-        "how come?",
-        "what else?",
-    ] {
-        script.said(request).reply("Looked.");
-    }
-    for subject in ["Round invoice totals once per currency", "Translate the welcome mail into Polish"] {
-        script.ran(&format!("git commit -qam '{subject}'"), 0, "");
-    }
-    let draft = draft(&sealed);
-    let title = draft.lines().next().unwrap();
-    assert!(title.contains("invoice totals") && title.contains(" / ") && title.contains("welcome mail"), "{title}");
 }

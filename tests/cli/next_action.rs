@@ -2,14 +2,13 @@
 
 use serde_json::json;
 
+use crate::briefing::{ASK, draft};
 use crate::drafting::{GREEN, TESTS};
 use crate::scripted::{Script, section};
 use crate::sealed::Sealed;
 
-const ASK: &str = "Fix the rounding of invoice totals in the billing module.";
-
 fn action(sealed: &Sealed) -> String {
-    section(&sealed.run(&["draft"]).ok(), "Next action").into()
+    section(&draft(sealed), "Next action").into()
 }
 
 #[test]

@@ -63,7 +63,8 @@ impl Situation<'_> {
         let EventKind::Tool(call) = &last.kind else { return None };
         let path =
             call.named_path(|text| material.clean(text)).filter(|it| call.input.size() > it.len() + LONGEST_OPTIONS)?;
-        let (tool, path) = (material.code(&call.name), material.code(&material.paths.shown(&path)));
+        let path = Some(material.paths.shown(&path)).filter(|path| !path.is_empty())?;
+        let (tool, path) = (material.code(&call.name), material.code(&path));
         (call.role == ToolRole::Other)
             .then(|| format!("See whether its last call, {tool} on {path}, went through [{event}]."))
     }

@@ -73,7 +73,9 @@ impl Situation<'_> {
     }
 
     fn failing_check(&self, wanted: impl Fn(&Run) -> bool) -> Option<Item> {
-        let run = self.checks.failing().find(|run| run.check.age != CheckAge::PassedBy && wanted(run))?;
+        let is_own = |run: &Run| !progress::is_a_running_subagents(self.material, run);
+        let run =
+            self.checks.failing().find(|run| run.check.age != CheckAge::PassedBy && wanted(run) && is_own(run))?;
         let reason = match run.check.age {
             CheckAge::Fresh => "it failed after the session's last edit",
             _ => "it failed, and files changed afterwards",
@@ -148,8 +150,11 @@ impl Situation<'_> {
             },
             _ => None,
         });
-        let tasks = running.take(3).collect::<Vec<_>>().join(" and ");
-        (!tasks.is_empty()).then(|| format!("See how far the subagent got with {tasks}, and finish that."))
+        let running: Vec<_> = running.collect();
+        let (shown, more) = running.split_at(running.len().min(MOST_LISTED));
+        let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+        (!shown.is_empty())
+            .then(|| format!("See how far the subagent got with {}{more}, and finish that.", shown.join(" and ")))
     }
 
     fn open_todo(&self) -> Option<Item> {

@@ -67,7 +67,9 @@ impl<'a> Progress<'a> {
             _ => Announced::InHand,
         };
         let is_of_this_turn = |run: &Run| Some(run.event) > prompt.map(|prompt| prompt.event);
-        let failing = checks.failing().find(|run| is_of_this_turn(run) && !has_moved_on(timeline, run));
+        let failing = checks
+            .failing()
+            .find(|run| is_of_this_turn(run) && !has_moved_on(timeline, run) && !is_a_running_subagents(material, run));
         Self { prompt, last_said, last_words: last_words(material, persons), announced, last_act, failing }
     }
 
@@ -82,6 +84,12 @@ impl<'a> Progress<'a> {
             None => self.last_words.is_some() && self.announced != Announced::InHand,
         }
     }
+}
+
+/// A subagent's events follow the call that set it to work. Its failures are its own to mend until it reports.
+pub fn is_a_running_subagents(material: &Material, run: &Run) -> bool {
+    let mut back = material.session.events[..=run.event.index()].iter().rev().skip_while(|event| event.in_subagent);
+    back.next().is_some_and(|call| matches!(&call.kind, EventKind::Tool(call) if matches!(call.role, ToolRole::Subagent { running: true, .. })))
 }
 
 /// The agent edited, ran the check again and spoke of something else, or it called the failure unrelated to its work.

@@ -58,6 +58,8 @@ kinds! {
     Pushing,
     /// "Open a PR".
     Proposing,
+    /// Brings a checkout up to date: "git pull", "switch to main".
+    Syncing,
     /// "Fix", "address": takes up what the agent has listed.
     Mending,
     /// As the opening, ties a message to the one before it: "also", "yes", "hmm".

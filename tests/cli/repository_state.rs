@@ -1,0 +1,86 @@
+//! What a draft says of commits, pushes, branches and discarded edits.
+
+use crate::briefing::{ASK, draft};
+use crate::scripted::{Script, section};
+use crate::sealed::Sealed;
+
+#[test]
+fn a_repository_made_around_the_project_is_its_own() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("cd .. && git init", 0, "").ran("git commit -qm 'Round once'", 0, "").reply("Done.");
+    assert!(section(&draft(&sealed), "Completed work").contains("Round once"));
+}
+
+#[test]
+fn a_commit_that_was_taken_back_is_no_completed_work() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("git commit -am Round", 0, "[main 1a2b3c4] Round");
+    script.ran("git commit -am Oops", 0, "[main 5d6e7f8] Oops").ran("git reset --soft HEAD~1", 0, "").reply("Undone.");
+    assert_eq!(section(&draft(&sealed), "Completed work"), "- Committed 1a2b3c4: \"Round\" [e2]");
+}
+
+#[test]
+fn a_file_that_a_shell_line_removed_is_no_longer_edited() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).edit("billing.py", "1").edit("probe.py", "1").ran("rm probe.py", 0, "").reply("Done.");
+    assert!(section(&draft(&sealed), "Repos / files / paths").contains("Deleted or moved: `probe.py`"));
+    script.on("vat").ran("git commit -qam Round", 0, "").edit("probe.py", "2").ran("rm probe.py", 0, "").reply("Done.");
+    assert!(!draft(&sealed).contains("not commit"));
+}
+
+#[test]
+fn a_pull_request_from_before_a_switch_of_branch_says_so() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("gh pr create --fill", 0, "https://github.com/shop/shop/pull/7");
+    script.ran("git switch -c mail", 0, "Switched to a new branch 'mail'").reply("Ready.");
+    assert!(section(&draft(&sealed), "Session state").contains("pull/7, before it switched branches"));
+}
+
+#[test]
+fn a_switch_counts_by_what_git_printed_and_a_commit_that_timed_out_does_not() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("git switch vat && git pull", 128, "Switched to branch 'vat'\nfatal: no upstream");
+    script.ran("git commit -am Round", 0, "Timed out. Sign this commit? [Y/n]").reply("Stuck.");
+    let draft = draft(&sealed);
+    assert!(draft.contains("Switched to the branch `vat`") && !draft.contains("Committed"), "{draft}");
+}
+
+#[test]
+fn an_edit_that_git_restored_is_not_uncommitted_work() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.on("vat").said(ASK).edit("billing.py", "1").ran("git restore billing.py", 0, "").reply("Dropped.");
+    let draft = draft(&sealed);
+    assert!(draft.contains("Edited, then restored from git: `billing.py`") && !draft.contains("not commit"), "{draft}");
+}
+
+#[test]
+fn a_rebase_makes_no_new_work_and_a_printed_push_counts() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("bring it up to date").ran("git commit -am Round", 0, "[vat 1a2b3c4] Round");
+    script.ran("git rebase --continue", 0, "[detached HEAD 5d6e7f8] Translate the welcome mail\nSuccessfully rebased.");
+    script.ran("git push && gh pr view", 1, "   1a2b3c4..5d6e7f8  vat -> vat\nno pull requests found");
+    let draft = draft(&sealed);
+    let completed = "- Replayed an older commit as 5d6e7f8: \"Translate the welcome mail\" [e3]\n\
+                     - Committed 1a2b3c4: \"Round\", before a rebase that may have changed or dropped it [e2]";
+    assert_eq!(section(&draft, "Completed work"), completed);
+    assert!(!draft.starts_with("# Handoff: Translate") && draft.contains("The session pushed [e4]"), "{draft}");
+    assert!(section(&draft, "Goal").contains("it may be done by now"), "{draft}");
+}
+
+#[test]
+fn pulling_main_is_only_the_way_in_and_a_clean_status_counts() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.on("main").said("git pull and delete the stale spike branches").reply("Up to date.").said(ASK);
+    script.edit("billing.py", "1").reply("Done.");
+    assert!(draft(&sealed).starts_with("# Handoff: Fix the rounding") && draft(&sealed).contains("did not commit"));
+    script.said("I committed it").ran("git status", 0, "On branch main\nnothing to commit, working tree clean");
+    assert!(!draft(&sealed).contains("did not commit"));
+}
