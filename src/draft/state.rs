@@ -7,7 +7,7 @@ use crate::document::{Body, Heading, Item, ItemKind, Mark, RequestState, Source,
 use crate::evidence::DoubtKind;
 pub use crate::evidence::only_looks;
 use crate::evidence::repository::{Conflict, Making};
-use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, Stop, Todo, ToolRole, recorded_path};
+use crate::session::{Change, Event, EventKind, EventNumber, Exit, Occasion, Stop, Todo, ToolRole, recorded_path};
 use crate::text::prose;
 use crate::timeline::{Message, Role, pastes};
 
@@ -16,6 +16,8 @@ const MOST_DONE_TODOS: usize = 7;
 const MOST_RUNNING: usize = 6;
 /// After more steps than this, a merge was most likely concluded in a way that is not read.
 const STEPS_OF_A_MERGE: usize = 60;
+/// A scratch file is removed within this many events of being made.
+const SCRATCH_EVENTS: usize = 200;
 const EDITS_OF_A_TODO: usize = 12;
 const MOST_VARIANTS: usize = 2;
 /// A command that worked is a variant of one that failed within this many commands before it.
@@ -68,7 +70,7 @@ fn doubted_claim(material: &Material) -> Option<Item> {
 }
 
 /// Whether the person went on to other requests while the todo list stood still.
-pub fn are_todos_overtaken(material: &Material) -> bool {
+fn are_todos_overtaken(material: &Material) -> bool {
     let (timeline, Some(changed)) = (&material.timeline, material.session.todos_changed) else { return false };
     let later = timeline.messages.iter().rev().take(8).filter(|it| it.event > changed);
     let mut later = later.filter(|it| matches!(it.role, Role::Request | Role::Rule) && !it.is_question());
@@ -76,8 +78,13 @@ pub fn are_todos_overtaken(material: &Material) -> bool {
     later.any(|it| timeline.state_of(it) == RequestState::Done || is_new_work(it))
 }
 
+/// Whether they are no longer orders.
+pub fn are_todos_old(material: &Material) -> bool {
+    are_todos_overtaken(material) || are_todos_left_behind(material)
+}
+
 /// Whether the agent has edited much while the list stood still, so that it may have done them without a tick.
-pub fn are_todos_left_behind(material: &Material) -> bool {
+fn are_todos_left_behind(material: &Material) -> bool {
     let Some(changed) = material.session.todos_changed else { return false };
     let since = material.timeline.work_back_to(Some(changed));
     since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. })).nth(EDITS_OF_A_TODO).is_some()
@@ -85,7 +92,7 @@ pub fn are_todos_left_behind(material: &Material) -> bool {
 
 fn open_todo(material: &Material, todo: &Todo) -> Item {
     let state = match todo.in_progress {
-        _ if are_todos_overtaken(material) || are_todos_left_behind(material) => TodoState::Overtaken,
+        _ if are_todos_old(material) => TodoState::Overtaken,
         true => TodoState::InProgress,
         false => TodoState::Waiting,
     };
@@ -182,7 +189,14 @@ fn last_edit(material: &Material, count: impl Fn(EventNumber, &str) -> bool) -> 
 
 /// The last edit in a repository, if no commit of the session's followed it.
 pub fn uncommitted_edit(material: &Material) -> Option<EventNumber> {
-    let discarded = material.ledger.shell_restores().chain(material.ledger.shell_removals());
+    // To move or remove a file that was there before is itself a change.
+    let was_scratch = |(path, removal): &(&str, EventNumber)| {
+        let is_plain = matches!(&material.session.events[removal.index()].kind, EventKind::Command(it) if !it.line.contains("mv ") && !it.line.contains("git rm"));
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let creates = |event: &Event| matches!(&event.kind, EventKind::Edit { path, change: Change::Created } if path.ends_with(name));
+        is_plain && material.session.events[..removal.index()].iter().rev().take(SCRATCH_EVENTS).any(creates)
+    };
+    let discarded = material.ledger.shell_restores().chain(material.ledger.shell_removals().filter(was_scratch));
     let discarded: HashMap<_, _> = discarded.map(|(path, event)| (material.paths.shown(path), event)).collect();
     let edit = last_edit(material, |edit, path| discarded.get(path).is_none_or(|event| *event < edit))?;
     // What was pushed was committed, if only by a rebase.

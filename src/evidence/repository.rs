@@ -143,7 +143,7 @@ impl Activity {
                 self.commits.truncate(self.commits.len().saturating_sub(rest.iter().find_map(back).unwrap_or(0)));
             }
             ("git", ["push", ..])
-                if (succeeded || output.lines().any(is_push_report)) && !words.contains(&"--delete") =>
+                if (succeeded || output.lines().any(is_push_report)) && !call.has(&["--delete", "--dry-run", "-n"]) =>
             {
                 self.last_push = Some(event);
                 self.pushed_to = match call.operands(&["-C", "-c"])[..] {
@@ -215,6 +215,10 @@ fn calls_in_project<'s>(session: &'s Session, calls: &'s [&str]) -> impl Iterato
 
 fn last_clean(session: &Session) -> Option<EventNumber> {
     let (event, status) = calls_in_project(session, &["git status"]).next()?;
+    // What lies in a stash is not committed either.
+    if calls_in_project(session, &["git stash"]).next().is_some() {
+        return None;
+    }
     let output = status.output.load();
     let is_bare_header = status.line.ends_with("--branch") && output.starts_with("## ") && output.lines().count() == 1;
     let is_empty = matches!(status.line.as_str(), "git status --short" | "git status --porcelain")
@@ -224,26 +228,29 @@ fn last_clean(session: &Session) -> Option<EventNumber> {
 }
 
 fn reported_branch(session: &Session) -> Option<(EventNumber, String)> {
-    const CALLS: &[&str] = &["git status", "git commit", "git switch", "git checkout", "pr checkout", "--show-current"];
+    const CALLS: &[&str] = &["git status", "git commit", "git switch", "git checkout", "pr checkout", "git branch"];
     fn named(line: &str) -> Option<&str> {
         let switched = || line.strip_prefix("Switched to ")?.split('\'').nth(1);
         let committed = || commit_report(line).and_then(|_| line[1..].split(' ').next());
         let status = line.strip_prefix("On branch ").or_else(|| line.strip_prefix("## ")?.split("...").next());
         status.or_else(switched).or_else(committed).filter(|name| !name.contains(' ') && *name != "detached")
     }
-    calls_in_project(session, CALLS).find_map(|(event, command)| {
+    for (event, command) in calls_in_project(session, CALLS) {
+        let (line, output) = (command.line.as_str(), command.output.load());
         // A short status opens its output, while a heading that another command printed may stand anywhere.
-        let output = command.output.load();
-        if command.line == "git branch --show-current" {
-            return output
-                .lines()
-                .next()
-                .filter(|name| !name.is_empty() && !name.contains(' '))
-                .map(|name| (event, name.into()));
+        let has_header = ["--branch", " -sb", " -b"].iter().any(|flag| line.contains(flag));
+        let lines =
+            output.lines().enumerate().filter(|(place, it)| has_header && *place == 0 || !it.starts_with("## "));
+        let name = match line {
+            "git branch --show-current" => output.lines().next().filter(|name| !name.is_empty() && !name.contains(' ')),
+            _ => lines.filter_map(|(_, line)| named(line)).last(),
+        };
+        // A quiet switch outdates whatever was reported before it.
+        if name.is_some() || ["git switch", "git checkout -q", "git branch -m"].iter().any(|call| line.contains(call)) {
+            return Some((event, name?.into()));
         }
-        let lines = output.lines().enumerate().filter(|(place, line)| *place == 0 || !line.starts_with("## "));
-        lines.filter_map(|(_, line)| named(line)).last().map(|name| (event, name.into()))
-    })
+    }
+    None
 }
 
 fn may_act(line: &str) -> bool {

@@ -128,16 +128,22 @@ pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The typed clauses like "commit this" that name no subject, in sentences that order without any reserve.
-/// Each comes without its "ok, then can you".
 pub fn bare_orders(text: &str) -> impl Iterator<Item = Cues> {
-    fn plain(text: &str) -> Cues {
-        Cues::of(&Cues::of(text).without_any(&[Cue::Filler, Cue::Preamble, Cue::PoliteRequest, Cue::Later]))
-    }
+    let sentences = pastes::typed(text).into_iter().flat_map(sentences);
+    let orders = sentences.filter(|it| !it.contains(':') && !has_reserve(it)).flat_map(clauses);
+    orders.map(without_lead_in).filter(|it| subject_stems(&it.words).is_empty())
+}
+
+/// Whether a sentence forbids, asks about, puts off or keeps for the person what it names.
+pub fn has_reserve(sentence: &str) -> bool {
     let reserves = [Cue::Negation, Cue::Prohibition, Cue::Condition, Cue::FirstPerson, Cue::Only, Cue::Asking];
-    let is_order =
-        move |sentence: &&str| !sentence.contains(':') && reserves.iter().all(|cue| !plain(sentence).has(*cue));
-    let orders = pastes::typed(text).into_iter().flat_map(sentences).filter(is_order).flat_map(clauses);
-    orders.map(plain).filter(|it| subject_stems(&it.words).is_empty())
+    let plain = without_lead_in(sentence);
+    reserves.iter().any(|cue| plain.has(*cue)) || Cues::of(sentence).has(Cue::Deferral)
+}
+
+/// Without "ok, then can you".
+fn without_lead_in(text: &str) -> Cues {
+    Cues::of(&Cues::of(text).without_any(&[Cue::Filler, Cue::Preamble, Cue::PoliteRequest, Cue::Later]))
 }
 
 pub(super) fn opens_as_order(sentence: &str) -> bool {

@@ -96,7 +96,11 @@ impl Timeline<'_> {
                     && !opens_as_order(&rule.text)
                     && clauses(&rule.text).count() == 1
             }
-            false => rule.lifetime == Lifetime::Piece && Cues::of(&rule.text).has(Cue::Convention),
+            false => {
+                rule.lifetime == Lifetime::Piece
+                    && !Stance::of(&rule.text).forbids()
+                    && Cues::of(&rule.text).has(Cue::Convention)
+            }
         };
         let turn = self.work_from(message.event.index() + 1);
         let mut turn = turn.take_while(|(_, event)| !matches!(event.kind, EventKind::Said { .. }));

@@ -67,6 +67,7 @@ fn a_rule_outlasts_the_edit_the_commit_and_the_other_work_after_it() {
     for rule in [
         "Ask me before deleting files, and don't commit.",
         "Use pnpm for installing and running scripts in this repo, not npm or yarn.",
+        "Use the staging database here, do not touch production.",
         "For the parser, write tests first, but skip that for the UI.",
     ] {
         let sealed = Sealed::new();

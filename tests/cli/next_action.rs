@@ -34,6 +34,11 @@ fn what_was_forbidden_pasted_or_only_spoken_of_is_not_owed() {
         "Fix the rounding. I'll review it, then commit and push myself.",
         "Fix the rounding. If I approve, commit and push.",
         "Fix the rounding. Commit only after the review.",
+        "Fix the rounding. Ask me before you commit and push.",
+        "Fix the rounding. Hold off on the commit and push.",
+        "Fix the rounding. Wait for the review, then commit and push.",
+        "Fix the rounding. Skip `cargo test --all`, it wipes the database.",
+        "Fix the rounding. `cargo test --all` is not safe here.",
         "Commit abc123 broke the rounding.",
         "Push notifications are broken on Android.",
         "It says:\nerror: push target refs: no object",
@@ -53,6 +58,8 @@ fn later_words_of_the_person_s_cancel_what_was_owed() {
     let script = Script::claude(&sealed, 1);
     script.said("Fix the rounding, then commit and push.").edit("billing.py", "1");
     assert!(action(&sealed).contains("commit the edits to `billing.py`, and push."));
+    script.reply("Shall I push?").said("no").edit("billing.py", "2");
+    assert!(!action(&sealed).contains("and push. That"), "{}", action(&sealed));
     script.said("Don't commit or push.");
     assert!(!action(&sealed).contains("commit the edits"), "{}", action(&sealed));
 }
@@ -208,4 +215,15 @@ fn a_go_ahead_is_about_the_proposal_and_not_the_question_before_it() {
         action.contains("they said \"Do it.\" [e3] to \"For old callers. The exports can be removed.\" [e2]"),
         "{action}"
     );
+}
+
+#[test]
+fn a_failure_leads_unless_the_agent_calls_it_flaky() {
+    for (reply, leads) in
+        [("That test is flaky. Let me go on.", false), ("A regression, not a flaky test. Let me see.", true)]
+    {
+        let sealed = Sealed::new();
+        Script::claude(&sealed, 1).said(ASK).ran("pytest", 1, "1 failed in 0.1s").reply(reply);
+        assert_eq!(action(&sealed).starts_with("Make `pytest` pass"), leads, "{reply}");
+    }
 }

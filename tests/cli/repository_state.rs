@@ -1,5 +1,7 @@
 //! What a draft says of commits, pushes, branches and discarded edits.
 
+use serde_json::json;
+
 use crate::briefing::{ASK, draft};
 use crate::scripted::{Script, section};
 use crate::sealed::Sealed;
@@ -27,7 +29,10 @@ fn a_file_that_a_shell_line_removed_is_no_longer_edited() {
     let script = Script::claude(&sealed, 1);
     script.said(ASK).edit("billing.py", "1").edit("probe.py", "1").ran("rm probe.py", 0, "").reply("Done.");
     assert!(section(&draft(&sealed), "Repos / files / paths").contains("Deleted or moved: `probe.py`"));
-    script.on("vat").ran("git commit -qam Round", 0, "").edit("probe.py", "2").ran("rm probe.py", 0, "").reply("Done.");
+    let scratch = sealed.write("scratch.py", "1");
+    script.on("vat").ran("git commit -qam Round", 0, "");
+    script.tool("Write", json!({"file_path": scratch}), "File created successfully at: scratch.py", false);
+    script.ran("rm scratch.py", 0, "").reply("Done.");
     assert!(!draft(&sealed).contains("not commit"));
 }
 
@@ -83,4 +88,20 @@ fn pulling_main_is_only_the_way_in_and_a_clean_status_counts() {
     assert!(draft(&sealed).starts_with("# Handoff: Fix the rounding") && draft(&sealed).contains("did not commit"));
     script.said("I committed it").ran("git status", 0, "On branch main\nnothing to commit, working tree clean");
     assert!(!draft(&sealed).contains("did not commit"));
+}
+
+#[test]
+fn a_move_a_stash_and_a_dry_run_deliver_nothing() {
+    for lines in [
+        &["git mv billing.py invoice.py"][..],
+        &["git stash", "git status --short", "git stash pop"],
+        &["git push --dry-run"],
+    ] {
+        let sealed = Sealed::new();
+        let script = Script::claude(&sealed, 1);
+        script.on("vat").said(ASK).edit("billing.py", "1");
+        lines.iter().for_each(|line| _ = script.ran(line, 0, ""));
+        let draft = draft(&sealed);
+        assert!(draft.contains("did not commit") && !draft.contains("pushed"), "{draft}");
+    }
 }

@@ -45,7 +45,7 @@ impl Situation<'_> {
 
     pub(super) fn open_todos(&self) -> Option<String> {
         let material = self.material;
-        if state::are_todos_overtaken(material) || state::are_todos_left_behind(material) {
+        if state::are_todos_old(material) {
             return None;
         }
         let open = material.todos.iter().filter(|todo| !todo.done);
@@ -137,7 +137,12 @@ impl Situation<'_> {
         let mut latest = self.material.timeline.messages.iter().rev();
         progress.prompt.filter(|prompt| {
             latest
-                .find(|it| it.role != Role::Response || it.event == prompt.event)
+                .find(|it| {
+                    it.role != Role::Response
+                        || Cues::of(&it.text).has(Cue::Correction)
+                        || binding::has_reserve(&it.text)
+                        || it.event == prompt.event
+                })
                 .is_some_and(|it| it.event == prompt.event)
         })
     }
@@ -181,9 +186,12 @@ fn named_commands(text: &str, source: Source) -> Vec<&str> {
         .into_iter()
         .flat_map(str::lines)
         .filter(|line| line.contains('`') && !line.starts_with('>') && !line.contains("```"));
-    let forbids = |line: &str| {
-        Cues::of(line).has(Cue::Prohibition)
-            || line.split('`').next().is_some_and(|lead| Cues::of(lead).has(Cue::Negation))
+    // A plan says what a check should show: "`ruff check`: no errors".
+    let forbids = |line: &str| match source {
+        Source::Plan => {
+            Cues::of(line).has(Cue::Prohibition) || line.split('`').next().is_some_and(binding::has_reserve)
+        }
+        _ => binding::has_reserve(&line.split('`').step_by(2).collect::<String>()),
     };
     let asking = lines.filter(|line| !forbids(line));
     let in_spans = asking.flat_map(|line| line.split('`').skip(1).step_by(2));

@@ -51,7 +51,7 @@ impl Situation<'_> {
                 )
             }
             (_, Some(request)) if let Some(proposal) = self.proposal_before(prompt, request) => {
-                format!("what the person agreed to{about}: they said {} to {proposal}", self.quote(prompt))
+                format!("what the person answered{about}: they said {} to {proposal}", self.quote(prompt))
             }
             (_, Some(request)) if request.source == Source::Paste => {
                 format!("the answer to what the person pasted, {}{about}", self.quote(request))

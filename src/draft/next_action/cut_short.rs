@@ -65,7 +65,9 @@ impl Situation<'_> {
         let lately = timeline.replies().nth(LATEST_REPLIES).map(|(event, _)| event);
         let latest = timeline.messages.iter().rev().take(2).take_while(|it| {
             let adds = matches!(it.role, Role::Rule | Role::Refusal) || *it.occasion == Occasion::MidTurn;
-            adds && Some(it.event) > progress.prompt.map(|it| it.event) && (it.is_request() || Some(it.event) > lately)
+            adds && *it.occasion != Occasion::PlanFeedback
+                && Some(it.event) > progress.prompt.map(|it| it.event)
+                && (it.is_request() || Some(it.event) > lately)
         });
         let worded = latest.filter(|it| !asked.contains(&self.quote(it))).map(|it| {
             let refused = timeline.refused_call(it.event, &|text| self.material.clean(text));

@@ -158,8 +158,7 @@ impl Situation<'_> {
     }
 
     fn open_todo(&self) -> Option<Item> {
-        let mut open =
-            self.material.todos.iter().filter(|todo| !todo.done && !state::are_todos_overtaken(self.material));
+        let mut open = self.material.todos.iter().filter(|todo| !todo.done && !state::are_todos_old(self.material));
         let todo = open.clone().find(|todo| todo.in_progress).or(open.next())?;
         let reason = if todo.in_progress { "the agent had it in progress" } else { "it is the first one open" };
         let text = format!("Do the todo \"{}\".{}", self.material.excerpt(&todo.text, 200), self.closing_words());

@@ -8,7 +8,8 @@ use crate::draft::state;
 use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
-use crate::timeline::{Message, Role, Timeline, quotable, topic};
+use crate::text::sentences::sentences;
+use crate::timeline::{Message, Role, Timeline, binding, quotable, topic};
 
 pub const LATEST_REPLIES: usize = 6;
 /// After more acts than this, the agent has gone past the step that it announced.
@@ -97,8 +98,14 @@ fn has_moved_on(timeline: &Timeline, failure: &Run) -> bool {
     let again = rerun_after_change(&failure.recorded);
     let mut later = timeline.replies().take_while(|(reply, _)| *reply > failure.event).take(LATEST_REPLIES);
     failure.check.age == CheckAge::PassedBy
-        || later.any(|(_, reply)| Cues::of(&reply.load()).has(Cue::Unrelated))
+        || later.any(|(_, reply)| calls_it_unrelated(&reply.load()))
         || again.is_some_and(|again| timeline.replies().next().is_some_and(|(it, _)| it > again))
+}
+
+/// "It is not a flaky test" does not.
+fn calls_it_unrelated(reply: &str) -> bool {
+    let mut clauses = sentences(reply).flat_map(binding::clauses).map(Cues::of);
+    clauses.any(|it| it.places(Cue::Unrelated).any(|cue| it.places(Cue::Negation).all(|not| not.start >= cue.start)))
 }
 
 fn has_ticked_todo(material: &Material, since: Option<EventNumber>) -> bool {

@@ -58,6 +58,8 @@ kinds! {
     Pushing,
     /// "Open a PR".
     Proposing,
+    /// Puts a step off: "wait", "until", "skip".
+    Deferral,
     /// Brings a checkout up to date: "git pull", "switch to main".
     Syncing,
     /// "Fix", "address": takes up what the agent has listed.
