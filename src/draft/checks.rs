@@ -49,7 +49,8 @@ impl Checks {
                 || is_committed
                 || is_earlier && run.stale_since.is_some() && !later_passes.is_empty();
             // Tests that ran later have compiled the code.
-            let is_implied = run.kind == CheckKind::Build && later_passes.contains(&CheckKind::Test);
+            let is_implied = run.kind == CheckKind::Build && later_passes.contains(&CheckKind::Test)
+                || run.outcome == Outcome::Passed && runs.iter().any(|later| shows_running(material, later, &run));
             let has_passed = run.outcome == Outcome::Passed;
             later_passes.extend(has_passed.then_some(run.kind));
             let is_fresh = run.stale_since.is_none()
@@ -108,6 +109,18 @@ impl Checks {
         }
         body
     }
+}
+
+/// Whether `later` passed after the last edit, and printed that it ran the script of `run`, as `npm test` does its `pretest`.
+fn shows_running(material: &Material, later: &Run, run: &CheckRun) -> bool {
+    let (Some(script), Some(EventKind::Command(command))) =
+        (run.command.rsplit(' ').next(), material.session.event(later.event).map(|it| &it.kind))
+    else {
+        return false;
+    };
+    is_verified(&later.check)
+        && later.recorded.folder == run.folder
+        && command.output.load().contains(&format!(" run {script}"))
 }
 
 /// A run with an unknown outcome, after files had changed.

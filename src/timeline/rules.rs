@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::binding::{LONG_MESSAGE, Lifetime, clauses, in_text, lifetime, opens_as_order};
+use super::binding::{LONG_MESSAGE, Lifetime, bare_orders, clauses, in_text, lifetime, opens_as_order};
 use super::message::{Message, Role};
 use super::{Clean, Timeline, handoff_talk};
 use crate::document::Source;
@@ -187,6 +187,10 @@ impl Reversals {
     pub fn add(&mut self, message: &str) {
         if message.len() <= LONG_MESSAGE {
             self.0.extend(sentences(message).filter(|it| !it.ends_with(['?', '？'])).map(Stance::of));
+            // The "commit" of "commit and empty the file" may lift a ban by itself.
+            if message.contains(" and ") || message.contains(',') {
+                self.0.extend(bare_orders(message).filter(|it| it.has(Cue::Routine)).map(|it| Stance::of(&it.words)));
+            }
         }
     }
 
@@ -230,6 +234,7 @@ mod tests {
     fn only_a_real_change_of_mind_reverses_a_rule() {
         for (rule, later, is_reversed) in [
             ("Don't commit yet.", "ok, commit and push", true),
+            ("Write it down, don't commit.", "Commit and empty the review file of the billing module.", true),
             ("Never touch the migrations.", "You can touch the migrations now.", true),
             ("Use pnpm, not npm.", "Use npm instead of pnpm.", true),
             ("Always use tabs for indentation.", "From now on use spaces for indentation, not tabs.", true),

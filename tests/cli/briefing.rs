@@ -274,3 +274,14 @@ fn the_body_of_a_document_in_a_prompt_is_not_the_person_s_own_word() {
         "{draft}"
     );
 }
+
+#[test]
+fn a_lint_that_a_later_pass_ran_again_is_not_stale() {
+    for (banner, is_stale) in [("> shop@1.0.0 pretest\n> npm run lint\n", false), ("", true)] {
+        let sealed = Sealed::new();
+        let script = Script::claude(&sealed, 1);
+        script.said(ASK).ran("npm run lint", 0, "").edit("billing.js", "1");
+        script.ran("npm test", 0, &format!("{banner}  3 passing (4ms)")).reply("Done.");
+        assert_eq!(draft(&sealed).contains("**stale**"), is_stale, "{}", draft(&sealed));
+    }
+}

@@ -227,3 +227,15 @@ fn a_failure_leads_unless_the_agent_calls_it_flaky() {
         assert_eq!(action(&sealed).starts_with("Make `pytest` pass"), leads, "{reply}");
     }
 }
+
+#[test]
+fn a_pasted_failure_is_to_be_fixed() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1)
+        .said("--- FAIL: TestVat (0.01s)\n    vat_test.go:12: got 1\n    vat_test.go:13: got 2\nFAIL");
+    assert!(
+        action(&sealed).starts_with("Take up finding and fixing the cause of what the person pasted"),
+        "{}",
+        action(&sealed)
+    );
+}

@@ -54,7 +54,9 @@ impl Situation<'_> {
                 format!("what the person answered{about}: they said {} to {proposal}", self.quote(prompt))
             }
             (_, Some(request)) if request.source == Source::Paste => {
-                format!("the answer to what the person pasted, {}{about}", self.quote(request))
+                let is_fault = pastes::is_output(&request.text) && Cues::of(&self.quote(request)).has(Cue::Fault);
+                let task = if is_fault { "finding and fixing the cause of" } else { "the answer to" };
+                format!("{task} what the person pasted, {}{about}", self.quote(request))
             }
             (_, Some(request)) if request.source == Source::Plan => {
                 format!("the approved plan \"{}\" [{}]", self.title.text, request.event)
