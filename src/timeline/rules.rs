@@ -1,6 +1,6 @@
 //! The sentences of the person's that bind later work, and for how long they do.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::binding::{LONG_MESSAGE, Lifetime, bare_orders, clauses, in_text, lifetime, opens_as_order};
 use super::message::{Message, Role};
@@ -151,7 +151,11 @@ fn without_errands(sentence: &str) -> &str {
 
 /// The person's later sentences, as far as they can reverse a rule.
 #[derive(Default)]
-pub struct Reversals(Vec<Stance>);
+pub struct Reversals {
+    stances: Vec<Stance>,
+    /// The places of those that have each stem in their subject.
+    by_stem: HashMap<String, Vec<usize>, foldhash::fast::RandomState>,
+}
 
 struct Stance {
     subject: BTreeSet<String>,
@@ -185,28 +189,35 @@ impl Stance {
 
 impl Reversals {
     pub fn add(&mut self, message: &str) {
-        if message.len() <= LONG_MESSAGE {
-            self.0.extend(sentences(message).filter(|it| !it.ends_with(['?', '？'])).map(Stance::of));
-            // The "commit" of "commit and empty the file" may lift a ban by itself.
-            if message.contains(" and ") || message.contains(',') {
-                self.0.extend(bare_orders(message).filter(|it| it.has(Cue::Routine)).map(|it| Stance::of(&it.words)));
-            }
+        if message.len() > LONG_MESSAGE {
+            return;
         }
+        sentences(message).filter(|it| !it.ends_with(['?', '？'])).for_each(|sentence| self.add_sentence(sentence));
+        // The "commit" of "commit and empty the file" may lift a ban by itself.
+        if (message.contains(" and ") || message.contains(',')) && Cues::of(message).has(Cue::Routine) {
+            bare_orders(message).filter(|it| it.has(Cue::Routine)).for_each(|order| self.add_sentence(&order.words));
+        }
+    }
+
+    fn add_sentence(&mut self, sentence: &str) {
+        let stance = Stance::of(sentence);
+        stance.subject.iter().for_each(|stem| self.by_stem.entry(stem.clone()).or_default().push(self.stances.len()));
+        self.stances.push(stance);
+    }
+
+    /// Of "write it down, don't commit", it is enough to take back the half that binds.
+    pub fn reverse(&self, rule: &str) -> bool {
+        let only_ban = || match clauses(rule).filter(|clause| lifetime(clause).is_some()).collect::<Vec<_>>()[..] {
+            [ban] if ban.len() < rule.len() && Cues::of(ban).has(Cue::Prohibition) => Some(ban),
+            _ => None,
+        };
+        self.reverse_whole(rule)
+            || only_ban().is_some_and(|ban| !Cues::of(rule).has(Cue::Sweeping) && self.reverse_whole(ban))
     }
 
     /// A later sentence replaces a rule when it is a rule on the very same subject, says that it changes course on most
     /// of that subject, or plainly asks for what was forbidden for the time being.
-    pub fn reverse(&self, rule: &str) -> bool {
-        // Of "write it down, don't commit", a later "commit" takes back the half that binds.
-        let binding: Vec<_> = clauses(rule).filter(|clause| lifetime(clause).is_some()).collect();
-        if let [ban] = binding[..]
-            && ban.len() < rule.len()
-            && Cues::of(ban).has(Cue::Prohibition)
-            && !Cues::of(rule).has(Cue::Sweeping)
-            && self.reverse(ban)
-        {
-            return true;
-        }
+    fn reverse_whole(&self, rule: &str) -> bool {
         let rule = Stance::of(rule);
         let reverses = |later: &Stance| {
             let (shared, size) = (later.subject.intersection(&rule.subject).count(), rule.subject.len());
@@ -222,7 +233,12 @@ impl Reversals {
             };
             shared * 2 > size && (is_same_subject && later.is_rule() || changes_course() || asks_for_it())
         };
-        self.0.iter().any(reverses)
+        // What shares most of the subject has a stem of its rarer half.
+        let mut places: Vec<_> =
+            rule.subject.iter().map(|stem| self.by_stem.get(stem).map_or(&[][..], Vec::as_slice)).collect();
+        crate::sorting::by_key(&mut places, |places| places.len());
+        let rarer = &places[..places.len().div_ceil(2)];
+        rarer.iter().copied().flatten().any(|&place| reverses(&self.stances[place]))
     }
 }
 
