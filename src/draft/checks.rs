@@ -50,7 +50,9 @@ impl Checks {
                 || is_earlier && run.stale_since.is_some() && !later_passes.is_empty();
             // Tests that ran later have compiled the code.
             let is_implied = run.kind == CheckKind::Build && later_passes.contains(&CheckKind::Test)
-                || run.outcome == Outcome::Passed && runs.iter().any(|later| shows_running(material, later, &run));
+                || is_last_of_kind
+                    && run.outcome == Outcome::Passed
+                    && runs.iter().any(|later| shows_running(material, later, &run));
             let has_passed = run.outcome == Outcome::Passed;
             later_passes.extend(has_passed.then_some(run.kind));
             let is_fresh = run.stale_since.is_none()

@@ -51,7 +51,7 @@ impl Timeline<'_> {
         let mut rules = Vec::new();
         for message in typed {
             let own = of_message(message, clean).into_iter().rev();
-            rules.extend(own.filter(|rule| !self.is_spent(rule, message) && !later.reverse(&rule.text)));
+            rules.extend(own.filter(|rule| !later.reverse(&rule.text) && !self.is_spent(rule, message)));
             later.add(&message.text);
         }
         let mut latest = 0..MOST_TRACED;
@@ -137,6 +137,9 @@ fn of_message(message: &Message, clean: Clean) -> Vec<Rule> {
 
 /// "Make meaningful commits" of "fix it on a new branch, make meaningful commits, and push".
 fn without_errands(sentence: &str) -> &str {
+    if !Cues::of(sentence).has(Cue::Habit) {
+        return sentence;
+    }
     let all: Vec<_> = clauses(sentence).filter(|clause| !clause.trim().is_empty()).collect();
     let habits = all.iter().filter(|clause| Cues::of(clause).has(Cue::Habit));
     let offset = |clause: &str| clause.as_ptr().addr() - sentence.as_ptr().addr();
