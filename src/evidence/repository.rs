@@ -94,7 +94,7 @@ impl Activity {
         activity
     }
 
-    fn read<'a>(&mut self, event: EventNumber, command: &Command, step: &Step, call: Call, output: &'a str) {
+    fn read(&mut self, event: EventNumber, command: &Command, step: &Step, call: Call, output: &str) {
         let words = step.texts();
         let has_failed =
             || ["fatal:", "error:", "nothing to commit", "[rejected]", "(HTTP 4"].iter().any(|it| output.contains(it));
@@ -154,8 +154,7 @@ impl Activity {
             ("git", ["switch" | "checkout", ..]) | ("gh", ["pr", "checkout", ..])
                 if step.working_folder().is_empty() =>
             {
-                let named = |line: &'a str| line.strip_prefix("Switched to ")?.split('\'').nth(1);
-                if let Some(branch) = output.lines().rev().find_map(named) {
+                if let Some(branch) = output.lines().rev().find_map(switch_report) {
                     self.branch = Some((event, branch.into()));
                 }
             }
@@ -230,10 +229,12 @@ fn last_clean(session: &Session) -> Option<EventNumber> {
 fn reported_branch(session: &Session) -> Option<(EventNumber, String)> {
     const CALLS: &[&str] = &["git status", "git commit", "git switch", "git checkout", "pr checkout", "git branch"];
     fn named(line: &str) -> Option<&str> {
-        let switched = || line.strip_prefix("Switched to ")?.split('\'').nth(1);
         let committed = || commit_report(line).and_then(|_| line[1..].split(' ').next());
         let status = line.strip_prefix("On branch ").or_else(|| line.strip_prefix("## ")?.split("...").next());
-        status.or_else(switched).or_else(committed).filter(|name| !name.contains(' ') && *name != "detached")
+        status
+            .or_else(|| switch_report(line))
+            .or_else(committed)
+            .filter(|name| !name.contains(' ') && *name != "detached")
     }
     for (event, command) in calls_in_project(session, CALLS) {
         let (line, output) = (command.line.as_str(), command.output.load());
@@ -275,6 +276,11 @@ fn may_act(line: &str) -> bool {
 /// `   1a2b3c4..5d6e7f8  main -> main`, which a fetch prints with the remote's name before the second.
 fn is_push_report(line: &str) -> bool {
     matches!(line.split_whitespace().collect::<Vec<_>>()[..], [range, from, "->", to] if from == to && range.split("..").all(is_hash))
+}
+
+/// The branch in `Switched to a new branch 'vat'`.
+fn switch_report(line: &str) -> Option<&str> {
+    line.strip_prefix("Switched to ")?.split('\'').nth(1)
 }
 
 /// The hash and the subject in `[main 4f2a9c1] Subject`, where the branch may be followed by `(root-commit)`.

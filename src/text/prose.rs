@@ -60,6 +60,15 @@ pub fn code(text: &str) -> String {
     format!("{ticks}{padding}{text}{padding}{ticks}")
 }
 
+/// The first `most` of `items`, and how many more there are.
+pub fn first_few(items: &[String], most: usize) -> String {
+    let (shown, rest) = items.split_at(items.len().min(most));
+    match rest.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {} more", shown.join(", "), grouped(more as u64)),
+    }
+}
+
 /// "`a`, `b` and 12 more": as many whole names as fit in a few lines.
 pub fn some_of(names: &[String]) -> String {
     const MOST_BYTES: usize = 700;

@@ -125,3 +125,11 @@ fn a_long_session_of_two_topics_is_titled_with_both() {
     let title = draft.lines().next().unwrap();
     assert!(title.contains("invoice totals") && title.contains(" / ") && title.contains("welcome mail"), "{title}");
 }
+
+#[test]
+fn an_order_about_the_branch_is_titled_with_its_name() {
+    let sealed = Sealed::new();
+    let request = "Compare the schema, queries, indexes and views unique to this branch";
+    Script::claude(&sealed, 1).on("fix/vat-rounding").said(request).reply("Compared.");
+    assert!(draft(&sealed).starts_with(&format!("# Handoff: {request} (vat-rounding)\n")));
+}

@@ -152,11 +152,7 @@ impl Situation<'_> {
             self.edits.0.iter().filter(|edit| Some(edit.last) > commit && !recorded_path::is_rooted(&edit.path));
         let names: Vec<_> =
             edits.map(|edit| self.material.code(edit.path.rsplit('/').next().unwrap_or_default())).collect();
-        match names.len() {
-            0 => String::new(),
-            1..=MOST_FILES => format!(" the edits to {}", names.join(", ")),
-            all => format!(" the edits to {} and {} more", names[..MOST_FILES].join(", "), all - MOST_FILES),
-        }
+        if names.is_empty() { String::new() } else { format!(" the edits to {}", prose::first_few(&names, MOST_FILES)) }
     }
 
     /// In plan mode, the agent can write nothing else.

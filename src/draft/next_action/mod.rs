@@ -150,11 +150,8 @@ impl Situation<'_> {
             },
             _ => None,
         });
-        let running: Vec<_> = running.collect();
-        let (shown, more) = running.split_at(running.len().min(MOST_LISTED));
-        let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
-        (!shown.is_empty())
-            .then(|| format!("See how far the subagent got with {}{more}, and finish that.", shown.join(" and ")))
+        let tasks = prose::first_few(&running.collect::<Vec<_>>(), MOST_LISTED);
+        (!tasks.is_empty()).then(|| format!("See how far the subagent got with {tasks}, and finish that."))
     }
 
     fn open_todo(&self) -> Option<Item> {
@@ -318,9 +315,8 @@ fn mend(material: &Material, run: &Run) -> String {
 
 /// The first few, quoted.
 fn listed(items: &[String]) -> String {
-    let (shown, more) = items.split_at(items.len().min(MOST_LISTED));
-    let shown: Vec<_> = shown.iter().map(|item| format!("\"{}\"", prose::shorten(item, ITEM_CHARACTERS))).collect();
-    shown.join(", ") + &if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) }
+    let quoted: Vec<_> = items.iter().map(|item| format!("\"{}\"", prose::shorten(item, ITEM_CHARACTERS))).collect();
+    prose::first_few(&quoted, MOST_LISTED)
 }
 
 fn with_options(question: &str, options: &[String]) -> String {

@@ -14,6 +14,7 @@ use super::subject::topic;
 use super::{Clean, Timeline};
 use crate::evidence::repository::Activity;
 use crate::session::{EventKind, EventNumber};
+use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 
 const PLACE_CHARACTERS: usize = 48;
@@ -54,9 +55,11 @@ impl Timeline<'_> {
         let Some((best, _)) = ranked.first() else {
             return branch.or_else(|| self.most_edited().map(clean)).map(Title::from);
         };
-        // A branch that the session found may be older than a full order.
-        let is_full_order =
-            best.origin == Origin::Request && !best.is_weak() && topic(&best.text).len() > TELLING_WORDS;
+        // A branch that the session found may be older than a full order, unless that order is about "this branch".
+        let is_full_order = best.origin == Origin::Request
+            && !best.is_weak()
+            && topic(&best.text).len() > TELLING_WORDS
+            && !Cues::of(&best.text).has(Cue::VersionControl);
         let branch = branch.as_deref().filter(|_| switch.is_some() || !is_full_order);
         let title = match self.second_topic(&ranked) {
             Some(second) => {
