@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use super::material::Material;
 use crate::document::{Body, Check, CheckAge, Heading, Item, ItemKind, Outcome};
-use crate::evidence::grade;
-use crate::evidence::{Basis, CheckKind, CheckRun};
+use crate::evidence::{self, Basis, CheckKind, CheckRun, grade};
 use crate::redact;
 use crate::session::{EventKind, EventNumber};
 use crate::sorting;
@@ -19,6 +18,7 @@ const LONGEST_COMMAND: usize = 300;
 /// Only this many of the failures are explained. The others keep their command, folder and pointer.
 const MOST_EXPLAINED: usize = 12;
 const MOST_COMPARED: usize = 40;
+const MOST_READ: usize = 3;
 
 /// Newest first.
 pub struct Checks {
@@ -30,6 +30,12 @@ pub struct Run {
     pub event: EventNumber,
     pub kind: CheckKind,
     pub recorded: CheckRun,
+}
+
+impl Run {
+    pub fn is_verified(&self) -> bool {
+        (self.check.outcome, self.check.age) == (Outcome::Passed, CheckAge::Fresh)
+    }
 }
 
 impl Checks {
@@ -46,6 +52,7 @@ impl Checks {
             let rerun = rerun_after_change(&run);
             let is_committed = rerun.is_some() && material.activity.commits.last().map(|it| it.event) > rerun;
             let is_passed_by = mended_by.is_some()
+                || failures_pass_later(material, &run)
                 || is_committed
                 || is_earlier && run.stale_since.is_some() && !later_passes.is_empty();
             // Tests that ran later have compiled the code.
@@ -98,10 +105,10 @@ impl Checks {
         let mut told = HashSet::new();
         let mut runs: Vec<_> = self.runs.iter().collect();
         sorting::by_key(&mut runs, |run| {
-            (run.check.age == CheckAge::PassedBy, !run.check.has_failed(), is_verified(&run.check))
+            (run.check.age == CheckAge::PassedBy, !run.check.has_failed(), run.is_verified())
         });
         for (place, run) in runs.into_iter().enumerate() {
-            let heading = if is_verified(&run.check) { Heading::VerifiedFacts } else { Heading::Unresolved };
+            let heading = if run.is_verified() { Heading::VerifiedFacts } else { Heading::Unresolved };
             let is_explained = place < MOST_EXPLAINED || !run.check.has_failed();
             let basis = if is_explained { basis(material, run, &mut told) } else { String::new() };
             body.push(heading, Item::ours(ItemKind::Check(run.check.clone()), basis).at(run.event));
@@ -120,7 +127,7 @@ fn shows_running(material: &Material, later: &Run, run: &CheckRun) -> bool {
     else {
         return false;
     };
-    is_verified(&later.check)
+    later.is_verified()
         && later.recorded.folder == run.folder
         && command.output.load().contains(&format!(" run {script}"))
 }
@@ -143,6 +150,17 @@ fn pass_after<'a>(material: &'a Material, run: &CheckRun) -> Option<&'a CheckRun
     })
 }
 
+/// Whether a check after the next edit, whatever its own outcome, printed each test that had failed as passing.
+fn failures_pass_later(material: &Material, run: &CheckRun) -> bool {
+    let Some(changed) = run.stale_since.filter(|_| !run.failures.is_empty()) else { return false };
+    let later = material.latest_checks().iter().rev().take(MOST_READ).take_while(|it| it.event >= changed);
+    later.filter_map(|it| material.session.event(it.event)).any(|event| {
+        let EventKind::Command(command) = &event.kind else { return false };
+        let output = command.output.load();
+        run.failures.iter().all(|test| evidence::shows_passing(&output, test))
+    })
+}
+
 pub fn value_of(material: &Material, run: &CheckRun) -> Check {
     Check {
         command: material.clean(&run.command),
@@ -157,10 +175,6 @@ pub fn rerun(check: &Check) -> Item {
     Item::ours(ItemKind::Command { check: Some(check.clone()) }, check.line())
 }
 
-fn is_verified(check: &Check) -> bool {
-    (check.outcome, check.age) == (Outcome::Passed, CheckAge::Fresh)
-}
-
 /// How the outcome is known. `told` holds the failures that other items name.
 fn basis<'a>(material: &Material, run: &'a Run, told: &mut HashSet<&'a str>) -> String {
     let recorded = &run.recorded;
@@ -170,7 +184,9 @@ fn basis<'a>(material: &Material, run: &'a Run, told: &mut HashSet<&'a str>) -> 
         Outcome::Failed if run.check.age == CheckAge::PassedBy => match pass_after(material, recorded) {
             Some(pass) => {
                 let command = prose::code(&material.excerpt(&pass.command, 80));
-                format!("It may be mended: files changed, and then {command} passed [{}].", pass.event)
+                let is_part = pass.picked.iter().any(|part| !recorded.picked.contains(part));
+                let caveat = if is_part { ", which may not run what failed" } else { "" };
+                format!("It may be mended: files changed, and then {command} passed [{}]{caveat}.", pass.event)
             }
             None => "It may be mended: files changed, and the work went on.".into(),
         },
@@ -190,7 +206,7 @@ fn basis<'a>(material: &Material, run: &'a Run, told: &mut HashSet<&'a str>) -> 
             format!("{explanation}{failures}{}{}", stale.unwrap_or_default(), again.unwrap_or_default())
         }
         Outcome::Unknown => material.excerpt(&explanation, 260),
-        Outcome::Passed if is_verified(&run.check) => {
+        Outcome::Passed if run.is_verified() => {
             let what = match run.kind {
                 CheckKind::Test => "Tests",
                 CheckKind::Build => "A build",

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::material::Material;
 use crate::document::{Baseline, Content, Item, ItemKind};
 use crate::session::{Change, EventKind, EventNumber, recorded_path};
+use crate::text::prose;
 
 /// Past this, the files of a folder share its name.
 const UNGROUPED: usize = 6;
@@ -135,8 +136,6 @@ pub fn capped(material: &Material, label: &str, paths: &[&str]) -> Option<Item> 
 }
 
 fn listed(material: &Material, label: &str, paths: &[&str], most: usize) -> Option<Item> {
-    let (shown, rest) = paths.split_at(paths.len().min(most));
-    let shown: Vec<_> = shown.iter().map(|path| material.code(path)).collect();
-    let more = if rest.is_empty() { String::new() } else { format!(" and {} more", rest.len()) };
-    (!shown.is_empty()).then(|| Item::statement(format!("{label}: {}{more}", shown.join(", "))))
+    let shown: Vec<_> = paths.iter().take(most).map(|path| material.code(path)).collect();
+    (!shown.is_empty()).then(|| Item::statement(format!("{label}: {}", prose::some_among(&shown, paths.len()))))
 }

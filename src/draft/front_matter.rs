@@ -13,7 +13,11 @@ pub fn capture(material: &Material, named: &[String], is_present: bool) -> (Meta
     let session = material.session;
     let now = material.context.env.now();
     // Some clients record only the branch and the commit that they started on, and others lag behind a switch.
-    let is_newer = |event| session.commit.is_some() || event > material.timeline.recent_since(2);
+    let timeline = &material.timeline;
+    // Work that was just committed lies on its branch, wherever the checkout went afterwards.
+    let last_commit = material.activity.commits.last().map(|commit| commit.event);
+    let last_work = last_commit.filter(|it| *it > timeline.recent_since(4) && !timeline.has_edited_after(*it));
+    let is_newer = |event| session.commit.is_some() || event > timeline.recent_since(2) || Some(event) <= last_work;
     let (branch, commit) = match &material.activity.reported_branch {
         Some((event, name)) if is_newer(*event) && session.branch.as_ref() != Some(name) => (Some(name.as_str()), None),
         _ => (session.branch.as_deref(), session.commit.as_deref()),

@@ -3,6 +3,7 @@
 use super::material::Material;
 use crate::document::{GoalPlace, Item, ItemKind, RequestState, Source};
 use crate::session::{Event, EventKind, EventNumber, Occasion};
+use crate::text::cues::Cue;
 use crate::timeline::binding::{self, Lifetime};
 use crate::timeline::rules::Rule;
 use crate::timeline::{Message, Role, pastes, questions};
@@ -82,7 +83,9 @@ fn may_be_dealt_with(material: &Material, request: &Message, purpose: &Message) 
     let opens_turn = |it: &Message| matches!(it.occasion, Occasion::Prompt | Occasion::ApprovedPlan);
     let is_overtaken = later().any(|it| opens_turn(it) && it.role != Role::Response);
     let replies = timeline.replies().take_while(|(reply, _)| *reply > request.event).take(PASSING_REPLIES).count();
-    let is_remark = !opens_turn(request) || is_overtaken && request.event != purpose.event;
+    // The person broke in to say it, and the work went on.
+    let is_hint = request.is_request() && timeline.state_of(purpose) == RequestState::Open;
+    let is_remark = !opens_turn(request) || (is_overtaken || is_hint) && request.event != purpose.event;
     let has_acted = |(_, it): (_, &Event)| {
         matches!(it.kind, EventKind::Edit { .. })
             || request.role == Role::Refusal && matches!(it.kind, EventKind::Command(_))
@@ -94,7 +97,14 @@ fn may_be_dealt_with(material: &Material, request: &Message, purpose: &Message) 
     let activity = &material.activity;
     let was_delivered = request.is_request()
         && activity.commits.last().map(|it| it.event).max(activity.last_push) > Some(request.event);
+    // Who asks for a commit takes the work before it as done.
+    let is_rounded_off = replies > 0
+        && later().any(|it| {
+            !it.is_question()
+                && binding::bare_orders(&it.text).any(|order| order.has(Cue::Committing) || order.has(Cue::Pushing))
+        });
     has_gone_on
+        || is_rounded_off
         || was_delivered
         || (is_remark || request.is_question()) && was_taken_up
         || is_remark && replies == PASSING_REPLIES

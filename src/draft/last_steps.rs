@@ -3,7 +3,8 @@
 use super::checks::Checks;
 use super::material::Material;
 use super::state::only_looks;
-use crate::document::{Item, ItemKind};
+use crate::document::{Item, ItemKind, Outcome};
+use crate::evidence::calls_handoff;
 use crate::session::{Command, Event, EventKind, EventNumber, Exit, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
@@ -20,20 +21,21 @@ pub fn item(material: &Material, checks: &Checks) -> Option<Item> {
     let turn = turn.filter(|(_, event)| !matches!(event.kind, EventKind::Reply(_) | EventKind::Stop(_)));
     // In a turn of research, the looks are the work.
     let only_looked =
-        turn.clone().take(SEARCHED_EVENTS).all(|(_, event)| describe(material, event, false, false).is_none());
+        turn.clone().take(SEARCHED_EVENTS).all(|(_, event)| describe(material, event, false, None).is_none());
     let mut steps: Vec<(String, EventNumber)> = Vec::new();
     for (back, (number, event)) in turn.take(SEARCHED_EVENTS).enumerate() {
-        let step = describe(
-            material,
-            event,
-            back == 0 || only_looked && is_look(event),
-            checks.failing().any(|run| run.event == number),
-        )
-        .filter(|step| steps.iter().all(|(told, _)| told != step));
+        let step = describe(material, event, back == 0 || only_looked && is_look(event), outcome_at(checks, number))
+            .filter(|step| steps.iter().all(|(told, _)| told != step));
         steps.extend(step.filter(|_| steps.len() < MOST_STEPS).map(|step| (step, number)));
     }
     let steps: Vec<_> = steps.iter().rev().map(|(step, number)| format!("{step} [{number}]")).collect();
     (!steps.is_empty()).then(|| Item::ours(ItemKind::LastSteps, steps.join("; ") + "."))
+}
+
+/// Of a line with several checks, a failure counts first.
+fn outcome_at(checks: &Checks, event: EventNumber) -> Option<Outcome> {
+    let outcomes = checks.runs.iter().filter(|run| run.event == event).map(|run| run.check.outcome);
+    outcomes.min_by_key(|outcome| (*outcome != Outcome::Failed, *outcome == Outcome::Passed))
 }
 
 fn is_look(event: &Event) -> bool {
@@ -41,17 +43,19 @@ fn is_look(event: &Event) -> bool {
 }
 
 /// A look at the project counts only with `is_last`.
-fn describe(material: &Material, event: &Event, is_last: bool, is_failing_check: bool) -> Option<String> {
+fn describe(material: &Material, event: &Event, is_last: bool, outcome: Option<Outcome>) -> Option<String> {
     let file = |path: &str| material.code(&material.paths.shown(path));
     match &event.kind {
         EventKind::Edit { path, .. } => Some(format!("edited {}", file(path))),
         EventKind::Read { path, .. } if is_last => Some(format!("read {}", file(path))),
-        EventKind::Command(command)
-            if !command.line.contains("handoff ") && (is_last || !only_looks(&command.line)) =>
-        {
-            // A failing check is explained under Unresolved work.
+        EventKind::Command(command) if !calls_handoff(&command.line) && (is_last || !only_looks(&command.line)) => {
+            // The checks' own items say more.
             let line = shown(material, &command.line);
-            Some(if is_failing_check { format!("{line} failed") } else { ran(material, command) })
+            Some(match outcome {
+                Some(Outcome::Failed) => format!("{line} failed"),
+                Some(Outcome::Passed) => format!("{line} passed"),
+                _ => ran(material, command),
+            })
         }
         EventKind::Tool(call) => match &call.role {
             ToolRole::Subagent { description, .. } => {

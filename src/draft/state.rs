@@ -19,6 +19,8 @@ const STEPS_OF_A_MERGE: usize = 60;
 /// A scratch file is removed within this many events of being made.
 const SCRATCH_EVENTS: usize = 200;
 const EDITS_OF_A_TODO: usize = 12;
+const REPLIES_OF_A_TODO: usize = 30;
+const LATEST_MESSAGES: usize = 8;
 const MOST_VARIANTS: usize = 2;
 /// A command that worked is a variant of one that failed within this many commands before it.
 const VARIANT_REACH: usize = 4;
@@ -27,9 +29,7 @@ const VARIANT_SEARCH: usize = 150;
 pub fn body(material: &Material) -> Body {
     let mut body = Body::default();
     body.extend(Heading::Hypotheses, doubted_claim(material));
-    // A list that was left behind, and a commit since, tell that the agent only forgot it.
-    let last_commit = material.activity.commits.last().map(|commit| commit.event);
-    if last_commit <= material.session.todos_changed || !are_todos_overtaken(material) {
+    if !are_todos_forgotten(material) {
         let open = material.todos.iter().filter(|todo| !todo.done);
         body.extend(Heading::Unresolved, open.map(|todo| open_todo(material, todo)));
     }
@@ -72,10 +72,19 @@ fn doubted_claim(material: &Material) -> Option<Item> {
 /// Whether the person went on to other requests while the todo list stood still.
 fn are_todos_overtaken(material: &Material) -> bool {
     let (timeline, Some(changed)) = (&material.timeline, material.session.todos_changed) else { return false };
-    let later = timeline.messages.iter().rev().take(8).filter(|it| it.event > changed);
+    let later = timeline.messages.iter().rev().take(LATEST_MESSAGES).filter(|it| it.event > changed);
     let mut later = later.filter(|it| matches!(it.role, Role::Request | Role::Rule) && !it.is_question());
     let is_new_work = |it: &Message| (it.stands_alone() || it.role == Role::Rule) && !timeline.is_in_last_turn(changed);
     later.any(|it| timeline.state_of(it) == RequestState::Done || is_new_work(it))
+}
+
+/// Whether the work was committed, or several requests were answered, after the person went on from the list.
+fn are_todos_forgotten(material: &Material) -> bool {
+    let (timeline, changed) = (&material.timeline, material.session.todos_changed);
+    let later = timeline.requests().rev().take(LATEST_MESSAGES).filter(|it| Some(it.event) > changed);
+    let mut answered = later.filter(|it| !it.is_question() && timeline.state_of(it) == RequestState::Done);
+    are_todos_overtaken(material)
+        && (material.activity.commits.last().map(|commit| commit.event) > changed || answered.nth(1).is_some())
 }
 
 /// Whether they are no longer orders.
@@ -83,11 +92,12 @@ pub fn are_todos_old(material: &Material) -> bool {
     are_todos_overtaken(material) || are_todos_left_behind(material)
 }
 
-/// Whether the agent has edited much while the list stood still, so that it may have done them without a tick.
+/// Whether the agent has edited or said much while the list stood still, so that it may have done them without a tick.
 fn are_todos_left_behind(material: &Material) -> bool {
     let Some(changed) = material.session.todos_changed else { return false };
     let since = material.timeline.work_back_to(Some(changed));
     since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. })).nth(EDITS_OF_A_TODO).is_some()
+        || material.timeline.replies().nth(REPLIES_OF_A_TODO).is_some_and(|(reply, _)| reply > changed)
 }
 
 fn open_todo(material: &Material, todo: &Todo) -> Item {
@@ -102,7 +112,9 @@ fn open_todo(material: &Material, todo: &Todo) -> Item {
 fn done_todos(material: &Material) -> Option<Item> {
     let done = material.todos.iter().rev().filter(|todo| todo.done).take(MOST_DONE_TODOS);
     let done: Vec<_> = done.map(|todo| format!("\"{}\"", material.excerpt(&todo.text, 60))).collect();
+    // Later work may have undone them, and its commits tell what stands.
     let is_telling = !done.is_empty()
+        && !are_todos_forgotten(material)
         && material.session.todos_changed.is_none_or(|at| super::goal::is_in_current_piece(material, at));
     is_telling.then(|| Item::statement(format!("Todos that the agent ticked off: {}", done.join(", "))))
 }

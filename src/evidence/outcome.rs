@@ -26,6 +26,8 @@ pub struct CheckRun {
     /// Where it ran, relative to the session's folder if it lies inside; `None` for that folder itself.
     pub folder: Option<String>,
     pub kind: CheckKind,
+    /// The paths, packages and tests to which its command line keeps it. None for a whole suite.
+    pub picked: Vec<String>,
     pub outcome: Outcome,
     pub basis: Basis,
     /// Up to five names of failing tests, or else the first error lines.
@@ -101,6 +103,13 @@ impl Hidden {
             Self::Hook => "It ran in a git hook",
         }
     }
+}
+
+/// Whether a verbose runner's `output` lists `test` as passed.
+pub fn shows_passing(output: &str, test: &str) -> bool {
+    let has = |line: &str, wanted: &[&str]| line.split_whitespace().any(|word| wanted.contains(&word));
+    let mut about_it = output.lines().filter(|line| line.contains(test) && has(line, &[test]));
+    about_it.any(|line| has(line, &["PASS:", "PASSED", "ok"]))
 }
 
 impl Basis {

@@ -62,6 +62,27 @@ pub struct PullRequest {
     pub title: Option<String>,
 }
 
+/// A step by which work is handed in.
+#[derive(Debug, Clone, Copy)]
+pub enum GitStep {
+    Add,
+    Commit,
+    Push,
+}
+
+impl GitStep {
+    pub const ALL: [Self; 3] = [Self::Add, Self::Commit, Self::Push];
+
+    /// Whether `line` attempts it, whatever came of that.
+    pub fn is_in(self, line: &str) -> bool {
+        line.contains(match self {
+            Self::Add => "git add",
+            Self::Commit => "git commit",
+            Self::Push => "git push",
+        })
+    }
+}
+
 impl Activity {
     pub fn of(session: &Session) -> Self {
         Self {

@@ -173,7 +173,9 @@ impl ToolCall {
     /// The first of its arguments that is a full path. They are made `clean` first, while a secret still has its name.
     pub fn named_path(&self, clean: impl Fn(&str) -> String) -> Option<String> {
         let input = clean(&self.input.load());
-        let path = input.split('"').find(|text| super::recorded_path::is_rooted(text) && !text.contains("\\n"))?;
+        let path = input.split('"').find(|text| super::recorded_path::is_rooted(text) && !text.contains("\\n"));
+        // A patch names its file on a line of its own.
+        let path = path.or_else(|| input.split_once(" File: ")?.1.lines().next())?;
         Some(path.replace("\\\\", "\\"))
     }
 }

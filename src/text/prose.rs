@@ -62,8 +62,12 @@ pub fn code(text: &str) -> String {
 
 /// The first `most` of `items`, and how many more there are.
 pub fn first_few(items: &[String], most: usize) -> String {
-    let (shown, rest) = items.split_at(items.len().min(most));
-    match rest.len() {
+    some_among(&items[..items.len().min(most)], items.len())
+}
+
+/// Those that are `shown`, and how many more make the `total`.
+pub fn some_among(shown: &[String], total: usize) -> String {
+    match total - shown.len() {
         0 => shown.join(", "),
         more => format!("{} and {} more", shown.join(", "), grouped(more as u64)),
     }
@@ -80,11 +84,10 @@ pub fn some_of(names: &[String]) -> String {
             bytes <= MOST_BYTES
         })
         .collect();
-    match names.len() - shown.len() {
-        0 => shown.join(", "),
-        _ if shown.is_empty() => "their names are too long to show".into(),
-        more => format!("{} and {} more", shown.join(", "), grouped(more as u64)),
+    if shown.is_empty() && !names.is_empty() {
+        return "their names are too long to show".into();
     }
+    some_among(&shown, names.len())
 }
 
 /// `text` in a Markdown fence that it cannot close.

@@ -139,8 +139,21 @@ impl<'s> Timeline<'s> {
 
     /// The latest message that set the agent to do something, if only by a "yes".
     pub fn latest_prompt(&self) -> Option<&Message<'s>> {
-        let sets_to_work = |message: &&Message| matches!(message.role, Role::Request | Role::Routine | Role::Response);
-        self.messages.iter().rfind(sets_to_work)
+        self.messages.iter().rfind(|message| self.sets_to_work(message))
+    }
+
+    /// So does a rule that the agent met with an edit, after its turn had ended: "Don't show the avatar."
+    pub fn sets_to_work(&self, message: &Message) -> bool {
+        let is_met = || {
+            let before = self.session.events[..message.event.index()].iter().rfind(|event| is_work(event));
+            let mut turn = self.work_from(message.event.index() + 1).take_while(|(_, it)| !opens_turn(&it.kind));
+            before.is_some_and(|it| matches!(it.kind, EventKind::Reply(_)))
+                && turn.any(|(_, it)| matches!(it.kind, EventKind::Edit { .. }))
+        };
+        match message.role {
+            Role::Rule => *message.occasion == Occasion::Prompt && is_met(),
+            role => matches!(role, Role::Request | Role::Routine | Role::Response),
+        }
     }
 
     pub fn asked_after(&self, event: EventNumber) -> bool {

@@ -8,8 +8,9 @@ use super::prose_units::{Shape, Unit, units};
 use super::subject::subject_stems;
 use super::{Clean, Timeline, binding, pastes, questions};
 use crate::document::{RequestState, Source};
+use crate::evidence::only_looks;
 use crate::platform;
-use crate::session::{EventKind, EventNumber, Occasion, Text, ToolRole};
+use crate::session::{Event, EventKind, EventNumber, Occasion, Text, ToolRole};
 use crate::text::cues::Cues;
 use crate::text::sentences::sentences;
 use crate::text::{prose, words};
@@ -126,6 +127,10 @@ impl Timeline<'_> {
 
     fn of_message(&self, message: &Message, clean: Clean) -> Vec<Passage> {
         let text = start(&message.text, TEXT_BYTES, clean);
+        // A command's text is the same for any work.
+        if message.source == Source::Template && !message.is_request() {
+            return Vec::new();
+        }
         if message.source != Source::Person {
             return self.of_units(
                 message.event,
@@ -199,9 +204,13 @@ impl Timeline<'_> {
         let turns_back = self.messages.len() - self.messages.partition_point(|message| message.event <= event);
         // What a summary calls pending is history once the agent has gone on with it.
         let is_summary = matches!(self.session.events[event.index()].kind, EventKind::Compaction { .. });
+        let goes_on = |(steps, (_, it)): (usize, (_, &Event))| match &it.kind {
+            _ if steps == STEPS_PAST_A_SUMMARY => true,
+            EventKind::Command(command) => !only_looks(&command.line),
+            kind => matches!(kind, EventKind::Edit { .. }),
+        };
         let is_recent = self.latest_prompt().is_none_or(|prompt| event >= prompt.event)
-            && !(is_summary
-                && (self.has_edited_after(event) || self.work_from(event.index()).nth(STEPS_PAST_A_SUMMARY).is_some()));
+            && !(is_summary && self.work_from(event.index()).enumerate().any(goes_on));
         let closes_turn = self.closes_turn(event);
         let passage = |((source, unit), place): ((Source, Unit), u32)| Passage {
             event,

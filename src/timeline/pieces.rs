@@ -10,6 +10,7 @@ use std::ops::Range;
 use super::subject::subject_stems;
 use super::{Message, Timeline};
 use crate::document::{RequestState, Source};
+use crate::evidence::repository::GitStep;
 use crate::session::{EventKind, EventNumber};
 use crate::text::cues::{Cue, Cues};
 
@@ -81,7 +82,7 @@ impl Timeline<'_> {
     fn ends_committed(&self, events: Range<usize>) -> bool {
         let last_change = self.session.events[events].iter().rev().find_map(|event| match &event.kind {
             EventKind::Edit { .. } => Some(false),
-            EventKind::Command(command) if command.line.contains("git commit") => Some(true),
+            EventKind::Command(command) if GitStep::Commit.is_in(&command.line) => Some(true),
             _ => None,
         });
         last_change == Some(true)

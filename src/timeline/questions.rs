@@ -2,12 +2,18 @@
 
 use super::prose_units::plain_sentences;
 use super::subject::{subject_stems, topic};
+use super::{Clean, Message, Timeline};
 use crate::session::{Event, EventKind, Occasion};
 use crate::text::cues::{Cue, Cues};
 use crate::text::{prose, words};
 
 const QUESTION_CHARACTERS: usize = 240;
 const OPTION_CHARACTERS: usize = 140;
+const LONGEST_SHORT: usize = 60;
+/// A longer message that opens with a yes or a no can be understood without its question.
+const LONGEST_VERDICT: usize = 160;
+/// A closing question stands in this much of a reply's end.
+const ASKING_BYTES: usize = 4_000;
 /// How far back the list is looked for from which several numbers were chosen.
 const SEARCHED_EVENTS: usize = 40;
 /// A question is quoted with at most this many sentences before it.
@@ -25,7 +31,7 @@ pub struct Asked {
 
 /// The questions that `reply` ends on, with the choices that it lists. "Anything else?" waits for no decision.
 pub fn closing_question(reply: &str) -> Option<Asked> {
-    let ending = &reply[reply.ceil_char_boundary(reply.len().saturating_sub(4_000))..];
+    let ending = &reply[reply.ceil_char_boundary(reply.len().saturating_sub(ASKING_BYTES))..];
     let sentences = plain_sentences(ending);
     let is_question = |text: &str| {
         text.trim_end_matches([')', '"']).ends_with(['?', '？']) || chosen_option(text).is_some() && text.contains("? ")
@@ -54,7 +60,7 @@ pub fn closing_question(reply: &str) -> Option<Asked> {
     if options.is_empty() && chosen_option(last).is_none() && Cues::of(last).has(Cue::Choice) {
         options = labelled_options(ending);
         // Letters and numbers together are the remains of several lists.
-        let numbered = options.iter().filter(|it| chosen_option(it).is_some_and(is_number)).count();
+        let numbered = options.iter().filter(|it| label_of(it).is_some_and(is_number)).count();
         options.truncate(if numbered == 0 || numbered == options.len() { options.len() } else { 0 });
     }
     let options = options.iter().take(MOST_OPTIONS).map(|text| prose::shorten(text, OPTION_CHARACTERS)).collect();
@@ -62,35 +68,23 @@ pub fn closing_question(reply: &str) -> Option<Asked> {
 }
 
 /// What `answer` replies to, where it would mean little alone. `before` are the events that precede it.
-pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: super::Clean) -> Option<String> {
+pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: Clean) -> Option<String> {
     let short = |text: &str| prose::shorten(&prose::one_line(&clean(text)), QUESTION_CHARACTERS);
     if let Occasion::Answer { question, meaning } = occasion {
         let meaning = meaning.as_deref().map(|it| format!(" … {}", prose::shorten(&short(it), OPTION_CHARACTERS)));
         return Some(short(question) + &meaning.unwrap_or_default());
     }
-    // A message of several lines that opens with "1." is a list of its own.
-    let choice = chosen_option(answer).filter(|_| !answer.contains('\n'));
-    let is_short_answer = answer.len() < 60 && subject_stems(answer).iter().filter(|stem| !is_number(stem)).count() < 2;
-    let EventKind::Reply(reply) = &before.last().filter(|_| choice.is_some() || is_short_answer)?.kind else {
+    let is_short_answer = is_short_answer(answer);
+    let labels = chosen_labels(answer);
+    let is_verdict = || answer.len() < LONGEST_VERDICT && Cues::of(answer).opens_with(Cue::Verdict);
+    let is_answer = !labels.is_empty() || is_short_answer || is_verdict();
+    let EventKind::Reply(reply) = &before.last().filter(|_| is_answer)?.kind else {
         return None;
     };
-    let labels = choice.map_or_else(|| chosen_numbers(answer), |label| vec![label.to_owned()]);
-    let reply =
-        clean(&Some(reply.load()).filter(|reply| !labels.is_empty() || reply.contains('?') || reply.contains('？'))?);
-    // "2. Add a test" may be from a list further up.
-    let is_about = |option: &String| {
-        answer.len() < 60
-            || choice.is_some_and(|it| it.parse::<u8>().is_err())
-            || subject_stems(answer).intersection(&subject_stems(option)).count() > 1
-    };
-    let chosen_in = |reply: &str| {
-        let listed = labelled_options(reply);
-        let option = |label: &String| {
-            let is_chosen = |option: &&String| chosen_option(option).is_some_and(|it| it.eq_ignore_ascii_case(label));
-            listed.iter().rfind(is_chosen).cloned().filter(is_about)
-        };
-        labels.iter().map(option).collect::<Option<Vec<_>>>()
-    };
+    let reply = reply.load();
+    let ending = &reply[reply.floor_char_boundary(reply.len().saturating_sub(ASKING_BYTES))..];
+    let reply = (!labels.is_empty() || ending.contains(['?', '？'])).then(|| clean(&reply))?;
+    let chosen_in = |reply: &str| options_in(reply, answer, &labels);
     // People work through a long list over several turns.
     let mut earlier = before.iter().rev().skip(1).take(SEARCHED_EVENTS).filter_map(|event| match &event.kind {
         EventKind::Reply(text) if labels.len() > 1 => chosen_in(&clean(&text.load())),
@@ -114,6 +108,52 @@ pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: s
     (!parts.is_empty()).then(|| parts.join(" … "))
 }
 
+fn is_short_answer(answer: &str) -> bool {
+    answer.len() < LONGEST_SHORT && subject_stems(answer).iter().filter(|stem| !is_number(stem)).count() < 2
+}
+
+/// The letters or numbers with which `answer` may pick from a list.
+fn chosen_labels(answer: &str) -> Vec<String> {
+    // A message of several lines that opens with "1." is a list of its own.
+    let choice = chosen_option(answer).filter(|_| !answer.contains('\n'));
+    // "5 looks easy" picks, and "5 tests fail" counts.
+    let judged = || {
+        let (number, rest) = answer.split_once(' ').filter(|_| answer.len() < LONGEST_SHORT)?;
+        (is_number(number) && Cues::of(rest).opens_with(Cue::Judging)).then_some(number)
+    };
+    match choice.or_else(judged) {
+        Some(label) => vec![label.to_owned()],
+        None if is_short_answer(answer) => chosen_numbers(answer),
+        None => Vec::new(),
+    }
+}
+
+/// The items of the last list in `reply` that have these labels, if all are there.
+fn options_in(reply: &str, answer: &str, labels: &[String]) -> Option<Vec<String>> {
+    // "2. Add a test" may be from a list further up.
+    let is_about = |label: &str, option: &str| {
+        answer.len() < LONGEST_SHORT
+            || !is_number(label)
+            || subject_stems(answer).intersection(&subject_stems(option)).count() > 1
+    };
+    let listed = labelled_options(reply);
+    let option = |label: &String| {
+        let is_chosen = |option: &&String| label_of(option).is_some_and(|it| it.eq_ignore_ascii_case(label));
+        listed.iter().rfind(is_chosen).filter(|option| is_about(label, option)).cloned()
+    };
+    labels.iter().map(option).collect()
+}
+
+impl Timeline<'_> {
+    /// The items of the agent's list that `message` picks by their letters or numbers. Redacted.
+    pub fn chosen_by(&self, message: &Message, clean: Clean) -> Option<Vec<String>> {
+        let EventKind::Reply(reply) = &self.session.events[..message.event.index()].last()?.kind else { return None };
+        let labels =
+            Some(chosen_labels(&message.text)).filter(|it| !it.is_empty() && message.text.len() < LONGEST_VERDICT)?;
+        options_in(&clean(&reply.load()), &message.text, &labels)
+    }
+}
+
 /// The 2 and the 3 of "do 2 and 3". Those of "all 5" and "in 3 commits" only count.
 fn chosen_numbers(answer: &str) -> Vec<String> {
     let cues = Cues::of(answer);
@@ -134,8 +174,7 @@ fn is_number(word: &str) -> bool {
 /// The lines of the last list of `reply` whose items are lettered or numbered.
 fn labelled_options(reply: &str) -> Vec<String> {
     let mut options: Vec<String> = Vec::new();
-    for line in reply.lines().filter(|line| !line.starts_with("   ")) {
-        let Some(label) = chosen_option(line) else { continue };
+    for (label, line) in labelled_lines(reply) {
         if matches!(label, "1" | "A" | "a") {
             options.clear();
         }
@@ -144,20 +183,68 @@ fn labelled_options(reply: &str) -> Vec<String> {
     options
 }
 
-/// Of the first numbered list, which in a plan comes before the ways to verify it. Numbered headings outrank the lists under them.
+/// Labelled headings outrank the lists under them.
+fn labelled_lines(text: &str) -> Vec<(&str, &str)> {
+    let lines = text.lines().filter(|line| !line.starts_with("   "));
+    let mut labelled: Vec<_> = lines.filter_map(|line| Some((label_of(line)?, line))).collect();
+    // "Line 16: …" names a place, where "Finding 1" and "Finding 2" count up.
+    let mut counted = 0;
+    labelled.retain(|(label, line)| {
+        let follows = label.parse::<u8>().is_ok_and(|number| number <= counted + 1);
+        counted = label.parse().ok().filter(|_| follows).unwrap_or(counted);
+        follows || chosen_option(line).is_some()
+    });
+    if labelled.iter().filter(|(_, line)| line.starts_with('#')).count() > 1 {
+        labelled.retain(|(_, line)| line.starts_with('#'));
+    }
+    labelled
+}
+
+/// As [`chosen_option`], and the 2 of "Finding 2: …" or of a table's row.
+fn label_of(line: &str) -> Option<&str> {
+    let in_row = || Some(line.trim_start_matches(['|', ' ']).split_once(" | ")?.0.trim_matches(['*', '#', ' ']));
+    let named = || {
+        let (name, rest) = line.trim_start_matches(['#', '*', '-', ' ']).split_once(' ')?;
+        let (number, _) = rest.split_once([':', '—'])?;
+        name.chars().all(char::is_alphabetic).then(|| number.trim_matches(['*', '#', ' ']))
+    };
+    chosen_option(line).or_else(|| in_row().or_else(named).filter(|label| is_number(label)))
+}
+
+/// `reply` from the heading on that `request` speaks of, as "fix the minor findings" does. Else all of it.
+pub fn part_named<'r>(reply: &'r str, request: &str) -> &'r str {
+    let named = subject_stems(request);
+    let is_named = |line: &&str| {
+        let is_heading = line.starts_with('#') || line.starts_with("**") && line.trim_end_matches(':').ends_with("**");
+        is_heading && label_of(line).is_none() && !subject_stems(line).is_disjoint(&named)
+    };
+    let headings = reply.lines().filter(is_named);
+    let heading = headings.min_by_key(|line| subject_stems(line).difference(&named).count());
+    heading.map_or(reply, |line| &reply[line.as_ptr().addr() - reply.as_ptr().addr()..])
+}
+
+/// Of the first numbered list, which in a plan comes before the ways to verify it.
 pub fn numbered_items(text: &str) -> Vec<String> {
-    let is_numbered = |line: &&str| !line.starts_with("   ") && chosen_option(line).is_some_and(is_number);
-    let in_headings = text.lines().filter(is_numbered).any(|line| line.starts_with('#'));
-    let lines = text.lines().filter(is_numbered).filter(|line| line.starts_with('#') == in_headings).enumerate();
-    let list = lines.take_while(|(place, line)| *place == 0 || chosen_option(line) != Some("1"));
-    list.map(|(_, line)| {
+    let lines = labelled_lines(text).into_iter().filter(|(label, _)| is_number(label)).enumerate();
+    let list = lines.take_while(|(place, (label, _))| *place == 0 || *label != "1");
+    list.map(|(_, (_, line))| {
         plain_sentences(&option_text(line)).into_iter().map(|(it, _)| it).collect::<Vec<_>>().join(" ")
     })
     .collect()
 }
 
 fn option_text(line: &str) -> String {
-    prose::one_line(&line.trim_start_matches(['#', '-', ' ']).replace("**", ""))
+    prose::one_line(&line.trim_start_matches(['#', '-', '|', ' ']).trim_end_matches(['|', ' ']).replace("**", ""))
+}
+
+/// An item of a list without its letter or number, and of a table's row only the next cell.
+pub(super) fn without_label(option: &str) -> &str {
+    let rest = label_of(option).and_then(|label| {
+        let start = label.as_ptr().addr() - option.as_ptr().addr();
+        option.get(start + label.len()..)
+    });
+    let rest = rest.unwrap_or(option).trim_start_matches(['.', ')', ':', '—', '|', ' ']);
+    rest.split(" | ").next().unwrap_or(rest)
 }
 
 /// The `B` of "option B", "B) use a queue" or "**2.** Rewrite".

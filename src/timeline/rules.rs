@@ -6,7 +6,7 @@ use super::binding::{LONG_MESSAGE, Lifetime, bare_orders, clauses, in_text, life
 use super::message::{Message, Role};
 use super::{Clean, Timeline, handoff_talk};
 use crate::document::Source;
-use crate::session::{Event, EventKind, EventNumber};
+use crate::session::{Event, EventKind, EventNumber, Occasion};
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
 use crate::text::words;
@@ -126,7 +126,12 @@ fn of_message(message: &Message, clean: Clean) -> Vec<Rule> {
     let binds_the_work = |(sentence, lifetime): &(&str, Lifetime)| match message.role {
         Role::AboutHandoff => !handoff_talk::is_about_the_document(sentence),
         // The reason for refusing one call binds that call.
-        Role::Refusal => *lifetime == Lifetime::Standing && opens_as_order(sentence),
+        Role::Refusal => {
+            let is_general = || [Cue::Practice, Cue::Sweeping].iter().any(|cue| Cues::of(sentence).has(*cue));
+            *lifetime == Lifetime::Standing
+                && opens_as_order(sentence)
+                && (*message.occasion == Occasion::PlanFeedback || is_general())
+        }
         _ => true,
     };
     let has_object = |(sentence, _): &(&str, _)| !Stance::of(sentence).subject.is_empty();

@@ -153,8 +153,8 @@ fn a_request_stays_open_while_the_agent_only_announces_its_step() {
     script.said(ASK).reply("Let me reset the branch and pick the commits again.");
     assert!(section(&draft(&sealed), "Goal").starts_with("The request (still open)"));
     script.ran("git reset --hard origin/main", 0, "").ran("git cherry-pick 1a2b3c4", 0, "");
-    let step = "Carry on with what the agent was doing: \"Let me reset the branch and pick the commits again.\" [e2]. \
-                It has since run `git cherry-pick 1a2b3c4` [e4]: use that result";
+    let step = "Go on from the result of `git cherry-pick 1a2b3c4` [e4], which the agent ran after saying \
+                \"Let me reset the branch and pick the commits again.\" [e2].";
     assert!(section(&draft(&sealed), "Next action").starts_with(step));
 }
 

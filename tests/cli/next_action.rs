@@ -7,7 +7,7 @@ use crate::drafting::{GREEN, TESTS};
 use crate::scripted::{Script, section};
 use crate::sealed::Sealed;
 
-fn action(sealed: &Sealed) -> String {
+pub fn action(sealed: &Sealed) -> String {
     section(&draft(sealed), "Next action").into()
 }
 
@@ -121,7 +121,7 @@ fn an_edit_with_no_result_keeps_a_passing_check_from_ending_the_turn() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
     script.said(ASK).edit("billing.py", "1").ran(TESTS, 0, GREEN).calls("Edit", json!({"file_path": "/shop/vat.py"}));
-    assert!(action(&sealed).starts_with("Go on from the result of"));
+    assert!(action(&sealed).starts_with(&format!("Go on from `{TESTS}`, which succeeded")));
     script.calls("Edit", json!({"file_path": "/shop/vat.py", "new_string": "total = round(total)\n".repeat(9)}));
     assert!(action(&sealed).contains("See whether its last call, `Edit` on `/shop/vat.py`, went through"));
 }

@@ -10,6 +10,7 @@ use crate::draft::files::{self, Edits};
 use crate::draft::focus::Focus;
 use crate::draft::material::Material;
 use crate::draft::{goal, last_steps, state};
+use crate::evidence::calls_handoff;
 use crate::session::{Command, EventKind, EventNumber, Exit, recorded_path};
 use crate::text::cues::Cue;
 use crate::text::prose;
@@ -122,8 +123,7 @@ fn mentions(
 fn printed_mention(material: &Material, focus: &Focus, is_untold: impl Fn(EventNumber) -> bool) -> Option<Item> {
     material.timeline.work().rev().filter(|(number, _)| is_untold(*number)).find_map(|(number, event)| {
         let EventKind::Command(command) = &event.kind else { return None };
-        let output =
-            Some(command).filter(|it| !it.line.contains("handoff ") && !state::only_looks(&it.line))?.output.load();
+        let output = Some(command).filter(|it| !calls_handoff(&it.line) && !state::only_looks(&it.line))?.output.load();
         let line =
             |text: &str| Some(text[focus.query.best_passage(text, 1, MENTION_CHARACTERS)?.range].trim().to_owned());
         line(&output).filter(|line| focus.is_close_to(line))?;
@@ -144,7 +144,7 @@ fn commands(material: &Material, slice: &Slice, focus: &Focus, told: &HashSet<Ev
     let telling = ran.filter(|(number, command)| {
         !told.contains(number)
             && !state::only_looks(&command.line)
-            && !command.line.contains("handoff ")
+            && !calls_handoff(&command.line)
             && (has_failed(command) || focus.is_named_in(&command.line) && !command.line.contains('\n'))
     });
     telling

@@ -11,6 +11,7 @@ use std::ops::Range;
 use super::likeness::{Likeness, Terms};
 use crate::draft::focus::Focus;
 use crate::draft::material::Material;
+use crate::evidence::calls_handoff;
 use crate::search::Ranking;
 use crate::session::{EventKind, EventNumber, Exit, ToolRole};
 use crate::text::sentences::sentences;
@@ -234,7 +235,7 @@ impl<'m> Work<'m> {
                 EventKind::Tool(call) if matches!(call.role, ToolRole::Subagent { .. }) => {
                     work.prose.push(start(&call.output.load()).into());
                 }
-                EventKind::Command(command) if !command.line.contains("handoff ") => {
+                EventKind::Command(command) if !calls_handoff(&command.line) => {
                     work.actions.push(start(&command.line).into());
                     let has_failed = matches!(command.exit, Exit::Code(1..) | Exit::Failure);
                     work.actions.extend(has_failed.then(|| start(&command.output.load()).to_owned().into()));

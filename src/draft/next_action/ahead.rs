@@ -3,9 +3,11 @@
 use super::progress::{Announced, Progress};
 use super::{Situation, mend};
 use crate::document::{CheckAge, Source};
-use crate::draft::state;
+use crate::draft::checks::Run;
+use crate::draft::{goal, state};
 use crate::evidence::drift::is_markdown;
-use crate::evidence::is_check;
+use crate::evidence::repository::GitStep;
+use crate::evidence::{CheckKind, is_check};
 use crate::render::check_name;
 use crate::session::{EventKind, EventNumber, recorded_path};
 use crate::text::cues::{Cue, Cues};
@@ -16,6 +18,9 @@ use crate::timeline::{Message, Role, binding, pastes};
 const STEP_CHARACTERS: usize = 120;
 const LONGEST_PLAN: usize = 32_000;
 const MOST_FILES: usize = 4;
+const MOST_TODOS: usize = 3;
+/// After more edits without a tick, the agent may be past the todo that it began.
+const EDITS_OF_A_STEP: usize = 4;
 /// A longer request is a brief, whose mention of a commit may be anything.
 const LONGEST_ORDER: usize = 600;
 
@@ -36,6 +41,7 @@ impl Situation<'_> {
         let steps = [
             self.open_todos().filter(|_| progress.announced != Announced::Passed),
             promise,
+            self.unedited_plan_files(progress),
             (!closing.is_empty()).then(|| format!("Then {}.", closing.join(", and "))),
             self.is_plan_unfinished()
                 .then(|| "Put a plan to the person, and edit the project only once they approve it.".into()),
@@ -48,12 +54,23 @@ impl Situation<'_> {
         if state::are_todos_old(material) {
             return None;
         }
-        let open = material.todos.iter().filter(|todo| !todo.done);
-        let under_way = open.clone().find(|todo| todo.in_progress)?;
-        let next = open.filter(|todo| !todo.in_progress).take(2);
-        let next: Vec<_> = next.map(|todo| format!("\"{}\"", material.excerpt(&todo.text, STEP_CHARACTERS))).collect();
+        let mut open: Vec<_> = material.todos.iter().filter(|todo| !todo.done).collect();
+        // A list that the agent has not begun may still wait for the person's word.
+        let is_begun = material.todos.iter().any(|todo| todo.in_progress)
+            || open.len() < material.todos.len() && material.timeline.is_in_last_turn(material.session.todos_changed?);
+        crate::sorting::by_key(&mut open, |todo| !todo.in_progress);
+        let quoted =
+            open.iter().take(MOST_TODOS).map(|it| format!("\"{}\"", material.excerpt(&it.text, STEP_CHARACTERS)));
+        let quoted: Vec<_> = quoted.collect();
+        let (first, next) = quoted.split_first().filter(|_| is_begun)?;
+        let since = material.timeline.work_back_to(material.session.todos_changed);
+        if !next.is_empty()
+            && since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. })).count() > EDITS_OF_A_STEP
+        {
+            return Some(format!("Do what is still left of the todos {}.", quoted.join(", ")));
+        }
         let next = if next.is_empty() { String::new() } else { format!(", and then do {}", next.join(" and ")) };
-        Some(format!("Finish the todo \"{}\"{next}.", material.excerpt(&under_way.text, 160)))
+        Some(format!("{} the todo {first}{next}.", if open[0].in_progress { "Finish" } else { "Do" }))
     }
 
     /// A failure that edits may have mended, or else the usual check, if code was edited after the last one.
@@ -62,27 +79,42 @@ impl Situation<'_> {
             let step = mend(self.material, run);
             return (run.check.age != CheckAge::Fresh).then(|| step[..1].to_lowercase() + &step[1..]);
         }
-        let (_, EventKind::Edit { path, .. }) = progress.last_act.map(|(number, event)| (number, &event.kind))? else {
-            return None;
-        };
-        if self.is_plan(path) || progress.announced == Announced::Passed && self.open_todos().is_some() {
+        if let Some(run) = self.check_left_out(progress) {
+            return Some(format!("run {} again, which is stale", check_name(&run.check)));
+        }
+        let is_editing = progress.last_act.is_none_or(|(_, act)| matches!(act.kind, EventKind::Edit { .. }));
+        let paths = &progress.change.as_ref().filter(|_| is_editing)?.paths;
+        if self.is_plan(paths.first()?) || progress.announced == Announced::Passed && self.open_todos().is_some() {
             return None;
         }
-        let checked = self.checks.runs.iter().map(|run| run.event).max().max(progress.prompt.map(|it| it.event));
-        let mut since = self.material.timeline.work_back_to(checked);
-        let is_unchecked = since.any(|(_, it)| matches!(&it.kind, EventKind::Edit { path, .. } if !is_markdown(path)));
-        Some(match self.usual_check() {
-            _ if !is_unchecked => "read it over, and report".into(),
-            Some(run) => format!("check it with {}", check_name(&run.check)),
-            None => "run the project's tests or build".into(),
+        let turn = progress.prompt.map(|prompt| prompt.event);
+        Some(match paths.iter().find(|path| !is_markdown(path)).map(|path| self.usual_check(path, turn)) {
+            None => "read it over, and report".into(),
+            Some(Some(run)) => format!("check it with {}", check_name(&run.check)),
+            Some(None) => "run the project's tests or build".into(),
         })
     }
 
-    /// The checks that the turn's prompt or plan names, and that have not run since, once there is an edit to check.
+    /// The agent has just passed one check on this turn's edits, and not yet one of another kind that it ran before.
+    fn check_left_out(&self, progress: &Progress) -> Option<&Run> {
+        let (event, _) = progress.last_act?;
+        let is_checking = self.checks.runs.iter().any(|run| run.event == event && run.is_verified())
+            && self.material.timeline.has_edited_after(progress.prompt?.event);
+        let mut stale = self.checks.runs.iter().filter(|run| run.check.age == CheckAge::Stale && is_checking);
+        stale.find(|run| {
+            matches!(run.kind, CheckKind::Test | CheckKind::Lint) && goal::is_in_current_piece(self.material, run.event)
+        })
+    }
+
+    /// The checks that the turn's prompt, its plan or the question that it answers names, and that have not run since,
+    /// once there is an edit to check.
     fn unrun_checks(&self, progress: &Progress) -> Option<String> {
         let (material, timeline) = (self.material, &self.material.timeline);
-        let prompt = self.unamended(progress).filter(|it| it.text.len() <= LONGEST_PLAN && it.text.contains('`'))?;
-        let text = timeline.has_edited_after(prompt.event).then(|| material.clean(&prompt.text))?;
+        let prompt = self.unamended(progress).filter(|it| it.text.len() <= LONGEST_PLAN)?;
+        let mut text = timeline.has_edited_after(prompt.event).then(|| material.clean(&prompt.text))?;
+        if Cues::of(prompt.opening()).opens_with(Cue::Nudge) && !binding::has_reserve(&text) {
+            text.extend(goal::question_before(material, prompt).map(|question| format!("\n{question}")));
+        }
         let turn = timeline.work_back_to(Some(prompt.event));
         let has_run = |line: &str| {
             turn.clone().any(|(_, it)| matches!(&it.kind, EventKind::Command(ran) if ran.line.contains(line)))
@@ -117,15 +149,15 @@ impl Situation<'_> {
         let is_owed =
             |cue, done: Option<EventNumber>| done < Some(prompt.event) && orders.iter().any(|it: &Cues| it.has(cue));
         let last_commit = activity.commits.last().map(|commit| commit.event);
-        let is_under_way = |call| {
+        let is_under_way = |step: GitStep| {
             progress
                 .last_act
-                .is_some_and(|(_, act)| matches!(&act.kind, EventKind::Command(it) if it.line.contains(call)))
+                .is_some_and(|(_, act)| matches!(&act.kind, EventKind::Command(it) if step.is_in(&it.line)))
         };
         let steps = [
-            (is_owed(Cue::Committing, last_commit) && !is_under_way("git commit"))
+            (is_owed(Cue::Committing, last_commit) && !is_under_way(GitStep::Commit))
                 .then(|| format!("commit{}", self.edits_since(last_commit))),
-            (is_owed(Cue::Pushing, activity.last_push) && !is_under_way("git push")).then(|| "push".into()),
+            (is_owed(Cue::Pushing, activity.last_push) && !is_under_way(GitStep::Push)).then(|| "push".into()),
             is_owed(Cue::Proposing, activity.pull_requests.last().map(|it| it.event))
                 .then(|| "open the pull request".into()),
         ];

@@ -1,7 +1,6 @@
 //! What the person last set the agent to do, in words that stand alone.
 
-use super::progress::last_sentences;
-use super::{Situation, listed};
+use super::{Situation, last_sentences, listed};
 use crate::document::{RequestState, Source};
 use crate::draft::goal;
 use crate::session::{EventKind, Occasion, Text};
@@ -10,6 +9,8 @@ use crate::text::prose;
 use crate::timeline::{Message, Role, pastes, questions, quotable, subject_stems, topic};
 
 const REQUEST_CHARACTERS: usize = 320;
+/// "Fix the three top items" has no more words than this on its topic.
+const LOOSE_WORDS: usize = 3;
 const FOLLOW_UPS: usize = 3;
 const REPORT_CHARACTERS: usize = 220;
 
@@ -43,6 +44,9 @@ impl Situation<'_> {
         let relation = if self.is_title_in_hand() { "in" } else { "after" };
         let about = format!(", {relation} the work on \"{}\"", self.title.text);
         Some(match (question, request) {
+            (Some(_), _) if prompt.is_request() && self.chosen_by(prompt).is_some() => {
+                format!("the request {}{}", self.quote(prompt), self.referent(prompt))
+            }
             (Some(question), _) if prompt.role == Role::Response || !prompt.stands_alone() && !prompt.is_question() => {
                 format!(
                     "what the person chose{about}: asked \"{question}\", they said {}{}",
@@ -59,7 +63,10 @@ impl Situation<'_> {
                 format!("{task} what the person pasted, {}{about}", self.quote(request))
             }
             (_, Some(request)) if request.source == Source::Plan => {
-                format!("the approved plan \"{}\" [{}]", self.title.text, request.event)
+                let items = questions::numbered_items(&material.clean(&request.text));
+                let are_all_left = items.len() > 1 && !timeline.has_edited_after(request.event);
+                let items = if are_all_left { format!(", which lists {}", listed(&items)) } else { String::new() };
+                format!("the approved plan \"{}\" [{}]{items}", self.title.text, request.event)
             }
             (_, Some(request)) if request.source == Source::Template && !request.is_request() => {
                 format!("what the command {} asks for{about}", self.quote(request))
@@ -96,22 +103,34 @@ impl Situation<'_> {
             && material.activity.commits.iter().all(|commit| !(event..prompt).contains(&commit.event))
     }
 
+    fn chosen_by(&self, message: &Message) -> Option<Vec<String>> {
+        self.material.timeline.chosen_by(message, &|text| self.material.clean(text))
+    }
+
     /// "Fix" alone means what the agent had just listed or reported.
     fn referent(&self, request: &Message) -> String {
+        if let Some(chosen) = self.chosen_by(request) {
+            return format!(", which means {}", listed(&chosen));
+        }
         let cues = Cues::of(request.opening());
         let is_bare =
             topic(&request.text).len() <= usize::from(cues.has(Cue::Pointing)) && request.role != Role::Routine;
-        let report = self.material.timeline.replies().find(|(event, _)| is_bare && *event < request.event);
+        let takes_up_a_list = cues.has(Cue::Mending) && topic(&request.text).len() <= LOOSE_WORDS;
+        let mut replies = self.material.timeline.replies();
+        let report = replies.find(|(event, _)| (is_bare || takes_up_a_list) && *event < request.event);
         let words = |(event, text): (_, &Text)| {
             let text = self.material.clean(&text.load());
-            let items = questions::numbered_items(&text);
+            let items = questions::numbered_items(questions::part_named(&text, &request.text));
             if items.len() > 1 && (cues.has(Cue::Mending) || cues.has(Cue::Pointing)) {
                 return Some(format!(", after the agent had listed {} [{event}]", listed(&items)));
+            }
+            if takes_up_a_list && !is_bare && Cues::of(&request.text).word_count() <= LOOSE_WORDS * 2 {
+                return Some(format!(", after the agent's \"{}\" [{event}]", last_sentences(&text)));
             }
             let opening = quotable(&text)
                 .into_iter()
                 .next()
-                .filter(|_| request.is_request() && subject_stems(&request.text).is_empty())?;
+                .filter(|_| is_bare && request.is_request() && subject_stems(&request.text).is_empty())?;
             Some(format!(", after the agent's \"{}\" [{event}]", prose::shorten(&opening, REPORT_CHARACTERS)))
         };
         // "Yeah, only the first" narrows the request just before it.
@@ -124,7 +143,17 @@ impl Situation<'_> {
                 .all(|it| matches!(it.kind, EventKind::Reply(_) | EventKind::Said { .. } | EventKind::Stop(_)));
             only_talk.then(|| format!(", after their {}", self.quote(earlier)))
         };
-        report.and_then(words).unwrap_or_default() + &narrowed().unwrap_or_default()
+        let clarified = || {
+            let timeline = &self.material.timeline;
+            let earlier = timeline.requests().rev().find(|it| cues.has(Cue::Clarifying) && it.event < request.event)?;
+            let answer = timeline.replies().find(|(reply, _)| (earlier.event..request.event).contains(reply));
+            let answer = answer.map(|(reply, text)| {
+                let text = self.material.excerpt(&text.load(), REQUEST_CHARACTERS);
+                format!(", to which the agent had said \"{text}\" [{reply}]")
+            });
+            Some(format!(", which clarifies their {}{}", self.quote(earlier), answer.unwrap_or_default()))
+        };
+        clarified().unwrap_or_else(|| report.and_then(words).unwrap_or_default() + &narrowed().unwrap_or_default())
     }
 
     pub(super) fn quote(&self, message: &Message) -> String {

@@ -2,9 +2,10 @@
 
 use super::Situation;
 use super::progress::{LATEST_REPLIES, Progress};
-use crate::document::{Item, Step};
-use crate::session::{EventKind, Occasion, Stop};
-use crate::timeline::Role;
+use crate::document::{Item, Source, Step};
+use crate::session::{Event, EventKind, Occasion, Relay, Stop};
+use crate::text::cues::{Cue, Cues};
+use crate::timeline::{Message, Role};
 
 impl Situation<'_> {
     /// Why the last turn did not come to its end.
@@ -39,7 +40,8 @@ impl Situation<'_> {
     fn sentences(&self, progress: &Progress, mut asked: String) -> Vec<String> {
         let ahead = self.steps_ahead(progress);
         let mut in_hand = self.steps_in_hand(progress, ahead.is_empty());
-        let mut part_of = format!("That is part of {asked}.");
+        let relation = if self.is_delivered(progress) { "follows" } else { "is part of" };
+        let mut part_of = format!("That {relation} {asked}.");
         match self.added_words(&asked, progress) {
             Some(words) if progress.is_begun() => {
                 part_of = format!("The turn began with {asked}, and the person added {words}.");
@@ -53,10 +55,22 @@ impl Situation<'_> {
             (0, Some(steps)) if !steps.is_empty() => vec![format!("Now {}.", steps.join(", and ")), part_of],
             (0, _) => [vec![format!("Take up {asked}.")], ahead].concat(),
             (1, _) if progress.names_no_step() && self.open_todos().is_none() => {
-                [vec![format!("Go on with {asked}.")], in_hand, ahead].concat()
+                let prompt = progress.prompt.filter(|it| it.is_request() && asks_for_edits(it));
+                let is_untouched = prompt.is_some_and(|it| !self.material.timeline.has_edited_after(it.event));
+                let state = if is_untouched { " No file is edited for it yet." } else { "" };
+                [vec![format!("Go on with {asked}.{state}")], in_hand, ahead].concat()
             }
             _ => [in_hand, ahead, vec![part_of]].concat(),
         }
+    }
+
+    /// The work for the turn's prompt was committed and reported, and then a notice set the agent going again.
+    fn is_delivered(&self, progress: &Progress) -> bool {
+        let (material, Some(commit)) = (self.material, self.material.activity.commits.last()) else { return false };
+        let is_notice = |it: &Event| matches!(it.kind, EventKind::Relayed { origin: Relay::Notice, .. });
+        let later = &material.session.events[commit.event.index()..];
+        progress.prompt.is_some_and(|prompt| prompt.event < commit.event)
+            && later.windows(2).any(|pair| matches!(pair[0].kind, EventKind::Reply(_)) && is_notice(&pair[1]))
     }
 
     /// What the person added to the request in hand while the agent worked, unless `asked` has it. A refusal soon passes.
@@ -77,4 +91,8 @@ impl Situation<'_> {
         let worded: Vec<_> = worded.collect();
         (!worded.is_empty()).then(|| worded.join(", after "))
     }
+}
+
+fn asks_for_edits(request: &Message) -> bool {
+    request.source == Source::Plan || Cues::of(request.opening()).has(Cue::Mending)
 }

@@ -2,29 +2,32 @@
 
 use super::progress::{Announced, Progress};
 use super::{Situation, mend};
-use crate::document::{CheckAge, Outcome};
-use crate::draft::checks::Run;
+use crate::document::CheckAge;
 use crate::draft::last_steps;
 use crate::session::{Event, EventKind, EventNumber, Exit, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
+use crate::text::sentences::sentences;
 use crate::timeline::pastes;
 
 /// A call that only reads or searches has no more than this beside its path.
 const LONGEST_OPTIONS: usize = 160;
+/// In a longer request, a "then" may be about anything.
+const REQUEST_IN_STEPS: usize = 200;
 
 impl Situation<'_> {
     /// The most concrete first. There is none if the agent has not begun. With `is_last`, no other step is known to follow.
     pub(super) fn steps_in_hand(&self, progress: &Progress, is_last: bool) -> Vec<String> {
         let (material, Progress { last_words, last_act, failing, .. }) = (self.material, progress);
         let unfinished = last_act.and_then(|(number, event)| self.unfinished_command(number, event));
+        let unfinished = unfinished.or_else(|| self.running_check(progress));
         // A rerun may show that the failure is gone.
         let is_rerun = unfinished.is_some() && last_act.is_some_and(|(number, _)| material.ledger.is_check(number));
         let fresh_failure = failing.filter(|run| run.check.age == CheckAge::Fresh && !is_rerun);
         let steps = [
             fresh_failure.map(|run| format!("{}.", mend(material, run))),
             unfinished,
-            self.awaited_subagents(progress.last_said),
+            self.awaited_subagents(progress.prompt.map(|prompt| prompt.event).or(progress.last_said)),
         ];
         let mut steps: Vec<_> = steps.into_iter().flatten().collect();
         // The list is newer than the agent's words.
@@ -34,16 +37,20 @@ impl Situation<'_> {
         let is_led = !steps.is_empty();
         match (last_act.map(|(number, event)| (number, &event.kind)), last_words) {
             (None, None) => {}
-            (None, Some(words)) => steps.push(match progress.announced {
-                Announced::Looked(look) => {
-                    format!("The agent had got as far as {words}, and has taken that look [{look}].")
-                }
-                Announced::Passed => format!("The agent had got past {words}."),
-                Announced::InHand if Cues::of(words).has(Cue::Narration) => {
-                    format!("Do what the agent said it would: {words}.")
-                }
-                Announced::InHand => format!("Go on from the agent's last words: {words}."),
-            }),
+            (None, Some(words)) => {
+                let step = match progress.announced {
+                    Announced::Look(Some(look)) => {
+                        format!("The agent had got as far as {words}, and has taken that look [{look}].")
+                    }
+                    Announced::Passed => format!("The agent had got past {words}."),
+                    _ if Cues::of(words).has(Cue::Narration) => format!("Do what the agent said it would: {words}."),
+                    _ => format!("Go on from the agent's last words: {words}."),
+                };
+                // After a look, the edits tell what the work is.
+                let change = progress.change.as_ref().filter(|it| !it.paths.iter().all(|path| self.is_plan(path)));
+                let change = change.filter(|_| progress.announced != Announced::InHand && !is_led);
+                steps.push(change.into_iter().fold(step, |step, change| step + " " + &change.so_far(material)));
+            }
             (Some((_, EventKind::Edit { path, .. })), _) if self.is_plan(path) => {
                 steps.push(format!("Present the plan in {}.", material.code(path)));
             }
@@ -94,34 +101,45 @@ impl Situation<'_> {
             return format!("A subagent has reported on it [{event}].{had_said}");
         };
         let (activity, line) = (&material.activity, last_steps::shown(material, &command.line));
-        let is_verified = |run: &Run| run.check.outcome == Outcome::Passed && run.check.age == CheckAge::Fresh;
+        let has_edited = progress.prompt.is_some_and(|prompt| material.timeline.has_edited_after(prompt.event));
         let rounds_off = activity.last_push == Some(event)
             || activity.commits.last().is_some_and(|commit| commit.event == event)
             || activity.pull_requests.iter().any(|it| it.event == event)
-            || progress.prompt.is_some_and(|prompt| material.timeline.has_edited_after(prompt.event))
-                && self.checks.runs.iter().any(|run| run.event == event && is_verified(run));
-        let mut last_reply = material.timeline.replies().take(1).filter(|_| words.is_some());
-        let has_more_in_mind = last_reply.any(|(_, reply)| Cues::of(&reply.load()).has(Cue::Later))
-            || material.timeline.work().next_back().is_some_and(|(_, last)| is_pending(last));
+            || has_edited && self.checks.runs.iter().any(|run| run.event == event && run.is_verified());
+        let ends_turn = is_last && !self.has_more_in_mind(progress);
         let output = command.output.load();
         match (pastes::failure_line(&output), words) {
-            _ if rounds_off && is_last && !has_more_in_mind => {
+            _ if rounds_off && ends_turn => {
                 format!("Report to the person what was done: {line} succeeded [{event}].{had_said}")
             }
             (Some(verdict), _) if !rounds_off && !material.ledger.is_check(event) => {
                 let verdict = prose::code(&material.excerpt(verdict, 120));
                 format!("Find out why {line} printed {verdict} [{event}].{had_said}")
             }
-            (_, Some(words)) if progress.announced != Announced::Passed => {
-                let end = if is_last && !has_more_in_mind {
-                    ": use that result, and report if nothing else is left"
-                } else {
-                    ""
-                };
-                format!("Carry on with what the agent was doing: {words}. It has since run {line} [{event}]{end}.")
+            (_, Some(words)) if progress.announced != Announced::Passed && !rounds_off => {
+                format!("Go on from the result of {line} [{event}], which the agent ran after saying {words}.")
             }
+            _ if rounds_off => format!("Go on from {line}, which succeeded [{event}].{had_said}"),
             _ => format!("Go on from the result of {line} [{event}].{had_said}"),
         }
+    }
+
+    /// The agent or the request spoke of a further step, or a call is under way.
+    fn has_more_in_mind(&self, progress: &Progress) -> bool {
+        let timeline = &self.material.timeline;
+        let promises = |sentence: &str| [Cue::Later, Cue::Narration].iter().all(|cue| Cues::of(sentence).has(*cue));
+        let mut last_reply = timeline.replies().take(1).filter(|_| progress.last_words.is_some());
+        last_reply.any(|(_, reply)| sentences(&reply.load()).any(promises))
+            || timeline.work().next_back().is_some_and(|(_, last)| is_pending(last))
+            || progress.prompt.is_some_and(|it| it.text.len() < REQUEST_IN_STEPS && Cues::of(&it.text).has(Cue::Later))
+    }
+
+    /// One that was started beside the last command.
+    fn running_check(&self, progress: &Progress) -> Option<String> {
+        let mut since = self.material.timeline.work_back_to(progress.last_said);
+        let (event, check) = since.find(|(event, _)| self.material.ledger.is_check(*event))?;
+        let is_running = matches!(&check.kind, EventKind::Command(it) if it.exit == Exit::Running);
+        self.unfinished_command(event, check).filter(|_| is_running)
     }
 
     /// The last command that did something failed, still runs, or has no result.
@@ -137,7 +155,9 @@ impl Situation<'_> {
             Exit::Unrecorded if has_no_result() => {
                 format!("See whether {line} went through, and repeat it if not: it has no result [{event}].")
             }
-            Exit::Running if is_check => format!("Get the result of {line}, which was still running [{event}]."),
+            Exit::Running if is_check && self.checks.failing().all(|run| run.event != event) => {
+                format!("Get the result of {line}, which was still running [{event}].")
+            }
             Exit::Code(1..) | Exit::Failure
                 if self.material.activity.conflict.as_ref().is_some_and(|it| it.event == event) =>
             {

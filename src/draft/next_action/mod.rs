@@ -2,8 +2,10 @@
 
 mod ahead;
 mod asked;
+mod change;
 mod cut_short;
 mod in_hand;
+mod plan_files;
 mod progress;
 
 use super::checks::{Checks, Run};
@@ -12,7 +14,8 @@ use super::material::Material;
 use super::{last_steps, state};
 use crate::document::{CheckAge, Item, ItemKind, Source, Step};
 use crate::evidence::drift::is_markdown;
-use crate::evidence::{CheckKind, DoubtKind};
+use crate::evidence::repository::GitStep;
+use crate::evidence::{CheckKind, DoubtKind, calls_handoff};
 use crate::render::check_name;
 use crate::session::{Event, EventKind, EventNumber, Relay, Stop, ToolRole};
 use crate::text::cues::{Cue, Cues};
@@ -73,9 +76,8 @@ impl Situation<'_> {
     }
 
     fn failing_check(&self, wanted: impl Fn(&Run) -> bool) -> Option<Item> {
-        let is_own = |run: &Run| !progress::is_a_running_subagents(self.material, run);
-        let run =
-            self.checks.failing().find(|run| run.check.age != CheckAge::PassedBy && wanted(run) && is_own(run))?;
+        let mut failing = self.checks.failing().filter(|run| run.check.age != CheckAge::PassedBy && wanted(run));
+        let run = failing.find(|run| progress::is_to_be_mended(self.material, run))?;
         let reason = match run.check.age {
             CheckAge::Fresh => "it failed after the session's last edit",
             _ => "it failed, and files changed afterwards",
@@ -199,13 +201,16 @@ impl Situation<'_> {
         })?;
         let is_outside = crate::session::recorded_path::is_rooted(&path);
         // What the agent ran on it may have been a check of its own making.
-        let tries_it = |(_, it): (_, &Event)| matches!(&it.kind, EventKind::Command(it) if !state::only_looks(&it.line) && ["git commit", "git add", "git push", "handoff "].iter().all(|call| !it.line.contains(call)));
+        let tries = |line: &str| {
+            !state::only_looks(line) && !calls_handoff(line) && GitStep::ALL.iter().all(|step| !step.is_in(line))
+        };
+        let tries_it = |(_, it): (_, &Event)| matches!(&it.kind, EventKind::Command(it) if tries(&it.line));
         let is_tried = self.checks.runs.iter().any(|run| run.event > edit)
             || self.material.timeline.work_back_to(Some(edit)).any(tries_it);
         if Some(edit) < since || is_outside || is_tried {
             return None;
         }
-        let (step, check) = match self.usual_check() {
+        let (step, check) = match self.usual_check(&path, since) {
             Some(run) => (Step::Check(run.check.clone()), format!("run {} again", check_name(&run.check))),
             None => (Step::Other, "run the project's tests or build".into()),
         };
@@ -217,8 +222,13 @@ impl Situation<'_> {
         Some(Item::action(step, text, "the last request was answered, but no check ran after that edit"))
     }
 
-    fn usual_check(&self) -> Option<&Run> {
-        self.checks.runs.iter().find(|run| run.kind == CheckKind::Test).or(self.checks.runs.first())
+    /// Tests first. One that picks a part counts if that part holds `path`, or if it ran after `turn`.
+    fn usual_check(&self, path: &str, turn: Option<EventNumber>) -> Option<&Run> {
+        let mut fitting = self.checks.runs.iter().filter(|run| {
+            let picked = &run.recorded.picked;
+            picked.is_empty() || Some(run.event) > turn || picked.iter().any(|part| path.contains(part))
+        });
+        fitting.clone().find(|run| run.kind == CheckKind::Test).or(fitting.next())
     }
 
     fn finished(&self) -> Item {
@@ -311,6 +321,18 @@ fn mend(material: &Material, run: &Run) -> String {
         }
         _ => format!("Run {} again and fix what still fails", check_name(&run.check)),
     }
+}
+
+/// As many as fit, since the step that the agent was on comes last.
+fn last_sentences(reply: &str) -> String {
+    let mut words = String::new();
+    for sentence in quotable(reply).into_iter().rev() {
+        if words.len() > AGENT_CHARACTERS / 4 && words.len() + sentence.len() > AGENT_CHARACTERS {
+            break;
+        }
+        words = format!("{} {words}", prose::shorten(&sentence, AGENT_CHARACTERS));
+    }
+    words.trim_end().into()
 }
 
 /// The first few, quoted.

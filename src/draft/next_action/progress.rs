@@ -1,20 +1,24 @@
 //! Where the agent had got to in a turn that was cut short.
 
-use super::AGENT_CHARACTERS;
+use super::change::Change;
+use super::last_sentences;
 use crate::document::CheckAge;
 use crate::draft::checks::{Checks, Run, rerun_after_change};
 use crate::draft::material::Material;
 use crate::draft::state;
+use crate::evidence::calls_handoff;
 use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, ToolRole};
 use crate::text::cues::{Cue, Cues};
-use crate::text::prose;
 use crate::text::sentences::sentences;
 use crate::timeline::{Message, Role, Timeline, binding, quotable, topic};
 
 pub const LATEST_REPLIES: usize = 6;
+const MOST_LATER: usize = 40;
 /// After more acts than this, the agent has gone past the step that it announced.
 const ACTS_OF_A_STEP: usize = 7;
 const COMMANDS_OF_A_STEP: usize = 3;
+/// A check that the agent waited for was started within this many steps.
+const AWAITED_STEPS: usize = 12;
 /// Last words with fewer on their topic, like "Let me look closer", come with the words before them.
 const TELLING_WORDS: usize = 5;
 
@@ -30,14 +34,15 @@ pub struct Progress<'a> {
     pub last_act: Option<(EventNumber, &'a Event)>,
     /// A check of this turn that it has not moved on from.
     pub failing: Option<&'a Run>,
+    pub change: Option<Change<'a>>,
 }
 
 /// What became of the step that the last words announce.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Announced {
     InHand,
-    /// It was only a look at something, and this is the look.
-    Looked(EventNumber),
+    /// It was only a look at something. With the look, if that was taken.
+    Look(Option<EventNumber>),
     /// The agent has ticked off a todo since, or done much else.
     Passed,
 }
@@ -46,12 +51,14 @@ impl<'a> Progress<'a> {
     pub fn of(material: &'a Material, checks: &'a Checks) -> Self {
         let timeline = &material.timeline;
         let mut prompts = timeline.messages.iter().rev().filter(|it| *it.occasion != Occasion::MidTurn);
-        let prompt = prompts.find(|it| matches!(it.role, Role::Request | Role::Routine));
+        let prompt = prompts.find(|it| it.role != Role::Response && timeline.sets_to_work(it));
         let persons = timeline.messages.last().map(|message| message.event);
         let last_said = timeline.replies().next().map(|(event, _)| event).max(persons);
         let mut acts = timeline.work_back_to(last_said).filter(|(_, event)| is_act(event));
         let last_act = acts.next();
+        let awaited = if last_act.is_none() && last_said > persons { awaited_check(material) } else { None };
         let announced = match last_act {
+            _ if awaited.is_some() => Announced::Passed,
             _ if has_ticked_todo(material, last_said) || acts.nth(ACTS_OF_A_STEP - 1).is_some() => Announced::Passed,
             // Words that announce a command are behind once several have run.
             Some((_, Event { kind: EventKind::Command(_), .. }))
@@ -63,15 +70,24 @@ impl<'a> Progress<'a> {
             {
                 Announced::Passed
             }
+            Some((_, Event { kind: EventKind::Command(_), .. }))
+                if last_said > persons && has_looked_first(timeline, last_said) =>
+            {
+                Announced::Passed
+            }
             None if timeline.work_back_to(last_said).nth(ACTS_OF_A_STEP).is_some() => Announced::Passed,
-            None if last_said > persons => announced_look(timeline).map_or(Announced::InHand, Announced::Looked),
+            None if last_said > persons => announced_look(timeline).unwrap_or(Announced::InHand),
             _ => Announced::InHand,
         };
         let is_of_this_turn = |run: &Run| Some(run.event) > prompt.map(|prompt| prompt.event);
         let failing = checks
             .failing()
-            .find(|run| is_of_this_turn(run) && !has_moved_on(timeline, run) && !is_a_running_subagents(material, run));
-        Self { prompt, last_said, last_words: last_words(material, persons), announced, last_act, failing }
+            .find(|run| is_of_this_turn(run) && !has_moved_on(timeline, run) && is_to_be_mended(material, run));
+        let last_check = checks.runs.iter().map(|run| run.event).max();
+        let last_commit = material.activity.commits.last().map(|commit| commit.event);
+        let change = Change::since(material, last_check.max(last_commit).max(prompt.map(|prompt| prompt.event)));
+        let (last_words, last_act) = (last_words(material, persons), last_act.or(awaited));
+        Self { prompt, last_said, last_words, announced, last_act, failing, change }
     }
 
     pub fn is_begun(&self) -> bool {
@@ -82,23 +98,43 @@ impl<'a> Progress<'a> {
     pub fn names_no_step(&self) -> bool {
         match self.last_act {
             Some((_, act)) => matches!(&act.kind, EventKind::Tool(call) if call.output.size() > 0),
-            None => self.last_words.is_some() && self.announced != Announced::InHand,
+            None => self.last_words.is_some() && matches!(self.announced, Announced::Look(Some(_)) | Announced::Passed),
         }
     }
 }
 
-/// A subagent's events follow the call that set it to work. Its failures are its own to mend until it reports.
-pub fn is_a_running_subagents(material: &Material, run: &Run) -> bool {
+/// A check that ended after the agent's last words, which were said while it ran.
+fn awaited_check<'a>(material: &'a Material) -> Option<(EventNumber, &'a Event)> {
+    let (reply, _) = material.timeline.replies().next()?;
+    let said_at = material.session.event(reply)?.time?;
+    let mut before = material.timeline.work().rev().skip_while(|(event, _)| *event >= reply).take(AWAITED_STEPS);
+    before.find(|(event, it)| it.time > Some(said_at) && material.ledger.is_check(*event))
+}
+
+/// Not so a failure that the agent called unrelated, that a review only came across, or that a subagent still works on.
+pub fn is_to_be_mended(material: &Material, failure: &Run) -> bool {
+    let timeline = &material.timeline;
+    let later: Vec<_> = timeline.replies().take_while(|(reply, _)| *reply > failure.event).take(MOST_LATER).collect();
+    let mut right_after = later.iter().rev().take(LATEST_REPLIES).chain(later.iter().take(LATEST_REPLIES));
+    let only_reviews = timeline.requests().next_back().is_some_and(|request| {
+        let cues = Cues::of(request.opening());
+        cues.has(Cue::Review) && !cues.has(Cue::Mending) && material.last_edit().is_none()
+    });
+    !only_reviews
+        && !is_a_running_subagents(material, failure)
+        && !right_after.any(|(_, it)| calls_it_unrelated(&it.load()))
+}
+
+/// A subagent's events follow the call that set it to work.
+fn is_a_running_subagents(material: &Material, run: &Run) -> bool {
     let mut back = material.session.events[..=run.event.index()].iter().rev().skip_while(|event| event.in_subagent);
     back.next().is_some_and(|call| matches!(&call.kind, EventKind::Tool(call) if matches!(call.role, ToolRole::Subagent { running: true, .. })))
 }
 
-/// The agent edited, ran the check again and spoke of something else, or it called the failure unrelated to its work.
+/// The agent edited, ran the check again and spoke of something else.
 fn has_moved_on(timeline: &Timeline, failure: &Run) -> bool {
     let again = rerun_after_change(&failure.recorded);
-    let mut later = timeline.replies().take_while(|(reply, _)| *reply > failure.event).take(LATEST_REPLIES);
     failure.check.age == CheckAge::PassedBy
-        || later.any(|(_, reply)| calls_it_unrelated(&reply.load()))
         || again.is_some_and(|again| timeline.replies().next().is_some_and(|(it, _)| it > again))
 }
 
@@ -115,7 +151,7 @@ fn has_ticked_todo(material: &Material, since: Option<EventNumber>) -> bool {
     changed > since && (material.todos.iter().all(|todo| !todo.in_progress) || has_acted())
 }
 
-fn announced_look(timeline: &Timeline) -> Option<EventNumber> {
+fn announced_look(timeline: &Timeline) -> Option<Announced> {
     let (reply, text) = timeline.replies().next()?;
     let cues = Cues::of(&quotable(&text.load()).pop()?);
     let is_look = |step: std::ops::Range<usize>| {
@@ -129,41 +165,38 @@ fn announced_look(timeline: &Timeline) -> Option<EventNumber> {
         EventKind::Tool(call) => call.output.size() > 0 && !call.failed,
         kind => matches!(kind, EventKind::Read { .. }),
     };
-    timeline.work_back_to(Some(reply)).find(shows_something).map(|(look, _)| look)
+    Some(Announced::Look(timeline.work_back_to(Some(reply)).find(shows_something).map(|(look, _)| look)))
+}
+
+/// The last words announce only a look, and that was taken before the agent did anything else.
+fn has_looked_first(timeline: &Timeline, said: Option<EventNumber>) -> bool {
+    let first_step = timeline.work_back_to(said).last();
+    matches!(announced_look(timeline), Some(Announced::Look(Some(_)))) && first_step.is_some_and(|(_, it)| !is_act(it))
 }
 
 fn last_words(material: &Material, after: Option<EventNumber>) -> Option<String> {
     let replies = material.timeline.replies().take_while(|(event, _)| Some(*event) > after);
     let mut said = replies.map(|(event, text)| (event, last_sentences(&material.clean(&text.load()))));
-    let tells = |(_, words): &(_, String)| topic(words).len() >= TELLING_WORDS;
     let last = said.next()?;
     let is_same_step = |(event, _): &(EventNumber, String)| {
         let mut between = material.timeline.work_back_to(Some(*event)).filter(|(number, _)| *number < last.0);
         !between.any(|(_, it)| matches!(it.kind, EventKind::Edit { .. }))
     };
-    let before = said.take(2).take_while(is_same_step).find(tells).filter(|_| !tells(&last));
+    let before = said.take(2).take_while(is_same_step).find(|(_, words)| tells(words)).filter(|_| !tells(&last.1));
     let before = before.map(|(event, words)| format!(", after \"{words}\" [{event}]")).unwrap_or_default();
     Some(format!("\"{}\" [{}]{before}", last.1, last.0))
+}
+
+fn tells(words: &str) -> bool {
+    topic(words).len() >= TELLING_WORDS
 }
 
 fn is_act(event: &Event) -> bool {
     match &event.kind {
         EventKind::Command(command) => {
-            command.exit != Exit::NeverRan && !command.line.contains("handoff ") && !state::only_looks(&command.line)
+            command.exit != Exit::NeverRan && !calls_handoff(&command.line) && !state::only_looks(&command.line)
         }
         EventKind::Tool(call) => matches!(call.role, ToolRole::Subagent { .. }),
         kind => matches!(kind, EventKind::Edit { .. }),
     }
-}
-
-/// As many as fit, since the step that the agent was on comes last.
-pub fn last_sentences(reply: &str) -> String {
-    let mut words = String::new();
-    for sentence in quotable(reply).into_iter().rev() {
-        if words.len() > AGENT_CHARACTERS / 4 && words.len() + sentence.len() > AGENT_CHARACTERS {
-            break;
-        }
-        words = format!("{} {words}", prose::shorten(&sentence, AGENT_CHARACTERS));
-    }
-    words.trim_end().into()
 }

@@ -274,6 +274,13 @@ impl Check {
         self.scope.flags.iter().any(|flag| NARROWING.contains(&name_of(flag)))
     }
 
+    pub fn picked(&self) -> Vec<String> {
+        let flags = self.scope.flags.iter().filter(|flag| NARROWING.contains(&name_of(flag)));
+        let values = flags.map(|flag| flag.split_once('=').map_or(flag.as_str(), |(_, value)| value));
+        let targets = self.scope.targets.iter().map(|target| target.trim_end_matches("...").trim_end_matches('/'));
+        targets.chain(values).filter(|part| !part.is_empty()).map(String::from).collect()
+    }
+
     /// Whether it runs just the tests that failed before.
     pub fn repeats_failures(&self) -> bool {
         self.scope.flags.iter().any(|flag| matches!(&**flag, "--lf" | "--last-failed" | "--onlyFailures"))

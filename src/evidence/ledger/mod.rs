@@ -173,6 +173,7 @@ impl<'s> Ledger<'s> {
         let rerun = if run.failed() && settling.is_none() { self.standing().inconclusive_rerun(run) } else { None };
         CheckRun {
             kind: run.check().kind,
+            picked: run.check().picked(),
             settled_by: settling.map(|later| later.moment().event),
             inconclusive_rerun: rerun.map(|later| later.moment().event),
             ..self.describe(run.moment(), command, run.folder(), run.verdict().clone())
@@ -185,6 +186,7 @@ impl<'s> Ledger<'s> {
             command,
             folder: self.places().shown(folder),
             kind: CheckKind::Other,
+            picked: Vec::new(),
             outcome: verdict.outcome,
             basis: verdict.basis,
             failures: verdict.failures,

@@ -66,6 +66,12 @@ kinds! {
     Mending,
     /// As the opening, ties a message to the one before it: "also", "yes", "hmm".
     FollowUp,
+    /// "I meant": says again what the request before it asked.
+    Clarifying,
+    /// As the opening, answers a question: "yes", "no".
+    Verdict,
+    /// After an option's number, says what the person thinks of it: "looks", "is".
+    Judging,
     /// Opens a question that may lack its mark: "why", "is".
     Asking,
     /// Makes a question a request: "can you".
@@ -93,6 +99,8 @@ kinds! {
     Narration,
     /// Announces a step that changes nothing: "let me check".
     Looking,
+    /// A plan names a file without meaning to change it: "no changes", "for reference".
+    Untouched,
     /// A step for afterwards follows: "then".
     Later,
     /// As the opening, leans on the sentence before it: "this", "so".

@@ -4,7 +4,7 @@ use super::wording::{self, CHARACTERS, TELLING_WORDS};
 use crate::document::Source;
 use crate::evidence::repository::{Activity, Making};
 use crate::session::{EventKind, EventNumber};
-use crate::timeline::{Clean, Message, Role, Timeline, plain_sentences, topic};
+use crate::timeline::{Clean, Message, Role, Timeline, plain_sentences, questions, topic};
 
 /// Of each origin, only the latest few count.
 const MOST_REQUESTS: usize = 10;
@@ -42,6 +42,11 @@ impl Candidate<'_> {
         Self { text, origin, event, request: None, follows: false }
     }
 
+    /// `switch` is where the session last went to another branch for more work.
+    pub fn is_from_branch_before(&self, switch: Option<EventNumber>) -> bool {
+        matches!(self.origin, Origin::Commit | Origin::PullRequest) && Some(self.event) < switch
+    }
+
     /// A remark, a question, or a request that is vague or has to be shortened.
     pub fn is_weak(&self) -> bool {
         self.origin == Origin::Request
@@ -67,7 +72,7 @@ impl Timeline<'_> {
             .chain(pull_requests.filter_map(|it| Some((Origin::PullRequest, it.event, it.title.as_ref()?))))
             .chain(commits.map(|commit| (Origin::Commit, commit.event, &commit.subject)));
         let mut all: Vec<_> = named.map(|(origin, event, text)| Candidate::new(origin, event, clean(text))).collect();
-        all.extend(self.naming_requests().into_iter().flat_map(|request| wordings(request, clean)));
+        all.extend(self.naming_requests().into_iter().flat_map(|request| self.wordings(request, clean)));
         self.add_names_from_work(&mut all, clean);
         all.extend(self.is_prepared().then(|| self.outcome(activity, clean)).flatten());
         all.retain(|it| it.text.contains(char::is_alphabetic));
@@ -125,18 +130,23 @@ impl Timeline<'_> {
             candidates.extend(text.map(|text| Candidate::new(origin, number, text)));
         }
     }
-}
 
-fn wordings<'t>(request: &'t Message<'t>, clean: Clean) -> Vec<Candidate<'t>> {
-    let text = clean(&request.text);
-    let (origin, texts) = match wording::heading(&text).filter(|_| request.source == Source::Plan) {
-        Some(heading) => (Origin::Plan, vec![heading]),
-        None => (Origin::Request, wording::of_request(request, &text)),
-    };
-    let (event, request) = (request.event, Some(request));
-    texts
-        .into_iter()
-        .enumerate()
-        .map(|(place, text)| Candidate { text, origin, event, request, follows: place > 0 })
-        .collect()
+    fn wordings<'t>(&self, request: &'t Message<'t>, clean: Clean) -> Vec<Candidate<'t>> {
+        // "Fix 2" is worded by the item that it picks, unless it says more itself.
+        let picked = self.chosen_by(request, clean).filter(|_| request.text.len() <= CHARACTERS);
+        let text = match picked.as_deref() {
+            Some([option]) => questions::without_label(option).to_owned(),
+            _ => clean(&request.text),
+        };
+        let (origin, texts) = match wording::heading(&text).filter(|_| request.source == Source::Plan) {
+            Some(heading) => (Origin::Plan, vec![heading]),
+            None => (Origin::Request, wording::of_request(request, &text)),
+        };
+        let (event, request) = (request.event, Some(request));
+        texts
+            .into_iter()
+            .enumerate()
+            .map(|(place, text)| Candidate { text, origin, event, request, follows: place > 0 })
+            .collect()
+    }
 }

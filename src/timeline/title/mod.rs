@@ -61,7 +61,7 @@ impl Timeline<'_> {
             && topic(&best.text).len() > TELLING_WORDS
             && !Cues::of(&best.text).has(Cue::VersionControl);
         let branch = branch.as_deref().filter(|_| switch.is_some() || !is_full_order);
-        let title = match self.second_topic(&ranked) {
+        let title = match self.second_topic(&ranked, switch) {
             Some(second) => {
                 [best, second].map(|it| prose::shorten(&Self::shortened_title(&it.text), HALF_CHARACTERS)).join(" / ")
             }
@@ -72,13 +72,20 @@ impl Timeline<'_> {
         Some(Title { text, event: Some(best.event), is_request: best.origin == Origin::Request })
     }
 
-    /// In a session of many requests, a wording of other work that is rated nearly as well as the best.
-    fn second_topic<'c, 't>(&self, ranked: &'c [(Candidate<'t>, f32)]) -> Option<&'c Candidate<'t>> {
+    /// In a session of many requests, a wording of other work on this branch that is rated nearly as well as the best.
+    fn second_topic<'c, 't>(
+        &self,
+        ranked: &'c [(Candidate<'t>, f32)],
+        switch: Option<EventNumber>,
+    ) -> Option<&'c Candidate<'t>> {
         let (best, worth) = ranked.first().filter(|_| self.requests().nth(FEW_REQUESTS).is_some())?;
         let own = topic(&best.text);
         let is_other_work = |it: &&Candidate| {
             let stems = topic(&prose::shorten(&it.text, HALF_CHARACTERS));
-            it.event != best.event && stems.len() >= TELLING_WORDS && stems.intersection(&own).count() < 2
+            !it.is_from_branch_before(switch)
+                && it.event != best.event
+                && stems.len() >= TELLING_WORDS
+                && stems.intersection(&own).count() < 2
         };
         ranked.iter().take_while(|(_, other)| worth - other < CLOSE).map(|(it, _)| it).find(is_other_work)
     }

@@ -66,7 +66,7 @@ pub fn ranked<'t>(
             (0.25, subject_stems(&it.text).len().min(6) as f32),
             // "Pick up where we left off" and "pull main" would fit any session.
             (-4.0, f32::from(stems.is_empty() && cues.has(Cue::EarlierWork) || cues.has(Cue::Syncing))),
-            (-2.0, f32::from(matches!(it.origin, Origin::Commit | Origin::PullRequest) && Some(it.event) < switch)),
+            (-2.0, f32::from(it.is_from_branch_before(switch))),
             (-1.5, f32::from(it.follows)),
             (-0.7, f32::from(cues.has(Cue::FirstPerson))),
             (-0.5, f32::from(cues.has(Cue::Anaphor))),

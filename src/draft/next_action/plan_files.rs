@@ -1,0 +1,71 @@
+//! The files that an approved plan sets out to change, and that the session has not come to.
+
+use super::progress::Progress;
+use super::{MOST_LISTED, Situation};
+use crate::document::Source;
+use crate::session::EventKind;
+use crate::text::cues::{Cue, Cues};
+use crate::text::fences::outside_fences;
+use crate::text::prose;
+
+const LONGEST_EXTENSION: usize = 6;
+/// Before its file, a line that is about that file has at most a label: "**New file:**".
+const LONGEST_LABEL: usize = 2;
+
+impl Situation<'_> {
+    /// Told only once another of its files is edited, which shows that these are the plan's changes.
+    pub(super) fn unedited_plan_files(&self, progress: &Progress) -> Option<String> {
+        let material = self.material;
+        let mut turn = material.timeline.work_back_to(Some(progress.prompt?.event));
+        let proposed = turn.find_map(|(event, it)| match &it.kind {
+            EventKind::Plan(text) => Some((event, text.load())),
+            _ => None,
+        });
+        let approved = progress.prompt.filter(|it| it.source == Source::Plan);
+        let (event, plan) = proposed.or_else(|| approved.map(|it| (it.event, it.text.clone())))?;
+        let plan = material.clean(&plan);
+        let is_edited =
+            |name: &&str| self.edits.0.iter().any(|edit| edit.last > event && file_name(&edit.path) == *name);
+        let (edited, mut left): (Vec<_>, Vec<_>) = files_to_change(&plan).into_iter().partition(is_edited);
+        // `console.log` only looks like a file.
+        let is_like_those = |name: &str| edited.iter().any(|it| it.rsplit('.').next() == name.rsplit('.').next());
+        left.retain(|name| is_like_those(name) || plan.contains(&format!("/{name}")));
+        let left: Vec<_> = left.iter().map(|name| material.code(name)).collect();
+        (!edited.is_empty() && !left.is_empty())
+            .then(|| format!("Of the plan's files, it has not yet edited {}.", prose::first_few(&left, MOST_LISTED)))
+    }
+}
+
+/// The names of the files that stand in a heading or open a line, in order, unless they are to stay as they are.
+fn files_to_change(plan: &str) -> Vec<&str> {
+    let (mut names, mut is_left_alone) = (Vec::new(), false);
+    let leaves_alone = |text: &str| Cues::of(text).has(Cue::Untouched);
+    for line in outside_fences(plan).flat_map(str::lines) {
+        let is_heading = line.starts_with('#');
+        if is_heading || line.trim_end_matches([':', ' ']).ends_with("**") && line.starts_with("**") {
+            is_left_alone = leaves_alone(line);
+        }
+        let mut parts = line.split('`');
+        let (Some(before), Some(span)) = (parts.next(), parts.next()) else { continue };
+        let label = before.trim_end_matches(['*', ' ']);
+        let is_labelled = label.ends_with(':') && Cues::of(label).word_count() <= LONGEST_LABEL;
+        let leads = is_heading || is_labelled || !before.contains(char::is_alphabetic);
+        let name = file_name(span.split(':').next().unwrap_or(span));
+        if leads && !is_left_alone && is_file(name) && !leaves_alone(line) && !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    names
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+fn is_file(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(stem, extension)| {
+        (1..=LONGEST_EXTENSION).contains(&extension.len())
+            && extension.bytes().all(|byte| byte.is_ascii_lowercase())
+            && stem.chars().all(|it| it.is_alphanumeric() || "._-".contains(it))
+    })
+}

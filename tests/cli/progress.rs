@@ -1,0 +1,110 @@
+//! What the agent has done of a turn that was cut short is not ordered again, and what it has not come to is named.
+
+use serde_json::json;
+
+use crate::briefing::{ASK, draft};
+use crate::drafting::{GREEN, RED, TESTS};
+use crate::next_action::action;
+use crate::scripted::{Script, section};
+use crate::sealed::Sealed;
+
+const PLAN: &str = "Implement the following plan:\n\n# Round totals once\n\n## Context\n- `legacy.py` rounds each line.\n\n\
+    ## Changes\n### 1. Round the sum (`billing.py`)\n**File:** `src/export.py` (lines 3-9)\n- `console.log` the total\n\
+    - `vat.py`: no changes\n\nSee also `report.py`.";
+
+#[test]
+fn a_plan_s_files_that_are_not_edited_yet_are_named() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(PLAN).reply("Let me read the code.");
+    assert!(!action(&sealed).contains("plan's files"));
+    script.edit("billing.py", "1");
+    assert!(action(&sealed).contains("Of the plan's files, it has not yet edited `export.py`."), "{}", action(&sealed));
+    script.edit("src/export.py", "1");
+    assert!(!action(&sealed).contains("plan's files"));
+}
+
+#[test]
+fn after_a_look_the_edits_so_far_are_told_and_not_ordered() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("I'll round the invoice sum once in billing:").edit("billing.py", "1");
+    script.reply("Let me check where the export sums its lines.").ran("grep -rn sum .", 0, "export.py:3: sum");
+    let action = action(&sealed);
+    assert!(action.starts_with("Go on with the request"), "{action}");
+    let so_far =
+        "So far it has edited `billing.py`, beginning with \"I'll round the invoice sum once in billing:\" [e2].";
+    assert!(action.contains(&format!("{so_far} Then run the project's tests or build.")), "{action}");
+}
+
+#[test]
+fn after_a_tick_the_first_open_todo_leads() {
+    let sealed = Sealed::new();
+    let todos =
+        json!([{"content": "Add the field", "status": "completed"}, {"content": "Fill it in", "status": "pending"}]);
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("Now add the field to the invoice:").edit("invoice.py", "1");
+    script.tool("TodoWrite", json!({"todos": todos}), "ok", false);
+    assert!(action(&sealed).starts_with("Do the todo \"Fill it in\". That is part of"), "{}", action(&sealed));
+}
+
+#[test]
+fn a_list_that_two_later_requests_passed_by_is_left_out() {
+    let sealed = Sealed::new();
+    let todos =
+        json!([{"content": "Add the field", "status": "completed"}, {"content": "Fill it in", "status": "pending"}]);
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).tool("TodoWrite", json!({"todos": todos}), "ok", false).reply("Rounded.");
+    script.said("Translate the checkout page into Polish.").edit("pl.py", "1").reply("Translated.");
+    assert!(draft(&sealed).contains("Fill it in"));
+    script.said("Compress the product photos on upload.").edit("upload.py", "1").reply("Compressed.");
+    assert!(!draft(&sealed).contains("Fill it in") && !draft(&sealed).contains("Add the field"));
+}
+
+#[test]
+fn one_passing_check_does_not_end_a_turn_while_another_is_stale() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran(TESTS, 0, GREEN).edit("billing.py", "1").ran("ruff check", 0, "All checks passed!");
+    let owed = action(&sealed);
+    assert!(owed.contains(&format!("Then run `{TESTS}` again, which is stale.")) && !owed.contains("Report"), "{owed}");
+    script.ran(TESTS, 0, &format!("ERROR: no settings file\n{GREEN}"));
+    let done = action(&sealed);
+    assert!(done.starts_with("Report to the person") && done.contains(&format!("`{TESTS}` passed [e5].")), "{done}");
+}
+
+#[test]
+fn a_commit_does_not_end_a_request_in_steps() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Add the rounding fix in one commit, then its test in another.").edit("billing.py", "1");
+    script.ran("git commit -am Round", 0, "[main 1a2b3c4] Round");
+    assert!(action(&sealed).starts_with("Go on from `git commit -am Round`, which succeeded"), "{}", action(&sealed));
+}
+
+#[test]
+fn a_failure_whose_tests_were_printed_as_passing_is_not_ordered_again() {
+    for (later, is_ordered) in [("--- PASS: TestRound (0.1s)", false), ("--- PASS: TestRounding (0.1s)", true)] {
+        let sealed = Sealed::new();
+        let script = Script::claude(&sealed, 1);
+        script.said(ASK).ran("go test ./...", 1, "--- FAIL: TestRound (0.1s)\nFAIL\nFAIL\tshop\t0.2s");
+        script.edit("billing.go", "1").ran("go test -run TestRo -v . | grep -e ---", 0, later).edit("vat.go", "1");
+        assert_eq!(action(&sealed).contains("fix what still fails"), is_ordered, "{}", action(&sealed));
+    }
+}
+
+#[test]
+fn a_failure_that_a_review_came_across_is_listed_and_not_ordered() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Review the discount branch.").ran(TESTS, 1, RED).reply("One test fails, on the discount.");
+    assert!(section(&draft(&sealed), "Unresolved work").contains("**failed**"));
+    assert!(action(&sealed).starts_with("Ask the person what comes next"), "{}", action(&sealed));
+}
+
+#[test]
+fn a_failed_look_is_no_step() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said(ASK).ran("printf '== vat\\n' && cat vat.py", 1, "cat: vat.py: No such file");
+    assert!(action(&sealed).starts_with("Take up the request"), "{}", action(&sealed));
+}

@@ -1,0 +1,45 @@
+//! A short message takes its meaning from what it answers.
+
+use crate::briefing::{ASK, draft};
+use crate::next_action::action;
+use crate::scripted::{Script, section};
+use crate::sealed::Sealed;
+
+#[test]
+fn a_number_picks_its_row_for_the_title_and_the_action() {
+    let sealed = Sealed::new();
+    let table =
+        "| # | Todo |\n|---|---|\n| 1 | Translate the checkout page |\n| 2 | Compress product photos on upload |";
+    Script::claude(&sealed, 1).said("What is left?").reply(table).said("2 seems easy");
+    assert!(draft(&sealed).starts_with("# Handoff: Compress product photos on upload"), "{}", draft(&sealed));
+    assert!(action(&sealed).contains("which means \"2 | Compress product photos"), "{}", action(&sealed));
+}
+
+#[test]
+fn a_request_takes_the_list_under_the_heading_that_it_names() {
+    let sealed = Sealed::new();
+    let review =
+        "## What it does\n1. Rounds once\n2. Caches rates\n\n## Minor findings\n1. A stale comment\n2. A noisy warning";
+    Script::claude(&sealed, 1).said("Review the billing branch.").reply(review).said("Address the minor findings");
+    let action = action(&sealed);
+    assert!(action.contains("had listed \"1. A stale comment\", \"2. A noisy warning\""), "{action}");
+}
+
+#[test]
+fn a_clarification_comes_with_what_it_clarifies() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Should we clean up the logging?").reply("It looks fine.").said("I meant the lines for this bug");
+    assert!(action(&sealed).contains("which clarifies their \"Should we clean up the logging?\" [e1]"));
+}
+
+#[test]
+fn a_rule_that_the_agent_meets_with_an_edit_opens_the_last_turn() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).edit("billing.py", "1").reply("I chose banker's rounding for totals, because ledgers expect it.");
+    script.said("Do not print raw cents.").edit("footer.py", "1");
+    let draft = draft(&sealed);
+    assert!(section(&draft, "Goal").contains("(still open):\n> Do not print raw cents."), "{draft}");
+    assert!(section(&draft, "Decisions").starts_with("Unverified, and perhaps overtaken"), "{draft}");
+}
