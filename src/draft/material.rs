@@ -91,19 +91,18 @@ impl<'a> Material<'a> {
         self.timeline.title(&self.activity, &|text| self.clean(text))
     }
 
-    pub fn passages(&self, wanted: impl Fn(EventNumber) -> bool) -> Vec<Passage> {
-        let redactor = &self.redactor;
-        self.timeline.passages(&|text| redactor.clean(text), &wanted)
+    pub fn passages(&self, wanted: impl Fn(EventNumber) -> bool + Sync) -> Vec<Passage> {
+        self.passages_beside(wanted, || ()).1
     }
 
-    /// [`Self::passages`], found while this thread does `other_work`.
+    /// [`Self::passages`], begun while this thread does `other_work`.
     pub fn passages_beside<T>(
         &self,
-        wanted: impl Fn(EventNumber) -> bool + Send,
+        wanted: impl Fn(EventNumber) -> bool + Sync,
         other_work: impl FnOnce() -> T,
     ) -> (T, Vec<Passage>) {
-        let (timeline, redactor) = (&self.timeline, &self.redactor);
-        platform::side_by_side(other_work, move || timeline.passages(&|text| redactor.clean(text), &wanted))
+        let redactor = &self.redactor;
+        self.timeline.passages(&|text| redactor.clean(text), &wanted, other_work)
     }
 
     /// Those of `passages` that add something to what `told` says, for a reader who knows `known` as well.

@@ -61,13 +61,21 @@ pub struct Passage {
     pub is_recent: bool,
 }
 
+/// A text that gives passages.
+enum Quoted<'t> {
+    Message(&'t Message<'t>),
+    /// Of which only the first `bytes` count.
+    Prose { event: EventNumber, text: Cow<'t, str>, source: Source, bytes: usize },
+}
+
 impl Timeline<'_> {
-    /// In order, from the events that are `wanted`.
-    pub fn passages(
+    /// In order, from the events that are `wanted`. Another thread begins on them while this one does `other_work`.
+    pub fn passages<T>(
         &self,
         clean: &(dyn Fn(&str) -> String + Sync),
-        wanted: &dyn Fn(EventNumber) -> bool,
-    ) -> Vec<Passage> {
+        wanted: &(dyn Fn(EventNumber) -> bool + Sync),
+        other_work: impl FnOnce() -> T,
+    ) -> (T, Vec<Passage>) {
         let mut messages = Vec::new();
         let mut seen = Seen::default();
         let mut room = WINDOW_BYTES;
@@ -78,51 +86,51 @@ impl Timeline<'_> {
                 messages.push(message);
             }
         }
-        let (mut found, of_person) = platform::side_by_side(
-            || self.of_agents(seen, clean, wanted),
-            || messages.iter().map(|message| self.of_message(message, clean)).collect::<Vec<_>>(),
-        );
-        found.splice(..0, of_person);
+        let quoted = messages.into_iter().map(Quoted::Message).chain(self.agents_prose(seen, wanted));
+        let (other_result, mut found) = platform::share_after(other_work, quoted, |quoted| match quoted {
+            Quoted::Message(message) => self.of_message(message, clean),
+            Quoted::Prose { event, text, source, bytes } => {
+                self.of_units(event, units(&start(&text, bytes, clean)).into_iter().map(|unit| (source, unit)))
+            }
+        });
         found.sort_by_key(|passages| passages.first().map(|first| first.event));
-        found.into_iter().flatten().collect()
+        (other_result, found.into_iter().flatten().collect())
     }
 
-    /// By text, the latest first.
-    fn of_agents<'t>(
+    /// The latest first, each loaded when its turn comes.
+    fn agents_prose<'t>(
         &'t self,
         mut seen: Seen<'t>,
-        clean: Clean,
-        wanted: &dyn Fn(EventNumber) -> bool,
-    ) -> Vec<Vec<Passage>> {
-        let mut found = Vec::new();
+        wanted: &'t (dyn Fn(EventNumber) -> bool + Sync),
+    ) -> impl Iterator<Item = Quoted<'t>> + Send {
         let (mut room, mut has_summary, mut has_plan) = (WINDOW_BYTES, false, false);
-        for (number, event) in self.session.numbered().rev().filter(|(number, _)| number.index() < self.work_end) {
-            let is_first = |seen: &mut bool| !std::mem::replace(seen, true);
-            let (text, source, bytes): (&Text, _, _) = match &event.kind {
-                _ if room == 0 => break,
-                _ if event.in_subagent || !wanted(number) => continue,
-                EventKind::Reply(text) => (text, Source::Agent, TEXT_BYTES),
-                // Each plan and each summary takes the place of the one before it.
-                EventKind::Plan(text) if is_first(&mut has_plan) => (text, Source::Plan, TEXT_BYTES),
-                EventKind::Compaction { summary: Some(text) } if is_first(&mut has_summary) => {
-                    (text, Source::Summary, 2 * TEXT_BYTES)
+        let mut events = self.session.numbered().rev().filter(|(number, _)| number.index() < self.work_end);
+        std::iter::from_fn(move || {
+            while let Some((number, event)) = events.next().filter(|_| room > 0) {
+                let is_first = |seen: &mut bool| !std::mem::replace(seen, true);
+                let (text, source, bytes): (&Text, _, _) = match &event.kind {
+                    _ if event.in_subagent || !wanted(number) => continue,
+                    EventKind::Reply(text) => (text, Source::Agent, TEXT_BYTES),
+                    // Each plan and each summary takes the place of the one before it.
+                    EventKind::Plan(text) if is_first(&mut has_plan) => (text, Source::Plan, TEXT_BYTES),
+                    EventKind::Compaction { summary: Some(text) } if is_first(&mut has_summary) => {
+                        (text, Source::Summary, 2 * TEXT_BYTES)
+                    }
+                    EventKind::Tool(call)
+                        if matches!(call.role, ToolRole::Subagent { running: false, .. }) && !call.failed =>
+                    {
+                        (&call.output, Source::Subagent, REPORT_BYTES)
+                    }
+                    _ => continue,
+                };
+                let text = text.load();
+                room = room.saturating_sub(text.len().min(bytes));
+                if seen.insert(text.clone()) {
+                    return Some(Quoted::Prose { event: number, text, source, bytes });
                 }
-                EventKind::Tool(call)
-                    if matches!(call.role, ToolRole::Subagent { running: false, .. }) && !call.failed =>
-                {
-                    (&call.output, Source::Subagent, REPORT_BYTES)
-                }
-                _ => continue,
-            };
-            let text = text.load();
-            room = room.saturating_sub(text.len().min(bytes));
-            if !seen.contains(&text) {
-                let units = units(&start(&text, bytes, clean));
-                seen.insert(text);
-                found.push(self.of_units(number, units.into_iter().map(|unit| (source, unit))));
             }
-        }
-        found
+            None
+        })
     }
 
     fn of_message(&self, message: &Message, clean: Clean) -> Vec<Passage> {

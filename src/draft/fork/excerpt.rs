@@ -100,9 +100,10 @@ fn mentions(
     material: &Material,
     focus: &Focus,
     has_slice: bool,
-    is_outside: impl Fn(EventNumber) -> bool,
+    is_outside: impl Fn(EventNumber) -> bool + Sync,
 ) -> Vec<Passage> {
-    let may_mention = |event: EventNumber| match material.session.event(event).map(|event| &event.kind) {
+    let session = material.session;
+    let may_mention = |event: EventNumber| match session.event(event).map(|event| &event.kind) {
         Some(EventKind::Said { text, .. }) => focus.is_touched_by(text),
         Some(EventKind::Reply(text) | EventKind::Plan(text)) => focus.is_touched_by(&text.load()),
         _ => false,

@@ -75,7 +75,8 @@ pub fn brief(
     let to_refute = |claim: Item| Item::statement(format!("Claim to refute: {}", render::block(&claim).text()));
     gathered.extend(Heading::Hypotheses, claims.map(to_refute));
     sheet.add(gathered);
-    sheet.quote(material.passages(|event| material.timeline.message_at(event).is_some()), None);
+    let timeline = &material.timeline;
+    sheet.quote(material.passages(|event| timeline.message_at(event).is_some()), None);
     sheet.edits = Edits::of(material);
     let subject = focus.map(String::from).or_else(|| Some(material.title()?.text));
     format!("Review: {}", subject.as_deref().unwrap_or("the session's work"))

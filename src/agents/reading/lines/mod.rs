@@ -160,13 +160,11 @@ impl JsonLines {
                 let reopened = (self.length >= WORTH_A_HANDLE).then(|| self.file.try_clone().ok()).flatten();
                 let file = reopened.map_or_else(|| Arc::clone(&self.file), Arc::new);
                 let own = Self { path: self.path.clone(), file, ..*self };
-                std::thread::Builder::new().spawn_scoped(scope, move || work(&own)).ok()
+                platform::Helper::start(scope, move || work(&own))
             };
             let others: Vec<_> = (1..threads).filter_map(spawn).collect();
             let mut done = work(self);
-            for other in others {
-                done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            }
+            done.extend(others.into_iter().flat_map(platform::Helper::result));
             done
         });
         done.sort_unstable_by_key(|(start, ..)| *start);
