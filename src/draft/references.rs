@@ -10,6 +10,7 @@ use crate::document::Item;
 use crate::evidence::drift::is_markdown;
 use crate::session::{EventKind, EventNumber};
 use crate::text::cues::{Cue, Cues};
+use crate::text::fences::outside_fences;
 
 const MOST_OF_A_KIND: usize = 3;
 /// Only this many of the latest replies are searched for links, since each has to be decoded.
@@ -31,7 +32,8 @@ pub fn items(material: &Material, named: &[String]) -> Vec<Item> {
             EventKind::Said { text, .. } => note_links(text),
             EventKind::Reply(text) if replies < LATEST_REPLIES => {
                 replies += 1;
-                note_links(&text.load());
+                // A link in a code block is most often an example.
+                outside_fences(&text.load()).for_each(note_links);
             }
             EventKind::Command(command) if command.line.contains("gh ") || command.line.contains("glab ") => {
                 note_links(&if command.line.contains("issue create") {

@@ -18,8 +18,9 @@ const MOST_RUNNING: usize = 6;
 const STEPS_OF_A_MERGE: usize = 60;
 /// A scratch file is removed within this many events of being made.
 const SCRATCH_EVENTS: usize = 200;
-const EDITS_OF_A_TODO: usize = 12;
-const REPLIES_OF_A_TODO: usize = 30;
+const EDITS_OF_A_TODO: usize = 4;
+const EDITS_OF_A_LIST: usize = 12;
+const REPLIES_OF_A_LIST: usize = 30;
 const LATEST_MESSAGES: usize = 8;
 const MOST_VARIANTS: usize = 2;
 /// A command that worked is a variant of one that failed within this many commands before it.
@@ -92,17 +93,30 @@ pub fn are_todos_old(material: &Material) -> bool {
     are_todos_overtaken(material) || are_todos_left_behind(material)
 }
 
-/// Whether the agent has edited or said much while the list stood still, so that it may have done them without a tick.
+/// Whether the agent has edited or said much while the list stood still.
 fn are_todos_left_behind(material: &Material) -> bool {
-    let Some(changed) = material.session.todos_changed else { return false };
-    let since = material.timeline.work_back_to(Some(changed));
-    since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. })).nth(EDITS_OF_A_TODO).is_some()
-        || material.timeline.replies().nth(REPLIES_OF_A_TODO).is_some_and(|(reply, _)| reply > changed)
+    let changed = material.session.todos_changed;
+    edits_without_a_tick(material) > EDITS_OF_A_LIST
+        || material
+            .timeline
+            .replies()
+            .nth(REPLIES_OF_A_LIST)
+            .is_some_and(|(reply, _)| changed.is_some_and(|at| reply > at))
+}
+
+/// Whether the agent has made more edits than one todo usually takes, and ticked off none.
+pub fn may_todos_be_done(material: &Material) -> bool {
+    edits_without_a_tick(material) > EDITS_OF_A_TODO
+}
+
+fn edits_without_a_tick(material: &Material) -> usize {
+    let since = material.session.todos_changed.into_iter().flat_map(|at| material.timeline.work_back_to(Some(at)));
+    since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. })).take(EDITS_OF_A_LIST + 1).count()
 }
 
 fn open_todo(material: &Material, todo: &Todo) -> Item {
     let state = match todo.in_progress {
-        _ if are_todos_old(material) => TodoState::Overtaken,
+        _ if are_todos_old(material) || may_todos_be_done(material) => TodoState::Overtaken,
         true => TodoState::InProgress,
         false => TodoState::Waiting,
     };
@@ -129,7 +143,8 @@ fn commits(material: &Material) -> Vec<Item> {
             Making::Replayed => "Replayed an older commit as",
         };
         let is_rewritten = material.activity.last_rebase > Some(commit.event) && commit.making != Making::Replayed;
-        let caveat = if is_rewritten { ", before a rebase that may have changed or dropped it" } else { "" };
+        let caveat =
+            if is_rewritten { ", before a rewrite of history that may have changed or dropped it" } else { "" };
         let hash = commit.hash.as_ref().map(|hash| format!(" {hash}")).unwrap_or_default();
         let subject =
             Some(material.excerpt(&commit.subject, 90)).filter(|it| !it.is_empty()).map(|it| format!(": \"{it}\""));
@@ -243,8 +258,7 @@ fn planning(material: &Material) -> Option<Item> {
         .as_deref()
         .filter(|_| session.events[since..].iter().any(writes_plan))
         .map(|path| format!("The plan is in {}.", material.code(&material.paths.shown(path))));
-    let mode =
-        is_planning(material).then(|| "The session was in plan mode: the person has approved no edits yet.".to_owned());
+    let mode = is_planning(material).then(|| "The session was in plan mode: no plan is approved yet.".to_owned());
     let sentences: Vec<_> = mode.into_iter().chain(file).collect();
     (!sentences.is_empty()).then(|| Item::statement(sentences.join(" ")))
 }

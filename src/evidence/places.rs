@@ -138,7 +138,9 @@ impl Places {
 
     /// The innermost tree that holds `path`. Agents keep worktrees in a hidden folder, as `.worktrees/fix`.
     fn tree_of<'a>(&'a self, path: &'a str) -> Option<Tree<&'a str>> {
-        let by_name = path.rmatch_indices("worktrees/").find_map(|(at, mark)| {
+        // The search for all places is slow to set up, and most paths have none.
+        let marks = path.contains("worktrees/").then(|| path.rmatch_indices("worktrees/"));
+        let by_name = marks.into_iter().flatten().find_map(|(at, mark)| {
             let holder = path[..at].trim_end_matches('/').rsplit('/').next()?;
             let end = path[at + mark.len()..].find('/').map_or(path.len(), |slash| at + mark.len() + slash);
             (holder.starts_with('.') && holder != ".git").then_some(Tree { root: &path[..end], is_own: true })

@@ -68,10 +68,11 @@ pub enum GitStep {
     Add,
     Commit,
     Push,
+    Propose,
 }
 
 impl GitStep {
-    pub const ALL: [Self; 3] = [Self::Add, Self::Commit, Self::Push];
+    pub const ALL: [Self; 4] = [Self::Add, Self::Commit, Self::Push, Self::Propose];
 
     /// Whether `line` attempts it, whatever came of that.
     pub fn is_in(self, line: &str) -> bool {
@@ -79,6 +80,7 @@ impl GitStep {
             Self::Add => "git add",
             Self::Commit => "git commit",
             Self::Push => "git push",
+            Self::Propose => "gh pr create",
         })
     }
 }
@@ -108,14 +110,23 @@ impl Activity {
                     let made = join(&folder, named.first().unwrap_or(&"."));
                     scratch.extend(within(&made, &project).or(within(&project, &made)).is_none().then_some(made));
                 } else if scratch.iter().all(|made| within(made, &folder).is_none()) {
-                    activity.read(event, command, step, call, &output);
+                    let is_in_project = step.working_folder().is_empty() || folder == project;
+                    activity.read(event, command, step, call, &output, is_in_project);
                 }
             }
         }
         activity
     }
 
-    fn read(&mut self, event: EventNumber, command: &Command, step: &Step, call: Call, output: &str) {
+    fn read(
+        &mut self,
+        event: EventNumber,
+        command: &Command,
+        step: &Step,
+        call: Call,
+        output: &str,
+        is_in_project: bool,
+    ) {
         let words = step.texts();
         let has_failed =
             || ["fatal:", "error:", "nothing to commit", "[rejected]", "(HTTP 4"].iter().any(|it| output.contains(it));
@@ -156,6 +167,9 @@ impl Activity {
                     self.commits.extend((!self.lists(hash)).then_some(made));
                 }
             }
+            ("git", ["filter-branch" | "filter-repo", ..]) if command.exit == Exit::Code(0) => {
+                self.last_rebase = Some(event)
+            }
             ("git", ["reset", rest @ ..]) if succeeded && !rest.contains(&"--") => {
                 let back = |target: &&str| match target.strip_prefix("HEAD")? {
                     "^" | "~" => Some(1),
@@ -172,9 +186,7 @@ impl Activity {
                     _ => None,
                 };
             }
-            ("git", ["switch" | "checkout", ..]) | ("gh", ["pr", "checkout", ..])
-                if step.working_folder().is_empty() =>
-            {
+            ("git", ["switch" | "checkout", ..]) | ("gh", ["pr", "checkout", ..]) if is_in_project => {
                 if let Some(branch) = output.lines().rev().find_map(switch_report) {
                     self.branch = Some((event, branch.into()));
                 }

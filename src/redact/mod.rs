@@ -217,7 +217,10 @@ pub fn printable(text: &str) -> String {
         '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}' => true,
         _ => character.is_control(),
     };
-    if !text.contains(is_unsafe) {
+    // Each of them opens with one of these bytes, which most texts lack. Without a branch, this is a vector loop.
+    let may_open_one =
+        |byte: u8| (byte < b' ') & (byte != b'\t') & (byte != b'\n') | matches!(byte, 0x7F | 0xC2 | 0xE2);
+    if !text.bytes().fold(false, |found, byte| found | may_open_one(byte)) || !text.contains(is_unsafe) {
         return text.to_owned();
     }
     // Line by line, so that an escape sequence that never ends cannot swallow the rest.

@@ -81,6 +81,18 @@ impl<'s> Message<'s> {
         }
     }
 
+    /// Its text, or for a command such as `/commit-push-pr` the words of its name.
+    pub fn orders(&self) -> Cow<'_, str> {
+        match self.text.strip_prefix('/').filter(|_| self.role == Role::Routine) {
+            Some(call) => {
+                let name = call.split(char::is_whitespace).next().and_then(|name| name.rsplit(':').next());
+                let steps = name.unwrap_or_default().split('-').map(|step| if step == "pr" { "open pr" } else { step });
+                steps.collect::<Vec<_>>().join(" and ").into()
+            }
+            None => Cow::Borrowed(&self.text),
+        }
+    }
+
     pub fn is_request(&self) -> bool {
         self.role == Role::Request
     }

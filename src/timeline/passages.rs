@@ -28,6 +28,7 @@ const WHOLE_MESSAGE: usize = 360;
 const CALL_CHARACTERS: usize = 60;
 const SHORTEST_TELLING: usize = 20;
 const STEPS_PAST_A_SUMMARY: usize = 8;
+const RECENT_REPLIES: usize = 3;
 const TELLING_QUESTION: usize = 3;
 
 /// The texts that were taken, since one that is repeated counts once.
@@ -57,7 +58,7 @@ pub struct Passage {
     pub closes_turn: bool,
     /// How many of the person's messages came after it.
     pub turns_back: usize,
-    /// Whether the person has set the agent to nothing new since.
+    /// Whether the person has set the agent to nothing new since, and the agent has said little.
     pub is_recent: bool,
 }
 
@@ -65,7 +66,12 @@ pub struct Passage {
 enum Quoted<'t> {
     Message(&'t Message<'t>),
     /// Of which only the first `bytes` count.
-    Prose { event: EventNumber, text: Cow<'t, str>, source: Source, bytes: usize },
+    Prose {
+        event: EventNumber,
+        text: Cow<'t, str>,
+        source: Source,
+        bytes: usize,
+    },
 }
 
 impl Timeline<'_> {
@@ -219,6 +225,9 @@ impl Timeline<'_> {
         };
         let is_recent = self.latest_prompt().is_none_or(|prompt| event >= prompt.event)
             && !(is_summary && self.work_from(event.index()).enumerate().any(goes_on));
+        // In a long turn, the agent changes its mind without a word about it.
+        let is_reply = matches!(self.session.events[event.index()].kind, EventKind::Reply(_));
+        let is_recent = is_recent && !(is_reply && self.replies().take(RECENT_REPLIES).all(|(reply, _)| reply > event));
         let closes_turn = self.closes_turn(event);
         let passage = |((source, unit), place): ((Source, Unit), u32)| Passage {
             event,

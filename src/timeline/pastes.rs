@@ -114,12 +114,20 @@ pub fn is_document(text: &str) -> bool {
 pub fn telling_lines(output: &str) -> Vec<&str> {
     let lines =
         || output.lines().map(str::trim).filter(|line| line.contains(char::is_alphabetic) && !line.starts_with("```"));
-    let reports_fault = |line: &&str| Cues::of(&line[..line.floor_char_boundary(240)]).has(Cue::Fault);
     let has_words = |line: &&str| line.contains(' ') || line.len() > 24;
     let mut telling: Vec<_> =
-        lines().take(SEARCHED_LINES).filter(has_words).filter(reports_fault).take(TELLING_LINES).collect();
+        lines().take(SEARCHED_LINES).filter(has_words).filter(|line| names_a_fault(line)).take(TELLING_LINES).collect();
     telling.extend(lines().next_back().filter(|_| telling.is_empty()));
     telling
+}
+
+/// Whether one of its last lines does.
+pub fn reports_a_fault(output: &str) -> bool {
+    output.lines().rev().take(SEARCHED_LINES).any(names_a_fault)
+}
+
+fn names_a_fault(line: &str) -> bool {
+    Cues::of(&line[..line.floor_char_boundary(240)]).has(Cue::Fault)
 }
 
 /// A verdict that a program prints in capitals, whatever its exit code.

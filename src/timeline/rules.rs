@@ -1,6 +1,7 @@
 //! The sentences of the person's that bind later work, and for how long they do.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::ops::Range;
 
 use super::binding::{LONG_MESSAGE, Lifetime, bare_orders, clauses, in_text, lifetime, opens_as_order};
 use super::message::{Message, Role};
@@ -18,6 +19,9 @@ const LONGEST_POINTING: usize = 4;
 /// The latest rules are looked for among the events before them.
 const MOST_TRACED: usize = 12;
 const TRACED_EVENTS: usize = 8;
+/// "Do not touch or revert" has no more words before its object.
+const VERBS_OF_A_RULE: usize = 5;
+const LONGEST_OBJECT: usize = 240;
 /// What makes a sentence a rule, as opposed to what it is about.
 const WORDING: [Cue; 9] = [
     Cue::Prohibition,
@@ -42,22 +46,35 @@ impl Timeline<'_> {
     /// The rules that no later message reverses, and that are not spent, oldest first.
     pub fn rules(&self, clean: Clean) -> Vec<Rule> {
         let mut seen: HashSet<_, foldhash::fast::RandomState> = HashSet::default();
-        let typed = self
-            .messages
-            .iter()
-            .rev()
-            .filter(|it| matches!(it.source, Source::Person | Source::Paste) && seen.insert(&it.text));
+        let typed = self.messages.iter().rev().filter(|it| it.source != Source::Plan && seen.insert(&it.text));
         let mut later = Reversals::default();
         let mut rules = Vec::new();
         for message in typed {
-            let own = of_message(message, clean).into_iter().rev();
+            let own = if message.source == Source::Template { Vec::new() } else { of_message(message, clean) };
+            let own = own.into_iter().rev();
             rules.extend(own.filter(|rule| !later.reverse(&rule.text) && !self.is_spent(rule, message)));
-            later.add(&message.text);
+            later.add(&message.orders());
         }
         let mut latest = 0..MOST_TRACED;
         rules.retain(|rule| latest.next().is_none() || !self.is_pasted_back(rule));
+        rules.iter_mut().take(MOST_TRACED).for_each(|rule| self.add_object(rule, clean));
         rules.reverse();
         rules
+    }
+
+    /// "Do not revert those" comes with the sentence before it.
+    fn add_object(&self, rule: &mut Rule, clean: Clean) {
+        let cues = Cues::of(clauses(&rule.text).find(|clause| lifetime(clause).is_some()).unwrap_or(&rule.text));
+        let points = |place: Range<usize>| cues.words[..place.start].matches(' ').count() <= VERBS_OF_A_RULE;
+        let leans_back = cues.ends_with(Cue::Negation) || cues.places(Cue::Pointing).any(points);
+        let Some(message) = self.message_at(rule.event).filter(|_| leans_back) else { return };
+        let text = clean(&message.text);
+        let Some((before, _)) = text.split_once(&rule.text) else { return };
+        let line = before.rsplit('\n').next().unwrap_or(before);
+        if let Some(object) = sentences(line).last().filter(|it| it.len() <= LONGEST_OBJECT && lifetime(it).is_none()) {
+            let start = object.as_ptr().addr() - before.as_ptr().addr();
+            rule.text.insert_str(0, &before[start..]);
+        }
     }
 
     /// Whether the agent wrote these very words shortly before, as in a draft that the person comments on.

@@ -35,8 +35,8 @@ fn an_announced_edit_that_was_made_is_not_ordered_again() {
     let sealed = Sealed::new();
     Script::claude(&sealed, 1).said(ASK).reply("Now I will rewrite the rounding.").edit("billing.py", "1");
     let draft = draft(&sealed);
-    let step = "Finish what is left of the change that the agent was making: \"Now I will rewrite the rounding.\" [e2]. \
-                It has edited `billing.py` for that [e3]. Then run the project's tests or build.";
+    let step = "Finish the agent's change, if any of it is left: \"Now I will rewrite the rounding.\" [e2]. \
+                It has since edited `billing.py` [e3]. Then run the project's tests or build.";
     assert!(section(&draft, "Next action").starts_with(step), "{draft}");
 }
 
@@ -90,10 +90,7 @@ fn a_failure_that_the_agent_set_aside_stays_listed_and_does_not_lead() {
     script.said(ASK).edit("billing.py", "1").ran("pytest", 1, "1 failed in 0.1s");
     script.reply("That failure is unrelated to the rounding.").edit("notes.md", "1");
     let draft = draft(&sealed);
-    assert!(
-        section(&draft, "Next action").starts_with("Finish what is left of the change that the agent was making"),
-        "{draft}"
-    );
+    assert!(section(&draft, "Next action").starts_with("Finish the agent's change, if any of it is left"), "{draft}");
     assert!(section(&draft, "Unresolved work").contains("`pytest` **failed**"), "{draft}");
 }
 
@@ -153,9 +150,9 @@ fn a_request_stays_open_while_the_agent_only_announces_its_step() {
     script.said(ASK).reply("Let me reset the branch and pick the commits again.");
     assert!(section(&draft(&sealed), "Goal").starts_with("The request (still open)"));
     script.ran("git reset --hard origin/main", 0, "").ran("git cherry-pick 1a2b3c4", 0, "");
-    let step = "Go on from the result of `git cherry-pick 1a2b3c4` [e4], which the agent ran after saying \
+    let step = "Start from the result of `git cherry-pick 1a2b3c4` [e4], which the agent ran after saying \
                 \"Let me reset the branch and pick the commits again.\" [e2].";
-    assert!(section(&draft(&sealed), "Next action").starts_with(step));
+    assert!(section(&draft(&sealed), "Next action").contains(step));
 }
 
 #[test]

@@ -121,7 +121,7 @@ fn an_edit_with_no_result_keeps_a_passing_check_from_ending_the_turn() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
     script.said(ASK).edit("billing.py", "1").ran(TESTS, 0, GREEN).calls("Edit", json!({"file_path": "/shop/vat.py"}));
-    assert!(action(&sealed).starts_with(&format!("Go on from `{TESTS}`, which succeeded")));
+    assert!(action(&sealed).starts_with("Go on with the request"));
     script.calls("Edit", json!({"file_path": "/shop/vat.py", "new_string": "total = round(total)\n".repeat(9)}));
     assert!(action(&sealed).contains("See whether its last call, `Edit` on `/shop/vat.py`, went through"));
 }

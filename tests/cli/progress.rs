@@ -9,7 +9,7 @@ use crate::scripted::{Script, section};
 use crate::sealed::Sealed;
 
 const PLAN: &str = "Implement the following plan:\n\n# Round totals once\n\n## Context\n- `legacy.py` rounds each line.\n\n\
-    ## Changes\n### 1. Round the sum (`billing.py`)\n**File:** `src/export.py` (lines 3-9)\n- `console.log` the total\n\
+    ## Changes\n### 1. Round the sum (`billing.py`)\n**File:** `src/export.py` (lines 3-9)\n- `rest.py:72` calls it\n- `console.log` the total\n\
     - `vat.py`: no changes\n\nSee also `report.py`.";
 
 #[test]
@@ -17,11 +17,11 @@ fn a_plan_s_files_that_are_not_edited_yet_are_named() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
     script.said(PLAN).reply("Let me read the code.");
-    assert!(!action(&sealed).contains("plan's files"));
+    assert!(!action(&sealed).contains("plan also names"));
     script.edit("billing.py", "1");
-    assert!(action(&sealed).contains("Of the plan's files, it has not yet edited `export.py`."), "{}", action(&sealed));
+    assert!(action(&sealed).contains("The plan also names `export.py`, not edited so far."), "{}", action(&sealed));
     script.edit("src/export.py", "1");
-    assert!(!action(&sealed).contains("plan's files"));
+    assert!(!action(&sealed).contains("plan also names"));
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn a_commit_does_not_end_a_request_in_steps() {
     let script = Script::claude(&sealed, 1);
     script.said("Add the rounding fix in one commit, then its test in another.").edit("billing.py", "1");
     script.ran("git commit -am Round", 0, "[main 1a2b3c4] Round");
-    assert!(action(&sealed).starts_with("Go on from `git commit -am Round`, which succeeded"), "{}", action(&sealed));
+    assert!(action(&sealed).starts_with("Go on with the request"), "{}", action(&sealed));
 }
 
 #[test]
@@ -107,4 +107,29 @@ fn a_failed_look_is_no_step() {
     let sealed = Sealed::new();
     Script::claude(&sealed, 1).said(ASK).ran("printf '== vat\\n' && cat vat.py", 1, "cat: vat.py: No such file");
     assert!(action(&sealed).starts_with("Take up the request"), "{}", action(&sealed));
+}
+
+#[test]
+fn after_a_command_that_names_no_step_the_request_leads_and_a_question_is_owed_its_answer() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Why do invoice totals differ by a cent?").ran("python3 probe.py", 1, "0.30000000000000004");
+    let expected = "Go on with the answer to \"Why do invoice totals differ by a cent?\" [e1]. \
+                    Start from the result of `python3 probe.py` [e2]. Then answer the person.";
+    assert!(action(&sealed).starts_with(expected), "{}", action(&sealed));
+    script.ran("python3 probe.py", 1, "error: no such table");
+    assert!(action(&sealed).starts_with("Deal with the failure of"), "{}", action(&sealed));
+}
+
+#[test]
+fn what_the_agent_decided_many_replies_ago_is_not_shown_as_current() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("I chose banker's rounding for totals, because ledgers expect it.").edit("billing.py", "1");
+    script.reply("Next file.").edit("cart.py", "1");
+    assert!(section(&draft(&sealed), "Decisions").starts_with("From the last turn"));
+    for file in ["vat.py", "export.py", "footer.py"] {
+        script.reply("Next file.").edit(file, "1");
+    }
+    assert!(section(&draft(&sealed), "Decisions").starts_with("Unverified, and perhaps overtaken"));
 }

@@ -43,3 +43,21 @@ fn a_rule_that_the_agent_meets_with_an_edit_opens_the_last_turn() {
     assert!(section(&draft, "Goal").contains("(still open):\n> Do not print raw cents."), "{draft}");
     assert!(section(&draft, "Decisions").starts_with("Unverified, and perhaps overtaken"), "{draft}");
 }
+
+#[test]
+fn a_rule_that_only_points_keeps_the_sentence_before_it() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said(&format!("{ASK} Five files in demo/ are dirty. Do not commit or revert those."));
+    let rule = "- \"Five files in demo/ are dirty. Do not commit or revert those.\" [e1]";
+    assert_eq!(section(&draft(&sealed), "Constraints"), rule);
+}
+
+#[test]
+fn a_command_s_name_orders_its_steps_and_lifts_a_ban_on_them() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(&format!("{ASK} Do not commit yet.")).edit("billing.py", "1").reply("Fixed.").said("/commit-push-pr");
+    let steps = "Now commit the edits to `billing.py`, and push, and open the pull request.";
+    assert!(action(&sealed).starts_with(steps), "{}", action(&sealed));
+    assert!(!draft(&sealed).contains("## Constraints"));
+}

@@ -73,7 +73,7 @@ fn a_rebase_makes_no_new_work_and_a_printed_push_counts() {
     script.ran("git push && gh pr view", 1, "   1a2b3c4..5d6e7f8  vat -> vat\nno pull requests found");
     let draft = draft(&sealed);
     let completed = "- Replayed an older commit as 5d6e7f8: \"Translate the welcome mail\" [e3]\n\
-                     - Committed 1a2b3c4: \"Round\", before a rebase that may have changed or dropped it [e2]";
+                     - Committed 1a2b3c4: \"Round\", before a rewrite of history that may have changed or dropped it [e2]";
     assert_eq!(section(&draft, "Completed work"), completed);
     assert!(!draft.starts_with("# Handoff: Translate") && draft.contains("The session pushed [e4]"), "{draft}");
     assert!(section(&draft, "Goal").contains("it may be done by now"), "{draft}");

@@ -84,15 +84,14 @@ pub struct Start {
 impl Part {
     pub fn add(&mut self, record: Record<'_>) {
         let json = record.json;
-        let in_subagent = json.get("isSidechain").is_true();
-        let entries_before = self.entries.len();
-        let envelope = Envelope::of(json);
+        let (envelope, entries_before) = (Envelope::of(json), self.entries.len());
+        let in_subagent = envelope.is_sidechain.is_true();
         let mut reader = Reader { part: self, record, json, envelope, in_subagent, time: None };
         let role = reader.read();
         let key = Key::of(envelope.id.undecoded());
         if key.is_some() || self.entries.len() > entries_before {
-            let parent = Key::of(json.get("parentUuid").undecoded())
-                .or_else(|| Key::of(json.get("logicalParentUuid").undecoded()));
+            let parent =
+                Key::of(envelope.parent.undecoded()).or_else(|| Key::of(json.get("logicalParentUuid").undecoded()));
             self.nodes.push(Node { key, parent, role: if in_subagent { Role::Other } else { role } });
         }
         if role == Role::Other {
@@ -116,6 +115,8 @@ impl Part {
 struct Envelope<'r> {
     kind: Json<'r>,
     id: Json<'r>,
+    parent: Json<'r>,
+    is_sidechain: Json<'r>,
     time: Json<'r>,
     branch: Json<'r>,
     message: Json<'r>,
@@ -123,8 +124,9 @@ struct Envelope<'r> {
 
 impl<'r> Envelope<'r> {
     fn of(json: Json<'r>) -> Self {
-        let [kind, id, time, branch, message] = json.get_each(["type", "uuid", "timestamp", "gitBranch", "message"]);
-        Self { kind, id, time, branch, message }
+        let [kind, id, parent, is_sidechain, time, branch, message] =
+            json.get_each(["type", "uuid", "parentUuid", "isSidechain", "timestamp", "gitBranch", "message"]);
+        Self { kind, id, parent, is_sidechain, time, branch, message }
     }
 }
 
@@ -222,7 +224,9 @@ impl<'r> Reader<'_, 'r> {
         }
         if has_results {
             // Words beside a result were typed while approving its call.
-            self.speech(content, Occasion::MidTurn, self.json);
+            if content.items().any(|block| block.is_string() || block.get("text").exists()) {
+                self.speech(content, Occasion::MidTurn, self.json);
+            }
             Role::Work
         } else if self.json.get("isCompactSummary").is_true() {
             self.summary(content);

@@ -18,7 +18,11 @@ pub fn append(parts: Vec<Part>, live: &mut Vec<Entry>) {
     let is_shown_message = |entry: &Entry| matches!(entry.fact, Fact::Message { is_shown: true, .. });
     let shows_messages = parts.iter().flat_map(|part| &part.entries).any(is_shown_message);
     let mut last_sent_reply = None;
-    for entry in parts.into_iter().flat_map(|part| part.entries) {
+    let (mut entries, mut awaits_prompt) = (parts.into_iter().flat_map(|part| part.entries).peekable(), false);
+    while let Some(entry) = entries.next() {
+        awaits_prompt = matches!(entry.fact, Fact::TurnStarted) || awaits_prompt && !is_shown_message(&entry);
+        // The client was stopped between the two records of a prompt.
+        let is_cut_off = awaits_prompt && entries.peek().is_none();
         // A compaction's summary is first recorded as a reply that the person never saw.
         if let Fact::Event(EventKind::Compaction { summary: Some(summary) }) = &entry.fact
             && let Some(index) = last_sent_reply.take()
@@ -28,7 +32,7 @@ pub fn append(parts: Vec<Part>, live: &mut Vec<Entry>) {
             live.remove(index);
         }
         match entry.fact {
-            Fact::Message { is_shown: false, .. } if shows_messages => {}
+            Fact::Message { is_shown: false, .. } if shows_messages && !is_cut_off => {}
             Fact::Message { ref events, .. } if live.last().is_some_and(|last| is_repeated_preset(last, events)) => {}
             Fact::Sent(kind) if shown.contains(&discriminant(&kind)) => {}
             Fact::Sent(reply @ EventKind::Reply(_)) => {

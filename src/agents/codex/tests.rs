@@ -235,3 +235,14 @@ fn a_thread_is_found_again_in_a_later_file_and_older_days_are_left_alone() {
     std::fs::remove_file(&first).unwrap();
     assert_eq!(found(), None);
 }
+
+#[test]
+fn a_prompt_whose_second_record_was_never_written_counts() {
+    let sent = |text| json!({"type": "response_item", "payload": {"type": "message", "role": "user", "content": [{"text": text}]}});
+    let started = || event(json!({"type": "task_started"}));
+    let records =
+        [started(), sent("Fix it."), user("Fix it."), started(), sent("Now the docs."), user("Now the docs.")];
+    for length in [5, 6] {
+        assert_eq!(outline(&rollout(records[..length].to_vec())), ["Prompt: Fix it.", "Prompt: Now the docs."]);
+    }
+}

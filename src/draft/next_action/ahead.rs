@@ -19,8 +19,6 @@ const STEP_CHARACTERS: usize = 120;
 const LONGEST_PLAN: usize = 32_000;
 const MOST_FILES: usize = 4;
 const MOST_TODOS: usize = 3;
-/// After more edits without a tick, the agent may be past the todo that it began.
-const EDITS_OF_A_STEP: usize = 4;
 /// A longer request is a brief, whose mention of a commit may be anything.
 const LONGEST_ORDER: usize = 600;
 
@@ -37,6 +35,7 @@ impl Situation<'_> {
             .chain(self.unrun_checks(progress))
             .chain(state::open_conflict(self.material))
             .chain(self.owed_routine(progress))
+            .chain(self.owed_answer(progress))
             .collect();
         let steps = [
             self.open_todos().filter(|_| progress.announced != Announced::Passed),
@@ -63,11 +62,11 @@ impl Situation<'_> {
             open.iter().take(MOST_TODOS).map(|it| format!("\"{}\"", material.excerpt(&it.text, STEP_CHARACTERS)));
         let quoted: Vec<_> = quoted.collect();
         let (first, next) = quoted.split_first().filter(|_| is_begun)?;
-        let since = material.timeline.work_back_to(material.session.todos_changed);
-        if !next.is_empty()
-            && since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. })).count() > EDITS_OF_A_STEP
-        {
-            return Some(format!("Do what is still left of the todos {}.", quoted.join(", ")));
+        if state::may_todos_be_done(material) {
+            return Some(format!(
+                "Its edits may have done some of the open todos, so see what is left of {}.",
+                quoted.join(", ")
+            ));
         }
         let next = if next.is_empty() { String::new() } else { format!(", and then do {}", next.join(" and ")) };
         Some(format!("{} the todo {first}{next}.", if open[0].in_progress { "Finish" } else { "Do" }))
@@ -142,10 +141,10 @@ impl Situation<'_> {
     /// The commit, push and pull request that the turn's prompt asks for, and that have not happened since.
     pub(super) fn owed_routine(&self, progress: &Progress) -> Vec<String> {
         let activity = &self.material.activity;
-        let Some(prompt) = self.unamended(progress).filter(|it| it.text.len() <= LONGEST_ORDER) else {
+        let Some(prompt) = self.unamended(progress).filter(|it| it.orders().len() <= LONGEST_ORDER) else {
             return Vec::new();
         };
-        let orders: Vec<_> = binding::bare_orders(&prompt.text).collect();
+        let orders: Vec<_> = binding::bare_orders(&prompt.orders()).collect();
         let is_owed =
             |cue, done: Option<EventNumber>| done < Some(prompt.event) && orders.iter().any(|it: &Cues| it.has(cue));
         let last_commit = activity.commits.last().map(|commit| commit.event);
@@ -158,10 +157,20 @@ impl Situation<'_> {
             (is_owed(Cue::Committing, last_commit) && !is_under_way(GitStep::Commit))
                 .then(|| format!("commit{}", self.edits_since(last_commit))),
             (is_owed(Cue::Pushing, activity.last_push) && !is_under_way(GitStep::Push)).then(|| "push".into()),
-            is_owed(Cue::Proposing, activity.pull_requests.last().map(|it| it.event))
-                .then(|| "open the pull request".into()),
+            (is_owed(Cue::Proposing, activity.pull_requests.last().map(|it| it.event))
+                && !is_under_way(GitStep::Propose))
+            .then(|| "open the pull request".into()),
         ];
         steps.into_iter().flatten().collect()
+    }
+
+    /// A question or a review that needed no edit ends in words.
+    fn owed_answer(&self, progress: &Progress) -> Option<String> {
+        let prompt = self.unamended(progress).filter(|it| it.is_request() && progress.is_begun())?;
+        let cues = Cues::of(prompt.opening());
+        let owed = if cues.opens_with(Cue::Review) { "report the review's findings" } else { "answer the person" };
+        let only_asks = (cues.opens_with(Cue::Review) || prompt.is_question()) && !cues.has(Cue::Mending);
+        (only_asks && !self.material.timeline.has_edited_after(prompt.event)).then(|| owed.into())
     }
 
     /// The turn's prompt, unless the person has said more since, which may take an order of it back.
@@ -182,8 +191,9 @@ impl Situation<'_> {
     fn edits_since(&self, commit: Option<EventNumber>) -> String {
         let edits =
             self.edits.0.iter().filter(|edit| Some(edit.last) > commit && !recorded_path::is_rooted(&edit.path));
-        let names: Vec<_> =
+        let mut names: Vec<_> =
             edits.map(|edit| self.material.code(edit.path.rsplit('/').next().unwrap_or_default())).collect();
+        names.dedup();
         if names.is_empty() { String::new() } else { format!(" the edits to {}", prose::first_few(&names, MOST_FILES)) }
     }
 

@@ -42,7 +42,11 @@ impl Situation<'_> {
         let opener = requests.clone().find(|it| *it.occasion != Occasion::MidTurn).filter(is_unanswered);
         let request = request.or(opener).or(requests.next());
         let relation = if self.is_title_in_hand() { "in" } else { "after" };
-        let about = format!(", {relation} the work on \"{}\"", self.title.text);
+        let is_title = self.title.is_request
+            && self.title.event == request.map(|it| it.event)
+            && question.is_none()
+            && prompt.is_request();
+        let about = if is_title { String::new() } else { format!(", {relation} the work on \"{}\"", self.title.text) };
         Some(match (question, request) {
             (Some(_), _) if prompt.is_request() && self.chosen_by(prompt).is_some() => {
                 format!("the request {}{}", self.quote(prompt), self.referent(prompt))

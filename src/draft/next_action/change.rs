@@ -4,7 +4,6 @@ use super::last_sentences;
 use crate::draft::material::Material;
 use crate::session::{EventKind, EventNumber};
 use crate::text::cues::{Cue, Cues};
-use crate::text::prose;
 use crate::timeline::topic;
 
 const MOST_FILES: usize = 4;
@@ -41,9 +40,11 @@ impl<'a> Change<'a> {
             said.filter(|(_, words)| topic(words).len() >= TELLING_WORDS || Cues::of(words).has(Cue::Mending));
         let began = telling.min_by_key(|(_, words)| Cues::of(words).has(Cue::Looking));
         let began = began.map(|(reply, words)| format!(", beginning with \"{words}\" [{reply}]"));
-        let names = self.paths.iter().take(MOST_FILES);
-        let names: Vec<_> = names.map(|path| material.code(&material.paths.shown(path))).collect();
-        let others = if self.paths.len() > MOST_FILES { " and others" } else { "" };
-        format!("So far it has edited {}{others}{}.", prose::first_few(&names, MOST_FILES), began.unwrap_or_default())
+        format!("So far it has edited {}{}.", self.files(material), began.unwrap_or_default())
+    }
+
+    pub fn files(&self, material: &Material) -> String {
+        let names = self.paths.iter().take(MOST_FILES).map(|path| material.code(&material.paths.shown(path)));
+        names.collect::<Vec<_>>().join(", ") + if self.paths.len() > MOST_FILES { " and others" } else { "" }
     }
 }

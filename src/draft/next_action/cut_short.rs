@@ -1,11 +1,12 @@
 //! The action after a turn that did not come to its end: the step in hand, those that follow it, and what they are for.
 
 use super::Situation;
+use super::in_hand::InHand;
 use super::progress::{LATEST_REPLIES, Progress};
 use crate::document::{Item, Source, Step};
 use crate::session::{Event, EventKind, Occasion, Relay, Stop};
 use crate::text::cues::{Cue, Cues};
-use crate::timeline::{Message, Role};
+use crate::timeline::{Message, Role, binding};
 
 impl Situation<'_> {
     /// Why the last turn did not come to its end.
@@ -29,7 +30,8 @@ impl Situation<'_> {
         let title = &self.title.text;
         let Some(asked) = self.asked().or_else(|| progress.failing.map(|_| format!("the work on \"{title}\""))) else {
             let handed = self.handed_action(&format!("the session was handed this action, and {reason}"));
-            let steps = [vec![format!("Go on with \"{title}\".")], self.steps_in_hand(&progress, true)].concat();
+            let in_hand = self.steps_in_hand(&progress, true).into_iter().map(InHand::into_text);
+            let steps: Vec<_> = [format!("Go on with \"{title}\".")].into_iter().chain(in_hand).collect();
             return handed.or_else(|| Some(Item::action(Step::Other, steps.join(" "), reason)));
         };
         let step = progress.failing.map_or(Step::Other, |run| Step::Check(run.check.clone()));
@@ -39,7 +41,10 @@ impl Situation<'_> {
     /// The most concrete step leads. Where there is none, what was `asked` does.
     fn sentences(&self, progress: &Progress, mut asked: String) -> Vec<String> {
         let ahead = self.steps_ahead(progress);
-        let mut in_hand = self.steps_in_hand(progress, ahead.is_empty());
+        let in_hand = self.steps_in_hand(progress, ahead.is_empty());
+        let names_no_step =
+            matches!(in_hand[..], [InHand::Behind(_)]) && self.open_todos().is_none() && !self.is_delivered(progress);
+        let mut in_hand: Vec<_> = in_hand.into_iter().map(InHand::into_text).collect();
         let relation = if self.is_delivered(progress) { "follows" } else { "is part of" };
         let mut part_of = format!("That {relation} {asked}.");
         match self.added_words(&asked, progress) {
@@ -50,11 +55,11 @@ impl Situation<'_> {
             Some(words) => in_hand.insert(0, format!("Follow the person's last words: {words}.")),
             None => {}
         }
-        let routine = progress.prompt.filter(|it| it.role == Role::Routine).map(|_| self.owed_routine(progress));
+        let routine = progress.prompt.filter(|it| only_hands_in(it)).map(|_| self.owed_routine(progress));
         match (in_hand.len(), routine) {
             (0, Some(steps)) if !steps.is_empty() => vec![format!("Now {}.", steps.join(", and ")), part_of],
             (0, _) => [vec![format!("Take up {asked}.")], ahead].concat(),
-            (1, _) if progress.names_no_step() && self.open_todos().is_none() => {
+            (1, _) if names_no_step => {
                 let prompt = progress.prompt.filter(|it| it.is_request() && asks_for_edits(it));
                 let is_untouched = prompt.is_some_and(|it| !self.material.timeline.has_edited_after(it.event));
                 let state = if is_untouched { " No file is edited for it yet." } else { "" };
@@ -91,6 +96,14 @@ impl Situation<'_> {
         let worded: Vec<_> = worded.collect();
         (!worded.is_empty()).then(|| worded.join(", after "))
     }
+}
+
+/// "Commit and push", but not "commit and update the changelog".
+fn only_hands_in(prompt: &Message) -> bool {
+    let hands_in = |order: Cues| {
+        order.words.is_empty() || [Cue::Committing, Cue::Pushing, Cue::Proposing].iter().any(|cue| order.has(*cue))
+    };
+    prompt.role == Role::Routine && binding::bare_orders(&prompt.orders()).all(hands_in)
 }
 
 fn asks_for_edits(request: &Message) -> bool {

@@ -1,5 +1,6 @@
 //! The step that the agent was on when its turn was cut short.
 
+use super::change::Change;
 use super::progress::{Announced, Progress};
 use super::{Situation, mend};
 use crate::document::CheckAge;
@@ -15,9 +16,24 @@ const LONGEST_OPTIONS: usize = 160;
 /// In a longer request, a "then" may be about anything.
 const REQUEST_IN_STEPS: usize = 200;
 
+/// A sentence on where the agent had got to.
+pub enum InHand {
+    /// It names something to do.
+    Step(String),
+    /// It tells what is done, so only the request says what to do.
+    Behind(String),
+}
+
+impl InHand {
+    pub fn into_text(self) -> String {
+        let (Self::Step(text) | Self::Behind(text)) = self;
+        text
+    }
+}
+
 impl Situation<'_> {
     /// The most concrete first. There is none if the agent has not begun. With `is_last`, no other step is known to follow.
-    pub(super) fn steps_in_hand(&self, progress: &Progress, is_last: bool) -> Vec<String> {
+    pub(super) fn steps_in_hand(&self, progress: &Progress, is_last: bool) -> Vec<InHand> {
         let (material, Progress { last_words, last_act, failing, .. }) = (self.material, progress);
         let unfinished = last_act.and_then(|(number, event)| self.unfinished_command(number, event));
         let unfinished = unfinished.or_else(|| self.running_check(progress));
@@ -29,10 +45,11 @@ impl Situation<'_> {
             unfinished,
             self.awaited_subagents(progress.prompt.map(|prompt| prompt.event).or(progress.last_said)),
         ];
-        let mut steps: Vec<_> = steps.into_iter().flatten().collect();
+        let mut steps: Vec<_> = steps.into_iter().flatten().map(InHand::Step).collect();
         // The list is newer than the agent's words.
         if let Some(todos) = self.open_todos().filter(|_| progress.announced == Announced::Passed) {
-            return [steps, vec![todos]].concat();
+            steps.push(InHand::Step(todos));
+            return steps;
         }
         let is_led = !steps.is_empty();
         match (last_act.map(|(number, event)| (number, &event.kind)), last_words) {
@@ -49,17 +66,21 @@ impl Situation<'_> {
                 // After a look, the edits tell what the work is.
                 let change = progress.change.as_ref().filter(|it| !it.paths.iter().all(|path| self.is_plan(path)));
                 let change = change.filter(|_| progress.announced != Announced::InHand && !is_led);
-                steps.push(change.into_iter().fold(step, |step, change| step + " " + &change.so_far(material)));
+                let text = change.into_iter().fold(step, |step, change| step + " " + &change.so_far(material));
+                let is_behind = matches!(progress.announced, Announced::Look(Some(_)) | Announced::Passed);
+                steps.push(if is_behind { InHand::Behind(text) } else { InHand::Step(text) });
             }
             (Some((_, EventKind::Edit { path, .. })), _) if self.is_plan(path) => {
-                steps.push(format!("Present the plan in {}.", material.code(path)));
+                steps.push(InHand::Step(format!("Present the plan in {}.", material.code(path))));
             }
-            (Some((number, EventKind::Edit { path, .. })), _) => steps.push(self.after_edit(number, path, progress)),
-            (Some(_), Some(words)) if is_led => steps.push(format!("The agent had said {words}.")),
+            (Some((number, EventKind::Edit { path, .. })), _) => {
+                steps.push(InHand::Step(self.after_edit(number, path, progress)))
+            }
+            (Some(_), Some(words)) if is_led => steps.push(InHand::Behind(format!("The agent had said {words}."))),
             (Some(_), None) if is_led => {}
             (Some((number, act)), _) => steps.push(self.after_result(number, act, progress, is_last)),
         }
-        steps.extend(self.unconfirmed_write());
+        steps.extend(self.unconfirmed_write().map(InHand::Step));
         steps
     }
 
@@ -77,28 +98,30 @@ impl Situation<'_> {
     }
 
     fn after_edit(&self, edit: EventNumber, path: &str, progress: &Progress) -> String {
-        let path = self.material.code(&self.material.paths.shown(path));
-        match &progress.last_words {
-            Some(words) if progress.announced == Announced::Passed => {
+        let material = self.material;
+        let path = material.code(&material.paths.shown(path));
+        match (&progress.last_words, Change::since(material, progress.last_said)) {
+            (Some(words), Some(change)) if progress.announced != Announced::Passed => {
+                format!(
+                    "Finish the agent's change, if any of it is left: {words}. It has since edited {} [{edit}].",
+                    change.files(material)
+                )
+            }
+            (Some(words), _) => {
                 format!(
                     "Finish what is left of the change to {path} [{edit}]. Several steps before it, the agent had said {words}."
                 )
             }
-            Some(words) => {
-                format!(
-                    "Finish what is left of the change that the agent was making: {words}. It has edited {path} for that [{edit}]."
-                )
-            }
-            None => format!("Finish what is left of the change to {path} [{edit}]."),
+            (None, _) => format!("Finish what is left of the change to {path} [{edit}]."),
         }
     }
 
     /// The last act came to its end.
-    fn after_result(&self, event: EventNumber, act: &EventKind, progress: &Progress, is_last: bool) -> String {
+    fn after_result(&self, event: EventNumber, act: &EventKind, progress: &Progress, is_last: bool) -> InHand {
         let (material, words) = (self.material, progress.last_words.as_deref());
         let had_said = words.map(|words| format!(" The agent had said {words}.")).unwrap_or_default();
         let EventKind::Command(command) = act else {
-            return format!("A subagent has reported on it [{event}].{had_said}");
+            return InHand::Behind(format!("A subagent has reported on it [{event}].{had_said}"));
         };
         let (activity, line) = (&material.activity, last_steps::shown(material, &command.line));
         let has_edited = progress.prompt.is_some_and(|prompt| material.timeline.has_edited_after(prompt.event));
@@ -110,17 +133,17 @@ impl Situation<'_> {
         let output = command.output.load();
         match (pastes::failure_line(&output), words) {
             _ if rounds_off && ends_turn => {
-                format!("Report to the person what was done: {line} succeeded [{event}].{had_said}")
+                InHand::Step(format!("Report to the person what was done: {line} succeeded [{event}].{had_said}"))
             }
-            (Some(verdict), _) if !rounds_off && !material.ledger.is_check(event) => {
+            _ if rounds_off => InHand::Behind(format!("{line} has succeeded [{event}].{had_said}")),
+            (Some(verdict), _) if !material.ledger.is_check(event) => {
                 let verdict = prose::code(&material.excerpt(verdict, 120));
-                format!("Find out why {line} printed {verdict} [{event}].{had_said}")
+                InHand::Step(format!("Find out why {line} printed {verdict} [{event}].{had_said}"))
             }
-            (_, Some(words)) if progress.announced != Announced::Passed && !rounds_off => {
-                format!("Go on from the result of {line} [{event}], which the agent ran after saying {words}.")
-            }
-            _ if rounds_off => format!("Go on from {line}, which succeeded [{event}].{had_said}"),
-            _ => format!("Go on from the result of {line} [{event}].{had_said}"),
+            (_, Some(words)) if progress.announced != Announced::Passed => InHand::Behind(format!(
+                "Start from the result of {line} [{event}], which the agent ran after saying {words}."
+            )),
+            _ => InHand::Behind(format!("Start from the result of {line} [{event}].{had_said}")),
         }
     }
 
@@ -130,7 +153,10 @@ impl Situation<'_> {
         let promises = |sentence: &str| [Cue::Later, Cue::Narration].iter().all(|cue| Cues::of(sentence).has(*cue));
         let mut last_reply = timeline.replies().take(1).filter(|_| progress.last_words.is_some());
         last_reply.any(|(_, reply)| sentences(&reply.load()).any(promises))
-            || timeline.work().next_back().is_some_and(|(_, last)| is_pending(last))
+            || timeline
+                .work()
+                .next_back()
+                .is_some_and(|(event, last)| is_pending(last) && Some(event) != self.material.session.todos_changed)
             || progress.prompt.is_some_and(|it| it.text.len() < REQUEST_IN_STEPS && Cues::of(&it.text).has(Cue::Later))
     }
 
@@ -163,6 +189,8 @@ impl Situation<'_> {
             {
                 return None;
             }
+            // A search or a probe says no by this code alone.
+            Exit::Code(1) if !pastes::reports_a_fault(&command.output.load()) => return None,
             Exit::Code(1..) | Exit::Failure if !is_check => format!("Deal with the failure of {line} [{event}]."),
             _ => return None,
         })

@@ -32,7 +32,7 @@ impl Situation<'_> {
         left.retain(|name| is_like_those(name) || plan.contains(&format!("/{name}")));
         let left: Vec<_> = left.iter().map(|name| material.code(name)).collect();
         (!edited.is_empty() && !left.is_empty())
-            .then(|| format!("Of the plan's files, it has not yet edited {}.", prose::first_few(&left, MOST_LISTED)))
+            .then(|| format!("The plan also names {}, not edited so far.", prose::first_few(&left, MOST_LISTED)))
     }
 }
 
@@ -49,7 +49,8 @@ fn files_to_change(plan: &str) -> Vec<&str> {
         let (Some(before), Some(span)) = (parts.next(), parts.next()) else { continue };
         let label = before.trim_end_matches(['*', ' ']);
         let is_labelled = label.ends_with(':') && Cues::of(label).word_count() <= LONGEST_LABEL;
-        let leads = is_heading || is_labelled || !before.contains(char::is_alphabetic);
+        // An item that opens with `cart.py:72` or a pattern tells of the code as it is.
+        let leads = is_heading || is_labelled || !before.contains(char::is_alphabetic) && !span.contains([':', '*']);
         let name = file_name(span.split(':').next().unwrap_or(span));
         if leads && !is_left_alone && is_file(name) && !leaves_alone(line) && !names.contains(&name) {
             names.push(name);

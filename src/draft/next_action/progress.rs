@@ -93,14 +93,6 @@ impl<'a> Progress<'a> {
     pub fn is_begun(&self) -> bool {
         self.last_words.is_some() || self.last_act.is_some()
     }
-
-    /// Whether all that the agent had in hand is behind it, so that only the request tells what to do.
-    pub fn names_no_step(&self) -> bool {
-        match self.last_act {
-            Some((_, act)) => matches!(&act.kind, EventKind::Tool(call) if call.output.size() > 0),
-            None => self.last_words.is_some() && matches!(self.announced, Announced::Look(Some(_)) | Announced::Passed),
-        }
-    }
 }
 
 /// A check that ended after the agent's last words, which were said while it ran.

@@ -184,7 +184,7 @@ fn without_duration(name: &str) -> &str {
 
 /// What follows `path:12:5:` or `path:12:`.
 fn after_position(line: &str) -> Option<&str> {
-    let (position, message) = line.split_once(": ")?;
-    let (path, number) = position.rsplit_once(':')?;
-    (path.contains('.') && !path.contains(' ') && matches!(leading_number(number), Some((_, "")))).then_some(message)
+    let (position, message) = line.split_once(' ')?;
+    let (path, number) = position.strip_suffix(':')?.rsplit_once(':')?;
+    (path.contains('.') && matches!(leading_number(number), Some((_, "")))).then_some(message)
 }

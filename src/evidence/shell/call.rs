@@ -64,6 +64,9 @@ impl<'a> Call<'a> {
 }
 
 pub fn program_name(path: &str) -> &str {
+    if path.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return path;
+    }
     let name = &path[path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(0, |at| at + 1)..];
     let name = name.split_once('@').map_or(name, |(name, _version)| name);
     let suffixes: &[&str] =

@@ -32,7 +32,7 @@ pub fn only_looks(line: &str) -> bool {
         "cat", "cd", "du", "echo", "find", "grep", "head", "ls", "nl", "printf", "pwd", "rg", "sleep", "stat", "tail",
         "true", "wc", "which",
     ];
-    const SUBCOMMANDS: &[&str] = &["diff", "list", "log", "ls-files", "rev-parse", "show", "view"];
+    const SUBCOMMANDS: &[&str] = &["blame", "diff", "list", "log", "ls-files", "rev-parse", "show", "view"];
     segments(line).iter().filter(|segment| !segment.piped_into).all(|segment| {
         let looks = |call: Call| {
             PROGRAMS.contains(&call.program)
@@ -41,6 +41,7 @@ pub fn only_looks(line: &str) -> bool {
                     && call.operands(&["-C", "-c", "-m"]).iter().take(2).any(|it| SUBCOMMANDS.contains(it))
                 || call.has(&["--version", "--help"])
                 || call.program == "sed" && call.has(&["-n"])
+                || call.program == "awk" && !call.has(&["-i"])
         };
         segment.redirects.iter().all(|path| *path == "/dev/null") && Call::of(&segment.texts()).is_none_or(looks)
     })

@@ -41,7 +41,7 @@ pub fn sections(file: &'static str) -> impl Iterator<Item = (&'static str, impl 
     file.split('[').skip(1).filter_map(|section| {
         let (name, body) = section.split_once(']')?;
         let lines = body.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
-        Some((name, lines.flat_map(|line| line.split('|')).map(str::trim)))
+        Some((name, lines.flat_map(|line| line.split('|')).map(str::trim_ascii)))
     })
 }
 

@@ -70,6 +70,7 @@ pub fn ranked<'t>(
             (-1.5, f32::from(it.follows)),
             (-0.7, f32::from(cues.has(Cue::FirstPerson))),
             (-0.5, f32::from(cues.has(Cue::Anaphor))),
+            (-1.5, f32::from(cues.opens_with(Cue::Reason))),
             (-0.6, is_from(&|request| request.is_question())),
             (-0.4, is_from(&|request| matches!(request.source, Source::Paste | Source::Template))),
         ];

@@ -93,11 +93,14 @@ impl<'a> Json<'a> {
     pub fn get_each<const N: usize>(self, keys: [&str; N]) -> [Self; N] {
         let mut found = [Self::default(); N];
         let (nodes, mut index) = (if self.is_object() { self.nodes } else { &[] }, 1);
+        let wanted = keys.iter().fold(0, |bits, key| bits | key_bit(fingerprint_of(key)));
         while let Some([name, value, ..]) = nodes.get(index..) {
             let next = index + 1 + value.size as usize;
-            for (key, found) in keys.iter().zip(&mut found) {
-                if name.keys == fingerprint_of(key) && found.nodes.is_empty() && self.is_key(name, key) {
-                    *found = Self { bytes: self.bytes, nodes: &nodes[index + 1..next] };
+            if wanted & key_bit(name.keys) != 0 {
+                for (key, found) in keys.iter().zip(&mut found) {
+                    if name.keys == fingerprint_of(key) && found.nodes.is_empty() && self.is_key(name, key) {
+                        *found = Self { bytes: self.bytes, nodes: &nodes[index + 1..next] };
+                    }
                 }
             }
             index = next;
