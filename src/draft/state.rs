@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::material::Material;
 use crate::document::{Body, Heading, Item, ItemKind, Mark, RequestState, Source, TodoState};
 use crate::evidence::DoubtKind;
+use crate::evidence::calls_handoff;
 pub use crate::evidence::only_looks;
 use crate::evidence::repository::{Conflict, Making};
 use crate::session::{Change, Event, EventKind, EventNumber, Exit, Occasion, Stop, Todo, ToolRole, recorded_path};
@@ -18,7 +19,7 @@ const MOST_RUNNING: usize = 6;
 const STEPS_OF_A_MERGE: usize = 60;
 /// A scratch file is removed within this many events of being made.
 const SCRATCH_EVENTS: usize = 200;
-const EDITS_OF_A_TODO: usize = 4;
+const ACTS_OF_A_TODO: usize = 4;
 const EDITS_OF_A_LIST: usize = 12;
 const REPLIES_OF_A_LIST: usize = 30;
 const LATEST_MESSAGES: usize = 8;
@@ -104,9 +105,21 @@ fn are_todos_left_behind(material: &Material) -> bool {
             .is_some_and(|(reply, _)| changed.is_some_and(|at| reply > at))
 }
 
-/// Whether the agent has made more edits than one todo usually takes, and ticked off none.
+/// Whether the agent has done more than one todo usually takes, and ticked off none.
 pub fn may_todos_be_done(material: &Material) -> bool {
-    edits_without_a_tick(material) > EDITS_OF_A_TODO
+    let since = material.session.todos_changed.into_iter().flat_map(|at| material.timeline.work_back_to(Some(at)));
+    since.filter(|(_, it)| is_act(it)).nth(ACTS_OF_A_TODO).is_some()
+}
+
+/// An edit, a subagent, or a command that does more than look.
+pub fn is_act(event: &Event) -> bool {
+    match &event.kind {
+        EventKind::Command(command) => {
+            command.exit != Exit::NeverRan && !calls_handoff(&command.line) && !only_looks(&command.line)
+        }
+        EventKind::Tool(call) => matches!(call.role, ToolRole::Subagent { .. }),
+        kind => matches!(kind, EventKind::Edit { .. }),
+    }
 }
 
 fn edits_without_a_tick(material: &Material) -> usize {
@@ -334,7 +347,9 @@ fn working_variants(material: &Material) -> Vec<Item> {
         let mut before = events[place + 1..].iter().take(VARIANT_REACH).map_while(command);
         let (_, failed, _) = before
             .find(|(_, line, exit)| matches!(exit, Exit::Code(1..) | Exit::Failure) && is_variant(line, &worked))?;
-        let EventKind::Command(ran) = &events[place].1.kind else { return None };
+        let is_mended =
+            events[..place].iter().filter_map(command).any(|(_, line, exit)| line == failed && exit == Exit::Code(0));
+        let (EventKind::Command(ran), false) = (&events[place].1.kind, is_mended) else { return None };
         let verb = if pastes::failure_line(&ran.output.load()).is_some() { "ran" } else { "worked" };
         let text = format!("{} {verb} where {} had failed", material.code(&worked), material.code(&failed));
         seen.insert(failed).then(|| Item::statement(text).at(number))

@@ -226,8 +226,9 @@ impl Timeline<'_> {
         let is_recent = self.latest_prompt().is_none_or(|prompt| event >= prompt.event)
             && !(is_summary && self.work_from(event.index()).enumerate().any(goes_on));
         // In a long turn, the agent changes its mind without a word about it.
-        let is_reply = matches!(self.session.events[event.index()].kind, EventKind::Reply(_));
-        let is_recent = is_recent && !(is_reply && self.replies().take(RECENT_REPLIES).all(|(reply, _)| reply > event));
+        let is_agents = matches!(self.session.events[event.index()].kind, EventKind::Reply(_) | EventKind::Tool(_));
+        let is_recent =
+            is_recent && !(is_agents && self.replies().nth(RECENT_REPLIES - 1).is_some_and(|(reply, _)| reply > event));
         let closes_turn = self.closes_turn(event);
         let passage = |((source, unit), place): ((Source, Unit), u32)| Passage {
             event,

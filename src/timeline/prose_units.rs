@@ -187,7 +187,7 @@ fn blocks(markdown: &str) -> Vec<(Shape, String)> {
 /// A reply that ends on a colon, or a short one on "Now let me…" was not the end of its turn.
 pub fn announces_a_step(reply: &str) -> bool {
     let is_narration = |(last, _): &(String, bool)| !last.ends_with('?') && Cues::of(last).has(Cue::Narration);
-    reply.trim_end().ends_with([':', '：'])
+    reply.trim_end().trim_end_matches(['*', '_']).ends_with([':', '：'])
         || reply.len() < 600 && plain_sentences(reply).last().is_some_and(is_narration)
 }
 

@@ -133,3 +133,50 @@ fn what_the_agent_decided_many_replies_ago_is_not_shown_as_current() {
     }
     assert!(section(&draft(&sealed), "Decisions").starts_with("Unverified, and perhaps overtaken"));
 }
+
+#[test]
+fn a_plan_that_was_approved_is_not_presented_again() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    let todos = json!({"todos": [{"content": "Round the sum", "status": "pending"}]});
+    script.said(ASK).reply("Let me write the plan.").edit("plan.md", "1");
+    script.tool("ExitPlanMode", json!({"plan": "# Round totals once"}), "User has approved your plan.", false);
+    script.tool("TodoWrite", todos, "ok", false);
+    assert!(action(&sealed).starts_with("Do the todo \"Round the sum\"."), "{}", action(&sealed));
+}
+
+#[test]
+fn a_label_in_bold_does_not_end_a_turn() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said(ASK).edit("billing.py", "1").reply("**Fix 2: the export of totals:**");
+    assert!(section(&draft(&sealed), "Goal").starts_with("The request (still open)"));
+}
+
+#[test]
+fn a_wait_is_over_once_its_notice_has_come() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("I'll wait for the export job, and round its totals.");
+    script.said("<task-notification><task-id>a1</task-id><status>completed</status></task-notification>");
+    script.ran("cat export.log", 0, "12 totals");
+    assert!(action(&sealed).contains("The agent had got past \"I'll wait"), "{}", action(&sealed));
+}
+
+#[test]
+fn the_step_that_several_looks_serve_is_quoted_with_the_last_of_them() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("Now the export of totals.").ran("cat export.py", 0, "sum");
+    script.reply("Let me check how the monthly ledger report imports its helpers.").ran("cat report.py", 0, "import");
+    assert!(action(&sealed).contains("after \"Now the export of totals.\" [e2]"), "{}", action(&sealed));
+}
+
+#[test]
+fn a_workaround_goes_once_the_plain_command_works() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("go test ./...", 1, "FAIL").ran("env GOFLAGS=-mod=mod go test ./...", 0, "ok  \tshop\t0.1s");
+    assert!(draft(&sealed).contains("worked where"));
+    script.edit("go.mod", "1").ran("go test ./...", 0, "ok  \tshop\t0.1s");
+    assert!(!draft(&sealed).contains("worked where"));
+}

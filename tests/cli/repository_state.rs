@@ -105,3 +105,13 @@ fn a_move_a_stash_and_a_dry_run_deliver_nothing() {
         assert!(draft.contains("did not commit") && !draft.contains("pushed"), "{draft}");
     }
 }
+
+#[test]
+fn a_switch_counts_when_git_is_pointed_at_the_project() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("git -C /elsewhere switch -c docs", 0, "Switched to a new branch 'docs'");
+    assert!(!draft(&sealed).contains("Switched to the branch"));
+    script.ran(&format!("git -C {} switch -c vat", sealed.project.display()), 0, "Switched to a new branch 'vat'");
+    assert!(draft(&sealed).contains("Switched to the branch `vat`"));
+}

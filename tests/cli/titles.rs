@@ -133,3 +133,21 @@ fn an_order_about_the_branch_is_titled_with_its_name() {
     Script::claude(&sealed, 1).on("fix/vat-rounding").said(request).reply("Compared.");
     assert!(draft(&sealed).starts_with(&format!("# Handoff: {request} (vat-rounding)\n")));
 }
+
+#[test]
+fn an_opening_aside_and_the_labels_of_a_form_are_no_title() {
+    for (request, title) in [
+        (
+            "while we wait for the nightly build to come back, round the invoice totals once in the export",
+            "round the invoice",
+        ),
+        (
+            "# Target\n`/shop`\n# Change (three validated items)\nRound the invoice totals once.\n# Acceptance\nNone.",
+            "Round the invoice",
+        ),
+    ] {
+        let sealed = Sealed::new();
+        Script::claude(&sealed, 1).said(request);
+        assert!(draft(&sealed).starts_with(&format!("# Handoff: {title}")), "{}", draft(&sealed));
+    }
+}

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use jiff::Timestamp;
+
 use super::printed::{self, Printed, ScriptOutput};
 use crate::agents::reading::{Slot, Timeline};
 use crate::session::{Event, EventKind, Exit, Text};
@@ -57,13 +59,16 @@ impl Commands {
         }
     }
 
-    pub fn poll(&mut self, process: i32, exit: Exit, output: Text, timeline: &mut Timeline) {
+    pub fn poll(&mut self, process: i32, exit: Exit, output: Text, time: Option<Timestamp>, timeline: &mut Timeline) {
         let Some(&slot) = self.processes.get(&process) else { return };
         if let Some(command) =
             timeline.command(slot).filter(|command| matches!(command.exit, Exit::Running | Exit::Unrecorded))
         {
             command.exit = exit;
             self.polled.entry(slot).or_default().push(output);
+            if exit != Exit::Running {
+                timeline[slot].time = time.or(timeline[slot].time);
+            }
         }
     }
 
@@ -88,7 +93,13 @@ impl Commands {
     }
 
     /// Takes in more of what `script` printed, and gives it to its commands once it has ended.
-    pub fn script_printed(&mut self, mut script: ScriptRun, output: ScriptOutput, timeline: &mut Timeline) {
+    pub fn script_printed(
+        &mut self,
+        mut script: ScriptRun,
+        output: ScriptOutput,
+        time: Option<Timestamp>,
+        timeline: &mut Timeline,
+    ) {
         script.printed.extend(output.parts);
         let results = match output.cell {
             Some(_) => None,
@@ -103,7 +114,7 @@ impl Commands {
                 }
                 (Target::Command(slot), None) => self.set(slot, unknown, None, Text::default(), timeline),
                 (Target::Process(process), Some(result)) => {
-                    self.poll(process, result.exit(), result.text.clone(), timeline)
+                    self.poll(process, result.exit(), result.text.clone(), time, timeline)
                 }
                 (Target::Process(_), None) => {}
             }

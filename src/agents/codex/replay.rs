@@ -309,7 +309,7 @@ impl Replay {
                 self.commands.answered(id, output.exit, output.running, output.text, &mut self.timeline);
             }
             Intent::Patch(patch) => self.add_edits(slot, edits(patch)),
-            Intent::Poll(process) => self.commands.poll(process, output.exit, output.text, &mut self.timeline),
+            Intent::Poll(process) => self.commands.poll(process, output.exit, output.text, time, &mut self.timeline),
             Intent::Script(Script { todos, .. }) => {
                 todos.into_iter().for_each(|todos| self.set_todos(todos, slot));
                 let Some((script, printed)) = self.script.take().zip(printed) else { return };
@@ -317,11 +317,11 @@ impl Replay {
                 if matches!(script.run.targets[..], [Target::Command(_)]) {
                     self.timeline.remove(slot);
                 }
-                self.commands.script_printed(script.run, *printed, &mut self.timeline);
+                self.commands.script_printed(script.run, *printed, time, &mut self.timeline);
             }
             Intent::Wait(cell) => {
                 if let Some((run, printed)) = self.commands.take_cell(&cell).zip(printed) {
-                    self.commands.script_printed(run, *printed, &mut self.timeline);
+                    self.commands.script_printed(run, *printed, time, &mut self.timeline);
                 }
             }
             Intent::SetTodos(todos) => self.set_todos(todos, slot),

@@ -53,10 +53,12 @@ impl Situation<'_> {
         if state::are_todos_old(material) {
             return None;
         }
+        let changed = material.session.todos_changed.unwrap_or(EventNumber::at(0));
         let mut open: Vec<_> = material.todos.iter().filter(|todo| !todo.done).collect();
         // A list that the agent has not begun may still wait for the person's word.
         let is_begun = material.todos.iter().any(|todo| todo.in_progress)
-            || open.len() < material.todos.len() && material.timeline.is_in_last_turn(material.session.todos_changed?);
+            || (open.len() < material.todos.len() || self.follows_plan(changed))
+                && material.timeline.is_in_last_turn(changed);
         crate::sorting::by_key(&mut open, |todo| !todo.in_progress);
         let quoted =
             open.iter().take(MOST_TODOS).map(|it| format!("\"{}\"", material.excerpt(&it.text, STEP_CHARACTERS)));
@@ -64,12 +66,20 @@ impl Situation<'_> {
         let (first, next) = quoted.split_first().filter(|_| is_begun)?;
         if state::may_todos_be_done(material) {
             return Some(format!(
-                "Its edits may have done some of the open todos, so see what is left of {}.",
+                "It may have done some of its open todos without a tick: do what is left of {}.",
                 quoted.join(", ")
             ));
         }
         let next = if next.is_empty() { String::new() } else { format!(", and then do {}", next.join(" and ")) };
         Some(format!("{} the todo {first}{next}.", if open[0].in_progress { "Finish" } else { "Do" }))
+    }
+
+    /// Whether the agent got its plan approved and went on to `event` without a word.
+    fn follows_plan(&self, event: EventNumber) -> bool {
+        let mut before = self.material.timeline.work().rev().skip_while(|(number, _)| *number > event);
+        before
+            .find(|(_, it)| !matches!(it.kind, EventKind::Tool(_)))
+            .is_some_and(|(_, it)| matches!(it.kind, EventKind::Plan(_)))
     }
 
     /// A failure that edits may have mended, or else the usual check, if code was edited after the last one.

@@ -113,7 +113,8 @@ impl Situation<'_> {
 
     /// "Fix" alone means what the agent had just listed or reported.
     fn referent(&self, request: &Message) -> String {
-        if let Some(chosen) = self.chosen_by(request) {
+        // "C) Rebase first, and then fix the tests" says what it means.
+        if let Some(chosen) = self.chosen_by(request).filter(|_| topic(&request.text).len() <= LOOSE_WORDS) {
             return format!(", which means {}", listed(&chosen));
         }
         let cues = Cues::of(request.opening());
@@ -142,9 +143,7 @@ impl Situation<'_> {
             let leans_back = !request.stands_alone() && request.is_request() && topic(&request.text).len() <= 2;
             let earlier = self.material.timeline.requests().rev().find(|it| leans_back && it.event < request.event)?;
             let between = &self.material.session.events[earlier.event.index() + 1..request.event.index()];
-            let only_talk = between
-                .iter()
-                .all(|it| matches!(it.kind, EventKind::Reply(_) | EventKind::Said { .. } | EventKind::Stop(_)));
+            let only_talk = between.iter().all(|it| matches!(it.kind, EventKind::Reply(_) | EventKind::Stop(_)));
             only_talk.then(|| format!(", after their {}", self.quote(earlier)))
         };
         let clarified = || {

@@ -45,7 +45,8 @@ impl Situation<'_> {
         let names_no_step =
             matches!(in_hand[..], [InHand::Behind(_)]) && self.open_todos().is_none() && !self.is_delivered(progress);
         let mut in_hand: Vec<_> = in_hand.into_iter().map(InHand::into_text).collect();
-        let relation = if self.is_delivered(progress) { "follows" } else { "is part of" };
+        let relation =
+            if self.is_delivered(progress) || self.has_gone_far_on_a_yes() { "follows" } else { "is part of" };
         let mut part_of = format!("That {relation} {asked}.");
         match self.added_words(&asked, progress) {
             Some(words) if progress.is_begun() => {
@@ -67,6 +68,13 @@ impl Situation<'_> {
             }
             _ => [in_hand, ahead, vec![part_of]].concat(),
         }
+    }
+
+    /// The agent may have left the course that the person agreed to.
+    fn has_gone_far_on_a_yes(&self) -> bool {
+        let timeline = &self.material.timeline;
+        let yes = timeline.latest_prompt().filter(|it| it.role == Role::Response);
+        yes.zip(timeline.replies().nth(LATEST_REPLIES)).is_some_and(|(yes, (reply, _))| reply > yes.event)
     }
 
     /// The work for the turn's prompt was committed and reported, and then a notice set the agent going again.

@@ -5,9 +5,8 @@ use super::last_sentences;
 use crate::document::CheckAge;
 use crate::draft::checks::{Checks, Run, rerun_after_change};
 use crate::draft::material::Material;
-use crate::draft::state;
-use crate::evidence::calls_handoff;
-use crate::session::{Event, EventKind, EventNumber, Exit, Occasion, ToolRole};
+use crate::draft::state::is_act;
+use crate::session::{Event, EventKind, EventNumber, Occasion, Relay, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
 use crate::timeline::{Message, Role, Timeline, binding, quotable, topic};
@@ -16,9 +15,10 @@ pub const LATEST_REPLIES: usize = 6;
 const MOST_LATER: usize = 40;
 /// After more acts than this, the agent has gone past the step that it announced.
 const ACTS_OF_A_STEP: usize = 7;
+const REPLIES_OF_A_STEP: usize = 4;
 const COMMANDS_OF_A_STEP: usize = 3;
-/// A check that the agent waited for was started within this many steps.
-const AWAITED_STEPS: usize = 12;
+/// A command that the agent waited for was started within this many steps.
+const AWAITED_STEPS: usize = 40;
 /// Last words with fewer on their topic, like "Let me look closer", come with the words before them.
 const TELLING_WORDS: usize = 5;
 
@@ -53,12 +53,16 @@ impl<'a> Progress<'a> {
         let mut prompts = timeline.messages.iter().rev().filter(|it| *it.occasion != Occasion::MidTurn);
         let prompt = prompts.find(|it| it.role != Role::Response && timeline.sets_to_work(it));
         let persons = timeline.messages.last().map(|message| message.event);
-        let last_said = timeline.replies().next().map(|(event, _)| event).max(persons);
+        let last_reply = timeline.replies().next().map(|(event, _)| event);
+        let mut since = timeline.work_back_to(last_reply.max(persons));
+        let plan = since.find(|(_, it)| matches!(it.kind, EventKind::Plan(_))).map(|(event, _)| event);
+        // What came before a plan only prepared it.
+        let (persons, last_said) = (persons.max(plan), last_reply.max(persons).max(plan));
         let mut acts = timeline.work_back_to(last_said).filter(|(_, event)| is_act(event));
         let last_act = acts.next();
-        let awaited = if last_act.is_none() && last_said > persons { awaited_check(material) } else { None };
+        let awaited = if last_act.is_none() && last_said > persons { awaited_command(material) } else { None };
         let announced = match last_act {
-            _ if awaited.is_some() => Announced::Passed,
+            _ if awaited.is_some() || last_said > persons && has_had_notice(material, last_said) => Announced::Passed,
             _ if has_ticked_todo(material, last_said) || acts.nth(ACTS_OF_A_STEP - 1).is_some() => Announced::Passed,
             // Words that announce a command are behind once several have run.
             Some((_, Event { kind: EventKind::Command(_), .. }))
@@ -85,7 +89,7 @@ impl<'a> Progress<'a> {
             .find(|run| is_of_this_turn(run) && !has_moved_on(timeline, run) && is_to_be_mended(material, run));
         let last_check = checks.runs.iter().map(|run| run.event).max();
         let last_commit = material.activity.commits.last().map(|commit| commit.event);
-        let change = Change::since(material, last_check.max(last_commit).max(prompt.map(|prompt| prompt.event)));
+        let change = Change::since(material, last_check.max(last_commit).max(plan).max(prompt.map(|it| it.event)));
         let (last_words, last_act) = (last_words(material, persons), last_act.or(awaited));
         Self { prompt, last_said, last_words, announced, last_act, failing, change }
     }
@@ -95,12 +99,18 @@ impl<'a> Progress<'a> {
     }
 }
 
-/// A check that ended after the agent's last words, which were said while it ran.
-fn awaited_check<'a>(material: &'a Material) -> Option<(EventNumber, &'a Event)> {
+/// A command that ended after the agent's last words, which were said while it ran.
+fn awaited_command<'a>(material: &'a Material) -> Option<(EventNumber, &'a Event)> {
     let (reply, _) = material.timeline.replies().next()?;
     let said_at = material.session.event(reply)?.time?;
     let mut before = material.timeline.work().rev().skip_while(|(event, _)| *event >= reply).take(AWAITED_STEPS);
-    before.find(|(event, it)| it.time > Some(said_at) && material.ledger.is_check(*event))
+    before.find(|(_, it)| it.time > Some(said_at) && matches!(it.kind, EventKind::Command(_)) && is_act(it))
+}
+
+/// What the agent was waiting for has come.
+fn has_had_notice(material: &Material, said: Option<EventNumber>) -> bool {
+    let mut later = material.session.events.iter().skip(said.map_or(0, EventNumber::index));
+    later.any(|it| matches!(it.kind, EventKind::Relayed { origin: Relay::Notice, .. }))
 }
 
 /// Not so a failure that the agent called unrelated, that a review only came across, or that a subagent still works on.
@@ -174,21 +184,22 @@ fn last_words(material: &Material, after: Option<EventNumber>) -> Option<String>
         let mut between = material.timeline.work_back_to(Some(*event)).filter(|(number, _)| *number < last.0);
         !between.any(|(_, it)| matches!(it.kind, EventKind::Edit { .. }))
     };
-    let before = said.take(2).take_while(is_same_step).find(|(_, words)| tells(words)).filter(|_| !tells(&last.1));
+    let earlier: Vec<_> = said.take(REPLIES_OF_A_STEP).take_while(is_same_step).collect();
+    let telling = earlier.iter().take(2).find(|(_, words)| tells(words)).filter(|_| !tells(&last.1));
+    // "Now item 3" says what the looks after it are for.
+    let has_only_looked = |since| !material.timeline.work_back_to(Some(since)).any(|(_, it)| is_act(it));
+    let opens_a_step =
+        |it: Cues| it.opens_with(Cue::Preamble) && it.opens_with(Cue::Narration) && !it.has(Cue::Looking);
+    let opening = earlier.iter().find(|(event, words)| {
+        Cues::of(&last.1).has(Cue::Looking)
+            && has_only_looked(*event)
+            && sentences(words).map(Cues::of).any(opens_a_step)
+    });
+    let before = opening.or(telling);
     let before = before.map(|(event, words)| format!(", after \"{words}\" [{event}]")).unwrap_or_default();
     Some(format!("\"{}\" [{}]{before}", last.1, last.0))
 }
 
 fn tells(words: &str) -> bool {
     topic(words).len() >= TELLING_WORDS
-}
-
-fn is_act(event: &Event) -> bool {
-    match &event.kind {
-        EventKind::Command(command) => {
-            command.exit != Exit::NeverRan && !calls_handoff(&command.line) && !state::only_looks(&command.line)
-        }
-        EventKind::Tool(call) => matches!(call.role, ToolRole::Subagent { .. }),
-        kind => matches!(kind, EventKind::Edit { .. }),
-    }
 }

@@ -26,11 +26,15 @@ pub fn of_request(request: &Message, text: &str) -> Vec<String> {
     let told = if typed.is_empty() { pastes::telling_lines(text) } else { typed };
     let sentences =
         plain_sentences(&if text.len() <= CHARACTERS { prose::one_line(&told.join(" ")) } else { told.join("\n") });
+    // In a form that opens with "# Target", the other headings are labels too.
+    let is_form = heading(text).is_some_and(|first| topic(&first).len() < 2);
+    let labels: Vec<_> = text.lines().filter(|line| is_form && line.starts_with("# ")).map(words::normalised).collect();
     let tells = |sentence: &&str| {
         let is_order = !is_remark(sentence) && !sentence.ends_with(':');
         (if is_order { subject_stems(sentence) } else { topic(sentence) }).len() >= 2
             && share_in_plain_words(sentence) > 0.3
             && !binding::may_hold_a_rule(sentence)
+            && !labels.contains(&words::normalised(sentence))
     };
     // A prepared prompt opens with headings and particulars.
     let searched = if pastes::is_document(text) { 4 * MOST_SENTENCES } else { MOST_SENTENCES };
@@ -44,7 +48,7 @@ pub fn of_request(request: &Message, text: &str) -> Vec<String> {
 
 /// Without "ok, can you please", with addresses cut to their ends, and without the last clauses if it is too long.
 fn trimmed(sentence: &str) -> String {
-    let sentence = without_aside(sentence);
+    let sentence = without_aside(without_opening_clause(sentence));
     let is_label = |word: &&str| !word.contains(char::is_alphabetic) || word.len() == 2 && word.ends_with(')');
     let words: Vec<_> = sentence.split_whitespace().skip_while(is_label).map(path_end).collect();
     let preambles = [Cue::Filler, Cue::Preamble, Cue::PoliteRequest];
@@ -85,6 +89,16 @@ pub fn heading(markdown: &str) -> Option<String> {
         .find_map(|line| line.trim_start_matches('#').strip_prefix(' ').filter(|_| line.starts_with('#')))?;
     let labelled = heading.split_once(':').filter(|(label, _)| Cues::of(label).is_only(Cue::Plan));
     Some(labelled.map_or(heading, |(_, title)| title).trim().to_owned())
+}
+
+/// A sentence that is too long for a title loses "while we wait for the tests,".
+fn without_opening_clause(sentence: &str) -> &str {
+    let is_aside =
+        |clause: &str| clause.len() < CHARACTERS * 2 / 3 && is_remark(clause) && Cues::of(clause).has(Cue::Deferral);
+    let parts = sentence.split_once(", ").filter(|_| sentence.chars().count() > CHARACTERS);
+    parts
+        .filter(|(opening, rest)| is_aside(opening) && topic(rest).len() >= TELLING_WORDS)
+        .map_or(sentence, |(_, rest)| rest)
 }
 
 /// A sentence that is too long for a title loses what stands in brackets before it loses its end.
