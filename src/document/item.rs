@@ -17,7 +17,7 @@ pub struct Item {
     /// The event that shows it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pointer: Option<Pointer>,
-    /// The agent's question, when the text is an answer that means little without it.
+    /// The agent's question, when the text is an answer that means little without it. For a rule, the sentence that it points at.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub question: Option<String>,
     /// The call or the plan that the person refused with these words.

@@ -152,9 +152,13 @@ fn pass_after<'a>(material: &'a Material, run: &CheckRun) -> Option<&'a CheckRun
 
 /// Whether a check after the next edit, whatever its own outcome, printed each test that had failed as passing.
 fn failures_pass_later(material: &Material, run: &CheckRun) -> bool {
-    let Some(changed) = run.stale_since.filter(|_| !run.failures.is_empty()) else { return false };
+    let Some(changed) = run.stale_since.filter(|_| run.names_all_failures()) else { return false };
     let later = material.latest_checks().iter().rev().take(MOST_READ).take_while(|it| it.event >= changed);
-    later.filter_map(|it| material.session.event(it.event)).any(|event| {
+    let overlaps = |it: &&CheckRun| {
+        it.folder == run.folder
+            && (run.picked.is_empty() || it.picked.is_empty() || it.picked.iter().any(|part| run.picked.contains(part)))
+    };
+    later.filter(overlaps).filter_map(|it| material.session.event(it.event)).any(|event| {
         let EventKind::Command(command) = &event.kind else { return false };
         let output = command.output.load();
         run.failures.iter().all(|test| evidence::shows_passing(&output, test))

@@ -57,8 +57,13 @@ impl Edits {
         let discarded: HashMap<_, _> =
             discarded.map(|((path, event), way)| (material.paths.shown(path), (event, way))).collect();
         for edit in edits.iter_mut().filter(|edit| edit.way != Way::ByShell) {
-            edit.way =
-                discarded.get(&edit.path).filter(|(event, _)| *event > edit.last).map_or(edit.way, |(_, way)| *way);
+            let commits = &material.activity.commits;
+            let next_commit = commits.get(commits.partition_point(|commit| commit.event < edit.last));
+            // To restore a file leaves it as it was committed.
+            let undoes = |(event, way): &&(EventNumber, Way)| {
+                *event > edit.last && (*way != Way::Restored || next_commit.is_none_or(|it| it.event >= *event))
+            };
+            edit.way = discarded.get(&edit.path).filter(undoes).map_or(edit.way, |(_, way)| *way);
         }
         edits.sort_by(|one, other| {
             (one.way == Way::ByShell, other.last, &one.path).cmp(&(other.way == Way::ByShell, one.last, &other.path))

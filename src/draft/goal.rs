@@ -157,7 +157,10 @@ pub fn constraints(material: &Material, is_in_hand: impl Fn(&Rule) -> bool) -> V
     let rules = material.timeline.rules(&|text| material.clean(text)).into_iter();
     let binding = rules.filter(|rule| rule.lifetime == Lifetime::Standing || is_in_hand(rule));
     binding
-        .map(|rule| Item::new(ItemKind::Rule, Source::Person, binding::without_bullet(&rule.text)).at(rule.event))
+        .map(|rule| Item {
+            question: rule.antecedent,
+            ..Item::new(ItemKind::Rule, Source::Person, binding::without_bullet(&rule.text)).at(rule.event)
+        })
         .collect()
 }
 

@@ -33,7 +33,8 @@ pub fn body(material: &Material) -> Body {
     body.extend(Heading::Hypotheses, doubted_claim(material));
     if !are_todos_forgotten(material) {
         let open = material.todos.iter().filter(|todo| !todo.done);
-        body.extend(Heading::Unresolved, open.map(|todo| open_todo(material, todo)));
+        let are_old = open.clone().next().is_some() && (are_todos_old(material) || may_todos_be_done(material));
+        body.extend(Heading::Unresolved, open.map(|todo| open_todo(material, todo, are_old)));
     }
     body.extend(Heading::Completed, commits(material).into_iter().chain(done_todos(material)));
     let moved = material.session.workdir.as_ref().map(|folder| material.code(&folder.to_string_lossy()));
@@ -127,9 +128,9 @@ fn edits_without_a_tick(material: &Material) -> usize {
     since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. })).take(EDITS_OF_A_LIST + 1).count()
 }
 
-fn open_todo(material: &Material, todo: &Todo) -> Item {
+fn open_todo(material: &Material, todo: &Todo, is_old: bool) -> Item {
     let state = match todo.in_progress {
-        _ if are_todos_old(material) || may_todos_be_done(material) => TodoState::Overtaken,
+        _ if is_old => TodoState::Overtaken,
         true => TodoState::InProgress,
         false => TodoState::Waiting,
     };
@@ -347,9 +348,10 @@ fn working_variants(material: &Material) -> Vec<Item> {
         let mut before = events[place + 1..].iter().take(VARIANT_REACH).map_while(command);
         let (_, failed, _) = before
             .find(|(_, line, exit)| matches!(exit, Exit::Code(1..) | Exit::Failure) && is_variant(line, &worked))?;
-        let is_mended =
-            events[..place].iter().filter_map(command).any(|(_, line, exit)| line == failed && exit == Exit::Code(0));
-        let (EventKind::Command(ran), false) = (&events[place].1.kind, is_mended) else { return None };
+        if events[..place].iter().filter_map(command).any(|(_, line, exit)| line == failed && exit == Exit::Code(0)) {
+            return None;
+        }
+        let EventKind::Command(ran) = &events[place].1.kind else { return None };
         let verb = if pastes::failure_line(&ran.output.load()).is_some() { "ran" } else { "worked" };
         let text = format!("{} {verb} where {} had failed", material.code(&worked), material.code(&failed));
         seen.insert(failed).then(|| Item::statement(text).at(number))

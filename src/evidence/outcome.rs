@@ -6,6 +6,8 @@ pub use crate::document::Outcome;
 use crate::session::EventNumber;
 use crate::text::prose;
 
+pub(super) const MOST_FAILURES: usize = 5;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CheckKind {
@@ -102,6 +104,12 @@ impl Hidden {
             Self::Wrapper => "It exited with 0",
             Self::Hook => "It ran in a git hook",
         }
+    }
+}
+
+impl CheckRun {
+    pub fn names_all_failures(&self) -> bool {
+        (1..MOST_FAILURES).contains(&self.failures.len())
     }
 }
 

@@ -21,7 +21,10 @@ pub fn block(item: &Item) -> Block {
         ItemKind::Request { place, state } => {
             Block::quote(&goal_lead(item, *place, *state), &format!("{text}{pointer}"))
         }
-        ItemKind::Rule => bullet(format!("\"{}\"{pointer}", prose::one_line(text))),
+        ItemKind::Rule => {
+            let after = item.question.as_ref().map(|before| format!(", said after \"{before}\""));
+            bullet(format!("\"{}\"{}{pointer}", prose::one_line(text), after.unwrap_or_default()))
+        }
         ItemKind::Passage { .. } => quotation(item, text),
         ItemKind::Check(check) => bullet(check_sentence(check, text, &pointer)),
         ItemKind::Command { .. } => Block::shell(text),

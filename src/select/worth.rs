@@ -103,13 +103,16 @@ fn factor(passages: &[Passage], terms: &Terms, index: usize, reader: &Reader) ->
     weights::prior(&placed) * FOCUS_FACTOR.powf(on_focus.sqrt()) / (bytes as f32 + OVERHEAD_BYTES).powf(LENGTH_EXPONENT)
 }
 
-/// "Now let me run the tests" announces a step. With a finding, a reason or a name from the code, it says more.
+/// "Now let me run the tests" announces a step. With a finding or a reason it says more, and so it does with a name from
+/// the code, unless it only leads up to a call. "It now prints:" says nothing without its block.
 fn is_only_narration(passage: &Passage) -> bool {
     let says_more = [Cue::Finding, Cue::Decision, Cue::DeadEnd, Cue::Reason].iter().any(|cue| passage.cues.has(*cue));
+    let announces = passage.cues.places(Cue::Narration).next().is_some_and(|it| it.start < LONGEST_LEAD_IN);
+    let leads_up = passage.text.trim_end_matches(" […]").ends_with(':');
+    let is_bare = !passage.text.contains('`');
     passage.source != Source::Person
-        && passage.cues.places(Cue::Narration).next().is_some_and(|it| it.start < LONGEST_LEAD_IN)
         && !says_more
-        && !passage.text.contains('`')
+        && (announces && (is_bare || leads_up) || leads_up && is_bare && passage.text.len() < LONGEST_LEAD_IN)
 }
 
 fn heading(passage: &Passage) -> Heading {

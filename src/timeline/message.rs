@@ -1,6 +1,7 @@
 //! One message of the person's, and the part that it plays.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::subject::subject_stems;
 use super::{binding, handoff_talk, pastes, questions};
@@ -8,6 +9,7 @@ use crate::document::Source;
 use crate::session::{EventNumber, Occasion, Text};
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
+use crate::text::words;
 
 /// A longer message is a request, whatever its words.
 const LONGEST_REMARK: usize = 240;
@@ -15,6 +17,8 @@ const LONGEST_REMARK: usize = 240;
 const OPENING_BYTES: usize = 600;
 /// A longer message counts as the person's here, and its pastes are told apart where it is quoted.
 const MOST_EXAMINED: usize = 4_000;
+/// As in "ok, can you review".
+const WORDS_BEFORE_A_VERB: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -81,20 +85,33 @@ impl<'s> Message<'s> {
         }
     }
 
-    /// Its text, or for a command such as `/commit-push-pr` the words of its name.
+    /// Its text. For a command that is named by its steps alone, such as `/commit-push-pr`, and has no arguments, those.
     pub fn orders(&self) -> Cow<'_, str> {
-        match self.text.strip_prefix('/').filter(|_| self.role == Role::Routine) {
-            Some(call) => {
-                let name = call.split(char::is_whitespace).next().and_then(|name| name.rsplit(':').next());
-                let steps = name.unwrap_or_default().split('-').map(|step| if step == "pr" { "open pr" } else { step });
-                steps.collect::<Vec<_>>().join(" and ").into()
-            }
-            None => Cow::Borrowed(&self.text),
-        }
+        let call =
+            self.text.strip_prefix('/').and_then(|call| call.lines().next()).filter(|_| self.role == Role::Routine);
+        let step = |word| match word {
+            "commit" | "push" => Some(word),
+            "pr" => Some("open pr"),
+            _ => None,
+        };
+        let steps = call.and_then(|call| call.rsplit(':').next()?.split('-').map(step).collect::<Option<Vec<_>>>());
+        steps.map_or(Cow::Borrowed(&self.text), |steps| steps.join(" and ").into())
     }
 
     pub fn is_request(&self) -> bool {
         self.role == Role::Request
+    }
+
+    /// "Do a review of the branch", and no fix with it.
+    pub fn asks_for_review(&self) -> bool {
+        let cues = Cues::of(self.opening());
+        // In "answer the review" it is someone else's.
+        let is_early = |place: Range<usize>| {
+            let before = &cues.words[..place.start];
+            before.matches(' ').count() <= WORDS_BEFORE_A_VERB
+                && (cues.opens_with(Cue::TaskVerb) || words::stem_hashes(before).is_empty())
+        };
+        cues.places(Cue::Review).any(is_early) && !cues.has(Cue::Mending)
     }
 
     /// "Can you add an export?" is none.

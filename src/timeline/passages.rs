@@ -227,8 +227,8 @@ impl Timeline<'_> {
             && !(is_summary && self.work_from(event.index()).enumerate().any(goes_on));
         // In a long turn, the agent changes its mind without a word about it.
         let is_agents = matches!(self.session.events[event.index()].kind, EventKind::Reply(_) | EventKind::Tool(_));
-        let is_recent =
-            is_recent && !(is_agents && self.replies().nth(RECENT_REPLIES - 1).is_some_and(|(reply, _)| reply > event));
+        let later_replies = self.work_from(event.index() + 1).filter(|(_, it)| matches!(it.kind, EventKind::Reply(_)));
+        let is_recent = is_recent && !(is_agents && later_replies.take(RECENT_REPLIES).count() == RECENT_REPLIES);
         let closes_turn = self.closes_turn(event);
         let passage = |((source, unit), place): ((Source, Unit), u32)| Passage {
             event,

@@ -121,11 +121,6 @@ pub fn telling_lines(output: &str) -> Vec<&str> {
     telling
 }
 
-/// Whether one of its last lines does.
-pub fn reports_a_fault(output: &str) -> bool {
-    output.lines().rev().take(SEARCHED_LINES).any(names_a_fault)
-}
-
 fn names_a_fault(line: &str) -> bool {
     Cues::of(&line[..line.floor_char_boundary(240)]).has(Cue::Fault)
 }

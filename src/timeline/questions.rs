@@ -148,8 +148,11 @@ impl Timeline<'_> {
     /// The items of the agent's list that `message` picks by their letters or numbers. Redacted.
     pub fn chosen_by(&self, message: &Message, clean: Clean) -> Option<Vec<String>> {
         let EventKind::Reply(reply) = &self.session.events[..message.event.index()].last()?.kind else { return None };
-        let labels =
-            Some(chosen_labels(&message.text)).filter(|it| !it.is_empty() && message.text.len() < LONGEST_VERDICT)?;
+        let excludes = || [Cue::Excluding, Cue::Negation].iter().any(|cue| Cues::of(&message.text).has(*cue));
+        let labels = chosen_labels(&message.text);
+        if labels.is_empty() || message.text.len() >= LONGEST_VERDICT || excludes() {
+            return None;
+        }
         options_in(&clean(&reply.load()), &message.text, &labels)
     }
 }

@@ -7,10 +7,10 @@ use super::binding::{LONG_MESSAGE, Lifetime, bare_orders, clauses, in_text, life
 use super::message::{Message, Role};
 use super::{Clean, Timeline, handoff_talk};
 use crate::document::Source;
-use crate::session::{Event, EventKind, EventNumber, Occasion};
+use crate::session::{Event, EventKind, EventNumber};
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
-use crate::text::words;
+use crate::text::{prose, words};
 
 /// In a longer sentence, a "must" is a passing thought.
 const LONGEST_ASIDE: usize = 140;
@@ -21,7 +21,7 @@ const MOST_TRACED: usize = 12;
 const TRACED_EVENTS: usize = 8;
 /// "Do not touch or revert" has no more words before its object.
 const VERBS_OF_A_RULE: usize = 5;
-const LONGEST_OBJECT: usize = 240;
+const ANTECEDENT_CHARACTERS: usize = 240;
 /// What makes a sentence a rule, as opposed to what it is about.
 const WORDING: [Cue; 9] = [
     Cue::Prohibition,
@@ -40,6 +40,8 @@ pub struct Rule {
     /// Redacted, and otherwise as it stands in its message.
     pub text: String,
     pub lifetime: Lifetime,
+    /// The sentence before it, where it only points at its object.
+    pub antecedent: Option<String>,
 }
 
 impl Timeline<'_> {
@@ -57,24 +59,24 @@ impl Timeline<'_> {
         }
         let mut latest = 0..MOST_TRACED;
         rules.retain(|rule| latest.next().is_none() || !self.is_pasted_back(rule));
-        rules.iter_mut().take(MOST_TRACED).for_each(|rule| self.add_object(rule, clean));
+        rules.iter_mut().take(MOST_TRACED).for_each(|rule| rule.antecedent = self.antecedent(rule, clean));
         rules.reverse();
         rules
     }
 
-    /// "Do not revert those" comes with the sentence before it.
-    fn add_object(&self, rule: &mut Rule, clean: Clean) {
+    /// What stands before "do not revert those" in its line.
+    fn antecedent(&self, rule: &Rule, clean: Clean) -> Option<String> {
         let cues = Cues::of(clauses(&rule.text).find(|clause| lifetime(clause).is_some()).unwrap_or(&rule.text));
-        let points = |place: Range<usize>| cues.words[..place.start].matches(' ').count() <= VERBS_OF_A_RULE;
-        let leans_back = cues.ends_with(Cue::Negation) || cues.places(Cue::Pointing).any(points);
-        let Some(message) = self.message_at(rule.event).filter(|_| leans_back) else { return };
-        let text = clean(&message.text);
-        let Some((before, _)) = text.split_once(&rule.text) else { return };
-        let line = before.rsplit('\n').next().unwrap_or(before);
-        if let Some(object) = sentences(line).last().filter(|it| it.len() <= LONGEST_OBJECT && lifetime(it).is_none()) {
-            let start = object.as_ptr().addr() - before.as_ptr().addr();
-            rule.text.insert_str(0, &before[start..]);
-        }
+        let points_back = |place: Range<usize>| {
+            cues.words[..place.start].matches(' ').count() <= VERBS_OF_A_RULE
+                && cues.places(Cue::Anaphor).any(|it| it == place)
+        };
+        let leans_back = cues.ends_with(Cue::Negation) || cues.places(Cue::Pointing).any(points_back);
+        let text = clean(&self.message_at(rule.event).filter(|_| leans_back)?.text);
+        let line = text.split_once(&rule.text)?.0.rsplit('\n').next()?;
+        let sentence =
+            sentences(line).last().filter(|it| it.contains(char::is_alphabetic) && lifetime(it).is_none())?;
+        Some(prose::shorten(sentence, ANTECEDENT_CHARACTERS))
     }
 
     /// Whether the agent wrote these very words shortly before, as in a draft that the person comments on.
@@ -129,7 +131,8 @@ impl Timeline<'_> {
     /// What the person said in this session, to hold inherited rules against.
     pub fn reversals(&self) -> Reversals {
         let mut reversals = Reversals::default();
-        self.messages.iter().filter(|it| it.source == Source::Person).for_each(|message| reversals.add(&message.text));
+        let said = self.messages.iter().filter(|it| it.source == Source::Person || it.role == Role::Routine);
+        said.for_each(|message| reversals.add(&message.orders()));
         reversals
     }
 }
@@ -142,18 +145,21 @@ fn of_message(message: &Message, clean: Clean) -> Vec<Rule> {
     let text = clean(&message.text);
     let binds_the_work = |(sentence, lifetime): &(&str, Lifetime)| match message.role {
         Role::AboutHandoff => !handoff_talk::is_about_the_document(sentence),
-        // The reason for refusing one call binds that call.
+        // The reason for refusing one call binds that call: "not this", "let's not".
         Role::Refusal => {
-            let is_general = || [Cue::Practice, Cue::Sweeping].iter().any(|cue| Cues::of(sentence).has(*cue));
-            *lifetime == Lifetime::Standing
-                && opens_as_order(sentence)
-                && (*message.occasion == Occasion::PlanFeedback || is_general())
+            let cues = Cues::of(sentence);
+            let is_about_the_call = (cues.has(Cue::Anaphor) || cues.has(Cue::Narration)) && !cues.has(Cue::Sweeping);
+            *lifetime == Lifetime::Standing && opens_as_order(sentence) && !is_about_the_call
         }
         _ => true,
     };
     let has_object = |(sentence, _): &(&str, _)| !Stance::of(sentence).subject.is_empty();
-    let rule =
-        |(text, lifetime): (&str, _)| Rule { event: message.event, text: without_errands(text).into(), lifetime };
+    let rule = |(text, lifetime): (&str, _)| Rule {
+        event: message.event,
+        text: without_errands(text).into(),
+        lifetime,
+        antecedent: None,
+    };
     in_text(&text).into_iter().filter(binds_the_work).filter(has_object).map(rule).collect()
 }
 

@@ -76,3 +76,17 @@ fn a_rule_outlasts_the_edit_the_commit_and_the_other_work_after_it() {
         assert!(section(&draft(&sealed), "Constraints").contains(rule), "{rule}");
     }
 }
+
+#[test]
+fn a_ban_in_a_refusal_lasts_only_if_it_names_its_object() {
+    for (reason, lasts) in [("Do not touch the migrations folder.", true), ("don't check this in", false)] {
+        let sealed = Sealed::new();
+        let script = Script::claude(&sealed, 1);
+        let refusal = format!(
+            "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n{reason}"
+        );
+        script.said(ASK).tool("Bash", serde_json::json!({"command": "git rm -r migrations"}), &refusal, true);
+        script.reply("Understood.").said("Now translate the checkout page into Polish.").edit("pl.py", "1");
+        assert_eq!(draft(&sealed).contains("## Constraints"), lasts, "{}", draft(&sealed));
+    }
+}

@@ -113,11 +113,11 @@ fn a_failed_look_is_no_step() {
 fn after_a_command_that_names_no_step_the_request_leads_and_a_question_is_owed_its_answer() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
-    script.said("Why do invoice totals differ by a cent?").ran("python3 probe.py", 1, "0.30000000000000004");
+    script.said("Why do invoice totals differ by a cent?").ran("python3 probe.py", 1, "");
     let expected = "Go on with the answer to \"Why do invoice totals differ by a cent?\" [e1]. \
                     Start from the result of `python3 probe.py` [e2]. Then answer the person.";
     assert!(action(&sealed).starts_with(expected), "{}", action(&sealed));
-    script.ran("python3 probe.py", 1, "error: no such table");
+    script.ran("python3 probe.py", 1, "3 rows violate the constraint");
     assert!(action(&sealed).starts_with("Deal with the failure of"), "{}", action(&sealed));
 }
 
@@ -166,9 +166,9 @@ fn a_wait_is_over_once_its_notice_has_come() {
 fn the_step_that_several_looks_serve_is_quoted_with_the_last_of_them() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
-    script.said(ASK).reply("Now the export of totals.").ran("cat export.py", 0, "sum");
+    script.said(ASK).reply("Now item 3, the export.").ran("cat export.py", 0, "sum");
     script.reply("Let me check how the monthly ledger report imports its helpers.").ran("cat report.py", 0, "import");
-    assert!(action(&sealed).contains("after \"Now the export of totals.\" [e2]"), "{}", action(&sealed));
+    assert!(action(&sealed).contains("after \"Now item 3, the export.\" [e2]"), "{}", action(&sealed));
 }
 
 #[test]
@@ -179,4 +179,37 @@ fn a_workaround_goes_once_the_plain_command_works() {
     assert!(draft(&sealed).contains("worked where"));
     script.edit("go.mod", "1").ran("go test ./...", 0, "ok  \tshop\t0.1s");
     assert!(!draft(&sealed).contains("worked where"));
+}
+
+#[test]
+fn words_that_only_lead_up_to_a_call_are_not_quoted() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("Now add the `round_cents` helper next to `subtotal`:").edit("billing.py", "1");
+    script.reply("Now I'll keep `Decimal` in the ledger, because floats drift by cents:").edit("ledger.py", "1");
+    script.reply("Done.").said("Thanks, and what about the export?").reply("It needs no change.");
+    assert!(!draft(&sealed).contains("round_cents") && draft(&sealed).contains("floats drift"), "{}", draft(&sealed));
+}
+
+#[test]
+fn a_todo_or_a_plan_s_file_is_not_ordered_after_the_person_has_spoken() {
+    let sealed = Sealed::new();
+    let todos =
+        json!([{"content": "Round once", "status": "completed"}, {"content": "Push to main", "status": "pending"}]);
+    let script = Script::claude(&sealed, 1);
+    script.said(PLAN).edit("billing.py", "1").tool("TodoWrite", json!({"todos": todos}), "ok", false);
+    script.said("[Request interrupted by user]").said("Don't push, and don't touch the export.");
+    assert!(!action(&sealed).contains("Push to main") && !action(&sealed).contains("plan also"), "{}", action(&sealed));
+}
+
+#[test]
+fn a_failure_leads_when_the_person_insists_or_only_mentions_a_review() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Get the suite green so that it is ready for review.").ran(TESTS, 1, RED).reply("One test fails.");
+    assert!(action(&sealed).starts_with("Make `"), "{}", action(&sealed));
+    script.said("Why?").reply("It looks flaky.");
+    assert!(action(&sealed).contains("seem mended or beside its work"), "{}", action(&sealed));
+    script.said("It is not flaky.").reply("You are right.");
+    assert!(action(&sealed).starts_with("Make `"), "{}", action(&sealed));
 }

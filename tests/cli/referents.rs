@@ -48,7 +48,7 @@ fn a_rule_that_the_agent_meets_with_an_edit_opens_the_last_turn() {
 fn a_rule_that_only_points_keeps_the_sentence_before_it() {
     let sealed = Sealed::new();
     Script::claude(&sealed, 1).said(&format!("{ASK} Five files in demo/ are dirty. Do not commit or revert those."));
-    let rule = "- \"Five files in demo/ are dirty. Do not commit or revert those.\" [e1]";
+    let rule = "- \"Do not commit or revert those.\", said after \"Five files in demo/ are dirty.\" [e1]";
     assert_eq!(section(&draft(&sealed), "Constraints"), rule);
 }
 
@@ -60,4 +60,35 @@ fn a_command_s_name_orders_its_steps_and_lifts_a_ban_on_them() {
     let steps = "Now commit the edits to `billing.py`, and push, and open the pull request.";
     assert!(action(&sealed).starts_with(steps), "{}", action(&sealed));
     assert!(!draft(&sealed).contains("## Constraints"));
+}
+
+#[test]
+fn a_command_with_arguments_or_another_name_orders_nothing_and_lifts_no_ban() {
+    for command in ["/commit-push-pr do not push", "/commit-no-push", "/push-notifications"] {
+        let sealed = Sealed::new();
+        Script::claude(&sealed, 1)
+            .said(&format!("{ASK} Do not push yet."))
+            .edit("billing.py", "1")
+            .reply("Fixed.")
+            .said(command);
+        assert!(
+            !action(&sealed).contains(", and push") && !action(&sealed).starts_with("Now push"),
+            "{}",
+            action(&sealed)
+        );
+        assert!(section(&draft(&sealed), "Constraints").contains("push"), "{}", draft(&sealed));
+    }
+}
+
+#[test]
+fn an_item_that_is_left_out_is_not_the_one_that_was_chosen() {
+    for answer in ["fix all except 1", "skip 1", "don't fix 1", "1 is wrong, fix the rest"] {
+        let sealed = Sealed::new();
+        let list = "1. Delete the legacy tables from production\n2. Rename the total helper";
+        Script::claude(&sealed, 1).said("Review the billing module.").reply(list).said(answer);
+        assert!(
+            !action(&sealed).contains("which means") && !draft(&sealed).starts_with("# Handoff: Delete"),
+            "{answer}"
+        );
+    }
 }

@@ -115,3 +115,13 @@ fn a_switch_counts_when_git_is_pointed_at_the_project() {
     script.ran(&format!("git -C {} switch -c vat", sealed.project.display()), 0, "Switched to a new branch 'vat'");
     assert!(draft(&sealed).contains("Switched to the branch `vat`"));
 }
+
+#[test]
+fn a_file_that_was_restored_after_its_commit_counts_as_edited() {
+    for (commit, label) in [("true", "- Edited, then restored from git:"), ("git commit -qam Round", "- Edited:")] {
+        let sealed = Sealed::new();
+        let script = Script::claude(&sealed, 1);
+        script.said(ASK).edit("billing.py", "1").ran(commit, 0, "").ran("git checkout -- billing.py", 0, "");
+        assert!(section(&draft(&sealed), "Repos / files / paths").starts_with(label), "{}", draft(&sealed));
+    }
+}

@@ -136,15 +136,15 @@ fn an_order_about_the_branch_is_titled_with_its_name() {
 
 #[test]
 fn an_opening_aside_and_the_labels_of_a_form_are_no_title() {
+    let form = "# Target\n`/shop`\n# Change (three validated items)\nRound the invoice totals once.\n# Acceptance\n"
+        .to_owned()
+        + &"1. `0`\n".repeat(150);
     for (request, title) in [
         (
             "while we wait for the nightly build to come back, round the invoice totals once in the export",
             "round the invoice",
         ),
-        (
-            "# Target\n`/shop`\n# Change (three validated items)\nRound the invoice totals once.\n# Acceptance\nNone.",
-            "Round the invoice",
-        ),
+        (&form, "Round the invoice"),
     ] {
         let sealed = Sealed::new();
         Script::claude(&sealed, 1).said(request);

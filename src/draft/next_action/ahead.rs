@@ -1,5 +1,7 @@
 //! The steps that follow the one in hand: the agent's todos and promises, and what the person asked to end on.
 
+use std::collections::HashSet;
+
 use super::progress::{Announced, Progress};
 use super::{Situation, mend};
 use crate::document::{CheckAge, Source};
@@ -56,9 +58,10 @@ impl Situation<'_> {
         let changed = material.session.todos_changed.unwrap_or(EventNumber::at(0));
         let mut open: Vec<_> = material.todos.iter().filter(|todo| !todo.done).collect();
         // A list that the agent has not begun may still wait for the person's word.
-        let is_begun = material.todos.iter().any(|todo| todo.in_progress)
-            || (open.len() < material.todos.len() || self.follows_plan(changed))
-                && material.timeline.is_in_last_turn(changed);
+        let is_under_way = (open.len() < material.todos.len() || self.follows_plan(changed))
+            && material.timeline.messages.last().is_none_or(|said| said.event < changed)
+            && material.timeline.is_in_last_turn(changed);
+        let is_begun = is_under_way || open.iter().any(|todo| todo.in_progress);
         crate::sorting::by_key(&mut open, |todo| !todo.in_progress);
         let quoted =
             open.iter().take(MOST_TODOS).map(|it| format!("\"{}\"", material.excerpt(&it.text, STEP_CHARACTERS)));
@@ -177,9 +180,9 @@ impl Situation<'_> {
     /// A question or a review that needed no edit ends in words.
     fn owed_answer(&self, progress: &Progress) -> Option<String> {
         let prompt = self.unamended(progress).filter(|it| it.is_request() && progress.is_begun())?;
-        let cues = Cues::of(prompt.opening());
-        let owed = if cues.opens_with(Cue::Review) { "report the review's findings" } else { "answer the person" };
-        let only_asks = (cues.opens_with(Cue::Review) || prompt.is_question()) && !cues.has(Cue::Mending);
+        let owed = if prompt.asks_for_review() { "report the review's findings" } else { "answer the person" };
+        let only_asks =
+            prompt.asks_for_review() || prompt.is_question() && !Cues::of(prompt.opening()).has(Cue::Mending);
         (only_asks && !self.material.timeline.has_edited_after(prompt.event)).then(|| owed.into())
     }
 
@@ -203,7 +206,8 @@ impl Situation<'_> {
             self.edits.0.iter().filter(|edit| Some(edit.last) > commit && !recorded_path::is_rooted(&edit.path));
         let mut names: Vec<_> =
             edits.map(|edit| self.material.code(edit.path.rsplit('/').next().unwrap_or_default())).collect();
-        names.dedup();
+        let mut seen = HashSet::new();
+        names.retain(|name| seen.insert(name.clone()));
         if names.is_empty() { String::new() } else { format!(" the edits to {}", prose::first_few(&names, MOST_FILES)) }
     }
 

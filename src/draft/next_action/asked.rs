@@ -3,7 +3,7 @@
 use super::{Situation, last_sentences, listed};
 use crate::document::{RequestState, Source};
 use crate::draft::goal;
-use crate::session::{EventKind, Occasion, Text};
+use crate::session::{EventKind, Occasion};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::timeline::{Message, Role, pastes, questions, quotable, subject_stems, topic};
@@ -117,46 +117,53 @@ impl Situation<'_> {
         if let Some(chosen) = self.chosen_by(request).filter(|_| topic(&request.text).len() <= LOOSE_WORDS) {
             return format!(", which means {}", listed(&chosen));
         }
-        let cues = Cues::of(request.opening());
-        let is_bare =
-            topic(&request.text).len() <= usize::from(cues.has(Cue::Pointing)) && request.role != Role::Routine;
-        let takes_up_a_list = cues.has(Cue::Mending) && topic(&request.text).len() <= LOOSE_WORDS;
-        let mut replies = self.material.timeline.replies();
-        let report = replies.find(|(event, _)| (is_bare || takes_up_a_list) && *event < request.event);
-        let words = |(event, text): (_, &Text)| {
-            let text = self.material.clean(&text.load());
-            let items = questions::numbered_items(questions::part_named(&text, &request.text));
-            if items.len() > 1 && (cues.has(Cue::Mending) || cues.has(Cue::Pointing)) {
-                return Some(format!(", after the agent had listed {} [{event}]", listed(&items)));
+        let taken_up =
+            || self.reply_taken_up(request).unwrap_or_default() + &self.narrowed(request).unwrap_or_default();
+        self.clarified(request).unwrap_or_else(taken_up)
+    }
+
+    /// The list or the words of the agent's that a request with little subject of its own takes up.
+    fn reply_taken_up(&self, request: &Message) -> Option<String> {
+        let (cues, own_words) = (Cues::of(request.opening()), topic(&request.text).len());
+        let is_bare = own_words <= usize::from(cues.has(Cue::Pointing)) && request.role != Role::Routine;
+        if !is_bare && !(cues.has(Cue::Mending) && own_words <= LOOSE_WORDS) {
+            return None;
+        }
+        let (event, reply) = self.material.timeline.replies().find(|(event, _)| *event < request.event)?;
+        let reply = self.material.clean(&reply.load());
+        let items = questions::numbered_items(questions::part_named(&reply, &request.text));
+        if items.len() > 1 && (cues.has(Cue::Mending) || cues.has(Cue::Pointing)) {
+            return Some(format!(", after the agent had listed {} [{event}]", listed(&items)));
+        }
+        let words = match is_bare {
+            true if request.is_request() && subject_stems(&request.text).is_empty() => {
+                prose::shorten(quotable(&reply).first()?, REPORT_CHARACTERS)
             }
-            if takes_up_a_list && !is_bare && Cues::of(&request.text).word_count() <= LOOSE_WORDS * 2 {
-                return Some(format!(", after the agent's \"{}\" [{event}]", last_sentences(&text)));
-            }
-            let opening = quotable(&text)
-                .into_iter()
-                .next()
-                .filter(|_| is_bare && request.is_request() && subject_stems(&request.text).is_empty())?;
-            Some(format!(", after the agent's \"{}\" [{event}]", prose::shorten(&opening, REPORT_CHARACTERS)))
+            false if cues.word_count() <= LOOSE_WORDS * 2 => last_sentences(&reply),
+            _ => return None,
         };
-        // "Yeah, only the first" narrows the request just before it.
-        let narrowed = || {
-            let leans_back = !request.stands_alone() && request.is_request() && topic(&request.text).len() <= 2;
-            let earlier = self.material.timeline.requests().rev().find(|it| leans_back && it.event < request.event)?;
-            let between = &self.material.session.events[earlier.event.index() + 1..request.event.index()];
-            let only_talk = between.iter().all(|it| matches!(it.kind, EventKind::Reply(_) | EventKind::Stop(_)));
-            only_talk.then(|| format!(", after their {}", self.quote(earlier)))
-        };
-        let clarified = || {
-            let timeline = &self.material.timeline;
-            let earlier = timeline.requests().rev().find(|it| cues.has(Cue::Clarifying) && it.event < request.event)?;
-            let answer = timeline.replies().find(|(reply, _)| (earlier.event..request.event).contains(reply));
-            let answer = answer.map(|(reply, text)| {
-                let text = self.material.excerpt(&text.load(), REQUEST_CHARACTERS);
-                format!(", to which the agent had said \"{text}\" [{reply}]")
-            });
-            Some(format!(", which clarifies their {}{}", self.quote(earlier), answer.unwrap_or_default()))
-        };
-        clarified().unwrap_or_else(|| report.and_then(words).unwrap_or_default() + &narrowed().unwrap_or_default())
+        Some(format!(", after the agent's \"{words}\" [{event}]"))
+    }
+
+    /// "Yeah, only the first" narrows the request just before it.
+    fn narrowed(&self, request: &Message) -> Option<String> {
+        let leans_back = !request.stands_alone() && request.is_request() && topic(&request.text).len() <= 2;
+        let earlier = self.material.timeline.requests().rev().find(|it| leans_back && it.event < request.event)?;
+        let between = &self.material.session.events[earlier.event.index() + 1..request.event.index()];
+        let only_talk = between.iter().all(|it| matches!(it.kind, EventKind::Reply(_) | EventKind::Stop(_)));
+        only_talk.then(|| format!(", after their {}", self.quote(earlier)))
+    }
+
+    /// "I meant the other file" corrects how the agent took the request before it.
+    fn clarified(&self, request: &Message) -> Option<String> {
+        let (timeline, clarifies) = (&self.material.timeline, Cues::of(request.opening()).has(Cue::Clarifying));
+        let earlier = timeline.requests().rev().find(|it| clarifies && it.event < request.event)?;
+        let answer = timeline.replies().find(|(reply, _)| (earlier.event..request.event).contains(reply));
+        let answer = answer.map(|(reply, text)| {
+            let text = self.material.excerpt(&text.load(), REQUEST_CHARACTERS);
+            format!(", to which the agent had said \"{text}\" [{reply}]")
+        });
+        Some(format!(", which clarifies their {}{}", self.quote(earlier), answer.unwrap_or_default()))
     }
 
     pub(super) fn quote(&self, message: &Message) -> String {

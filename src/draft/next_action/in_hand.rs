@@ -190,7 +190,7 @@ impl Situation<'_> {
                 return None;
             }
             // A search or a probe says no by this code alone.
-            Exit::Code(1) if !pastes::reports_a_fault(&command.output.load()) => return None,
+            Exit::Code(1) if command.output.load().trim_start_matches("Exit code 1").trim().is_empty() => return None,
             Exit::Code(1..) | Exit::Failure if !is_check => format!("Deal with the failure of {line} [{event}]."),
             _ => return None,
         })

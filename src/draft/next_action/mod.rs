@@ -246,7 +246,11 @@ impl Situation<'_> {
                 self.closing_words()
             ),
         };
-        Item::action(Step::Finished, text, "the agent ended its turn, with no check failing and no todo open")
+        let reason = match self.checks.failing().next() {
+            Some(_) => "the agent ended its turn, and the checks that failed seem mended or beside its work",
+            None => "the agent ended its turn, with no check failing and no todo open",
+        };
+        Item::action(Step::Finished, text, reason)
     }
 
     fn closing_words(&self) -> String {

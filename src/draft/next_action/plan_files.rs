@@ -23,7 +23,8 @@ impl Situation<'_> {
         });
         let approved = progress.prompt.filter(|it| it.source == Source::Plan);
         let (event, plan) = proposed.or_else(|| approved.map(|it| (it.event, it.text.clone())))?;
-        let plan = material.clean(&plan);
+        // The person may have refused or narrowed it since.
+        let plan = material.timeline.messages.iter().all(|said| said.event <= event).then(|| material.clean(&plan))?;
         let is_edited =
             |name: &&str| self.edits.0.iter().any(|edit| edit.last > event && file_name(&edit.path) == *name);
         let (edited, mut left): (Vec<_>, Vec<_>) = files_to_change(&plan).into_iter().partition(is_edited);
@@ -39,7 +40,8 @@ impl Situation<'_> {
 /// The names of the files that stand in a heading or open a line, in order, unless they are to stay as they are.
 fn files_to_change(plan: &str) -> Vec<&str> {
     let (mut names, mut is_left_alone) = (Vec::new(), false);
-    let leaves_alone = |text: &str| Cues::of(text).has(Cue::Untouched);
+    let leaves_alone =
+        |text: &str| [Cue::Untouched, Cue::Negation, Cue::Prohibition].iter().any(|cue| Cues::of(text).has(*cue));
     for line in outside_fences(plan).flat_map(str::lines) {
         let is_heading = line.starts_with('#');
         if is_heading || line.trim_end_matches([':', ' ']).ends_with("**") && line.starts_with("**") {

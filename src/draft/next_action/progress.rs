@@ -47,41 +47,50 @@ pub enum Announced {
     Passed,
 }
 
+impl Announced {
+    /// Of what was `said` last, which the agent did if it `has_spoken`.
+    fn of(material: &Material, said: Option<EventNumber>, has_spoken: bool) -> Self {
+        let since = material.timeline.work_back_to(said).map(|(_, event)| event);
+        let acts: Vec<_> = since.clone().filter(|event| is_act(event)).take(ACTS_OF_A_STEP + 1).collect();
+        let is_command = |event: &Event| matches!(event.kind, EventKind::Command(_));
+        let look = if has_spoken { announced_look(&material.timeline) } else { None };
+        let has_gone_on = match acts.first() {
+            None => since.clone().nth(ACTS_OF_A_STEP).is_some(),
+            // Words that announce a command are behind once several have run, and those that announce a look once it is taken.
+            Some(last) if is_command(last) => {
+                acts.iter().filter(|act| is_command(act)).count() > COMMANDS_OF_A_STEP
+                    || matches!(look, Some(Self::Look(Some(_)))) && since.last().is_some_and(|first| !is_act(first))
+            }
+            Some(_) => false,
+        };
+        if has_gone_on
+            || acts.len() > ACTS_OF_A_STEP
+            || has_ticked_todo(material, said)
+            || has_spoken && has_had_notice(material, said)
+        {
+            return Self::Passed;
+        }
+        look.filter(|_| acts.is_empty()).unwrap_or(Self::InHand)
+    }
+}
+
 impl<'a> Progress<'a> {
     pub fn of(material: &'a Material, checks: &'a Checks) -> Self {
         let timeline = &material.timeline;
         let mut prompts = timeline.messages.iter().rev().filter(|it| *it.occasion != Occasion::MidTurn);
         let prompt = prompts.find(|it| it.role != Role::Response && timeline.sets_to_work(it));
-        let persons = timeline.messages.last().map(|message| message.event);
+        let last_message = timeline.messages.last().map(|message| message.event);
         let last_reply = timeline.replies().next().map(|(event, _)| event);
-        let mut since = timeline.work_back_to(last_reply.max(persons));
+        let mut since = timeline.work_back_to(last_reply.max(last_message));
         let plan = since.find(|(_, it)| matches!(it.kind, EventKind::Plan(_))).map(|(event, _)| event);
-        // What came before a plan only prepared it.
-        let (persons, last_said) = (persons.max(plan), last_reply.max(persons).max(plan));
-        let mut acts = timeline.work_back_to(last_said).filter(|(_, event)| is_act(event));
-        let last_act = acts.next();
-        let awaited = if last_act.is_none() && last_said > persons { awaited_command(material) } else { None };
-        let announced = match last_act {
-            _ if awaited.is_some() || last_said > persons && has_had_notice(material, last_said) => Announced::Passed,
-            _ if has_ticked_todo(material, last_said) || acts.nth(ACTS_OF_A_STEP - 1).is_some() => Announced::Passed,
-            // Words that announce a command are behind once several have run.
-            Some((_, Event { kind: EventKind::Command(_), .. }))
-                if timeline
-                    .work_back_to(last_said)
-                    .filter(|(_, it)| matches!(it.kind, EventKind::Command(_)) && is_act(it))
-                    .nth(COMMANDS_OF_A_STEP)
-                    .is_some() =>
-            {
-                Announced::Passed
-            }
-            Some((_, Event { kind: EventKind::Command(_), .. }))
-                if last_said > persons && has_looked_first(timeline, last_said) =>
-            {
-                Announced::Passed
-            }
-            None if timeline.work_back_to(last_said).nth(ACTS_OF_A_STEP).is_some() => Announced::Passed,
-            None if last_said > persons => announced_look(timeline).unwrap_or(Announced::InHand),
-            _ => Announced::InHand,
+        // An approved plan is the person's word, and what came before it only prepared it.
+        let persons = last_message.max(plan);
+        let (last_said, has_spoken) = (last_reply.max(persons), last_reply > persons);
+        let last_act = timeline.work_back_to(last_said).find(|(_, event)| is_act(event));
+        let awaited = if last_act.is_none() && has_spoken { awaited_command(material) } else { None };
+        let announced = match awaited {
+            Some(_) => Announced::Passed,
+            None => Announced::of(material, last_said, has_spoken),
         };
         let is_of_this_turn = |run: &Run| Some(run.event) > prompt.map(|prompt| prompt.event);
         let failing = checks
@@ -116,15 +125,17 @@ fn has_had_notice(material: &Material, said: Option<EventNumber>) -> bool {
 /// Not so a failure that the agent called unrelated, that a review only came across, or that a subagent still works on.
 pub fn is_to_be_mended(material: &Material, failure: &Run) -> bool {
     let timeline = &material.timeline;
-    let later: Vec<_> = timeline.replies().take_while(|(reply, _)| *reply > failure.event).take(MOST_LATER).collect();
-    let mut right_after = later.iter().rev().take(LATEST_REPLIES).chain(later.iter().take(LATEST_REPLIES));
-    let only_reviews = timeline.requests().next_back().is_some_and(|request| {
-        let cues = Cues::of(request.opening());
-        cues.has(Cue::Review) && !cues.has(Cue::Mending) && material.last_edit().is_none()
-    });
+    // The person may have disputed it, or asked for the fix all the same.
+    let mut said = timeline.messages.iter().rev().take(LATEST_REPLIES).take_while(|it| it.event > failure.event);
+    let insists = |it: &&Message| [Cue::Mending, Cue::Unrelated].iter().any(|cue| Cues::of(it.opening()).has(*cue));
+    let since = said.find(insists).map_or(failure.event, |it| it.event);
+    let later: Vec<_> = timeline.replies().take_while(|(reply, _)| *reply > since).take(MOST_LATER).collect();
+    let mut first_and_last = later.iter().rev().take(LATEST_REPLIES).chain(later.iter().take(LATEST_REPLIES));
+    let only_reviews =
+        timeline.requests().next_back().is_some_and(Message::asks_for_review) && material.last_edit().is_none();
     !only_reviews
         && !is_a_running_subagents(material, failure)
-        && !right_after.any(|(_, it)| calls_it_unrelated(&it.load()))
+        && !first_and_last.any(|(_, it)| calls_it_unrelated(&it.load()))
 }
 
 /// A subagent's events follow the call that set it to work.
@@ -168,12 +179,6 @@ fn announced_look(timeline: &Timeline) -> Option<Announced> {
         kind => matches!(kind, EventKind::Read { .. }),
     };
     Some(Announced::Look(timeline.work_back_to(Some(reply)).find(shows_something).map(|(look, _)| look)))
-}
-
-/// The last words announce only a look, and that was taken before the agent did anything else.
-fn has_looked_first(timeline: &Timeline, said: Option<EventNumber>) -> bool {
-    let first_step = timeline.work_back_to(said).last();
-    matches!(announced_look(timeline), Some(Announced::Look(Some(_)))) && first_step.is_some_and(|(_, it)| !is_act(it))
 }
 
 fn last_words(material: &Material, after: Option<EventNumber>) -> Option<String> {

@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use super::{Runner, Signal, tasks};
+use crate::evidence::outcome::MOST_FAILURES;
 use crate::text::prose;
 
 /// No summary is this long, and minified code or JSON on one line can be megabytes.
 const LONGEST_LINE: usize = 1000;
-const MOST_FAILURES: usize = 5;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Mark<'a> {

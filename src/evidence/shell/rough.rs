@@ -41,7 +41,7 @@ pub fn only_looks(line: &str) -> bool {
                     && call.operands(&["-C", "-c", "-m"]).iter().take(2).any(|it| SUBCOMMANDS.contains(it))
                 || call.has(&["--version", "--help"])
                 || call.program == "sed" && call.has(&["-n"])
-                || call.program == "awk" && !call.has(&["-i"])
+                || call.program == "awk" && !["-i ", " > ", "system("].iter().any(|writes| line.contains(writes))
         };
         segment.redirects.iter().all(|path| *path == "/dev/null") && Call::of(&segment.texts()).is_none_or(looks)
     })

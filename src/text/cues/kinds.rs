@@ -101,6 +101,8 @@ kinds! {
     Looking,
     /// A plan names a file without meaning to change it: "no changes", "for reference".
     Untouched,
+    /// An item is named in order to leave it out: "all except 1".
+    Excluding,
     /// A step for afterwards follows: "then".
     Later,
     /// As the opening, leans on the sentence before it: "this", "so".
