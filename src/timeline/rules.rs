@@ -261,6 +261,7 @@ impl Reversals {
                     && !rule.is_sweeping
                     && rule.forbids()
                     && !later.is_rule()
+                    && !Cues::of(&later.sentence).has(Cue::Negation)
             };
             shared * 2 > size && (is_same_subject && later.is_rule() || changes_course() || asks_for_it())
         };
@@ -286,6 +287,7 @@ mod tests {
             ("Use pnpm, not npm.", "Use npm instead of pnpm.", true),
             ("Always use tabs for indentation.", "From now on use spaces for indentation, not tabs.", true),
             ("Never push to main.", "push to main", false),
+            ("Do not push yet.", "/commit-no-push", false),
             ("Do not edit the tests.", "Do not edit the tests in legacy/.", false),
             ("Do not edit the tests.", "Why do the tests fail after the edit?", false),
             ("Do not change total().", "Actually, do not change total() or subtotal().", false),
