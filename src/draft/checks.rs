@@ -52,7 +52,7 @@ impl Checks {
             let rerun = rerun_after_change(&run);
             let is_committed = rerun.is_some() && material.activity.commits.last().map(|it| it.event) > rerun;
             let is_passed_by = mended_by.is_some()
-                || failures_pass_later(material, &run)
+                || failures_pass_later(material, &run).is_some()
                 || is_committed
                 || is_earlier && run.stale_since.is_some() && !later_passes.is_empty();
             // Tests that ran later have compiled the code.
@@ -141,25 +141,26 @@ pub fn rerun_after_change(run: &CheckRun) -> Option<EventNumber> {
 /// single test of it, which the ledger cannot see.
 fn pass_after<'a>(material: &'a Material, run: &CheckRun) -> Option<&'a CheckRun> {
     let changed = run.stale_since?;
-    let mut later = material.latest_checks().iter().rev().take(MOST_COMPARED).take_while(|it| it.event >= changed);
-    later.find(|later| {
+    let later = material.latest_checks().iter().rev().take(MOST_COMPARED).take_while(|it| it.event >= changed);
+    let passes = later.filter(|later| {
         let is_alike = later.kind == run.kind
             || later.kind == CheckKind::Other
             || later.kind == CheckKind::Test && run.kind == CheckKind::Build;
         later.outcome == Outcome::Passed && is_alike && (later.folder.is_none() || later.folder == run.folder)
-    })
+    });
+    passes.min_by_key(|pass| !pass.picked.is_empty())
 }
 
-/// Whether a check after the next edit, whatever its own outcome, printed each test that had failed as passing.
-fn failures_pass_later(material: &Material, run: &CheckRun) -> bool {
-    let Some(changed) = run.stale_since.filter(|_| run.names_all_failures()) else { return false };
+/// A check after the next edit that printed each test that had failed as passing, whatever its own outcome.
+fn failures_pass_later(material: &Material, run: &CheckRun) -> Option<EventNumber> {
+    let changed = run.stale_since.filter(|_| run.names_all_failures())?;
     let later = material.latest_checks().iter().rev().take(MOST_READ).take_while(|it| it.event >= changed);
     let overlaps = |it: &&CheckRun| {
         it.folder == run.folder
             && (run.picked.is_empty() || it.picked.is_empty() || it.picked.iter().any(|part| run.picked.contains(part)))
     };
-    later.filter(overlaps).filter_map(|it| material.session.event(it.event)).any(|event| {
-        let EventKind::Command(command) = &event.kind else { return false };
+    later.filter(overlaps).map(|it| it.event).find(|event| {
+        let Some(EventKind::Command(command)) = material.session.event(*event).map(|it| &it.kind) else { return false };
         let output = command.output.load();
         run.failures.iter().all(|test| evidence::shows_passing(&output, test))
     })
@@ -185,6 +186,12 @@ fn basis<'a>(material: &Material, run: &'a Run, told: &mut HashSet<&'a str>) -> 
     let explanation = recorded.basis.explain();
     let changed = recorded.stale_since.map(|edit| changed_at(material, edit));
     match run.check.outcome {
+        Outcome::Failed
+            if run.check.age == CheckAge::PassedBy
+                && let Some(later) = failures_pass_later(material, recorded) =>
+        {
+            format!("It may be mended: files changed, and then its failing tests were printed as passing [{later}].")
+        }
         Outcome::Failed if run.check.age == CheckAge::PassedBy => match pass_after(material, recorded) {
             Some(pass) => {
                 let command = prose::code(&material.excerpt(&pass.command, 80));

@@ -3,7 +3,7 @@
 use super::material::Material;
 use crate::document::{GoalPlace, Item, ItemKind, RequestState, Source};
 use crate::session::{Event, EventKind, EventNumber, Occasion};
-use crate::text::cues::Cue;
+use crate::text::cues::{Cue, Cues};
 use crate::timeline::binding::{self, Lifetime};
 use crate::timeline::rules::Rule;
 use crate::timeline::{Message, Role, pastes, questions};
@@ -103,7 +103,10 @@ fn may_be_dealt_with(material: &Material, request: &Message, purpose: &Message) 
             !it.is_question()
                 && binding::bare_orders(&it.text).any(|order| order.has(Cue::Committing) || order.has(Cue::Pushing))
         });
+    let is_planned = Cues::of(request.opening()).opens_with(Cue::Plan)
+        && timeline.work_back_to(Some(request.event)).skip(1).any(|(_, it)| matches!(it.kind, EventKind::Plan(_)));
     has_gone_on
+        || is_planned
         || is_rounded_off
         || was_delivered
         || (is_remark || request.is_question()) && was_taken_up

@@ -220,7 +220,9 @@ impl Stance {
 
 impl Reversals {
     pub fn add(&mut self, message: &str) {
-        if message.len() > LONG_MESSAGE {
+        let is_bare_command =
+            message.starts_with('/') && message.lines().next().is_some_and(|call| !call.contains(' '));
+        if message.len() > LONG_MESSAGE || is_bare_command {
             return;
         }
         sentences(message).filter(|it| !it.ends_with(['?', '？'])).for_each(|sentence| self.add_sentence(sentence));
@@ -287,7 +289,7 @@ mod tests {
             ("Use pnpm, not npm.", "Use npm instead of pnpm.", true),
             ("Always use tabs for indentation.", "From now on use spaces for indentation, not tabs.", true),
             ("Never push to main.", "push to main", false),
-            ("Do not push yet.", "/commit-no-push", false),
+            ("Do not push yet.", "commit, no push", false),
             ("Do not edit the tests.", "Do not edit the tests in legacy/.", false),
             ("Do not edit the tests.", "Why do the tests fail after the edit?", false),
             ("Do not change total().", "Actually, do not change total() or subtotal().", false),

@@ -161,6 +161,8 @@ impl Situation<'_> {
         let is_owed =
             |cue, done: Option<EventNumber>| done < Some(prompt.event) && orders.iter().any(|it: &Cues| it.has(cue));
         let last_commit = activity.commits.last().map(|commit| commit.event);
+        let switch = activity.branch.as_ref().map(|(event, _)| *event);
+        let has_pull_request = activity.pull_requests.last().is_some_and(|it| Some(it.event) > switch);
         let is_under_way = |step: GitStep| {
             progress
                 .last_act
@@ -171,6 +173,7 @@ impl Situation<'_> {
                 .then(|| format!("commit{}", self.edits_since(last_commit))),
             (is_owed(Cue::Pushing, activity.last_push) && !is_under_way(GitStep::Push)).then(|| "push".into()),
             (is_owed(Cue::Proposing, activity.pull_requests.last().map(|it| it.event))
+                && !has_pull_request
                 && !is_under_way(GitStep::Propose))
             .then(|| "open the pull request".into()),
         ];

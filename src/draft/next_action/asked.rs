@@ -126,7 +126,8 @@ impl Situation<'_> {
     fn reply_taken_up(&self, request: &Message) -> Option<String> {
         let (cues, own_words) = (Cues::of(request.opening()), topic(&request.text).len());
         let is_bare = own_words <= usize::from(cues.has(Cue::Pointing)) && request.role != Role::Routine;
-        if !is_bare && !(cues.has(Cue::Mending) && own_words <= LOOSE_WORDS) {
+        let is_loose_fix = cues.has(Cue::Mending) && own_words <= LOOSE_WORDS;
+        if !is_bare && !is_loose_fix {
             return None;
         }
         let (event, reply) = self.material.timeline.replies().find(|(event, _)| *event < request.event)?;
