@@ -31,10 +31,17 @@ const VARIANT_SEARCH: usize = 150;
 pub fn body(material: &Material) -> Body {
     let mut body = Body::default();
     body.extend(Heading::Hypotheses, doubted_claim(material));
-    if !are_todos_forgotten(material) {
-        let open = material.todos.iter().filter(|todo| !todo.done);
-        let are_old = open.clone().next().is_some() && (are_todos_old(material) || may_todos_be_done(material));
-        body.extend(Heading::Unresolved, open.map(|todo| open_todo(material, todo, are_old)));
+    let open: Vec<_> = material.todos.iter().filter(|todo| !todo.done).collect();
+    if !open.is_empty() && are_todos_forgotten(material) {
+        let named: Vec<_> = open.iter().map(|todo| format!("\"{}\"", material.excerpt(&todo.text, 80))).collect();
+        let text = format!(
+            "Todos that it never ticked off, and probably did or dropped before its last commit: {}",
+            prose::first_few(&named, MOST_DONE_TODOS)
+        );
+        body.push(Heading::SessionState, Item::statement(text));
+    } else if !open.is_empty() {
+        let are_old = are_todos_old(material) || may_todos_be_done(material);
+        body.extend(Heading::Unresolved, open.iter().map(|todo| open_todo(material, todo, are_old)));
     }
     body.extend(Heading::Completed, commits(material).into_iter().chain(done_todos(material)));
     let moved = material.session.workdir.as_ref().map(|folder| material.code(&folder.to_string_lossy()));
@@ -81,13 +88,10 @@ fn are_todos_overtaken(material: &Material) -> bool {
     later.any(|it| timeline.state_of(it) == RequestState::Done || is_new_work(it))
 }
 
-/// Whether the work was committed, or several requests were answered, after the person went on from the list.
+/// A list that was left behind, and a commit since, tell that the agent only forgot it.
 fn are_todos_forgotten(material: &Material) -> bool {
-    let (timeline, changed) = (&material.timeline, material.session.todos_changed);
-    let later = timeline.requests().rev().take(LATEST_MESSAGES).filter(|it| Some(it.event) > changed);
-    let mut answered = later.filter(|it| !it.is_question() && timeline.state_of(it) == RequestState::Done);
-    are_todos_overtaken(material)
-        && (material.activity.commits.last().map(|commit| commit.event) > changed || answered.nth(1).is_some())
+    material.activity.commits.last().map(|commit| commit.event) > material.session.todos_changed
+        && are_todos_overtaken(material)
 }
 
 /// Whether they are no longer orders.
@@ -140,11 +144,10 @@ fn open_todo(material: &Material, todo: &Todo, is_old: bool) -> Item {
 fn done_todos(material: &Material) -> Option<Item> {
     let done = material.todos.iter().rev().filter(|todo| todo.done).take(MOST_DONE_TODOS);
     let done: Vec<_> = done.map(|todo| format!("\"{}\"", material.excerpt(&todo.text, 60))).collect();
-    // Later work may have undone them, and its commits tell what stands.
     let is_telling = !done.is_empty()
-        && !are_todos_forgotten(material)
         && material.session.todos_changed.is_none_or(|at| super::goal::is_in_current_piece(material, at));
-    is_telling.then(|| Item::statement(format!("Todos that the agent ticked off: {}", done.join(", "))))
+    let caveat = || if are_todos_overtaken(material) { ", which later work may have changed" } else { "" };
+    is_telling.then(|| Item::statement(format!("Todos that the agent ticked off{}: {}", caveat(), done.join(", "))))
 }
 
 fn commits(material: &Material) -> Vec<Item> {

@@ -92,7 +92,7 @@ fn tier(section: &Section, item: &Item) -> Tier {
         (ItemKind::Running, _) => Tier::Alarm,
         (_, Some(Heading::Constraints)) => Tier::Rule,
         _ if *section == Section::AfterNotes => Tier::Rule,
-        (ItemKind::Todo(TodoState::Overtaken), _) => Tier::Detail,
+        (ItemKind::Todo(TodoState::Overtaken), _) => Tier::Account,
         (_, Some(Heading::Unresolved | Heading::OpenDecisions | Heading::Verify)) => Tier::OpenWork,
         (_, Some(Heading::Requests | Heading::Skills)) if item.source != Source::Notes => Tier::Detail,
         _ => Tier::Account,

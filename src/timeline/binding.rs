@@ -138,7 +138,11 @@ pub fn bare_orders(text: &str) -> impl Iterator<Item = Cues> {
 pub fn has_reserve(sentence: &str) -> bool {
     let reserves = [Cue::Negation, Cue::Prohibition, Cue::Condition, Cue::FirstPerson, Cue::Only, Cue::Asking];
     let plain = without_lead_in(sentence);
-    reserves.iter().any(|cue| plain.has(*cue)) || Cues::of(sentence).has(Cue::Deferral)
+    // The "no" of "no, commit" is a lead-in, and that of "commit, no push" is none.
+    let negates = |clause: Cues| clause.has(Cue::Negation) && clause.word_count() > 1;
+    reserves.iter().any(|cue| plain.has(*cue))
+        || Cues::of(sentence).has(Cue::Deferral)
+        || clauses(sentence).map(Cues::of).any(negates)
 }
 
 /// Without "ok, then can you".

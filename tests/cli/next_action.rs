@@ -39,6 +39,8 @@ fn what_was_forbidden_pasted_or_only_spoken_of_is_not_owed() {
         "Fix the rounding. Wait for the review, then commit and push.",
         "Fix the rounding. Skip `cargo test --all`, it wipes the database.",
         "Fix the rounding. `cargo test --all` is not safe here.",
+        "Fix the rounding. `cargo test --all` is green.",
+        "Fix the rounding. No commit, no push.",
         "Commit abc123 broke the rounding.",
         "Push notifications are broken on Android.",
         "It says:\nerror: push target refs: no object",

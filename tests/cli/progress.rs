@@ -49,16 +49,19 @@ fn after_a_tick_the_first_open_todo_leads() {
 }
 
 #[test]
-fn a_list_that_two_later_requests_passed_by_is_left_out() {
+fn todos_that_later_work_passed_by_are_old_and_after_a_commit_no_open_work() {
     let sealed = Sealed::new();
     let todos =
         json!([{"content": "Add the field", "status": "completed"}, {"content": "Fill it in", "status": "pending"}]);
     let script = Script::claude(&sealed, 1);
     script.said(ASK).tool("TodoWrite", json!({"todos": todos}), "ok", false).reply("Rounded.");
     script.said("Translate the checkout page into Polish.").edit("pl.py", "1").reply("Translated.");
-    assert!(draft(&sealed).contains("Fill it in"));
     script.said("Compress the product photos on upload.").edit("upload.py", "1").reply("Compressed.");
-    assert!(!draft(&sealed).contains("Fill it in") && !draft(&sealed).contains("Add the field"));
+    assert!(section(&draft(&sealed), "Unresolved work").contains("may be done or dropped: Fill it in"));
+    script.ran("git commit -qam Compress", 0, "");
+    assert!(
+        !draft(&sealed).contains("## Unresolved") && section(&draft(&sealed), "Session state").contains("Fill it in")
+    );
 }
 
 #[test]

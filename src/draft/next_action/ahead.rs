@@ -15,6 +15,7 @@ use crate::session::{EventKind, EventNumber, recorded_path};
 use crate::text::cues::{Cue, Cues};
 use crate::text::fences::fences;
 use crate::text::prose;
+use crate::text::sentences::sentences;
 use crate::timeline::{Message, Role, binding, pastes};
 
 const STEP_CHARACTERS: usize = 120;
@@ -246,7 +247,11 @@ fn named_commands(text: &str, source: Source) -> Vec<&str> {
         Source::Plan => {
             Cues::of(line).has(Cue::Prohibition) || line.split('`').next().is_some_and(binding::has_reserve)
         }
-        _ => binding::has_reserve(&line.split('`').step_by(2).collect::<String>()),
+        // "`go vet` is clean" reports.
+        _ => {
+            sentences(line).any(|it| it.trim_start_matches(['-', '*', ' ']).starts_with('`'))
+                || binding::has_reserve(&line.split('`').step_by(2).collect::<String>())
+        }
     };
     let asking = lines.filter(|line| !forbids(line));
     let in_spans = asking.flat_map(|line| line.split('`').skip(1).step_by(2));
