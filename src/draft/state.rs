@@ -208,6 +208,14 @@ fn host(material: &Material) -> Vec<Item> {
         let text = format!("Opened pull request {}{}", material.clean(&request.address), earlier(request.event));
         items.push(Item::statement(text).at(request.event));
     }
+    for (event, named) in activity.merges.iter().rev().take(MOST_COMMITS) {
+        let which = if named.is_empty() {
+            "its branch's pull request".into()
+        } else {
+            format!("pull request {}", material.code(named))
+        };
+        items.push(Item::statement(format!("Merged {which}")).at(*event));
+    }
     let linked = material.session.pull_request.as_deref().filter(|_| activity.pull_requests.is_empty());
     items.extend(linked.map(|address| Item::statement(format!("Its pull request is {}", material.clean(address)))));
     items.extend(activity.replies.last().map(|(event, text)| {

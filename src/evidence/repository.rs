@@ -24,6 +24,8 @@ pub struct Activity {
     /// The remote and the branch, where that push named both.
     pub pushed_to: Option<String>,
     pub pull_requests: Vec<PullRequest>,
+    /// The pull requests that it merged, each by the number, address or branch that the command gave, if any.
+    pub merges: Vec<(EventNumber, String)>,
     /// Comments and reviews that were posted, each as the start of its text.
     pub replies: Vec<(EventNumber, String)>,
     /// One that was not seen to be concluded or given up.
@@ -198,6 +200,16 @@ impl Activity {
                 let title = value_of(&words, &["--title", "-t"]).map(String::from);
                 self.pull_requests.extend(address.map(|address| PullRequest { event, address: address.into(), title }));
             }
+            // With `--auto`, the host merges it later or never.
+            ("gh", ["pr", "merge", rest @ ..])
+                if succeeded
+                    && step.hidden_by.is_none()
+                    && !call.has(&["--auto", "--disable-auto", "--help"])
+                    && !output.contains("merge queue") =>
+            {
+                let named = rest.first().filter(|word| !word.starts_with('-') && !word.contains('$'));
+                self.merges.push((event, named.copied().unwrap_or_default().into()));
+            }
             ("gh" | "glab", ["pr" | "mr" | "issue", "comment" | "review" | "note", ..] | ["api", ..]) if succeeded => {
                 let is_reply = call.subcommand() != "api"
                     || words.iter().any(|it| it.ends_with("/replies") || it.ends_with("/comments"));
@@ -297,13 +309,14 @@ fn may_act(line: &str) -> bool {
             " checkout ",
             " reset ",
             " init",
+            " filter-",
             " cherry-pick ",
             " revert ",
             " merge ",
             " rebase",
             " pull",
         ])
-        || says(&["gh ", "glab "]) && says(&[" create", " checkout ", "body"])
+        || says(&["gh ", "glab "]) && says(&[" create", " checkout ", " merge", "body"])
 }
 
 /// `   1a2b3c4..5d6e7f8  main -> main`, which a fetch prints with the remote's name before the second.

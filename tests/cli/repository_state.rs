@@ -125,3 +125,24 @@ fn a_file_that_was_restored_after_its_commit_counts_as_edited() {
         assert!(section(&draft(&sealed), "Repos / files / paths").starts_with(label), "{}", draft(&sealed));
     }
 }
+
+#[test]
+fn a_pull_request_is_merged_only_when_the_command_shows_it() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("gh pr merge 7 --auto", 0, "").ran("gh pr merge 8 2>&1 | tail -1", 0, "not mergeable");
+    script.ran("gh pr merge 9", 1, "not mergeable").ran("gh pr merge 12 --squash", 0, "");
+    assert_eq!(section(&draft(&sealed), "Session state"), "- Merged pull request `12` [e5]");
+}
+
+#[test]
+fn commits_from_before_a_filter_of_history_are_marked() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).ran("git commit -am Round", 0, "[main 1a2b3c4] Round").ran(
+        "git filter-branch -f --msg-filter cat",
+        0,
+        "",
+    );
+    assert!(section(&draft(&sealed), "Completed work").contains("before a rewrite of history"));
+}
