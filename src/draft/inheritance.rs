@@ -140,7 +140,8 @@ impl Inheritance {
         if !body.items(Heading::Constraints).is_empty() {
             let reversals = material.timeline.reversals();
             body.retain(|section, item| {
-                *section != Heading::Constraints.into() || !reversals.reverse(&item.statement_text())
+                *section != Heading::Constraints.into()
+                    || !reversals.reverse_after(&item.statement_text(), item.question.as_deref())
             });
         }
         let is_noted_again = |fact: &Item| noted.all_items().any(|item| item.words().starts_with(&fact.words()));

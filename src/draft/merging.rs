@@ -21,7 +21,7 @@ pub fn merge(noted: &mut Body, mut gathered: Body, retired: &[Item], findings: &
         Section::Known(Heading::OpenDecisions) => !is_settled_by(item, noted.items(Heading::Decisions)),
         // An agent's notes replace what earlier notes laid down. The person's own rule goes only by name.
         Section::Known(Heading::Constraints) => {
-            item.source != Source::Notes || !noted_rules.reverse(&item.statement_text())
+            item.source != Source::Notes || !noted_rules.reverse_after(&item.statement_text(), item.question.as_deref())
         }
         _ => true,
     });
@@ -106,15 +106,17 @@ impl Statements {
 /// A narrower rule holds the words of a wider one, so only its equal stands for a rule. Nothing stands for a check but that check.
 fn append_new(body: &mut Body, gathered: Body) {
     for (section, items) in gathered.sections() {
-        let mut said: Vec<_> = body.items(section.clone()).iter().map(Item::words).collect();
-        let mut checks = HashSet::new();
         let are_rules = *section == Heading::Constraints.into();
+        // The same words may point at different things.
+        let words_of = |item: &Item| item.words() + item.question.as_deref().filter(|_| are_rules).unwrap_or_default();
+        let mut said: Vec<_> = body.items(section.clone()).iter().map(words_of).collect();
+        let mut checks = HashSet::new();
         for item in items {
             let is_new = match &item.kind {
                 ItemKind::Check(check) => checks.insert(check.line()),
                 ItemKind::Command { .. } => true,
                 _ => {
-                    let words = item.words();
+                    let words = words_of(item);
                     let is_new = !said.iter().any(|earlier| *earlier == words || !are_rules && covers(earlier, &words));
                     said.push(words);
                     is_new

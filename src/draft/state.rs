@@ -209,11 +209,8 @@ fn host(material: &Material) -> Vec<Item> {
         items.push(Item::statement(text).at(request.event));
     }
     for (event, named) in activity.merges.iter().rev().take(MOST_COMMITS) {
-        let which = if named.is_empty() {
-            "its branch's pull request".into()
-        } else {
-            format!("pull request {}", material.code(named))
-        };
+        let which =
+            named.as_ref().map_or("a pull request".into(), |named| format!("pull request {}", material.code(named)));
         items.push(Item::statement(format!("Merged {which}")).at(*event));
     }
     let linked = material.session.pull_request.as_deref().filter(|_| activity.pull_requests.is_empty());

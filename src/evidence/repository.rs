@@ -25,7 +25,7 @@ pub struct Activity {
     pub pushed_to: Option<String>,
     pub pull_requests: Vec<PullRequest>,
     /// The pull requests that it merged, each by the number, address or branch that the command gave, if any.
-    pub merges: Vec<(EventNumber, String)>,
+    pub merges: Vec<(EventNumber, Option<String>)>,
     /// Comments and reviews that were posted, each as the start of its text.
     pub replies: Vec<(EventNumber, String)>,
     /// One that was not seen to be concluded or given up.
@@ -201,14 +201,29 @@ impl Activity {
                 self.pull_requests.extend(address.map(|address| PullRequest { event, address: address.into(), title }));
             }
             // With `--auto`, the host merges it later or never.
-            ("gh", ["pr", "merge", rest @ ..])
+            ("gh", ["pr", "merge", ..])
                 if succeeded
                     && step.hidden_by.is_none()
-                    && !call.has(&["--auto", "--disable-auto", "--help"])
+                    && !command.line.contains("||")
+                    && !call.has(&["--auto", "--disable-auto", "--help", "-h"])
                     && !output.contains("merge queue") =>
             {
-                let named = rest.first().filter(|word| !word.starts_with('-') && !word.contains('$'));
-                self.merges.push((event, named.copied().unwrap_or_default().into()));
+                let operands = call.operands(&[
+                    "-R",
+                    "--repo",
+                    "-b",
+                    "--body",
+                    "-F",
+                    "--body-file",
+                    "-t",
+                    "--subject",
+                    "-A",
+                    "--author-email",
+                    "--match-head-commit",
+                ]);
+                let named = operands.get(2).filter(|word| !word.contains('$'));
+                let repository = value_of(&words, &["-R", "--repo"]).map(|name| format!("{name}#")).unwrap_or_default();
+                self.merges.push((event, named.map(|named| repository + named)));
             }
             ("gh" | "glab", ["pr" | "mr" | "issue", "comment" | "review" | "note", ..] | ["api", ..]) if succeeded => {
                 let is_reply = call.subcommand() != "api"

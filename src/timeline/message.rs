@@ -109,7 +109,8 @@ impl<'s> Message<'s> {
         let is_early = |place: Range<usize>| {
             let before = &cues.words[..place.start];
             before.matches(' ').count() <= WORDS_BEFORE_A_VERB
-                && (cues.opens_with(Cue::TaskVerb) || words::stem_hashes(before).is_empty())
+                && (cues.opens_with(Cue::Nudge) || words::stem_hashes(before).is_empty())
+                && !cues.opens_with(Cue::Deferral)
         };
         cues.places(Cue::Review).any(is_early) && !cues.has(Cue::Mending)
     }

@@ -19,8 +19,6 @@ const LONGEST_POINTING: usize = 4;
 /// The latest rules are looked for among the events before them.
 const MOST_TRACED: usize = 12;
 const TRACED_EVENTS: usize = 8;
-/// "Do not touch or revert" has no more words before its object.
-const VERBS_OF_A_RULE: usize = 5;
 const ANTECEDENT_CHARACTERS: usize = 240;
 /// What makes a sentence a rule, as opposed to what it is about.
 const WORDING: [Cue; 9] = [
@@ -54,29 +52,15 @@ impl Timeline<'_> {
         for message in typed {
             let own = if message.source == Source::Template { Vec::new() } else { of_message(message, clean) };
             let own = own.into_iter().rev();
-            rules.extend(own.filter(|rule| !later.reverse(&rule.text) && !self.is_spent(rule, message)));
+            rules.extend(own.filter(|rule| {
+                !later.reverse_after(&rule.text, rule.antecedent.as_deref()) && !self.is_spent(rule, message)
+            }));
             later.add(&message.orders());
         }
         let mut latest = 0..MOST_TRACED;
         rules.retain(|rule| latest.next().is_none() || !self.is_pasted_back(rule));
-        rules.iter_mut().take(MOST_TRACED).for_each(|rule| rule.antecedent = self.antecedent(rule, clean));
         rules.reverse();
         rules
-    }
-
-    /// What stands before "do not revert those" in its line.
-    fn antecedent(&self, rule: &Rule, clean: Clean) -> Option<String> {
-        let cues = Cues::of(clauses(&rule.text).find(|clause| lifetime(clause).is_some()).unwrap_or(&rule.text));
-        let points_back = |place: Range<usize>| {
-            cues.words[..place.start].matches(' ').count() <= VERBS_OF_A_RULE
-                && cues.places(Cue::Anaphor).any(|it| it == place)
-        };
-        let leans_back = cues.ends_with(Cue::Negation) || cues.places(Cue::Pointing).any(points_back);
-        let text = clean(&self.message_at(rule.event).filter(|_| leans_back)?.text);
-        let line = text.split_once(&rule.text)?.0.rsplit('\n').next()?;
-        let sentence =
-            sentences(line).last().filter(|it| it.contains(char::is_alphabetic) && lifetime(it).is_none())?;
-        Some(prose::shorten(sentence, ANTECEDENT_CHARACTERS))
     }
 
     /// Whether the agent wrote these very words shortly before, as in a draft that the person comments on.
@@ -147,20 +131,45 @@ fn of_message(message: &Message, clean: Clean) -> Vec<Rule> {
         Role::AboutHandoff => !handoff_talk::is_about_the_document(sentence),
         // The reason for refusing one call binds that call: "not this", "let's not".
         Role::Refusal => {
-            let cues = Cues::of(sentence);
-            let is_about_the_call = (cues.has(Cue::Anaphor) || cues.has(Cue::Narration)) && !cues.has(Cue::Sweeping);
+            let cues = binding_clause(sentence);
+            let is_about_the_call =
+                (object_that_points(&cues).is_some() || cues.has(Cue::Narration)) && !cues.has(Cue::Sweeping);
             *lifetime == Lifetime::Standing && opens_as_order(sentence) && !is_about_the_call
         }
         _ => true,
     };
     let has_object = |(sentence, _): &(&str, _)| !Stance::of(sentence).subject.is_empty();
-    let rule = |(text, lifetime): (&str, _)| Rule {
+    let rule = |(sentence, lifetime): (&str, _)| Rule {
         event: message.event,
-        text: without_errands(text).into(),
+        text: without_errands(sentence).into(),
         lifetime,
-        antecedent: None,
+        antecedent: antecedent(&text, sentence),
     };
     in_text(&text).into_iter().filter(binds_the_work).filter(has_object).map(rule).collect()
+}
+
+/// What stands before "do not revert those" in its line. `rule` is a slice of `message`.
+fn antecedent(message: &str, rule: &str) -> Option<String> {
+    let line = message[..rule.as_ptr().addr() - message.as_ptr().addr()].rsplit('\n').next()?;
+    let sentence = sentences(line).last().filter(|it| it.contains(char::is_alphabetic))?;
+    let cues = binding_clause(rule);
+    let points_back = cues.ends_with(Cue::Negation)
+        || object_that_points(&cues).is_some_and(|it| cues.places(Cue::Pointing).any(|other| other == it));
+    (points_back && lifetime(sentence).is_none()).then(|| prose::shorten(sentence, ANTECEDENT_CHARACTERS))
+}
+
+fn binding_clause(rule: &str) -> Cues {
+    Cues::of(clauses(rule).find(|clause| lifetime(clause).is_some()).unwrap_or(rule))
+}
+
+/// The "this" of "do not check this in", but not the "that" of "do not delete files that are new".
+fn object_that_points(clause: &Cues) -> Option<Range<usize>> {
+    let is_object = |place: &Range<usize>| {
+        let before = &clause.words[..place.start];
+        let verbs = before.split(" or ").last().unwrap_or(before);
+        words::stem_hashes(&Cues::of(verbs).without(Cue::Prohibition)).len() <= 1
+    };
+    clause.places(Cue::Anaphor).find(is_object)
 }
 
 /// "Make meaningful commits" of "fix it on a new branch, make meaningful commits, and push".
@@ -220,9 +229,8 @@ impl Stance {
 
 impl Reversals {
     pub fn add(&mut self, message: &str) {
-        let is_bare_command =
-            message.starts_with('/') && message.lines().next().is_some_and(|call| !call.contains(' '));
-        if message.len() > LONG_MESSAGE || is_bare_command {
+        // What follows a command's name is that command's business.
+        if message.len() > LONG_MESSAGE || message.starts_with('/') {
             return;
         }
         sentences(message).filter(|it| !it.ends_with(['?', '？'])).for_each(|sentence| self.add_sentence(sentence));
@@ -236,6 +244,14 @@ impl Reversals {
         let stance = Stance::of(sentence);
         stance.subject.iter().for_each(|stem| self.by_stem.entry(stem.clone()).or_default().push(self.stances.len()));
         self.stances.push(stance);
+    }
+
+    /// A rule that points at things is about those too, unless it points at the work that was just asked for.
+    pub fn reverse_after(&self, rule: &str, antecedent: Option<&str>) -> bool {
+        match antecedent.filter(|it| !Cues::of(it).opens_with(Cue::TaskVerb)) {
+            Some(things) => self.reverse_whole(&format!("{rule} {things}")),
+            None => self.reverse(rule),
+        }
     }
 
     /// Of "write it down, don't commit", it is enough to take back the half that binds.
@@ -263,7 +279,8 @@ impl Reversals {
                     && !rule.is_sweeping
                     && rule.forbids()
                     && !later.is_rule()
-                    && !Cues::of(&later.sentence).has(Cue::Negation)
+                    && !clauses(&later.sentence)
+                        .any(|it| Cues::of(it).has(Cue::Negation) && !Stance::of(it).subject.is_disjoint(&rule.subject))
             };
             shared * 2 > size && (is_same_subject && later.is_rule() || changes_course() || asks_for_it())
         };
@@ -289,6 +306,8 @@ mod tests {
             ("Use pnpm, not npm.", "Use npm instead of pnpm.", true),
             ("Always use tabs for indentation.", "From now on use spaces for indentation, not tabs.", true),
             ("Never push to main.", "push to main", false),
+            ("Don't push yet.", "No problem, push the branch.", true),
+            ("Don't commit yet.", "/review the commit", false),
             ("Do not push yet.", "commit, no push", false),
             ("Do not edit the tests.", "Do not edit the tests in legacy/.", false),
             ("Do not edit the tests.", "Why do the tests fail after the edit?", false),

@@ -79,7 +79,11 @@ fn a_rule_outlasts_the_edit_the_commit_and_the_other_work_after_it() {
 
 #[test]
 fn a_ban_in_a_refusal_lasts_only_if_it_names_its_object() {
-    for (reason, lasts) in [("Do not touch the migrations folder.", true), ("don't check this in", false)] {
+    for (reason, lasts) in [
+        ("Do not touch the migrations folder, it is shared.", true),
+        ("Do not delete files that are new.", true),
+        ("don't check this in", false),
+    ] {
         let sealed = Sealed::new();
         let script = Script::claude(&sealed, 1);
         let refusal = format!(

@@ -213,6 +213,8 @@ fn a_failure_leads_when_the_person_insists_or_only_mentions_a_review() {
     assert!(action(&sealed).starts_with("Make `"), "{}", action(&sealed));
     script.said("Why?").reply("It looks flaky.");
     assert!(action(&sealed).contains("seem mended or beside its work"), "{}", action(&sealed));
+    script.said("Yes, that one is flaky. Don't fix it.").reply("Understood.");
+    assert!(!action(&sealed).starts_with("Make `"), "{}", action(&sealed));
     script.said("It is not flaky.").reply("You are right.");
     assert!(action(&sealed).starts_with("Make `"), "{}", action(&sealed));
 }

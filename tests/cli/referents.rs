@@ -92,3 +92,16 @@ fn an_item_that_is_left_out_is_not_the_one_that_was_chosen() {
         );
     }
 }
+
+#[test]
+fn rules_that_point_at_different_things_both_outlast_a_commit() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script
+        .said(&format!("{ASK} Five files in demo/ are dirty. Do not commit those."))
+        .edit("billing.py", "1")
+        .reply("Fixed.");
+    script.said("The dumps in data/ are private. Do not commit those.").reply("Noted.").said("Commit the tax fix.");
+    let draft = draft(&sealed);
+    assert!(["demo/", "data/"].iter().all(|things| section(&draft, "Constraints").contains(things)), "{draft}");
+}

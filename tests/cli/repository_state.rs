@@ -131,7 +131,7 @@ fn a_pull_request_is_merged_only_when_the_command_shows_it() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
     script.said(ASK).ran("gh pr merge 7 --auto", 0, "").ran("gh pr merge 8 2>&1 | tail -1", 0, "not mergeable");
-    script.ran("gh pr merge 9", 1, "not mergeable").ran("gh pr merge 12 --squash", 0, "");
+    script.ran("gh pr merge 9", 1, "not mergeable").ran("gh pr merge --squash 12", 0, "");
     assert_eq!(section(&draft(&sealed), "Session state"), "- Merged pull request `12` [e5]");
 }
 

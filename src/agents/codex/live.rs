@@ -20,7 +20,10 @@ pub fn append(parts: Vec<Part>, live: &mut Vec<Entry>) {
     let mut last_sent_reply = None;
     let (mut entries, mut awaits_prompt) = (parts.into_iter().flat_map(|part| part.entries).peekable(), false);
     while let Some(entry) = entries.next() {
-        awaits_prompt = matches!(entry.fact, Fact::TurnStarted) || awaits_prompt && !is_shown_message(&entry);
+        awaits_prompt = matches!(entry.fact, Fact::TurnStarted)
+            || awaits_prompt
+                && !is_shown_message(&entry)
+                && !matches!(entry.fact, Fact::Sent(_) | Fact::Shown(_) | Fact::Call(_));
         // The client was stopped between the two records of a prompt.
         let is_cut_off = awaits_prompt && entries.peek().is_none();
         // A compaction's summary is first recorded as a reply that the person never saw.

@@ -16,6 +16,7 @@ const CLIENT_OPENINGS: &[&str] = &[
     "Another language model started",
     "You were originally given instructions from a user",
     "Warning: apply_patch was requested via",
+    "Warning: The maximum number of unified exec processes",
 ];
 
 /// How the prompts start that `/review` and `/init` send.

@@ -162,8 +162,9 @@ impl Situation<'_> {
         let is_owed =
             |cue, done: Option<EventNumber>| done < Some(prompt.event) && orders.iter().any(|it: &Cues| it.has(cue));
         let last_commit = activity.commits.last().map(|commit| commit.event);
+        let merge = activity.merges.last().map(|(event, _)| *event);
         let switch = activity.branch.as_ref().map(|(event, _)| *event);
-        let has_pull_request = activity.pull_requests.last().is_some_and(|it| Some(it.event) > switch);
+        let has_pull_request = activity.pull_requests.last().is_some_and(|it| Some(it.event) > switch.max(merge));
         let is_under_way = |step: GitStep| {
             progress
                 .last_act

@@ -127,7 +127,11 @@ pub fn is_to_be_mended(material: &Material, failure: &Run) -> bool {
     let timeline = &material.timeline;
     // The person may have disputed it, or asked for the fix all the same.
     let mut said = timeline.messages.iter().rev().take(LATEST_REPLIES).take_while(|it| it.event > failure.event);
-    let insists = |it: &&Message| [Cue::Mending, Cue::Unrelated].iter().any(|cue| Cues::of(it.opening()).has(*cue));
+    let insists = |it: &&Message| {
+        let asks_for_a_fix = |sentence| Cues::of(sentence).has(Cue::Mending) && !binding::has_reserve(sentence);
+        sentences(it.opening()).any(asks_for_a_fix)
+            || Cues::of(it.opening()).has(Cue::Unrelated) && !calls_it_unrelated(it.opening())
+    };
     let since = said.find(insists).map_or(failure.event, |it| it.event);
     let later: Vec<_> = timeline.replies().take_while(|(reply, _)| *reply > since).take(MOST_LATER).collect();
     let mut first_and_last = later.iter().rev().take(LATEST_REPLIES).chain(later.iter().take(LATEST_REPLIES));

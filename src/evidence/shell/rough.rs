@@ -29,8 +29,8 @@ impl<'a> Segment<'a> {
 /// Whether a line only looks at things, or waits for them.
 pub fn only_looks(line: &str) -> bool {
     const PROGRAMS: &[&str] = &[
-        "cat", "cd", "du", "echo", "find", "grep", "head", "ls", "nl", "printf", "pwd", "rg", "sleep", "stat", "tail",
-        "true", "wc", "which",
+        "cat", "cd", "diff", "du", "echo", "find", "grep", "head", "ls", "nl", "printf", "pwd", "rg", "sleep", "stat",
+        "tail", "true", "wc", "which",
     ];
     const SUBCOMMANDS: &[&str] = &["blame", "diff", "list", "log", "ls-files", "rev-parse", "show", "view"];
     segments(line).iter().filter(|segment| !segment.piped_into).all(|segment| {
