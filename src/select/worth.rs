@@ -4,7 +4,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use foldhash::fast::RandomState;
 
-use super::weights::{self, LENGTH_EXPONENT, Placed};
+use super::weights::{self, LENGTH_EXPONENT, Placed, Shares};
 use crate::document::{Body, Heading, Item, ItemKind, Source};
 use crate::search::Query;
 use crate::session::EventNumber;
@@ -19,13 +19,14 @@ const HALF_WORTH_BYTES: usize = 4_000;
 /// About what a quotation's speaker and pointer cost.
 const OVERHEAD_BYTES: f32 = 30.0;
 /// What a term is still worth after each time that it was told.
-const RETOLD: f32 = 0.5;
+const RETOLD: f32 = 0.45;
 /// A passage repeats what was told when less than this part of its terms' weight is new.
 const LEAST_NOVELTY: f32 = 0.05;
 /// The factor for each passage of the same message that was told, so that no one message fills the page.
 const SAME_MESSAGE: f32 = 0.97;
 /// What comes before "so I'll…" at greater length is a statement of its own.
 const LONGEST_LEAD_IN: usize = 50;
+const LATEST_PASSAGES: usize = 15;
 const FEWEST_TERMS: usize = 3;
 /// A correction is about an earlier claim when it shares this part of that claim's weight.
 const CORRECTED_SHARE: f32 = 0.3;
@@ -95,8 +96,14 @@ fn factor(passages: &[Passage], terms: &Terms, index: usize, reader: &Reader) ->
         is_in_current_piece: Some(passage.event) >= reader.current_since,
         passages_before: index,
         passages_after: passages.len() - 1 - index,
-        told_share: terms.share_of(index, |term| terms.times_told[term] > 0),
-        persons_share: terms.share_of(index, |term| terms.is_persons[term]),
+        ends_message: passages.get(index + 1).is_none_or(|next| next.event != passage.event),
+        shares: Shares {
+            told: terms.share_of(index, |term| terms.times_told[term] > 0),
+            persons: terms.share_of(index, |term| terms.is_persons[term]),
+            used_lately: terms.share_of(index, |term| terms.spans[term].1 + LATEST_PASSAGES >= passages.len()),
+            used_later: terms.share_of(index, |term| passages[terms.spans[term].1].event > passage.event),
+            first_used_here: terms.share_of(index, |term| passages[terms.spans[term].0].event == passage.event),
+        },
     };
     let on_focus = reader.focus.map_or(0.0, |focus| focus.matched_in(&passage.text) as f32 / focus.len().max(1) as f32);
     let bytes = passage.text.len() + passage.question.as_ref().map_or(0, String::len);
@@ -146,6 +153,8 @@ struct Terms {
     /// By term.
     weights: Vec<f32>,
     is_persons: Vec<bool>,
+    /// The first and the last passage that hold it.
+    spans: Vec<(usize, usize)>,
     times_told: Vec<u8>,
     /// How many passages of each message were told.
     quoted: HashMap<EventNumber, i32, RandomState>,
@@ -159,10 +168,11 @@ impl Terms {
             messages: f32,
             last_message: Option<EventNumber>,
             is_persons: bool,
+            span: (usize, usize),
         }
         let (mut numbers, mut by_passage, mut spreads) =
             (HashMap::<u64, usize, RandomState>::default(), Vec::new(), Vec::new());
-        for passage in passages {
+        for (index, passage) in passages.iter().enumerate() {
             let asked = passage.question.as_deref().map(words::stem_hashes).unwrap_or_default();
             let number = |stem: &u64| {
                 let next = numbers.len();
@@ -171,10 +181,11 @@ impl Terms {
             let mut own: Vec<_> = asked.iter().chain(&passage.stems).map(number).collect();
             own.sort_unstable();
             own.dedup();
-            spreads.resize(numbers.len(), Spread::default());
+            spreads.resize(numbers.len(), Spread { span: (index, index), ..Spread::default() });
             for &term in &own {
                 let spread = &mut spreads[term];
                 spread.passages += 1.0;
+                spread.span.1 = index;
                 spread.is_persons |= passage.source == Source::Person;
                 spread.messages +=
                     f32::from(u8::from(spread.last_message.replace(passage.event) != Some(passage.event)));
@@ -187,6 +198,7 @@ impl Terms {
             by_passage,
             weights: spreads.iter().map(weight).collect(),
             is_persons: spreads.iter().map(|spread| spread.is_persons).collect(),
+            spans: spreads.iter().map(|spread| spread.span).collect(),
             times_told: vec![0; spreads.len()],
             quoted: HashMap::default(),
         }
