@@ -204,6 +204,11 @@ impl<'s> Timeline<'s> {
         !self.session.ends_mid_turn && !announces_a_step(&last_reply.load())
     }
 
+    /// Whether a plan that is the session's last event was approved, so that the agent's turn went on.
+    pub fn is_last_plan_approved(&self) -> bool {
+        self.session.ends_mid_turn && !self.session.plan_mode
+    }
+
     /// Whether the agent has not yet ended a turn since `event`.
     pub fn is_in_last_turn(&self, event: EventNumber) -> bool {
         let mut later = self.replies().take_while(|(reply, _)| *reply > event);

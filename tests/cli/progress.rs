@@ -144,8 +144,11 @@ fn a_plan_that_was_approved_is_not_presented_again() {
     let todos = json!({"todos": [{"content": "Round the sum", "status": "pending"}]});
     script.said(ASK).reply("Let me write the plan.").edit("plan.md", "1");
     script.tool("ExitPlanMode", json!({"plan": "# Round totals once"}), "User has approved your plan.", false);
+    assert!(action(&sealed).starts_with("Take up the plan \"Round totals once\" [e4]."), "{}", action(&sealed));
     script.tool("TodoWrite", todos, "ok", false);
     assert!(action(&sealed).starts_with("Do the todo \"Round the sum\"."), "{}", action(&sealed));
+    script.reply("That needs another plan.").calls("ExitPlanMode", json!({"plan": "# Round each line"}));
+    assert!(action(&sealed).starts_with("Ask the person whether to carry out"), "{}", action(&sealed));
 }
 
 #[test]

@@ -112,6 +112,8 @@ impl Replay {
         match fact {
             Fact::Call(key, call) if !self.open.contains_key(&key) => {
                 let Call { kind, intent } = call;
+                // A plan waits for the person.
+                self.ends_mid_turn &= in_subagent || !matches!(intent, Intent::ProposePlan);
                 if !(in_subagent && matches!(kind, EventKind::Plan(_))) {
                     self.open.insert(key, (self.timeline.push(event(id, kind)), intent));
                 }
@@ -201,6 +203,7 @@ impl Replay {
             }
             _ => {}
         }
+        self.ends_mid_turn |= matches!(intent, Intent::ProposePlan) && !failed && !in_subagent;
         let status = |task, exit, report| Status { task, exit, report };
         match (intent, detail) {
             (intent, Some(Detail::Rejected { reason })) => {

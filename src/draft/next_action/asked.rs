@@ -19,11 +19,11 @@ impl Situation<'_> {
         let (material, timeline) = (self.material, &self.material.timeline);
         let prompt = timeline.latest_prompt()?;
         let feedback = timeline.messages.iter().rfind(|it| *it.occasion == Occasion::PlanFeedback);
-        if let Some(feedback) = feedback.filter(|it| it.event > prompt.event) {
-            let mut later = timeline.work_back_to(Some(feedback.event));
-            if let Some((plan, _)) = later.find(|(_, event)| matches!(event.kind, EventKind::Plan(_))) {
-                return Some(format!("the plan \"{}\" [{plan}]", self.title.text));
-            }
+        let feedback = feedback.filter(|it| it.event > prompt.event);
+        if let Some(plan) = self.plan_in_hand() {
+            return Some(plan);
+        }
+        if let Some(feedback) = feedback {
             return Some(format!("the person's answer to the agent's last plan: {}", self.quote(feedback)));
         }
         let question = goal::question_before(material, prompt);
@@ -88,6 +88,18 @@ impl Situation<'_> {
             }
             (_, request) => format!("the request {}{about}{}", self.quote(request?), self.referent(request?)),
         })
+    }
+
+    /// The last plan that the agent has proposed since the person last spoke, by its first line.
+    fn plan_in_hand(&self) -> Option<String> {
+        let (timeline, last_said) = (&self.material.timeline, self.material.timeline.messages.last()?.event);
+        let (event, plan) = timeline.work_back_to(Some(last_said)).find_map(|(event, it)| match &it.kind {
+            EventKind::Plan(text) => Some((event, text.load())),
+            _ => None,
+        })?;
+        let name =
+            self.material.excerpt(plan.trim_start().lines().next()?.trim_start_matches(['#', ' ']), REPORT_CHARACTERS);
+        Some(format!("the plan \"{name}\" [{event}]"))
     }
 
     /// Once a request is answered, a bare "do it" is about how that answer ends.

@@ -14,7 +14,7 @@ impl Situation<'_> {
         let timeline = &self.material.timeline;
         Some(match &timeline.work().next_back()?.1.kind {
             EventKind::Reply(text) if timeline.ends_turn_with(text) => return None,
-            EventKind::Plan(_) => return None,
+            EventKind::Plan(_) if !timeline.is_last_plan_approved() => return None,
             EventKind::Said { .. } | EventKind::Relayed { .. } => "the agent never answered the person's last message",
             EventKind::Stop(Stop::UsageLimit { .. }) => "a usage limit stopped the session mid-turn",
             EventKind::Stop(Stop::ApiError { .. }) => "an API error stopped the session mid-turn",

@@ -1,7 +1,7 @@
 //! The step that the agent was on when its turn was cut short.
 
 use super::change::Change;
-use super::progress::{Announced, Progress};
+use super::progress::{Announced, Progress, shows_something};
 use super::{Situation, mend};
 use crate::document::CheckAge;
 use crate::draft::last_steps;
@@ -55,13 +55,19 @@ impl Situation<'_> {
         match (last_act.map(|(number, event)| (number, &event.kind)), last_words) {
             (None, None) => {}
             (None, Some(words)) => {
+                let look = material.timeline.work_back_to(progress.last_said).find(|(_, it)| shows_something(it));
+                let looked = look
+                    .map(|(look, _)| format!(" It has since read and searched up to [{look}]."))
+                    .unwrap_or_default();
                 let step = match progress.announced {
                     Announced::Look(Some(look)) => {
                         format!("The agent had got as far as {words}, and has taken that look [{look}].")
                     }
                     Announced::Passed => format!("The agent had got past {words}."),
-                    _ if Cues::of(words).has(Cue::Narration) => format!("Do what the agent said it would: {words}."),
-                    _ => format!("Go on from the agent's last words: {words}."),
+                    _ if Cues::of(words).has(Cue::Narration) => {
+                        format!("Do what the agent said it would: {words}.{looked}")
+                    }
+                    _ => format!("Go on from the agent's last words: {words}.{looked}"),
                 };
                 // After a look, the edits tell what the work is.
                 let change = progress.change.as_ref().filter(|it| !it.paths.iter().all(|path| self.is_plan(path)));

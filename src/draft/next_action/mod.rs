@@ -95,7 +95,7 @@ impl Situation<'_> {
         let mut work = material.timeline.work().rev();
         let (event, last) = work.find(|(_, event)| !matches!(event.kind, EventKind::Stop(Stop::Interrupted)))?;
         match &last.kind {
-            EventKind::Plan(_) => {
+            EventKind::Plan(_) if !material.timeline.is_last_plan_approved() => {
                 let text = format!(
                     "Ask the person whether to carry out the agent's plan for \"{}\" [{event}].",
                     self.title.text

@@ -177,12 +177,15 @@ fn announced_look(timeline: &Timeline) -> Option<Announced> {
     if !cues.has(Cue::Looking) || cues.has(Cue::Later) || !cues.places(Cue::Narration).all(is_look) {
         return None;
     }
-    let shows_something = |(_, event): &(_, &Event)| match &event.kind {
+    Some(Announced::Look(timeline.work_back_to(Some(reply)).find(|(_, it)| shows_something(it)).map(|(look, _)| look)))
+}
+
+pub fn shows_something(event: &Event) -> bool {
+    match &event.kind {
         EventKind::Command(command) => command.output.size() > 0,
         EventKind::Tool(call) => call.output.size() > 0 && !call.failed,
         kind => matches!(kind, EventKind::Read { .. }),
-    };
-    Some(Announced::Look(timeline.work_back_to(Some(reply)).find(shows_something).map(|(look, _)| look)))
+    }
 }
 
 fn last_words(material: &Material, after: Option<EventNumber>) -> Option<String> {
