@@ -8,7 +8,8 @@ use super::material::Material;
 use super::next_action::Situation;
 use super::side_tasks::SideTasks;
 use super::{
-    Brief, Draft, Finding, Notes, Transcript, facts, front_matter, goal, merging, references, skills, state, verify,
+    Brief, Draft, Finding, Notes, Transcript, facts, front_matter, goal, merging, references, skills, state, todos,
+    verify,
 };
 use crate::document::{Body, CheckAge, Document, Heading, Item, ItemKind, Meta, Section, Source, TodoState};
 use crate::error::Result;
@@ -191,6 +192,7 @@ impl Sources<'_> {
         gathered.extend(Heading::Constraints, goal::constraints(material, |rule| is_in_hand(rule.event)));
         gathered.append(self.checks.body(material));
         gathered.append(state::body(material));
+        gathered.append(todos::body(material));
         gathered.append(
             self.inheritance.filter(|_| self.written.text.is_none()).map(Inheritance::diagnosis).unwrap_or_default(),
         );

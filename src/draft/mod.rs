@@ -1,6 +1,6 @@
 //! From a session to a document: its items, merged with the agent's notes and with what the session inherited.
 //!
-//! `continuation` lists the steps. Each part (`goal`, `checks`, `state`, `files`, `next_action`) reads the same
+//! `continuation` lists the steps. Each part (`goal`, `checks`, `state`, `todos`, `files`, `next_action`) reads the same
 //! `material` and gives items; none decides what fits, which is for `select`. Everything is redacted as it is taken
 //! from the session, before it is shortened. Nothing here is stored; [`keep`] is how hooks and pickups store a draft.
 
@@ -28,6 +28,7 @@ mod secret_answers;
 mod side_tasks;
 mod skills;
 mod state;
+mod todos;
 mod transcript;
 mod verify;
 

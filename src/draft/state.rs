@@ -1,28 +1,22 @@
-//! Where the work stands, from what the session did: todos, commits, its pull request, and what still runs.
+//! Where the work stands, from what the session did: commits, its pull request, and what still runs.
 
 use std::collections::{HashMap, HashSet};
 
 use super::material::Material;
-use crate::document::{Body, Heading, Item, ItemKind, Mark, RequestState, Source, TodoState};
-use crate::evidence::DoubtKind;
-use crate::evidence::calls_handoff;
+use crate::document::{Body, Heading, Item, ItemKind, Mark, Source};
 pub use crate::evidence::only_looks;
 use crate::evidence::repository::{Conflict, Making};
-use crate::session::{Change, Event, EventKind, EventNumber, Exit, Occasion, Stop, Todo, ToolRole, recorded_path};
+use crate::evidence::{DoubtKind, calls_handoff};
+use crate::session::{Change, Event, EventKind, EventNumber, Exit, Occasion, Stop, ToolRole, recorded_path};
 use crate::text::prose;
-use crate::timeline::{Message, Role, pastes};
+use crate::timeline::pastes;
 
 const MOST_COMMITS: usize = 4;
-const MOST_DONE_TODOS: usize = 7;
 const MOST_RUNNING: usize = 6;
 /// After more steps than this, a merge was most likely concluded in a way that is not read.
 const STEPS_OF_A_MERGE: usize = 60;
 /// A scratch file is removed within this many events of being made.
 const SCRATCH_EVENTS: usize = 200;
-const ACTS_OF_A_TODO: usize = 4;
-const EDITS_OF_A_LIST: usize = 12;
-const REPLIES_OF_A_LIST: usize = 30;
-const LATEST_MESSAGES: usize = 8;
 const MOST_VARIANTS: usize = 2;
 /// A command that worked is a variant of one that failed within this many commands before it.
 const VARIANT_REACH: usize = 4;
@@ -31,19 +25,7 @@ const VARIANT_SEARCH: usize = 150;
 pub fn body(material: &Material) -> Body {
     let mut body = Body::default();
     body.extend(Heading::Hypotheses, doubted_claim(material));
-    let open: Vec<_> = material.todos.iter().filter(|todo| !todo.done).collect();
-    if !open.is_empty() && are_todos_forgotten(material) {
-        let named: Vec<_> = open.iter().map(|todo| format!("\"{}\"", material.excerpt(&todo.text, 80))).collect();
-        let text = format!(
-            "Todos that it never ticked off, and probably did or dropped before its last commit: {}",
-            prose::first_few(&named, MOST_DONE_TODOS)
-        );
-        body.push(Heading::SessionState, Item::statement(text));
-    } else if !open.is_empty() {
-        let are_old = are_todos_old(material) || may_todos_be_done(material);
-        body.extend(Heading::Unresolved, open.iter().map(|todo| open_todo(material, todo, are_old)));
-    }
-    body.extend(Heading::Completed, commits(material).into_iter().chain(done_todos(material)));
+    body.extend(Heading::Completed, commits(material));
     let moved = material.session.workdir.as_ref().map(|folder| material.code(&folder.to_string_lossy()));
     body.extend(
         Heading::SessionState,
@@ -79,43 +61,6 @@ fn doubted_claim(material: &Material) -> Option<Item> {
     )
 }
 
-/// Whether the person went on to other requests while the todo list stood still.
-fn are_todos_overtaken(material: &Material) -> bool {
-    let (timeline, Some(changed)) = (&material.timeline, material.session.todos_changed) else { return false };
-    let later = timeline.messages.iter().rev().take(LATEST_MESSAGES).filter(|it| it.event > changed);
-    let mut later = later.filter(|it| matches!(it.role, Role::Request | Role::Rule) && !it.is_question());
-    let is_new_work = |it: &Message| (it.stands_alone() || it.role == Role::Rule) && !timeline.is_in_last_turn(changed);
-    later.any(|it| timeline.state_of(it) == RequestState::Done || is_new_work(it))
-}
-
-/// A list that was left behind, and a commit since, tell that the agent only forgot it.
-fn are_todos_forgotten(material: &Material) -> bool {
-    material.activity.commits.last().map(|commit| commit.event) > material.session.todos_changed
-        && are_todos_overtaken(material)
-}
-
-/// Whether they are no longer orders.
-pub fn are_todos_old(material: &Material) -> bool {
-    are_todos_overtaken(material) || are_todos_left_behind(material)
-}
-
-/// Whether the agent has edited or said much while the list stood still.
-fn are_todos_left_behind(material: &Material) -> bool {
-    let changed = material.session.todos_changed;
-    edits_without_a_tick(material) > EDITS_OF_A_LIST
-        || material
-            .timeline
-            .replies()
-            .nth(REPLIES_OF_A_LIST)
-            .is_some_and(|(reply, _)| changed.is_some_and(|at| reply > at))
-}
-
-/// Whether the agent has done more than one todo usually takes, and ticked off none.
-pub fn may_todos_be_done(material: &Material) -> bool {
-    let since = material.session.todos_changed.into_iter().flat_map(|at| material.timeline.work_back_to(Some(at)));
-    since.filter(|(_, it)| is_act(it)).nth(ACTS_OF_A_TODO).is_some()
-}
-
 /// An edit, a subagent, or a command that does more than look.
 pub fn is_act(event: &Event) -> bool {
     match &event.kind {
@@ -125,29 +70,6 @@ pub fn is_act(event: &Event) -> bool {
         EventKind::Tool(call) => matches!(call.role, ToolRole::Subagent { .. }),
         kind => matches!(kind, EventKind::Edit { .. }),
     }
-}
-
-fn edits_without_a_tick(material: &Material) -> usize {
-    let since = material.session.todos_changed.into_iter().flat_map(|at| material.timeline.work_back_to(Some(at)));
-    since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. })).take(EDITS_OF_A_LIST + 1).count()
-}
-
-fn open_todo(material: &Material, todo: &Todo, is_old: bool) -> Item {
-    let state = match todo.in_progress {
-        _ if is_old => TodoState::Overtaken,
-        true => TodoState::InProgress,
-        false => TodoState::Waiting,
-    };
-    Item::new(ItemKind::Todo(state), Source::Agent, material.excerpt(&todo.text, 400))
-}
-
-fn done_todos(material: &Material) -> Option<Item> {
-    let done = material.todos.iter().rev().filter(|todo| todo.done).take(MOST_DONE_TODOS);
-    let done: Vec<_> = done.map(|todo| format!("\"{}\"", material.excerpt(&todo.text, 60))).collect();
-    let is_telling = !done.is_empty()
-        && material.session.todos_changed.is_none_or(|at| super::goal::is_in_current_piece(material, at));
-    let caveat = || if are_todos_overtaken(material) { ", which later work may have changed" } else { "" };
-    is_telling.then(|| Item::statement(format!("Todos that the agent ticked off{}: {}", caveat(), done.join(", "))))
 }
 
 fn commits(material: &Material) -> Vec<Item> {

@@ -8,7 +8,7 @@ use crate::draft::inheritance::Inheritance;
 use crate::draft::later::EarlierNotes;
 use crate::draft::material::Material;
 use crate::draft::side_tasks::SideTasks;
-use crate::draft::{Brief, Draft, Notes, Transcript, facts, next_action, state};
+use crate::draft::{Brief, Draft, Notes, Transcript, facts, next_action, state, todos};
 use crate::error::Result;
 use crate::session::Session;
 use crate::settings::Context;
@@ -49,6 +49,7 @@ pub fn compose(
     }
     gathered.append(Checks::of(&material, sheet.is_present).body(&material));
     gathered.append(state::body(&material));
+    gathered.append(todos::body(&material));
     sheet.add(gathered);
     if !has_notes {
         sheet.body.extend(Heading::Hypotheses, next_action::last_message(&material));

@@ -6,7 +6,7 @@ use super::progress::{Announced, Progress};
 use super::{Situation, mend};
 use crate::document::{CheckAge, Source};
 use crate::draft::checks::Run;
-use crate::draft::{goal, state};
+use crate::draft::{goal, state, todos};
 use crate::evidence::drift::is_markdown;
 use crate::evidence::repository::GitStep;
 use crate::evidence::{CheckKind, is_check};
@@ -53,7 +53,7 @@ impl Situation<'_> {
 
     pub(super) fn open_todos(&self) -> Option<String> {
         let material = self.material;
-        if state::are_todos_old(material) {
+        if todos::are_old(material) {
             return None;
         }
         let changed = material.session.todos_changed.unwrap_or(EventNumber::at(0));
@@ -68,7 +68,7 @@ impl Situation<'_> {
             open.iter().take(MOST_TODOS).map(|it| format!("\"{}\"", material.excerpt(&it.text, STEP_CHARACTERS)));
         let quoted: Vec<_> = quoted.collect();
         let (first, next) = quoted.split_first().filter(|_| is_begun)?;
-        if state::may_todos_be_done(material) {
+        if todos::may_be_done(material) {
             return Some(format!(
                 "It may have done some of its open todos without a tick: do what is left of {}.",
                 quoted.join(", ")

@@ -11,7 +11,7 @@ mod progress;
 use super::checks::{Checks, Run};
 use super::files::Edits;
 use super::material::Material;
-use super::{last_steps, state};
+use super::{last_steps, state, todos};
 use crate::document::{CheckAge, Item, ItemKind, Source, Step};
 use crate::evidence::drift::is_markdown;
 use crate::evidence::repository::GitStep;
@@ -157,7 +157,7 @@ impl Situation<'_> {
     }
 
     fn open_todo(&self) -> Option<Item> {
-        let mut open = self.material.todos.iter().filter(|todo| !todo.done && !state::are_todos_old(self.material));
+        let mut open = self.material.todos.iter().filter(|todo| !todo.done && !todos::are_old(self.material));
         let todo = open.clone().find(|todo| todo.in_progress).or(open.next())?;
         let reason = if todo.in_progress { "the agent had it in progress" } else { "it is the first one open" };
         let text = format!("Do the todo \"{}\".{}", self.material.excerpt(&todo.text, 200), self.closing_words());
