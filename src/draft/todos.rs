@@ -3,7 +3,7 @@
 use super::material::Material;
 use super::state::is_act;
 use crate::document::{Body, Heading, Item, ItemKind, RequestState, Source, TodoState};
-use crate::session::{EventKind, Todo};
+use crate::session::{Event, EventKind, Todo};
 use crate::text::prose;
 use crate::timeline::{Message, Role};
 
@@ -53,24 +53,20 @@ pub fn are_old(material: &Material) -> bool {
 
 /// Whether the agent has edited or said much while the list stood still.
 fn are_left_behind(material: &Material) -> bool {
-    let changed = material.session.todos_changed;
-    edits_without_a_tick(material) > EDITS_OF_A_LIST
-        || material
-            .timeline
-            .replies()
-            .nth(REPLIES_OF_A_LIST)
-            .is_some_and(|(reply, _)| changed.is_some_and(|at| reply > at))
+    let count = |test: fn(&EventKind) -> bool| without_a_tick(material).filter(|it| test(&it.kind)).count();
+    count(|it| matches!(it, EventKind::Edit { .. })) > EDITS_OF_A_LIST
+        || count(|it| matches!(it, EventKind::Reply(_))) > REPLIES_OF_A_LIST
 }
 
 /// Whether the agent has done more than one todo usually takes, and ticked off none.
 pub fn may_be_done(material: &Material) -> bool {
-    let since = material.session.todos_changed.into_iter().flat_map(|at| material.timeline.work_back_to(Some(at)));
-    since.filter(|(_, it)| is_act(it)).nth(ACTS_OF_A_TODO).is_some()
+    without_a_tick(material).filter(|it| is_act(it)).nth(ACTS_OF_A_TODO).is_some()
 }
 
-fn edits_without_a_tick(material: &Material) -> usize {
+/// The work since the list last changed.
+fn without_a_tick<'a>(material: &'a Material) -> impl Iterator<Item = &'a Event> {
     let since = material.session.todos_changed.into_iter().flat_map(|at| material.timeline.work_back_to(Some(at)));
-    since.filter(|(_, it)| matches!(it.kind, EventKind::Edit { .. })).take(EDITS_OF_A_LIST + 1).count()
+    since.map(|(_, event)| event)
 }
 
 fn open_todo(material: &Material, todo: &Todo, is_old: bool) -> Item {

@@ -204,6 +204,14 @@ impl<'s> Timeline<'s> {
         !self.session.ends_mid_turn && !announces_a_step(&last_reply.load())
     }
 
+    /// The last that the agent proposed after `event`.
+    pub fn plan_after(&self, event: Option<EventNumber>) -> Option<(EventNumber, &'s Text)> {
+        self.work_back_to(event).find_map(|(number, event)| match &event.kind {
+            EventKind::Plan(text) => Some((number, text)),
+            _ => None,
+        })
+    }
+
     /// Whether a plan that is the session's last event was approved, so that the agent's turn went on.
     pub fn is_last_plan_approved(&self) -> bool {
         self.session.ends_mid_turn && !self.session.plan_mode

@@ -92,11 +92,9 @@ impl Situation<'_> {
 
     /// The last plan that the agent has proposed since the person last spoke, by its first line.
     fn plan_in_hand(&self) -> Option<String> {
-        let (timeline, last_said) = (&self.material.timeline, self.material.timeline.messages.last()?.event);
-        let (event, plan) = timeline.work_back_to(Some(last_said)).find_map(|(event, it)| match &it.kind {
-            EventKind::Plan(text) => Some((event, text.load())),
-            _ => None,
-        })?;
+        let timeline = &self.material.timeline;
+        let (event, plan) = timeline.plan_after(Some(timeline.messages.last()?.event))?;
+        let plan = plan.load();
         let name =
             self.material.excerpt(plan.trim_start().lines().next()?.trim_start_matches(['#', ' ']), REPORT_CHARACTERS);
         Some(format!("the plan \"{name}\" [{event}]"))

@@ -157,7 +157,8 @@ impl Situation<'_> {
     }
 
     fn open_todo(&self) -> Option<Item> {
-        let mut open = self.material.todos.iter().filter(|todo| !todo.done && !todos::are_old(self.material));
+        let are_old = todos::are_old(self.material);
+        let mut open = self.material.todos.iter().filter(|todo| !todo.done && !are_old);
         let todo = open.clone().find(|todo| todo.in_progress).or(open.next())?;
         let reason = if todo.in_progress { "the agent had it in progress" } else { "it is the first one open" };
         let text = format!("Do the todo \"{}\".{}", self.material.excerpt(&todo.text, 200), self.closing_words());

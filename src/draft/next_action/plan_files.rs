@@ -3,7 +3,6 @@
 use super::progress::Progress;
 use super::{MOST_LISTED, Situation};
 use crate::document::Source;
-use crate::session::EventKind;
 use crate::text::cues::{Cue, Cues};
 use crate::text::fences::outside_fences;
 use crate::text::prose;
@@ -16,11 +15,8 @@ impl Situation<'_> {
     /// Told only once another of its files is edited, which shows that these are the plan's changes.
     pub(super) fn unedited_plan_files(&self, progress: &Progress) -> Option<String> {
         let material = self.material;
-        let mut turn = material.timeline.work_back_to(Some(progress.prompt?.event));
-        let proposed = turn.find_map(|(event, it)| match &it.kind {
-            EventKind::Plan(text) => Some((event, text.load())),
-            _ => None,
-        });
+        let proposed =
+            material.timeline.plan_after(Some(progress.prompt?.event)).map(|(event, text)| (event, text.load()));
         let approved = progress.prompt.filter(|it| it.source == Source::Plan);
         let (event, plan) = proposed.or_else(|| approved.map(|it| (it.event, it.text.clone())))?;
         // The person may have refused or narrowed it since.

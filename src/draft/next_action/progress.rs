@@ -81,8 +81,7 @@ impl<'a> Progress<'a> {
         let prompt = prompts.find(|it| it.role != Role::Response && timeline.sets_to_work(it));
         let last_message = timeline.messages.last().map(|message| message.event);
         let last_reply = timeline.replies().next().map(|(event, _)| event);
-        let mut since = timeline.work_back_to(last_reply.max(last_message));
-        let plan = since.find(|(_, it)| matches!(it.kind, EventKind::Plan(_))).map(|(event, _)| event);
+        let plan = timeline.plan_after(last_reply.max(last_message)).map(|(event, _)| event);
         // An approved plan is the person's word, and what came before it only prepared it.
         let persons = last_message.max(plan);
         let (last_said, has_spoken) = (last_reply.max(persons), last_reply > persons);
