@@ -12,6 +12,9 @@ pub use kinds::Cue;
 use super::byte_runs;
 use super::words::{is_unspaced, normalised};
 
+/// Few texts have more, and growing the list is slow.
+const BYTES_PER_CUE: usize = 6;
+
 /// The cues of a text.
 #[derive(Debug, Clone)]
 pub struct Cues {
@@ -26,19 +29,22 @@ pub struct Cues {
 impl Cues {
     pub fn of(text: &str) -> Self {
         let words = normalised(text);
-        let (mut found, mut exceptions) = (Vec::new(), Vec::new());
+        let (mut found, mut exceptions) = (Vec::with_capacity(words.len() / BYTES_PER_CUE), Vec::new());
         let mut opening = 0;
         let mut look_at = |at: usize, character: char| {
             let vocabulary = if character < 'Ѐ' { &vocabulary::LATIN } else { &vocabulary::OTHER_SCRIPTS };
             opening += usize::from(at == opening + 1 && words.as_bytes()[opening] == b' ');
             let opens = at == opening;
-            for phrase in vocabulary.starting(&words[at..]).filter(|phrase| opens || !phrase.must_open) {
+            vocabulary.each_starting(&words[at..], |phrase| {
+                if phrase.must_open && !opens {
+                    return;
+                }
                 let place = at..at + phrase.length_in(&words[at..]);
                 if opens && phrase.cue == Cue::Filler {
                     opening = opening.max(place.end);
                 }
                 if phrase.is_exception { &mut exceptions } else { &mut found }.push((phrase.cue, place));
-            }
+            });
             // The number of a list's item is a filler too.
             if opens && character.is_ascii_digit() {
                 opening = words[at..].find(' ').map_or(at, |length| at + length);

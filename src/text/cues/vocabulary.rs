@@ -13,12 +13,16 @@ use crate::text::words::{is_boundary, is_unspaced, push_normalised};
 pub static LATIN: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::of(&FILES[..LATIN_FILES]));
 pub static OTHER_SCRIPTS: LazyLock<Vocabulary> = LazyLock::new(|| Vocabulary::of(&FILES[LATIN_FILES..]));
 
+/// A phrase of this many bytes is filed under all of them, which few words of a text share.
+const LONG: usize = 6;
+
 pub struct Phrase {
     pub cue: Cue,
     pub must_open: bool,
     pub is_exception: bool,
     is_stem: bool,
-    key: u32,
+    /// The phrase that was filed under the same key before it.
+    earlier: Option<u32>,
     /// Its first bytes as a number, which rules out most texts without a look at its words.
     head: u64,
     /// Its place in `Vocabulary::words`.
@@ -37,50 +41,50 @@ impl Phrase {
 
 pub struct Vocabulary {
     words: String,
-    /// By key.
     phrases: Vec<Phrase>,
-    by_key: HashMap<u32, Range<usize>, FixedState>,
+    last_by_key: HashMap<u64, u32, FixedState>,
 }
 
 impl Vocabulary {
     fn of(files: &[(&str, &'static str)]) -> Self {
-        let (mut words, mut phrases) = (String::new(), Vec::new());
+        let (mut words, mut phrases, mut last_by_key) = (String::new(), Vec::new(), HashMap::default());
         for (name, listed) in files.iter().flat_map(|(_, file)| languages::sections(file)) {
             let Some(&(cue, _)) = SECTIONS.iter().find(|(_, section)| *section == name) else { continue };
             for written in listed {
                 let start = words.len();
                 push_normalised(&mut words, written);
+                let head = head(&words[start..]);
+                let key = if words.len() - start < LONG { short_key(head) } else { long_key(head) };
                 phrases.push(Phrase {
                     cue,
                     must_open: written.starts_with('^'),
                     is_exception: written.starts_with('!'),
                     is_stem: written.ends_with('*'),
-                    key: key(&words[start..]),
-                    head: head(&words[start..]),
+                    earlier: last_by_key.insert(key, phrases.len() as u32),
+                    head,
                     words: start..words.len(),
                 });
             }
         }
-        phrases.sort_unstable_by_key(|phrase| phrase.key);
-        let mut by_key = HashMap::default();
-        for (index, phrase) in phrases.iter().enumerate() {
-            by_key.entry(phrase.key).or_insert(index..index).end = index + 1;
-        }
-        Self { words, phrases, by_key }
+        Self { words, phrases, last_by_key }
     }
 
-    /// The phrases that normalised `text` starts with.
+    /// Reports the phrases that normalised `text` starts with.
     #[inline]
-    pub fn starting<'a>(&'a self, text: &'a str) -> impl Iterator<Item = &'a Phrase> {
-        let candidates = self.by_key.get(&key(text)).map_or(&[][..], |range| &self.phrases[range.clone()]);
+    pub fn each_starting(&self, text: &str, mut report: impl FnMut(&Phrase)) {
         let own_head = head(text);
-        let may_match = move |phrase: &&Phrase| {
-            ((phrase.head ^ own_head).trailing_zeros() / 8) as usize >= phrase.words.len().min(8)
-        };
-        candidates.iter().filter(may_match).filter(move |phrase| {
-            let words = &self.words[phrase.words.clone()];
-            text.strip_prefix(words).is_some_and(|rest| phrase.is_stem || is_boundary(words, rest))
-        })
+        for key in [short_key(own_head), long_key(own_head)] {
+            let mut next = self.last_by_key.get(&key).copied();
+            while let Some(phrase) = next.map(|number| &self.phrases[number as usize]) {
+                next = phrase.earlier;
+                if ((phrase.head ^ own_head).trailing_zeros() / 8) as usize >= phrase.words.len().min(8)
+                    && let words = &self.words[phrase.words.clone()]
+                    && text.strip_prefix(words).is_some_and(|rest| phrase.is_stem || is_boundary(words, rest))
+                {
+                    report(phrase);
+                }
+            }
+        }
     }
 }
 
@@ -90,11 +94,17 @@ fn head(text: &str) -> u64 {
     text.as_bytes().first_chunk().map_or_else(padded, |first| u64::from_le_bytes(*first))
 }
 
-/// The first three bytes of its first word. No stem is shorter.
 #[inline]
-fn key(text: &str) -> u32 {
-    let [first, second, third, ..] = head(text).to_le_bytes();
+fn long_key(head: u64) -> u64 {
+    head | u64::MAX << (8 * LONG)
+}
+
+/// The first three bytes of the first word. No stem is shorter.
+#[inline]
+fn short_key(head: u64) -> u64 {
+    let [first, second, third, ..] = head.to_le_bytes();
     // Without a branch, which would be mispredicted at every short word.
     let kept = |byte: u8, is_in_word: bool| byte * u8::from(is_in_word);
-    u32::from_le_bytes([first, kept(second, second != b' '), kept(third, (second != b' ') & (third != b' ')), 0])
+    let (second, third) = (kept(second, second != b' '), kept(third, (second != b' ') & (third != b' ')));
+    u32::from_le_bytes([first, second, third, 0]).into()
 }
