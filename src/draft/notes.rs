@@ -7,6 +7,7 @@ use crate::markdown::{Block, FrontMatter, Outline};
 use crate::text::cues::{Cue, Cues};
 use crate::text::fences::{fences, unwrapped};
 use crate::text::prose;
+use crate::text::slices::place_in;
 use crate::text::words::normalised;
 
 #[derive(Default)]
@@ -111,7 +112,7 @@ impl Notes {
                 let mut runs = vec![(Target::Section(Heading::Hypotheses.into()), String::new())];
                 let fenced = fences(markdown);
                 for line in markdown.lines() {
-                    let offset = line.as_ptr().addr() - markdown.as_ptr().addr();
+                    let offset = place_in(markdown, line).start;
                     let in_fence = fenced.iter().any(|fence| fence.bytes.contains(&offset));
                     match labelled(line).filter(|_| !in_fence) {
                         Some((target, rest)) => runs.push((target, format!("{rest}\n"))),

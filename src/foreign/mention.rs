@@ -1,5 +1,7 @@
 //! The files and the ids that a text names.
 
+use crate::text::slices::place_in;
+
 use std::collections::HashSet;
 
 /// A path as it is written.
@@ -16,7 +18,7 @@ pub struct NamedFile<'a> {
 /// Each run of characters that `belongs` accepts, with its offset.
 fn runs(text: &str, belongs: impl Fn(char) -> bool) -> impl Iterator<Item = (usize, &str)> {
     let runs = text.split(move |character| !belongs(character)).filter(|run| !run.is_empty());
-    runs.map(move |run| (run.as_ptr().addr() - text.as_ptr().addr(), run))
+    runs.map(move |run| (place_in(text, run).start, run))
 }
 
 /// `R-2` and `WP7` mean something else in every other file.

@@ -7,6 +7,7 @@ pub mod fences;
 pub mod languages;
 pub mod prose;
 pub mod sentences;
+pub mod slices;
 pub mod tokens;
 pub mod words;
 

@@ -5,6 +5,7 @@ use super::{hearsay, pastes};
 use crate::document::Heading;
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
+use crate::text::slices::{place_in, starts_in};
 use crate::text::words;
 
 /// A longer "sentence" is a paste with no stops in it.
@@ -62,9 +63,9 @@ pub fn in_text(text: &str) -> Vec<(&str, Lifetime)> {
     if !found.is_empty() {
         let ends = [&text[..head], &text[tail.max(head)..]];
         let quoted: Vec<_> = ends.iter().flat_map(|end| hearsay::quotes(end)).collect();
-        found.retain(|(rule, _)| !quoted.iter().any(|quote| quote.as_bytes().as_ptr_range().contains(&rule.as_ptr())));
+        found.retain(|(rule, _)| !quoted.iter().any(|quote| starts_in(quote, rule)));
     }
-    found.dedup_by(|(item, _), (list, _)| list.as_bytes().as_ptr_range().contains(&item.as_ptr()));
+    found.dedup_by(|(item, _), (list, _)| starts_in(list, item));
     found
 }
 
@@ -168,7 +169,7 @@ pub(super) fn opens_as_order(sentence: &str) -> bool {
 
 /// An item of a list under a question is a choice that the person weighs. `sentence` is a slice of `text`.
 fn is_an_option(text: &str, sentence: &str) -> bool {
-    let end = sentence.as_ptr().addr() - text.as_ptr().addr() + sentence.len();
+    let end = place_in(text, sentence).end;
     let mut lines = text[..end].lines().rev().filter(|line| !line.trim().is_empty());
     lines.next().is_some_and(is_list_item)
         && lines.find(|line| !is_list_item(line)).is_some_and(|lead| lead.trim_end().ends_with(['?', '？']))
@@ -184,7 +185,7 @@ fn is_list_item(line: &str) -> bool {
 
 /// "Do not touch these:" means nothing without the list below it. `sentence` is a slice of `text`.
 fn with_its_list<'a>(text: &'a str, sentence: &'a str) -> &'a str {
-    let start = sentence.as_ptr().addr() - text.as_ptr().addr();
+    let start = place_in(text, sentence).start;
     let mut below = text[start + sentence.len()..].split_inclusive('\n');
     let line_end = below.next().filter(|rest| sentence.ends_with([':', '：']) && rest.trim().is_empty());
     let list = line_end.map_or(0, |line_end| {

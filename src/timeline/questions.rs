@@ -5,6 +5,7 @@ use super::subject::{subject_stems, topic};
 use super::{Clean, Message, Timeline};
 use crate::session::{Event, EventKind, Occasion};
 use crate::text::cues::{Cue, Cues};
+use crate::text::slices::place_in;
 use crate::text::{prose, words};
 
 const QUESTION_CHARACTERS: usize = 240;
@@ -223,7 +224,7 @@ pub fn part_named<'r>(reply: &'r str, request: &str) -> &'r str {
     };
     let headings = reply.lines().filter(is_named);
     let heading = headings.min_by_key(|line| subject_stems(line).difference(&named).count());
-    heading.map_or(reply, |line| &reply[line.as_ptr().addr() - reply.as_ptr().addr()..])
+    heading.map_or(reply, |line| &reply[place_in(reply, line).start..])
 }
 
 /// Of the first numbered list, which in a plan comes before the ways to verify it.
@@ -242,11 +243,8 @@ fn option_text(line: &str) -> String {
 
 /// An item of a list without its letter or number, and of a table's row only the next cell.
 pub(super) fn without_label(option: &str) -> &str {
-    let rest = label_of(option).and_then(|label| {
-        let start = label.as_ptr().addr() - option.as_ptr().addr();
-        option.get(start + label.len()..)
-    });
-    let rest = rest.unwrap_or(option).trim_start_matches(['.', ')', ':', '—', '|', ' ']);
+    let rest = label_of(option).map_or(option, |label| &option[place_in(option, label).end..]);
+    let rest = rest.trim_start_matches(['.', ')', ':', '—', '|', ' ']);
     rest.split(" | ").next().unwrap_or(rest)
 }
 

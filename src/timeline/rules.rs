@@ -10,6 +10,7 @@ use crate::document::Source;
 use crate::session::{Event, EventKind, EventNumber};
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
+use crate::text::slices::place_in;
 use crate::text::{prose, words};
 
 /// In a longer sentence, a "must" is a passing thought.
@@ -150,7 +151,7 @@ fn of_message(message: &Message, clean: Clean) -> Vec<Rule> {
 
 /// What stands before "do not revert those" in its line. `rule` is a slice of `message`.
 fn antecedent(message: &str, rule: &str) -> Option<String> {
-    let line = message[..rule.as_ptr().addr() - message.as_ptr().addr()].rsplit('\n').next()?;
+    let line = message[..place_in(message, rule).start].rsplit('\n').next()?;
     let sentence = sentences(line).last().filter(|it| it.contains(char::is_alphabetic))?;
     let cues = binding_clause(rule);
     let points_back = cues.ends_with(Cue::Negation)
@@ -179,12 +180,13 @@ fn without_errands(sentence: &str) -> &str {
     }
     let all: Vec<_> = clauses(sentence).filter(|clause| !clause.trim().is_empty()).collect();
     let habits = all.iter().filter(|clause| Cues::of(clause).has(Cue::Habit));
-    let offset = |clause: &str| clause.as_ptr().addr() - sentence.as_ptr().addr();
     let orders = [Cue::TaskVerb, Cue::Generic, Cue::Routine, Cue::Nudge, Cue::Preamble];
     let is_errand = |clause| lifetime(clause).is_none() && orders.iter().any(|cue| Cues::of(clause).opens_with(*cue));
     let only_habits_bind = all.iter().all(|clause| Cues::of(clause).has(Cue::Habit) || is_errand(clause));
     match (habits.clone().next(), habits.clone().next_back()) {
-        (Some(first), Some(last)) if only_habits_bind => sentence[offset(first)..offset(last) + last.len()].trim(),
+        (Some(first), Some(last)) if only_habits_bind => {
+            sentence[place_in(sentence, first).start..place_in(sentence, last).end].trim()
+        }
         _ => sentence,
     }
 }

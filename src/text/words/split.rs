@@ -1,5 +1,7 @@
 //! Splits text into words, the parts of identifiers, and runs of scripts that need no spaces.
 
+use crate::text::slices::place_in;
+
 /// A longer identifier is encoded data.
 const LONGEST_IDENTIFIER: usize = 160;
 
@@ -96,7 +98,7 @@ pub fn parts(identifier: &str) -> impl Iterator<Item = &str> {
 pub fn written(text: &str) -> impl Iterator<Item = (usize, &str)> {
     runs(text).flat_map(move |run| {
         let words = run.text.split(['_', '-']).flat_map(|piece| piece.split_inclusive(is_unspaced));
-        words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+        words.map(move |word| (place_in(text, word).start, word))
     })
 }
 

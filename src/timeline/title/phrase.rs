@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use crate::text::cues::{Cue, Cues};
+use crate::text::slices::place_in;
 use crate::text::words;
 use crate::timeline::{Clean, Timeline, topic};
 
@@ -50,7 +51,7 @@ fn pairs(text: &str) -> impl Iterator<Item = &str> {
     let tokens = text.split([' ', '\n']);
     tokens.clone().zip(tokens.skip(1)).filter_map(move |(first, second)| {
         let second = second.trim_end_matches(['.', ',', ':', ';', '?', '!']);
-        let start = first.as_ptr().addr() - text.as_ptr().addr();
+        let start = place_in(text, first).start;
         Some(&text[start..start + first.len() + 1 + second.len()])
             .filter(|pair| is_plain(first) && is_plain(second) && !pair.contains('\n'))
     })

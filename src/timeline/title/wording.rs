@@ -2,6 +2,7 @@
 
 use crate::document::Source;
 use crate::text::cues::{Cue, Cues};
+use crate::text::slices::place_in;
 use crate::text::{prose, words};
 use crate::timeline::subject::{subject_stems, topic};
 use crate::timeline::{Message, binding, pastes, plain_sentences};
@@ -54,7 +55,7 @@ fn trimmed(sentence: &str) -> String {
     let preambles = [Cue::Filler, Cue::Preamble, Cue::PoliteRequest];
     let is_preamble = |count: &usize| Cues::of(&words[..*count].join(" ")).without_any(&preambles).is_empty();
     let text = words[(1..words.len().min(LONGEST_PREAMBLE)).rfind(is_preamble).unwrap_or(0)..].join(" ");
-    let ends = binding::clauses(&text).map(|clause| clause.as_ptr().addr() - text.as_ptr().addr() + clause.len());
+    let ends = binding::clauses(&text).map(|clause| place_in(&text, clause).end);
     let fitting = ends.map(|end| text[..end].trim_end()).take_while(|start| start.chars().count() <= CHARACTERS).last();
     let is_whole = |start: &&str| start.matches('"').count().is_multiple_of(2) && !start.contains('(');
     fitting.filter(|start| is_whole(start) && start.len() > CHARACTERS * 2 / 3).unwrap_or(&text).to_owned()
