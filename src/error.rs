@@ -46,6 +46,11 @@ pub trait OrError<T> {
 
 impl<T, E: std::error::Error> OrError<T> for Result<T, E> {
     fn or_error(self, doing: impl FnOnce() -> String) -> Result<T> {
-        self.map_err(|error| Error::new(format!("{}: {error}", doing())))
+        self.map_err(|error| with_library_words(doing(), &error))
     }
+}
+
+#[cold]
+fn with_library_words(doing: String, error: &dyn fmt::Display) -> Error {
+    Error::new(format!("{doing}: {error}"))
 }

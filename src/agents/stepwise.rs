@@ -13,6 +13,7 @@ use super::reading::steps::{self, Call, CallResult, Purpose, Step, StepKind};
 use crate::error::{Error, Result};
 use crate::session::{EventKind, Session};
 use crate::settings::Environment;
+use crate::sorting;
 
 /// How many messages tell a session's start or its end.
 pub const FEW_MESSAGES: usize = 48;
@@ -168,7 +169,7 @@ impl Reading {
         if delegated.is_empty() {
             return;
         }
-        delegated.sort_by_key(|step| step.time);
+        sorting::by_key(&mut delegated, |step| step.time);
         let mut delegated = delegated.into_iter().map(|step| Step { in_subagent: true, ..step }).peekable();
         for own in std::mem::take(&mut self.steps) {
             self.steps.extend(std::iter::from_fn(|| delegated.next_if(|step| step.time < own.time)));

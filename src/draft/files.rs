@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::material::Material;
 use crate::document::{Baseline, Content, Item, ItemKind};
 use crate::session::{Change, EventKind, EventNumber, recorded_path};
+use crate::sorting;
 use crate::text::prose;
 
 /// Past this, the files of a folder share its name.
@@ -65,7 +66,7 @@ impl Edits {
             };
             edit.way = discarded.get(&edit.path).filter(undoes).map_or(edit.way, |(_, way)| *way);
         }
-        edits.sort_by(|one, other| {
+        sorting::by(&mut edits, |one, other| {
             (one.way == Way::ByShell, other.last, &one.path).cmp(&(other.way == Way::ByShell, one.last, &other.path))
         });
         let mut seen = HashSet::new();

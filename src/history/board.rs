@@ -13,6 +13,7 @@ use super::update::History;
 use crate::document::{Kind, Ref, SessionKey};
 use crate::error::Result;
 use crate::git::Git;
+use crate::platform;
 use crate::render;
 use crate::settings::{Context, Project};
 use crate::sorting;
@@ -59,19 +60,10 @@ impl History<'_> {
         for row in self.ask(|_, rows| Ok(rows))? {
             projects.entry(row.summary.project.clone()).or_default().push(row.summary);
         }
-        let (context, projects) = (self.context, Vec::from_iter(projects));
-        let lines: Vec<_> = std::thread::scope(|scope| {
-            let shares = projects.chunks(projects.len().div_ceil(THREADS).max(1)).map(|share| {
-                scope.spawn(move || {
-                    share.iter().flat_map(|(root, all)| of_project(context, root, all)).collect::<Vec<_>>()
-                })
-            });
-            let shares: Vec<_> = shares.collect();
-            shares
-                .into_iter()
-                .flat_map(|share| share.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-                .collect()
-        });
+        let context = self.context;
+        let of_each = || |(root, all): (&PathBuf, &Vec<_>)| of_project(context, root, all);
+        let lines: Vec<_> =
+            platform::share(THREADS.min(projects.len()), projects.iter(), of_each).into_iter().flatten().collect();
         let finished = lines.iter().filter(|row| row.is_none()).count();
         let mut rows: Vec<_> = lines.into_iter().flatten().collect();
         // Nobody can answer or go on in a folder that is gone.

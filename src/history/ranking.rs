@@ -6,6 +6,7 @@ use rusqlite::Result;
 
 use super::index::{Index, Posting, SHORTEST_SPELLING, is_plain_word};
 use super::passages::Speaker;
+use crate::sorting;
 use crate::text::words::{self, TermKind};
 
 /// A query is a few words or an error's line, not a document.
@@ -131,6 +132,6 @@ pub fn rank(terms: &[Term], sizes: &HashMap<i64, u32>) -> Vec<Ranked> {
         Some(Ranked { session, score: overall + PASSAGE_WEIGHT * shares[places[0]], places })
     });
     let mut ranked: Vec<_> = ranked.collect();
-    ranked.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.session.cmp(&b.session)));
+    sorting::by(&mut ranked, |a, b| b.score.total_cmp(&a.score).then(a.session.cmp(&b.session)));
     ranked
 }

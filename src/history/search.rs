@@ -113,7 +113,7 @@ fn best(
         sorting::by_key(&mut passages, |(order, _)| *order < 1.0);
         opened.push((score + ORDER_WEIGHT * order, &rows[session], passages));
     }
-    opened.sort_by(|a, b| b.0.total_cmp(&a.0).then(b.1.summary.time.cmp(&a.1.summary.time)));
+    sorting::by(&mut opened, |a, b| b.0.total_cmp(&a.0).then(b.1.summary.time.cmp(&a.1.summary.time)));
     let corrections: Vec<_> = terms.into_iter().map(|term| term.spellings).filter(|all| all.len() > 1).collect();
     let query = Query::new(&format!("{words} {}", corrections.concat().join(" ")));
     let hits = opened.into_iter().take(limit).map(|(_, row, passages)| {

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::{Outline, Section, anchor};
+use crate::sorting;
 use crate::text::languages::WordList;
 use crate::text::words::names;
 
@@ -146,7 +147,7 @@ impl Outline {
                 + if has_serial { 2.0 } else { 0.0 }
         };
         let mut scored: Vec<_> = self.sections.iter().map(|section| (likeness(section), section)).collect();
-        scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+        sorting::by(&mut scored, |a, b| b.0.total_cmp(&a.0));
         Miss::Unknown(scored.into_iter().take(3).map(|(_, section)| section).collect())
     }
 }

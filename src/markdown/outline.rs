@@ -8,6 +8,7 @@ use pulldown_cmark::{Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::lines::Lines;
 use super::{FrontMatter, Link, LinkKind, Row, anchor, link};
+use crate::sorting;
 
 /// Whole lines of a text.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -96,7 +97,7 @@ impl Outline {
             lines: Lines::of(text),
         };
         outline.parse(text, start);
-        outline.links.sort_by_key(|link| link.bytes.start);
+        sorting::by_key(&mut outline.links, |link| link.bytes.start);
         outline.close_sections(text.len());
         outline.preamble =
             outline.span(start..outline.sections.first().map_or(text.len(), |first| first.own.bytes.start));

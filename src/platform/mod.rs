@@ -17,7 +17,7 @@ use std::path::Path;
 
 pub use memory::reuse_large_blocks;
 pub use system::{System, VERBATIM};
-pub use threads::{Helper, share_after, side_by_side};
+pub use threads::{share, share_after, side_by_side};
 
 /// Reads at `offset` without a shared cursor, so that threads can read one file at once.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {

@@ -1,27 +1,24 @@
 //! A few milliseconds of work on more than one core.
 
 use std::sync::Mutex;
-use std::thread::{Scope, ScopedJoinHandle};
 
-/// A thread of a scope that works beside the one that started it.
-pub struct Helper<'scope, T>(ScopedJoinHandle<'scope, T>);
-
-impl<'scope, T: Send + 'scope> Helper<'scope, T> {
-    /// `None` if the system gives no thread.
-    pub fn start(scope: &'scope Scope<'scope, '_>, work: impl FnOnce() -> T + Send + 'scope) -> Option<Self> {
-        let starters = Core::current();
-        let thread = std::thread::Builder::new().spawn_scoped(scope, move || {
-            starters.leave();
-            work()
-        });
-        // A thread that was queued on this core has to run before it can leave.
-        std::thread::yield_now();
-        thread.ok().map(Self)
-    }
-
-    pub fn result(self) -> T {
-        self.0.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    }
+/// Does `own` on this thread while each of `helpers` others does `shared`, as far as the system gives threads.
+fn with_helpers(helpers: usize, shared: &(dyn Fn() + Sync), own: &mut dyn FnMut()) {
+    std::thread::scope(|scope| {
+        let start = |_| {
+            let starters = Core::current();
+            let thread = std::thread::Builder::new().spawn_scoped(scope, move || {
+                starters.leave();
+                shared();
+            });
+            // A thread that was queued on this core has to run before it can leave.
+            std::thread::yield_now();
+            thread.ok()
+        };
+        let started: Vec<_> = (0..helpers).filter_map(start).collect();
+        own();
+        started.into_iter().for_each(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+    });
 }
 
 /// In a virtual machine, Linux often queues a new thread behind its starter, and takes milliseconds to move either to an idle core.
@@ -56,18 +53,13 @@ impl Core {
     fn leave(self) {}
 }
 
-/// Does `there` on another thread while this one does `here`; or afterwards, if the system gives no thread.
+/// Does `there` on another thread while this one does `here`; or afterwards, if no other has begun by then.
 pub fn side_by_side<Here, There: Send>(
     here: impl FnOnce() -> Here,
     there: impl FnOnce() -> There + Send,
 ) -> (Here, There) {
-    let waiting = Mutex::new(Some(there));
-    let take_up = || waiting.lock().ok().and_then(|mut waiting| waiting.take()).map(|there| there());
-    std::thread::scope(|scope| {
-        let helper = Helper::start(scope, take_up);
-        let here = here();
-        (here, helper.map_or_else(take_up, Helper::result).expect("only one thread takes it up"))
-    })
+    let (first, mut done) = share_after(here, std::iter::once(there), |there| there());
+    (first, done.pop().expect("one job has one result"))
 }
 
 /// Has another thread begin on `jobs`, and joins in once `first` is done. The results are in the order of the jobs.
@@ -76,15 +68,43 @@ pub fn share_after<First, Job, Done: Send>(
     jobs: impl Iterator<Item = Job> + Send,
     work: impl Fn(Job) -> Done + Sync,
 ) -> (First, Vec<Done>) {
-    let jobs = Mutex::new(jobs.fuse().enumerate());
+    let (mut first, mut result) = (Some(first), None);
+    let done = take_turns(2, &mut || result = first.take().map(|first| first()), jobs, || &work);
+    (result.expect("it ran before this thread's jobs"), done)
+}
+
+/// Shares `jobs` among `threads`, this one included, each with a `worker` of its own. The results are in the order of the jobs.
+pub fn share<Job, Done: Send, Worker: FnMut(Job) -> Done>(
+    threads: usize,
+    jobs: impl Iterator<Item = Job> + Send,
+    worker: impl Fn() -> Worker + Sync,
+) -> Vec<Done> {
+    take_turns(threads, &mut || {}, jobs, worker)
+}
+
+fn take_turns<Job, Done: Send, Worker: FnMut(Job) -> Done>(
+    threads: usize,
+    first: &mut dyn FnMut(),
+    jobs: impl Iterator<Item = Job> + Send,
+    worker: impl Fn() -> Worker + Sync,
+) -> Vec<Done> {
+    let (jobs, done) = (Mutex::new(jobs.fuse().enumerate()), Mutex::new(Vec::new()));
+    let next = || jobs.lock().ok()?.next();
     let take_jobs = || {
-        let taken = std::iter::from_fn(|| jobs.lock().ok()?.next());
-        taken.map(|(place, job)| (place, work(job))).collect::<Vec<_>>()
+        let mut work = worker();
+        while let Some((place, job)) = next() {
+            let result = work(job);
+            let Ok(mut done) = done.lock() else { return };
+            let length = done.len().max(place + 1);
+            done.resize_with(length, || None);
+            done[place] = Some(result);
+        }
     };
-    let ((first, mut done), others) = side_by_side(|| (first(), take_jobs()), take_jobs);
-    done.extend(others);
-    done.sort_by_key(|(place, _)| *place);
-    (first, done.into_iter().map(|(_, result)| result).collect())
+    with_helpers(threads.saturating_sub(1), &take_jobs, &mut || {
+        first();
+        take_jobs();
+    });
+    done.into_inner().expect("a panic has been passed on").into_iter().flatten().collect()
 }
 
 #[cfg(test)]
@@ -96,11 +116,19 @@ mod tests {
         assert!(squares.into_iter().eq((0..5_000).map(|number| number * number)));
     }
 
+    #[test]
+    fn any_number_of_threads_gives_the_same_results() {
+        for threads in 0..5 {
+            assert!(super::share(threads, 0..500_u64, || |number| number + 1).into_iter().eq(1..501));
+        }
+    }
+
     #[cfg(target_os = "linux")]
     #[test]
     fn a_helper_may_run_on_every_core_that_its_starter_may() {
         let allowed = || rustix::thread::sched_getaffinity(None).unwrap();
-        let (here, there) = super::side_by_side(allowed, allowed);
-        assert_eq!(here, there);
+        let helpers = std::sync::OnceLock::new();
+        super::with_helpers(1, &|| _ = helpers.set(allowed()), &mut || {});
+        assert_eq!(helpers.get(), Some(&allowed()));
     }
 }

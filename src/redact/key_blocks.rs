@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Kind, Spans, scan, shape};
+use crate::sorting;
 use crate::text::byte_runs;
 
 /// No key is longer, even with a prefix on each line.
@@ -16,7 +17,7 @@ pub fn find(text: &str, spans: &mut Spans) {
         .iter()
         .flat_map(|label| memchr::memmem::find_iter(text.as_bytes(), label).map(|at| at..at + label.len()))
         .collect();
-    labels.sort_by_key(|label| label.start);
+    sorting::by_key(&mut labels, |label| label.start);
     for (index, label) in labels.iter().enumerate() {
         let before = scan::line_before(text, label.start, 24);
         let body = if before.contains("BEGIN ") || text[label.clone()].ends_with("Lines") {

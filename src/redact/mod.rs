@@ -33,6 +33,7 @@ use regex::Regex;
 
 use crate::error::{Error, Result};
 use crate::settings::Settings;
+use crate::sorting;
 
 /// What every hidden value's placeholder starts with, as in `[REDACTED:token]`.
 pub const MARK: &str = "[REDACTED";
@@ -179,7 +180,7 @@ impl Redactor {
 }
 
 fn merged(mut spans: Spans) -> Spans {
-    spans.sort_by_key(|(range, kind)| (range.start, *kind));
+    sorting::by_key(&mut spans, |(range, kind)| (range.start, *kind));
     spans.dedup_by(|(next, _), (kept, _)| {
         let overlaps = next.start < kept.end;
         if overlaps {

@@ -6,6 +6,7 @@ use super::need::Claim;
 use crate::document::{Document, Item, ItemKind, Section};
 use crate::render::{self, Shown};
 use crate::search::Query;
+use crate::sorting;
 use crate::text::prose;
 
 /// Kept free for the line that counts what was left out, beside the command that it names.
@@ -74,7 +75,7 @@ pub fn fill(
     let mut queue = Vec::new();
     for (section, claims) in claims.iter().enumerate() {
         let mut own: Vec<_> = claims.iter().enumerate().collect();
-        own.sort_by_key(|(_, claim)| Reverse(claim.need));
+        sorting::by_key(&mut own, |(_, claim)| Reverse(claim.need));
         let mut claimed = 0;
         for (place, claim) in own {
             let need = if claimed > bytes / SECTION_SHARE { claim.need.past_its_share() } else { claim.need };
@@ -82,7 +83,7 @@ pub fn fill(
             queue.push((need, section, place));
         }
     }
-    queue.sort_by_key(|&(need, section, place)| (Reverse(need), section, place));
+    sorting::by_key(&mut queue, |&(need, section, place)| (Reverse(need), section, place));
     let (mut room, mut admitted) = (Room(bytes), Vec::new());
     for (_, section, place) in queue {
         if admit(section, place, room.0).is_some_and(|cost| room.take(cost)) {

@@ -11,6 +11,7 @@ use crate::document::{RequestState, Source};
 use crate::evidence::only_looks;
 use crate::platform;
 use crate::session::{Event, EventKind, EventNumber, Occasion, Text, ToolRole};
+use crate::sorting;
 use crate::text::cues::Cues;
 use crate::text::sentences::sentences;
 use crate::text::{prose, words};
@@ -99,7 +100,7 @@ impl Timeline<'_> {
                 self.of_units(event, units(&start(&text, bytes, clean)).into_iter().map(|unit| (source, unit)))
             }
         });
-        found.sort_by_key(|passages| passages.first().map(|first| first.event));
+        sorting::by_key(&mut found, |passages| passages.first().map(|first| first.event));
         (other_result, found.into_iter().flatten().collect())
     }
 

@@ -17,6 +17,7 @@ use super::tools::{Call, Intent, Replacement, TaskChange};
 use crate::agents::reading::{Asked, Delegation, JsonLines, Slot, Timeline, message, question, todo};
 use crate::error::Result;
 use crate::session::{Change, Event, EventKind, Exit, Occasion, Relay, Session, Text, Todo, ToolCall, ToolRole};
+use crate::sorting;
 
 const MAX_NESTING: usize = 8;
 
@@ -369,7 +370,7 @@ impl Replay {
             }
             // A workflow's subagents work side by side, and whether a check is stale hangs on the order.
             if paths.len() > 1 {
-                events.sort_by_key(|event| event.time);
+                sorting::by_key(&mut events, |event| event.time);
             }
             delegations.extend((!events.is_empty()).then_some(Delegation { calls, events }));
         }

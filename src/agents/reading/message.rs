@@ -38,10 +38,11 @@ impl Message {
 
     /// Adds the next part of the same message.
     pub fn append(&mut self, part: Self) {
-        if !self.words.is_empty() && !part.words.is_empty() {
-            self.words.push('\n');
+        if self.words.is_empty() {
+            self.words = part.words;
+        } else if !part.words.is_empty() {
+            self.words.extend(["\n", &part.words]);
         }
-        self.words.push_str(&part.words);
         self.relayed.extend(part.relayed);
     }
 

@@ -12,6 +12,7 @@ use crate::draft::material::Material;
 use crate::draft::{goal, last_steps, state};
 use crate::evidence::calls_handoff;
 use crate::session::{Command, EventKind, EventNumber, Exit, recorded_path};
+use crate::sorting;
 use crate::text::cues::Cue;
 use crate::text::prose;
 use crate::text::sentences::sentences;
@@ -56,7 +57,7 @@ pub fn of(material: &Material, focus: &Focus, is_present: bool) -> Excerpt {
     passages.extend(material.passages(|event| is_doubtful(event) && !is_for_parent(event)));
     ration(&mut passages, focus, &slice);
     passages.extend(mentions(material, focus, has_slice, |event| !is_kept(event)));
-    passages.sort_by_key(|passage| (passage.event, passage.place));
+    sorting::by_key(&mut passages, |passage| (passage.event, passage.place));
     passages.dedup_by_key(|passage| (passage.event, passage.place));
 
     let told: HashSet<_> = checks.runs.iter().map(|run| run.event).collect();
@@ -78,7 +79,7 @@ pub fn of(material: &Material, focus: &Focus, is_present: bool) -> Excerpt {
 /// Keeps of each turn one passage, whose pointer leads to the rest, and what its allowance has room for. Those that name
 /// the focus come first, then the request and the closing reply.
 fn ration(passages: &mut Vec<Passage>, focus: &Focus, slice: &Slice) {
-    passages.sort_by_cached_key(|it| {
+    sorting::by_key(passages, |it| {
         let is_persons = it.source == Source::Person;
         let is_narration = !is_persons && it.cues.has(Cue::Narration);
         (is_narration, Reverse((focus.specific.matched_in(&it.text), is_persons, it.closes_turn)))
@@ -112,7 +113,7 @@ fn mentions(
     // With nothing else to go on, one shared name is worth a sentence.
     passages.retain(|it| focus.is_close_to(&it.text) || !has_slice && focus.shares_a_name_with(&it.text));
     passages.retain(|it| !has_slice || it.text.len() <= GLIMPSE_BYTES);
-    passages.sort_by_cached_key(|it| Reverse((focus.query.matched_in(&it.text), it.source == Source::Person)));
+    sorting::by_key(&mut passages, |it| Reverse((focus.query.matched_in(&it.text), it.source == Source::Person)));
     passages.truncate(if has_slice { MOST_MENTIONS / 2 } else { MOST_MENTIONS });
     for passage in &mut passages {
         passage.text = sentences(&passage.text).filter(|it| focus.is_touched_by(it)).collect::<Vec<_>>().join(" […] ");
@@ -171,6 +172,6 @@ fn touched_files(material: &Material, slice: &Slice, focus: &Focus) -> (Edits, V
     let mut edits = Edits::of(material);
     edits.0.retain(|edit| changed.contains(&edit.path) || slice.contains(edit.last) || is_named(&edit.path));
     read.retain(|path| !recorded_path::is_rooted(path) && edits.0.iter().all(|edit| edit.path != *path));
-    read.sort_by_cached_key(|path| !is_named(path));
+    sorting::by_key(&mut read, |path| !is_named(path));
     (edits, read)
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use crate::sorting;
 use crate::text::words;
 
 /// A turn is known by this many of its most telling terms.
@@ -41,9 +42,9 @@ fn vectors(counts: &[Terms]) -> Vec<Vec<(u64, f64)>> {
         let weigh =
             |(feature, count): (&u64, &f64)| (*feature, (1.0 + count.ln()) * (turns / holders[feature]).ln_1p());
         let mut vector: Vec<_> = counts.iter().map(weigh).collect();
-        vector.sort_by(|one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
+        sorting::by(&mut vector, |one, other| other.1.total_cmp(&one.1).then(one.0.cmp(&other.0)));
         vector.truncate(MOST_FEATURES);
-        vector.sort_by_key(|(feature, _)| *feature);
+        sorting::by_key(&mut vector, |(feature, _)| *feature);
         let length = vector.iter().map(|(_, weight)| weight * weight).sum::<f64>().sqrt();
         vector.into_iter().map(|(feature, weight)| (feature, weight / length)).collect()
     };

@@ -14,6 +14,7 @@ use crate::draft::material::Material;
 use crate::evidence::calls_handoff;
 use crate::search::Ranking;
 use crate::session::{EventKind, EventNumber, Exit, ToolRole};
+use crate::sorting;
 use crate::text::sentences::sentences;
 use crate::timeline::{Message, Role, Turn, plain_sentences};
 
@@ -93,7 +94,7 @@ impl Slice {
         let is_name_rare = signs.iter().filter(|it| it.shares_a_name).count() <= (turns.len() / RARE).max(2);
         let is_telling = |it: &Signs| it.attends && (focus.is_enough(it.matched) || is_name_rare && it.shares_a_name);
         let mut hearts: Vec<_> = (0..turns.len()).rev().filter(|&turn| is_telling(&signs[turn])).collect();
-        hearts.sort_by(|&one, &other| signs[other].strength().total_cmp(&signs[one].strength()));
+        sorting::by(&mut hearts, |&one, &other| signs[other].strength().total_cmp(&signs[one].strength()));
         hearts.truncate(MOST_HEARTS);
         let Some(&best) = hearts.first() else { return Self::default() };
 

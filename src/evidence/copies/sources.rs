@@ -10,6 +10,7 @@ use crate::evidence::drift::{Worktree, is_markdown};
 use crate::files::{self, Limit};
 use crate::git::{CommitId, Git};
 use crate::markdown::{Outline, Section};
+use crate::platform;
 use crate::settings::Context;
 use crate::sorting;
 use crate::text::words::joined_by;
@@ -70,8 +71,7 @@ pub(super) fn sharing_phrases(context: &Context, tree: &Worktree, notes: &str, h
         (shared.len() >= 2).then_some((shared.len(), source))
     };
     let git = Git::open(&context.env, &tree.root);
-    let (mut sources, commits) = std::thread::scope(|scope| {
-        let commits = scope.spawn(|| git.as_ref().map(|git| recent_commits(git, notes.contains("@@ -"))));
+    let files = || {
         let mut paths = git.as_ref().and_then(Git::files).unwrap_or_else(|| tree.walk(MOST_FILES));
         let mentioned: BTreeSet<_> = joined_by(notes, "._-").collect();
         let is_likely =
@@ -85,8 +85,10 @@ pub(super) fn sharing_phrases(context: &Context, tree: &Worktree, notes: &str, h
         };
         let fits = |source: &Source| room.checked_sub(source.text.len()).map(|left| room = left).is_some();
         let files = paths.into_iter().take(MOST_FILES).filter_map(read).take_while(fits);
-        (files.filter_map(scored).collect::<Vec<_>>(), commits.join().ok().flatten())
-    });
+        files.filter_map(scored).collect::<Vec<_>>()
+    };
+    let commits = || git.as_ref().map(|git| recent_commits(git, notes.contains("@@ -")));
+    let (mut sources, commits) = platform::side_by_side(files, commits);
     sources.retain(|(_, source)| !matches!(&source.origin, Origin::File(path) if tree.is_left_out(path)));
     sources.extend(commits.into_iter().flatten().filter_map(scored));
     sorting::by_key(&mut sources, |(shared, _)| std::cmp::Reverse(*shared));

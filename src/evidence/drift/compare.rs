@@ -13,6 +13,7 @@ use super::worktree::Worktree;
 use super::{moves, position, state};
 use crate::document::{Baseline, Content};
 use crate::git::{CommitId, Git, Status};
+use crate::platform;
 use crate::redact;
 use crate::settings::Context;
 
@@ -79,10 +80,7 @@ pub(super) fn compare(
 
 /// The status, and the history since `base` unless that commit is missing. The two are asked for side by side.
 fn survey(git: &Git, baseline: &Baseline, base: Option<&CommitId>) -> Option<(Status, Option<History>)> {
-    let (status, history) = std::thread::scope(|scope| {
-        let history = scope.spawn(|| History::since(git, base));
-        (git.status(), history.join().ok().flatten())
-    });
+    let (status, history) = platform::side_by_side(|| git.status(), || History::since(git, base));
     let status = status?;
     let history = match (&baseline.commit, base, &status.head) {
         (Some(_), None, _) => None,

@@ -12,6 +12,7 @@ use super::report::add_sentence;
 use super::worktree::Worktree;
 use crate::document::{Content, FileState};
 use crate::git::{CommitId, Git, Status};
+use crate::platform;
 
 pub(super) fn reconstruct(
     tree: &Worktree,
@@ -24,10 +25,7 @@ pub(super) fn reconstruct(
     // Clients record a detached head as a branch called `HEAD`.
     let branch = branch.filter(|branch| !matches!(*branch, "" | "HEAD"));
     let checkout = git.and_then(|git| {
-        let (status, moves) = std::thread::scope(|scope| {
-            let moves = scope.spawn(|| git.moves());
-            (git.status(), moves.join().unwrap_or_default())
-        });
+        let (status, moves) = platform::side_by_side(|| git.status(), || git.moves());
         let status = status?;
         let (later, earlier) = moves.split_at(moves.iter().take_while(|step| step.time > time).count());
         let left = later.iter().rev().find_map(|step| step.left.clone());

@@ -12,6 +12,7 @@ use crate::evidence::outcome::CheckKind;
 use crate::evidence::places::{self, Places};
 use crate::evidence::products;
 use crate::session::{self, EventKind, EventNumber, Exit, Session};
+use crate::sorting;
 
 pub struct Changes {
     pub places: Places,
@@ -52,7 +53,7 @@ impl Changes {
         }
         entries.iter().filter(|entry| entry.command.exit != Exit::NeverRan).for_each(|entry| finder.add_line(entry));
         let Finder { mut changes, by_shell, discarded, .. } = finder;
-        changes.sort_by_key(|change| change.moment);
+        sorting::by_key(&mut changes, |change| change.moment);
         let undone = detours::find(&mut changes);
         let mut generated = HashMap::<String, bool, foldhash::fast::RandomState>::default();
         changes.retain(|change| match generated.get(&change.path) {

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::moment::Moment;
 use crate::session::recorded_path::within;
+use crate::sorting;
 
 /// How far back the start of a detour is looked for, in changes.
 const LONGEST: usize = 200;
@@ -118,7 +119,7 @@ pub fn find(changes: &mut [Change]) -> Vec<Range<Moment>> {
             members.into_iter().chain([end]).for_each(|at| changes[at].detour_start = Some(start));
         }
     }
-    spans.sort_by_key(|span| span.start);
+    sorting::by_key(&mut spans, |span| span.start);
     spans.dedup_by(|later, earlier| {
         let overlap = later.start <= earlier.end;
         earlier.end = if overlap { earlier.end.max(later.end) } else { earlier.end };

@@ -49,6 +49,7 @@ use super::places::Places;
 use super::repository::{Activity, Commit};
 use crate::session::{Command, EventNumber, Session};
 use crate::settings::Settings;
+use crate::sorting;
 
 pub struct Ledger<'s> {
     session: &'s Session,
@@ -93,7 +94,7 @@ impl<'s> Ledger<'s> {
             Some(Entry::new(clock.moment(session, event), command, line, &places))
         };
         let mut entries: Vec<_> = session.commands().filter_map(entry).collect();
-        entries.sort_by_key(|entry| entry.moment);
+        sorting::by_key(&mut entries, |entry| entry.moment);
         let changes = Changes::of(session, &clock, &entries, places);
         Self { session, settings, clock, entries, changes, at_end: OnceCell::new(), commits: OnceCell::new() }
     }

@@ -12,6 +12,7 @@ use super::check::{Check, Scope};
 use super::entry::{Entry, Run};
 use super::moment::Moment;
 use crate::evidence::outcome::{Basis, Outcome};
+use crate::sorting;
 
 /// A wider check is looked for among this many. That keeps the cost linear, and can only leave a failure open.
 const MOST_COMPARED: usize = 200;
@@ -89,7 +90,7 @@ impl<'l> Standing<'l> {
     /// nothing, and the one before it failed or ran on the same files.
     pub fn speakers(self) -> Vec<Run<'l>> {
         let mut runs: Vec<_> = self.index.series.iter().map(|series| self.run(series.speaker)).collect();
-        runs.sort_by_key(|run| run.moment());
+        sorting::by_key(&mut runs, |run| run.moment());
         runs
     }
 

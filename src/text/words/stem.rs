@@ -4,6 +4,8 @@
 
 use std::sync::LazyLock;
 
+use crate::sorting;
+
 /// The fewest letters that must stand before an ending, and the endings. `a>b` puts `b` in the place of `a`.
 const ENDINGS: &[(usize, &str)] = &[
     // English
@@ -56,7 +58,7 @@ static BY_LAST_BYTE: LazyLock<[Vec<Ending>; 256]> = LazyLock::new(|| {
             });
         }
     }
-    table.iter_mut().for_each(|endings| endings.sort_by_key(|ending| std::cmp::Reverse(ending.length)));
+    table.iter_mut().for_each(|endings| sorting::by_key(endings, |ending| std::cmp::Reverse(ending.length)));
     table
 });
 

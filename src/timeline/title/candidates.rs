@@ -4,6 +4,7 @@ use super::wording::{self, CHARACTERS, TELLING_WORDS};
 use crate::document::Source;
 use crate::evidence::repository::{Activity, Making};
 use crate::session::{EventKind, EventNumber};
+use crate::sorting;
 use crate::timeline::{Clean, Message, Role, Timeline, plain_sentences, questions, topic};
 
 /// Of each origin, only the latest few count.
@@ -84,7 +85,7 @@ impl Timeline<'_> {
         let openers = self.pieces().iter().rev().take(2).filter_map(|piece| self.message_at(piece.opener));
         let first = self.requests().next().or_else(|| self.messages.iter().find(|it| it.role == Role::Routine));
         let mut requests: Vec<_> = self.requests().rev().take(MOST_REQUESTS).chain(openers).chain(first).collect();
-        requests.sort_by_key(|request| request.event);
+        sorting::by_key(&mut requests, |request| request.event);
         requests.dedup_by_key(|request| request.event);
         requests
     }

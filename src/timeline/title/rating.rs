@@ -6,6 +6,7 @@ use super::candidates::{Candidate, Origin};
 use super::wording::{CHARACTERS, TELLING_WORDS};
 use crate::document::{RequestState, Source};
 use crate::session::EventNumber;
+use crate::sorting;
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::timeline::subject::{subject_stems, topic};
@@ -78,7 +79,7 @@ pub fn ranked<'t>(
     };
     let ratings: Vec<_> = candidates.iter().zip(&topics).map(rate).collect();
     let mut ranked: Vec<_> = candidates.into_iter().zip(ratings).collect();
-    ranked.sort_by(|one, other| other.1.total_cmp(&one.1));
+    sorting::by(&mut ranked, |one, other| other.1.total_cmp(&one.1));
     ranked
 }
 

@@ -11,7 +11,6 @@ use std::io::{self, Read, Seek};
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::json::{self, Json, Tape};
 use crate::error::{Error, OrError, Result};
@@ -44,6 +43,9 @@ pub struct JsonLines {
     length: u64,
 }
 
+/// Dynamic, so that the loops over a file are compiled once for all readers.
+type Visit<'a> = &'a mut dyn FnMut(Record<'_>) -> ControlFlow<()>;
+
 /// One line's object, and where it lies in its file.
 #[derive(Clone, Copy)]
 pub struct Record<'a> {
@@ -63,9 +65,12 @@ pub fn fetched_record<T>(
     fetch: impl Fn() -> Result<Vec<u8>> + Send + Sync + 'static,
     read: impl FnOnce(Record<'_>) -> T,
 ) -> Result<Option<T>> {
-    let bytes = fetch()?;
-    let fetch = Arc::new(Fetch(Box::new(move || fetch().ok())));
-    Ok(Tape::default().parse(&bytes).map(|json| read(Record { json, offset: 0, origin: Origin::Fetched(&fetch) })))
+    let ((bytes, fetch), mut tape) = (fetch_once(Box::new(fetch))?, Tape::default());
+    Ok(tape.parse(&bytes).map(|json| read(Record { json, offset: 0, origin: Origin::Fetched(&fetch) })))
+}
+
+fn fetch_once(fetch: Box<dyn Fn() -> Result<Vec<u8>> + Send + Sync>) -> Result<(Vec<u8>, Arc<Fetch>)> {
+    Ok((fetch()?, Arc::new(Fetch(Box::new(move || fetch().ok())))))
 }
 
 impl Record<'_> {
@@ -133,20 +138,6 @@ impl JsonLines {
     /// Folds each part of the file into a `T` of its own, on all cores, and counts the lines that were no records.
     /// The parts come back in order.
     pub fn read_parts<T: Default + Send>(&self, fold: impl Fn(&mut T, Record<'_>) + Sync) -> Result<(Vec<T>, usize)> {
-        let next = AtomicU64::new(0);
-        let work = |lines: &Self| {
-            let mut buffer = vec![0; BLOCK];
-            let starts = std::iter::repeat_with(|| next.fetch_add(PART, Ordering::Relaxed));
-            let read_part = |start| {
-                let mut part = T::default();
-                let skipped = lines.scan(start..self.length.min(start + PART), &mut buffer, |record| {
-                    fold(&mut part, record);
-                    ControlFlow::Continue(())
-                });
-                (start, part, skipped)
-            };
-            starts.take_while(|&start| start < self.length).map(read_part).collect::<Vec<_>>()
-        };
         let threads = match self.length.div_ceil(PART) as usize {
             ..2 => 1,
             parts => std::thread::available_parallelism().map_or(1, usize::from).min(parts).min(MAX_THREADS),
@@ -154,36 +145,42 @@ impl JsonLines {
         if threads > 1 {
             platform::reuse_large_blocks();
         }
-        let mut done = std::thread::scope(|scope| {
-            let spawn = |_| {
-                // Each text counts a reference to its file, and cores that shared one count would wait for each other.
-                let reopened = (self.length >= WORTH_A_HANDLE).then(|| self.file.try_clone().ok()).flatten();
-                let file = reopened.map_or_else(|| Arc::clone(&self.file), Arc::new);
-                let own = Self { path: self.path.clone(), file, ..*self };
-                platform::Helper::start(scope, move || work(&own))
-            };
-            let others: Vec<_> = (1..threads).filter_map(spawn).collect();
-            let mut done = work(self);
-            done.extend(others.into_iter().flat_map(platform::Helper::result));
-            done
+        let fold = &fold;
+        let parts = platform::share(threads, (0..self.length).step_by(PART as usize), || {
+            let (lines, mut buffer, mut tape) = (self.for_one_thread(), vec![0; BLOCK], Tape::default());
+            move |start| {
+                let mut part = T::default();
+                let range = start..self.length.min(start + PART);
+                let skipped = lines.scan(range, &mut buffer, &mut tape, &mut |record| {
+                    fold(&mut part, record);
+                    ControlFlow::Continue(())
+                });
+                (part, skipped)
+            }
         });
-        done.sort_unstable_by_key(|(start, ..)| *start);
-        let mut total = 0;
-        let parts = done.into_iter().map(|(_, part, skipped)| {
-            total += skipped?;
-            Ok(part)
-        });
-        Ok((parts.collect::<Result<_>>()?, total))
+        let (mut folded, mut skipped) = (Vec::with_capacity(parts.len()), 0);
+        for (part, skipped_there) in parts {
+            skipped += skipped_there?;
+            folded.push(part);
+        }
+        Ok((folded, skipped))
+    }
+
+    /// Each text counts a reference to its file, and cores that shared one count would wait for each other.
+    fn for_one_thread(&self) -> Self {
+        let reopened = (self.length >= WORTH_A_HANDLE).then(|| self.file.try_clone().ok()).flatten();
+        Self { path: self.path.clone(), file: reopened.map_or_else(|| Arc::clone(&self.file), Arc::new), ..*self }
     }
 
     /// Visits the first records until `visit` breaks, within 16 MB of the start.
     pub fn read_start(&self, mut visit: impl FnMut(Record<'_>) -> ControlFlow<()>) -> Result<()> {
         let mut visited = 0;
-        let visit_near = |record: Record<'_>| {
+        let mut visit_near = |record: Record<'_>| {
             visited += 1;
             if record.offset >= REACH && visited > FEW_RECORDS { ControlFlow::Break(()) } else { visit(record) }
         };
-        self.scan(0..self.length.min(REACH + MAX_LINE as u64), &mut vec![0; FIRST_BLOCK], visit_near).map(drop)
+        let range = 0..self.length.min(REACH + MAX_LINE as u64);
+        self.scan(range, &mut vec![0; FIRST_BLOCK], &mut Tape::default(), &mut visit_near).map(drop)
     }
 
     /// The first thing that `find` makes of a record near the start.
@@ -198,6 +195,10 @@ impl JsonLines {
 
     /// Visits the last records, newest first, until `visit` breaks, within 16 MB of the end.
     pub fn read_back(&self, mut visit: impl FnMut(Record<'_>) -> ControlFlow<()>) -> Result<()> {
+        self.scan_back(&mut visit)
+    }
+
+    fn scan_back(&self, visit: Visit<'_>) -> Result<()> {
         let floor = self.length.saturating_sub(REACH);
         let (mut buffer, mut tape) = (Vec::new(), Tape::default());
         let (mut end, mut size) = (self.length, FIRST_BLOCK as u64);
@@ -213,7 +214,7 @@ impl JsonLines {
                 let (line, offset) = (&buffer[line_start..line_end], start + line_start as u64);
                 let flow = match self.record(line, offset, &mut tape) {
                     Some(record) => visit(record),
-                    None => self.visit_glued(line, offset, glued::records(line).into_iter().rev(), &mut visit),
+                    None => self.visit_glued(line, offset, glued::records(line).into_iter().rev(), visit),
                 };
                 if flow.is_break() {
                     return Ok(());
@@ -232,13 +233,7 @@ impl JsonLines {
     }
 
     /// Visits the lines that start in `range`.
-    fn scan(
-        &self,
-        range: Range<u64>,
-        buffer: &mut Vec<u8>,
-        mut visit: impl FnMut(Record<'_>) -> ControlFlow<()>,
-    ) -> Result<usize> {
-        let mut tape = Tape::default();
+    fn scan(&self, range: Range<u64>, buffer: &mut Vec<u8>, tape: &mut Tape, visit: Visit<'_>) -> Result<usize> {
         let mut skipped = 0;
         // Starting a byte early tells whether a line starts exactly at the range's start.
         let mut offset = range.start.saturating_sub(1);
@@ -258,14 +253,14 @@ impl JsonLines {
                     return Ok(skipped);
                 }
                 if !std::mem::take(&mut discarding) {
-                    match self.record(line, line_offset, &mut tape) {
+                    match self.record(line, line_offset, tape) {
                         Some(record) if visit(record).is_break() => return Ok(skipped),
                         Some(_) => {}
                         None => {
                             let whole = glued::records(line);
                             let torn = &line[..whole.first().map_or(line.len(), |first| first.start)];
                             skipped += usize::from(!torn.trim_ascii().is_empty());
-                            if self.visit_glued(line, line_offset, whole.into_iter(), &mut visit).is_break() {
+                            if self.visit_glued(line, line_offset, whole.into_iter(), visit).is_break() {
                                 return Ok(skipped);
                             }
                         }
@@ -299,7 +294,7 @@ impl JsonLines {
         line: &[u8],
         offset: u64,
         mut places: impl Iterator<Item = Range<usize>>,
-        visit: &mut impl FnMut(Record<'_>) -> ControlFlow<()>,
+        visit: Visit<'_>,
     ) -> ControlFlow<()> {
         let mut tape = Tape::default();
         places.try_for_each(|place| {
