@@ -8,7 +8,11 @@ use crate::error::Result;
 const KNOWN: &str = "user assistant system attachment progress summary queue-operation relocated last-prompt mode \
     permission-mode agent-* ai-title custom-title tag pr-link api-request* artifact-* atis-latch \
     bridge-session call-started continued-in cost-state file-history-* fork-context-ref frame-link \
-    session-owner tools-used worktree-state attribution-snapshot content-replacement";
+    session-owner tools-used worktree-state attribution-snapshot content-replacement saved_hook_context task-summary";
+
+pub fn is_known(kind: &str) -> bool {
+    kinds::is_known(kind, KNOWN)
+}
 
 pub fn unknown_in(path: &Path) -> Result<Vec<String>> {
     kinds::unknown_in(path, |record| record.get("type").text(), KNOWN)

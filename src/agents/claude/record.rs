@@ -7,22 +7,14 @@ use jiff::Timestamp;
 
 use super::branch::{Key, Node, Role};
 use super::labels::Labels;
-use super::notice;
 use super::queue::Operation;
 use super::results::{self, Reply};
 use super::speech::{self, Speech};
 use super::tasks::Status;
 use super::tools::{self, Call};
+use super::{kinds, notice};
 use crate::agents::reading::{Json, Message, Record, api_failure, json, message};
 use crate::session::{Command, EventKind, Exit, Occasion, Stop, Text};
-
-/// Kinds of record that hold nothing of the conversation.
-#[rustfmt::skip]
-const BOOKKEEPING: &[&str] = &[
-    "agent-", "api-request", "artifact-", "atis-latch", "attribution-snapshot", "bridge-session", "call-started",
-    "content-replacement", "continued-in", "cost-state", "file-history-", "fork-context-ref", "frame-link",
-    "last-prompt", "mode", "saved_hook_context", "session-owner", "tag", "task-summary", "tools-used",
-];
 
 /// Few parts have more. Room that stays unused costs nothing, while growing copies.
 const USUAL_ENTRIES: usize = 512;
@@ -160,10 +152,7 @@ impl<'r> Reader<'_, 'r> {
             b"queue-operation" => self.queue_operation(),
             b"system" | b"progress" => {}
             _ if self.part.labels.note(kind.tag(), json) => {}
-            kind => {
-                let is_known = BOOKKEEPING.iter().any(|known| kind.starts_with(known.as_bytes()));
-                self.part.unknown_records += usize::from(!is_known);
-            }
+            _ => self.part.unknown_records += usize::from(!kinds::is_known(kind.tag())),
         }
         Role::Other
     }

@@ -10,13 +10,6 @@ use crate::agents::reading::markup::{self, element};
 use crate::agents::reading::{Json, Record, Tape, api_failure, json, message};
 use crate::session::{Change, Command, EventKind, Exit, Stop, ToolCall, ToolRole};
 
-/// Kinds of record that hold nothing of the work.
-#[rustfmt::skip]
-const BOOKKEEPING: &[&str] = &[
-    "dynamic_tools_updated", "inter_agent_communication_metadata", "realtime_item", "retained_context",
-    "security_risk_score", "session_meta", "world_state",
-];
-
 pub enum Fact {
     /// An event that is complete in itself, and recorded once.
     Event(EventKind),
@@ -97,14 +90,13 @@ impl Part {
                 let summary = message.map(|message| record.text_with(message, decode));
                 reader.emit(Fact::Event(EventKind::Compaction { summary }));
             }
-            kind if BOOKKEEPING.contains(&kind) => {}
             "" if line.get("record_type").or(line.get("id")).exists() => {}
             // The first generation had no envelope.
             "message" | "reasoning" | "function_call" | "function_call_output" | "local_shell_call" => {
                 reader.subject = line;
                 reader.response_item();
             }
-            _ => self.unknown_records += 1,
+            kind => self.unknown_records += usize::from(!super::kinds::is_known(kind)),
         }
     }
 }

@@ -14,13 +14,15 @@ pub fn unknown_in(path: &Path, kind: fn(Json<'_>) -> String, known: &str) -> Res
     Ok(unknown(parts.into_iter().flatten(), known))
 }
 
-/// Those of `kinds` that are not among the words of `known`, each once. There, a `*` ends a prefix.
+/// Those of `kinds` that are not `known`, each once.
 pub fn unknown(kinds: impl IntoIterator<Item = String>, known: &str) -> Vec<String> {
-    let is_known = |kind: &str| {
-        known
-            .split_whitespace()
-            .any(|name| name.strip_suffix('*').map_or(kind == name, |start| kind.starts_with(start)))
-    };
     let distinct: BTreeSet<_> = kinds.into_iter().collect();
-    distinct.into_iter().filter(|kind| !kind.is_empty() && !is_known(kind)).collect()
+    distinct.into_iter().filter(|kind| !kind.is_empty() && !is_known(kind, known)).collect()
+}
+
+/// Whether `kind` is among the words of `known`. There, a `*` ends a prefix.
+pub fn is_known(kind: &str, known: &str) -> bool {
+    known
+        .split_ascii_whitespace()
+        .any(|name| name.strip_suffix('*').map_or(kind == name, |start| kind.starts_with(start)))
 }
