@@ -11,6 +11,7 @@ use super::recency::by_last_event;
 use super::registry::ALL;
 use super::worktrees;
 use crate::error::{Error, Result};
+use crate::session::our_calls::is_our_program;
 use crate::settings::{Context, Environment};
 use crate::sorting;
 
@@ -110,7 +111,7 @@ enum Call {
 
 fn call_in(located: &Located) -> Call {
     match located.tail() {
-        Ok(tail) if tail.recent_commands.iter().any(|line| calls_handoff(line)) => match tail.ending {
+        Ok(tail) if tail.recent_commands.iter().any(|line| names_handoff(line)) => match tail.ending {
             Ending::MidTurn => Call::Running,
             _ => Call::Recent,
         },
@@ -118,9 +119,10 @@ fn call_in(located: &Located) -> Call {
     }
 }
 
-fn calls_handoff(line: &str) -> bool {
+/// Even without a subcommand, since a script may keep our path in a variable.
+fn names_handoff(line: &str) -> bool {
     let mut words = line.split(|character: char| character.is_whitespace() || ";&|()`'\"".contains(character));
-    words.any(|word| matches!(word.rsplit(['/', '\\']).next(), Some("handoff" | "handoff.exe")))
+    words.any(is_our_program)
 }
 
 fn newest_first(mut sessions: Vec<Located>) -> Vec<Located> {

@@ -39,3 +39,16 @@ fn grouped() -> clap::Command {
     let _ = write!(template, "\n{header}Options:{header:#}\n{{options}}");
     command.help_template(template)
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn a_session_s_calls_of_every_subcommand_are_known() {
+        let command = crate::cli::Cli::command();
+        let mut names: Vec<_> = command.get_subcommands().map(clap::Command::get_name).collect();
+        names.sort_unstable();
+        assert_eq!(names.join(" "), crate::session::our_calls::SUBCOMMANDS);
+    }
+}

@@ -68,31 +68,3 @@ pub fn is_pickup(text: &str) -> bool {
 pub fn delivered_by(output: &str) -> Option<Ref> {
     output.split(DELIVERED).skip(1).find_map(|rest| Ref::parse(rest.split_once('`')?.0))
 }
-
-/// Whether a shell line calls a command of ours whose output only repeats transcripts.
-pub fn calls_reader(line: &str) -> bool {
-    const ECHOES: [&str; 7] = ["pickup", "recall", "draft", "show", "search", "board", "rules"];
-    let separates = |character: char| character.is_whitespace() || ";&|()'\"".contains(character);
-    let first_line = line.split("<<").next().filter(|line| line.contains("handoff")).unwrap_or_default();
-    let mut words = first_line.split(separates).filter(|word| !word.is_empty());
-    while words.any(|word| matches!(word.rsplit(['/', '\\']).next(), Some("handoff" | "handoff.exe"))) {
-        let subcommand = match words.next() {
-            Some("--store") => words.nth(1),
-            word => word,
-        };
-        if subcommand.is_some_and(|subcommand| ECHOES.contains(&subcommand)) {
-            return true;
-        }
-    }
-    false
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn only_our_reading_commands_are_echoes() {
-        assert!(super::calls_reader("cd shop && ~/bin/handoff --store x recall \"vat\" | head"));
-        assert!(!super::calls_reader("handoff write --notes - <<'E'\nRun handoff pickup first\nE"));
-        assert!(!super::calls_reader("grep -r pickup src/handoff"));
-    }
-}

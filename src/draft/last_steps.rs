@@ -4,7 +4,7 @@ use super::checks::Checks;
 use super::material::Material;
 use super::state::only_looks;
 use crate::document::{Item, ItemKind, Outcome};
-use crate::evidence::calls_handoff;
+use crate::session::our_calls::calls_handoff;
 use crate::session::{Command, Event, EventKind, EventNumber, Exit, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;

@@ -10,21 +10,14 @@ use super::{Finding, Transcript, checks};
 use crate::document::{Body, Heading, Item, Kind, Section, Source};
 use crate::markdown::Block;
 use crate::render;
+use crate::session::our_calls;
 use crate::session::{Event, EventKind, EventNumber, Session};
 use crate::store::{Entry, Store};
 use crate::text::fences::unwrapped;
 use crate::text::prose;
 
 /// What an agent runs around writing a handoff, none of which is work.
-const OUR_CALLS: [&str; 7] = [
-    "handoff write",
-    "handoff fork",
-    "handoff return",
-    "handoff check",
-    "handoff show",
-    "handoff list",
-    "handoff pickup",
-];
+const AROUND_WRITING: [&str; 7] = ["write", "fork", "return", "check", "show", "list", "pickup"];
 
 pub struct EarlierNotes {
     pub text: String,
@@ -96,7 +89,9 @@ impl Transcript {
         let Some(known) = last_known(&self.session, entry) else { return true };
         self.session.events[known.index() + 1..].iter().any(|event| match &event.kind {
             EventKind::Said { .. } | EventKind::Edit { .. } => true,
-            EventKind::Command(command) => !OUR_CALLS.iter().any(|call| command.line.contains(call)),
+            EventKind::Command(command) => {
+                !our_calls::subcommands(&command.line).any(|call| AROUND_WRITING.contains(&call))
+            }
             _ => entry.is_automatic(),
         })
     }

@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::material::Material;
 use crate::document::{Body, Heading, Item, ItemKind, Mark, Source};
+use crate::evidence::DoubtKind;
 pub use crate::evidence::only_looks;
 use crate::evidence::repository::{Conflict, Making};
-use crate::evidence::{DoubtKind, calls_handoff};
+use crate::session::our_calls::calls_handoff;
 use crate::session::{Change, Event, EventKind, EventNumber, Exit, Occasion, Stop, ToolRole, recorded_path};
 use crate::text::prose;
 use crate::timeline::pastes;

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::document::marks;
 use crate::redact::Redactor;
+use crate::session::our_calls::calls_reader;
 use crate::session::{Command, EventKind, Exit, Relay, Session, ToolRole, recorded_path};
 
 /// Words count as standing together within this many bytes.
@@ -70,7 +71,7 @@ pub fn of(session: &Session, title: &str, redactor: &Redactor, is_whole: bool) -
             EventKind::Relayed { text, origin: Relay::Paste } => all.add(Speaker::Paste, &text.load(), REPORT_BYTES),
             EventKind::Reply(text) | EventKind::Plan(text) => all.add(Speaker::Agent, &text.load(), message_bytes),
             // Our own output only repeats other sessions.
-            EventKind::Command(command) if !marks::calls_reader(&command.line) => {
+            EventKind::Command(command) if !calls_reader(&command.line) => {
                 all.add(Speaker::Command, &command.line, COMMAND_BYTES);
                 all.add_errors(command);
             }

@@ -6,6 +6,7 @@
 
 mod event;
 pub mod event_text;
+pub mod our_calls;
 pub mod recorded_path;
 mod text;
 mod zone;

@@ -40,6 +40,11 @@ fn is_plain(path: &str) -> bool {
         && !path.as_bytes().windows(2).fold(false, |odd, pair| odd | is_odd(pair))
 }
 
+/// Its last step, whichever slashes it has.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
 /// Whether it starts at a root, a drive, a home or a shell variable.
 pub fn is_rooted(path: &str) -> bool {
     path.starts_with(['/', '\\', '~', '$']) || has_drive(path)

@@ -10,7 +10,7 @@ use crate::draft::files::{self, Edits};
 use crate::draft::focus::Focus;
 use crate::draft::material::Material;
 use crate::draft::{goal, last_steps, state};
-use crate::evidence::calls_handoff;
+use crate::session::our_calls::calls_handoff;
 use crate::session::{Command, EventKind, EventNumber, Exit, recorded_path};
 use crate::sorting;
 use crate::text::cues::Cue;

@@ -139,8 +139,3 @@ impl Step {
         }
     }
 }
-
-/// Whether `line` runs this program, which is no part of the session's work.
-pub fn calls_handoff(line: &str) -> bool {
-    line.contains("handoff ")
-}

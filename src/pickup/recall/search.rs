@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::redact::Redactor;
 use crate::search::{Query, Ranking};
 use crate::select::Room;
+use crate::session::our_calls::calls_reader;
 use crate::session::{Event, EventKind, EventNumber, Occasion, event_text};
 use crate::settings::Context;
 use crate::sorting;
@@ -210,7 +211,7 @@ fn passage(
 /// An event's text, unless it is our own output, which would crowd out its sources.
 fn searchable(timeline: &Timeline, number: EventNumber, event: &Event) -> Option<String> {
     let is_echo = match &event.kind {
-        EventKind::Command(command) => marks::calls_reader(&command.line),
+        EventKind::Command(command) => calls_reader(&command.line),
         EventKind::Tool(call) => ["pickup", "recall", "handoff__search"].iter().any(|ours| call.name.ends_with(ours)),
         EventKind::Said { occasion: Occasion::Prompt, text } => {
             // The timeline lacks a prompt that was taken back.
