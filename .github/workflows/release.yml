@@ -65,6 +65,8 @@ jobs:
           cargo metadata --no-deps --format-version 1 |
             jq --exit-status '.packages[0] | "v" + .version == env.GITHUB_REF_NAME
               and .repository == env.GITHUB_SERVER_URL + "/" + env.GITHUB_REPOSITORY'
+      - name: Check that the crate builds from its package, before anything is public
+        run: cargo package --locked
       - uses: actions/download-artifact@v5
         with:
           path: target/artifacts
@@ -79,7 +81,7 @@ jobs:
         run: |
           sha256sum -- *.tar.gz > SHA256SUMS
           gh release create "$GITHUB_REF_NAME" --generate-notes -- *
-      - run: cargo publish --locked
+      - run: cargo publish --locked --no-verify
         env:
           CARGO_REGISTRY_TOKEN: ${{ secrets.CARGO_REGISTRY_TOKEN }}
       - uses: pypa/gh-action-pypi-publish@release/v1

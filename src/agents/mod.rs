@@ -10,6 +10,7 @@
 
 mod agent;
 mod antigravity;
+mod choose_session;
 mod claude;
 mod cline;
 mod codex;
@@ -34,7 +35,6 @@ mod qwen;
 mod reading;
 mod recency;
 mod registry;
-mod select;
 pub mod setup;
 mod startup;
 mod stepwise;
@@ -47,13 +47,13 @@ mod vscode;
 mod worktrees;
 
 pub use agent::*;
+pub use choose_session::{
+    calling_session, is_called_by_session, other_checkouts_sessions, project_sessions, select, session_in_file,
+    sessions,
+};
 pub use ends::*;
 pub use hooking::StatusLine;
 pub use launching::{Launcher, RunEnding, RunOutput, RunPace};
 pub use recency::by_last_event;
 pub use registry::*;
-pub use select::{
-    calling_session, is_called_by_session, other_checkouts_sessions, project_sessions, select, session_in_file,
-    sessions,
-};
 pub use startup::{Allowance, Cut, Loaded, Role, Startup, Unloaded, import_names};

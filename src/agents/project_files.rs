@@ -48,7 +48,18 @@ pub(super) const INSTRUCTIONS: &[&str] = &[
 /// The instruction files that most projects start from.
 pub const MAIN_INSTRUCTIONS: &[&str] = &["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 
-/// The one of them to create for the agent called `agent`.
+/// The folders in which Cline and its kin keep the state of the work, each with the names of the files that do.
+pub const MEMORY_BANKS: [(&str, &[&str]); 2] =
+    [("memory-bank", &["activecontext"]), ("cline_docs", &["activecontext"])];
+/// The index of an agent's memory, as clients spell it.
+pub const MEMORY_INDEX: &str = "MEMORY.md";
+
+/// Whether a line of a rule's front matter has it loaded only for some paths.
+pub fn limits_a_rule(line: &str) -> bool {
+    line.starts_with("paths:") || line.trim_end() == "alwaysApply: false"
+}
+
+/// The main instruction file to create for the agent called `agent`.
 pub fn instruction_file_of(agent: &str) -> &'static str {
     let is_its_own = |file: &&str| file.trim_end_matches(".md").eq_ignore_ascii_case(agent);
     MAIN_INSTRUCTIONS.iter().copied().find(is_its_own).unwrap_or(MAIN_INSTRUCTIONS[0])

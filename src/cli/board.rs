@@ -8,6 +8,7 @@ use super::table::{self, Fit, Table};
 use super::{Answer, Console, Format};
 use crate::error::Result;
 use crate::history::board::{Board, Ending, Row};
+use crate::session::recorded_path::file_name;
 use crate::settings::Context;
 use crate::text::prose;
 use crate::text::words::normalised;
@@ -114,7 +115,7 @@ fn text(rows: &[Row], reach: ReachArg, context: &Context) -> String {
 
 fn place(row: &Row, reach: ReachArg) -> String {
     let folder = row.folder.to_string_lossy();
-    let folder = folder.rsplit(['/', '\\']).next().unwrap_or_default();
+    let folder = file_name(&folder);
     match &row.branch {
         Some(branch) if reach.all => format!("{folder}:{branch}"),
         Some(branch) => branch.clone(),

@@ -98,7 +98,9 @@ impl Role {
             Self::Archive
         } else if place.is_instructions() {
             if is_conditional(source) { Self::Reference } else { Self::Instructions }
-        } else if place.file == "memory.md" && (place.in_folder("memory") || links_densely(source, 3, 30)) {
+        } else if place.file.eq_ignore_ascii_case(project_files::MEMORY_INDEX)
+            && (place.in_folder("memory") || links_densely(source, 3, 30))
+        {
             Self::MemoryIndex
         } else if says_it_is_over(source) || is_generated(source) {
             Self::Archive
@@ -268,8 +270,8 @@ pub fn is_generated(source: &MarkdownFile) -> bool {
 
 /// A rule that is loaded only for some paths.
 fn is_conditional(source: &MarkdownFile) -> bool {
-    let is_condition = |line: &str| line.starts_with("paths:") || line.trim_end() == "alwaysApply: false";
-    FrontMatter::of(&source.text).is_some_and(|front_matter| front_matter.yaml.lines().any(is_condition))
+    FrontMatter::of(&source.text)
+        .is_some_and(|front_matter| front_matter.yaml.lines().any(project_files::limits_a_rule))
 }
 
 fn is_hub(place: &Place, source: &MarkdownFile) -> bool {

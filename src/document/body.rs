@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Heading, Item, Pointer, Ref};
+use super::{Doubt, Heading, Item, Pointer, Ref};
 
 /// What a section is called. The order is the document's.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -116,6 +116,15 @@ impl Body {
 
     pub fn all_items(&self) -> impl Iterator<Item = &Item> {
         self.0.values().flatten()
+    }
+
+    /// Moves the verified facts that are `in_doubt` to the top of the hypotheses, and counts them.
+    pub fn demote_facts(&mut self, in_doubt: impl Fn(&Item) -> bool, doubt: &Doubt) -> usize {
+        let (demoted, holding): (Vec<_>, Vec<_>) = self.take(Heading::VerifiedFacts).into_iter().partition(in_doubt);
+        let count = demoted.len();
+        self.extend(Heading::VerifiedFacts, holding);
+        self.prepend(Heading::Hypotheses, demoted.into_iter().map(|fact| fact.doubted(doubt.clone())));
+        count
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,5 +1,7 @@
 //! The evidence that a fact cites, as in ``Totals round down (passed: `cargo test`) (file: `src/pay.rs:42`)``.
 
+use crate::text::code_spans;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Citation {
     Passed(String),
@@ -50,7 +52,7 @@ impl Citation {
             let near = &rest[..rest.floor_char_boundary(LONGEST)];
             let parsed = bracket(near);
             unclosed += usize::from(parsed.is_none() && near.strip_prefix(['(', '（']).and_then(label).is_some());
-            let unread = match (code_span(near), parsed) {
+            let unread = match (code_spans::leading(near), parsed) {
                 (Some((_, after)), _) => after,
                 (_, Some((citations, is_quoted, after))) if is_quoted || ends_line(after) => {
                     found.extend(citations);
@@ -136,13 +138,7 @@ fn quoted(text: &str) -> Option<(&str, &str)> {
         };
         inner.match_indices(closing).map(|(end, mark)| (&inner[..end], &inner[end + mark.len()..])).find(closes)
     };
-    code_span(text).or_else(|| QUOTES.iter().find_map(in_quotes))
-}
-
-pub(super) fn code_span(text: &str) -> Option<(&str, &str)> {
-    let inner = text.trim_start_matches('`');
-    let ticks = text.get(..text.len() - inner.len()).filter(|ticks| !ticks.is_empty())?;
-    inner.split_once(ticks)
+    code_spans::leading(text).or_else(|| QUOTES.iter().find_map(in_quotes))
 }
 
 /// Up to the bracket that closes the citation, or to the next label.

@@ -1,12 +1,14 @@
 //! Reads items back from Markdown in the wording of format 1, which stored no values.
 //!
-//! That wording is frozen, so this is the one place that looks for it. What it does not know stays a note, word for word.
+//! Exports, committed copies and threads store none either. This is the one place that looks for our wording, and a test in
+//! `render` holds the two together. What it does not know stays a note, word for word.
 
 use super::{
     Body, Check, CheckAge, GoalPlace, Heading, Item, ItemKind, Outcome, Pointer, RequestState, Section, Source, Step,
     TodoState,
 };
 use crate::markdown::{Block, Splitter};
+use crate::text::code_spans;
 
 pub(super) fn body(markdown: &str) -> Body {
     let mut body = Body::default();
@@ -93,9 +95,12 @@ fn rule(text: &str) -> Option<Item> {
 }
 
 fn todo(text: &str) -> Option<Item> {
-    let todo = text.strip_prefix("Todo: ")?;
-    let (todo, state) =
-        todo.strip_suffix(" (in progress)").map_or((todo, TodoState::Waiting), |it| (it, TodoState::InProgress));
+    let (todo, state) = match text.split_once(": ")? {
+        ("Todo", todo) if let Some(todo) = todo.strip_suffix(" (in progress)") => (todo, TodoState::InProgress),
+        ("Todo", todo) => (todo, TodoState::Waiting),
+        ("An old todo, which may be done or dropped", todo) => (todo, TodoState::Overtaken),
+        _ => return None,
+    };
     Some(Item::new(ItemKind::Todo(state), Source::Agent, todo))
 }
 
@@ -112,13 +117,17 @@ fn check(text: &str) -> Option<Item> {
         _ if rest.starts_with(" has an **unknown** outcome") => (Outcome::Unknown, rest.split_once('.')?),
         _ => (Outcome::Passed, rest.split_once(", but that is **stale**:").filter(|_| rest.starts_with(" passed"))?),
     };
-    let age = if rest.contains("**stale**") { CheckAge::Stale } else { CheckAge::Fresh };
+    let age = match rest {
+        _ if rest.starts_with(" **failed** in earlier work") => CheckAge::PassedBy,
+        _ if rest.contains("**stale**") => CheckAge::Stale,
+        _ => CheckAge::Fresh,
+    };
     let check = Check { command: command.into(), folder: folder.into(), outcome, age };
     Some(Item { pointer: before_pointer(verdict).1, ..Item::ours(ItemKind::Check(check), basis.trim_start()) })
 }
 
 fn code_span(text: &str) -> Option<(&str, &str)> {
-    super::citation::code_span(text).map(|(code, rest)| (code.trim(), rest))
+    code_spans::leading(text).map(|(code, rest)| (code.trim(), rest))
 }
 
 /// A check's name was cut at 240 characters, while `Run / Verify` had it whole.

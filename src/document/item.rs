@@ -175,6 +175,11 @@ impl Item {
         Self::ours(ItemKind::Statement, text)
     }
 
+    /// Sentences of ours that stand outside any list.
+    pub fn paragraph(text: &str) -> Self {
+        Self::ours(ItemKind::Note, Block::sentence(text).markdown())
+    }
+
     pub fn action(step: Step, text: impl Into<String>, reason: &str) -> Self {
         Self::ours(ItemKind::Action { step, reason: reason.into() }, text)
     }

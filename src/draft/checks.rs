@@ -22,17 +22,17 @@ const MOST_READ: usize = 3;
 
 /// Newest first.
 pub struct Checks {
-    pub runs: Vec<Run>,
+    pub runs: Vec<ToldCheck>,
 }
 
-pub struct Run {
+pub struct ToldCheck {
     pub check: Check,
     pub event: EventNumber,
     pub kind: CheckKind,
     pub recorded: CheckRun,
 }
 
-impl Run {
+impl ToldCheck {
     pub fn is_verified(&self) -> bool {
         (self.check.outcome, self.check.age) == (Outcome::Passed, CheckAge::Fresh)
     }
@@ -50,7 +50,7 @@ impl Checks {
             let mended_by = (run.outcome != Outcome::Passed).then(|| pass_after(material, &run)).flatten();
             let is_earlier = run.event < recent || material.session.event(run.event).is_some_and(|it| it.in_subagent);
             let rerun = rerun_after_change(&run);
-            let is_committed = rerun.is_some() && material.activity.commits.last().map(|it| it.event) > rerun;
+            let is_committed = rerun.is_some() && material.activity.last_commit() > rerun;
             let is_passed_by = mended_by.is_some()
                 || failures_pass_later(material, &run).is_some()
                 || is_committed
@@ -84,7 +84,7 @@ impl Checks {
                     false if is_passed_by && run.outcome == Outcome::Failed => CheckAge::PassedBy,
                     false => CheckAge::Stale,
                 };
-                runs.push(Run {
+                runs.push(ToldCheck {
                     check: Check { age, ..value_of(material, &run) },
                     event: run.event,
                     kind: run.kind,
@@ -95,7 +95,7 @@ impl Checks {
         Self { runs }
     }
 
-    pub fn failing(&self) -> impl Iterator<Item = &Run> {
+    pub fn failing(&self) -> impl Iterator<Item = &ToldCheck> {
         self.runs.iter().filter(|run| run.check.has_failed())
     }
 
@@ -121,7 +121,7 @@ impl Checks {
 }
 
 /// Whether `later` passed after the last edit, and printed that it ran the script of `run`, as `npm test` does its `pretest`.
-fn shows_running(material: &Material, later: &Run, run: &CheckRun) -> bool {
+fn shows_running(material: &Material, later: &ToldCheck, run: &CheckRun) -> bool {
     let (Some(script), Some(EventKind::Command(command))) =
         (run.command.rsplit(' ').next(), material.session.event(later.event).map(|it| &it.kind))
     else {
@@ -181,7 +181,7 @@ pub fn rerun(check: &Check) -> Item {
 }
 
 /// How the outcome is known. `told` holds the failures that other items name.
-fn basis<'a>(material: &Material, run: &'a Run, told: &mut HashSet<&'a str>) -> String {
+fn basis<'a>(material: &Material, run: &'a ToldCheck, told: &mut HashSet<&'a str>) -> String {
     let recorded = &run.recorded;
     let explanation = recorded.basis.explain();
     let changed = recorded.stale_since.map(|edit| changed_at(material, edit));

@@ -14,7 +14,7 @@ use super::{
 use crate::document::{Body, CheckAge, Document, Heading, Item, ItemKind, Meta, Section, Source, TodoState};
 use crate::error::Result;
 use crate::search::Query;
-use crate::session::{EventKind, EventNumber, Session};
+use crate::session::{EventKind, EventNumber};
 use crate::settings::Context;
 use crate::store::{self, Origin, Saved, Saving, Store};
 use crate::text::prose;
@@ -28,8 +28,7 @@ pub fn keep(context: &Context, store: &mut Store, transcript: &Transcript, is_li
 
 /// `context` and `store` are those of the transcript's project. With no transcript, the notes stand alone.
 pub fn compose(context: &Context, store: &Store, transcript: Option<&Transcript>, brief: Brief) -> Result<Draft> {
-    let no_session = Session::default();
-    let mut material = Material::new(context, transcript.map_or(&no_session, |transcript| &transcript.session))?;
+    let mut material = Material::new(context, transcript)?;
     let side_tasks = transcript.map_or(SideTasks::none(store), |transcript| SideTasks::by(store, transcript));
     side_tasks.set_aside(&mut material);
     let (session, knows_summary) = (material.session, brief.known.is_some());

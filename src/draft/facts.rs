@@ -4,7 +4,7 @@ use super::finding::Finding;
 use super::material::Material;
 use super::notes;
 use crate::document::citation::{self, Citation};
-use crate::document::{Body, Heading, Item, Mark, Section};
+use crate::document::{Body, Heading, Item, Section};
 use crate::evidence::DoubtKind;
 use crate::evidence::grade::{self, Grade};
 use crate::markdown::Block;
@@ -65,13 +65,11 @@ fn with_claim_checked(material: &Material, section: &Section, item: Item, findin
     let text = item.statement_text();
     let doubt = (reports && item.block().is_some_and(|block| block.code().is_none()) && item.citations().is_empty())
         .then(|| material.ledger.doubt_about(&text));
-    let (mark, why) = match doubt.flatten().map(|doubt| doubt.kind) {
-        Some(DoubtKind::Contradicted(check)) => (Mark::Contradicted, format!("The check failed [{check}].")),
-        Some(DoubtKind::Stale(edit)) => (Mark::Stale, format!("Files changed after that check [{edit}].")),
-        _ => return item,
+    let Some(doubt) = doubt.flatten().filter(|it| it.kind != DoubtKind::Unsupported).map(|it| it.kind.on_item()) else {
+        return item;
     };
-    findings.push(Finding::Demoted { text, mark, why: why.clone(), settle: None });
-    item.doubted(mark.because(why))
+    findings.push(Finding::Demoted { text, mark: doubt.mark, why: doubt.why.clone(), settle: None });
+    item.doubted(doubt)
 }
 
 /// One citation must not vouch for its neighbours, in a paragraph of facts or a nested list.

@@ -15,7 +15,7 @@ pub fn capture(material: &Material, named: &[String], is_present: bool) -> (Meta
     // Some clients record only the branch and the commit that they started on, and others lag behind a switch.
     let timeline = &material.timeline;
     // Work that was just committed lies on its branch, wherever the checkout went afterwards.
-    let last_commit = material.activity.commits.last().map(|commit| commit.event);
+    let last_commit = material.activity.last_commit();
     let last_work = last_commit.filter(|it| *it > timeline.recent_since(4) && !timeline.has_edited_after(*it));
     let is_newer = |event| session.commit.is_some() || event > timeline.recent_since(2) || Some(event) <= last_work;
     let (branch, commit) = match &material.activity.reported_branch {

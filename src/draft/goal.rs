@@ -95,8 +95,7 @@ fn may_be_dealt_with(material: &Material, request: &Message, purpose: &Message) 
     let was_taken_up = timeline.work_back_to(Some(request.event)).any(has_acted)
         || replies > 0 && (request.is_question() && is_remark || later().next().is_some());
     let activity = &material.activity;
-    let was_delivered = request.is_request()
-        && activity.commits.last().map(|it| it.event).max(activity.last_push) > Some(request.event);
+    let was_delivered = request.is_request() && activity.last_commit().max(activity.last_push) > Some(request.event);
     // Who asks for a commit takes the work before it as done.
     let is_rounded_off = replies > 0
         && later().any(|it| {

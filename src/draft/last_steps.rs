@@ -78,7 +78,7 @@ fn describe(material: &Material, event: &Event, is_last: bool, outcome: Option<O
 /// "`make` failed: `…`".
 pub fn ran(material: &Material, command: &Command) -> String {
     let line = shown(material, &command.line);
-    let has_failed = matches!(command.exit, Exit::Code(1..) | Exit::Failure);
+    let has_failed = command.exit.is_failure();
     match command.exit {
         Exit::NeverRan => format!("{line} was not allowed to start"),
         Exit::Killed => format!("{line} was stopped"),

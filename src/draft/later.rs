@@ -7,8 +7,7 @@ use super::material::Material;
 use super::merging::{Statements, retires};
 use super::notes::Notes;
 use super::{Finding, Transcript, checks};
-use crate::document::{Body, Heading, Item, Kind, Section, Source};
-use crate::markdown::Block;
+use crate::document::{Body, Heading, Item, Kind, Section};
 use crate::render;
 use crate::session::our_calls;
 use crate::session::{Event, EventKind, EventNumber, Session};
@@ -133,12 +132,7 @@ impl NotesAge {
             Self::BeforeEdits if !notes.items(Heading::NextAction).is_empty() => {
                 notes.push(
                     Heading::NextAction,
-                    Item {
-                        source: Source::Tool,
-                        ..Item::note(&Block::sentence(
-                            "(Files were edited after this was written: first see whether it is done.)",
-                        ))
-                    },
+                    Item::paragraph("(Files were edited after this was written: first see whether it is done.)"),
                 );
             }
             Self::Overtaken => set_aside_direction(notes),

@@ -2,8 +2,10 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
+use std::sync::LazyLock;
 
 use super::paths::Paths;
+use super::transcript::Transcript;
 use crate::document::{Body, Item, ItemKind, Source};
 use crate::error::Result;
 use crate::evidence::drift::LaterEdits;
@@ -11,16 +13,13 @@ use crate::evidence::grade::Grounds;
 use crate::evidence::repository::Activity;
 use crate::evidence::{CheckRun, Ledger};
 use crate::platform;
-use crate::redact::Redactor;
+use crate::redact::{self, Redactor};
 use crate::search::Query;
 use crate::select;
 use crate::session::{EventKind, EventNumber, Session, Todo};
 use crate::settings::Context;
 use crate::text::prose;
 use crate::timeline::{Passage, Timeline, Title};
-
-/// How far past a cut text is redacted, so that a secret across the cut is still seen whole.
-const REDACTION_MARGIN: usize = 4_096;
 
 pub struct Material<'a> {
     pub context: &'a Context,
@@ -37,7 +36,9 @@ pub struct Material<'a> {
 }
 
 impl<'a> Material<'a> {
-    pub fn new(context: &'a Context, session: &'a Session) -> Result<Self> {
+    pub fn new(context: &'a Context, transcript: Option<&'a Transcript>) -> Result<Self> {
+        static NO_SESSION: LazyLock<Session> = LazyLock::new(Session::default);
+        let session = transcript.map_or_else(|| &*NO_SESSION, |transcript| &transcript.session);
         let checked = || Ledger::of(session, &context.settings);
         let told = || {
             let timeline = Timeline::of(session);
@@ -70,7 +71,7 @@ impl<'a> Material<'a> {
 
     /// The start of `text` on one line, redacted.
     pub fn excerpt(&self, text: &str, characters: usize) -> String {
-        let start = &text[..text.floor_char_boundary(characters * 4 + REDACTION_MARGIN)];
+        let start = redact::with_margin(text, characters * 4);
         prose::shorten(&prose::one_line(&self.clean(start)), characters)
     }
 
@@ -111,7 +112,7 @@ impl<'a> Material<'a> {
             told.all_items().filter(|item| item.source != Source::Tool || matches!(item.kind, ItemKind::Action { .. }));
         let knows = knows.map(|item| item.text.as_str()).chain(known.iter().map(String::as_str)).collect();
         let current_since = self.timeline.current_piece().map(|piece| EventNumber::at(piece.events.start));
-        select::quote(passages, &select::Reader { knows, focus, current_since })
+        select::quote(passages, &select::Audience { knows, focus, current_since })
     }
 
     pub fn grounds(&self) -> Grounds<'_> {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::finding::Finding;
 use crate::document::{Body, Heading, Item, ItemKind, Section, Source};
+use crate::markdown::State;
 use crate::text::words::normalised;
 use crate::timeline::rules::Reversals;
 
@@ -78,7 +79,7 @@ pub fn retires(line: &Item, item: &Item) -> bool {
 pub fn is_settled_by(item: &Item, settled: &[Item]) -> bool {
     let bare = |item: &Item| {
         let text = item.clone().with_pointers(|_| None).statement_text();
-        let text = text.trim_start_matches("[ ] ").trim_start_matches("[x] ");
+        let text = text.split_once(']').filter(|_| State::of_box(&text).is_some()).map_or(&*text, |(_, rest)| rest);
         normalised(text.rsplit_once(" (").filter(|_| !item.citations().is_empty()).map_or(text, |(fact, _)| fact))
     };
     settled.iter().any(|other| bare(other) == bare(item))

@@ -4,6 +4,7 @@ use crate::document::citation::Citation;
 use crate::document::{Body, Heading, Item, Section};
 use crate::error::{Error, Result};
 use crate::markdown::{Block, FrontMatter, Outline};
+use crate::text::code_spans;
 use crate::text::cues::{Cue, Cues};
 use crate::text::fences::{fences, unwrapped};
 use crate::text::prose;
@@ -97,7 +98,7 @@ impl Notes {
                 Citation::File(place) => Some(place.path),
                 _ => None,
             }));
-            let spans = text.split('`').skip(1).step_by(2).filter_map(|span| span.split([':', '#']).next());
+            let spans = code_spans::inside(text).filter_map(|span| span.split([':', '#']).next());
             paths.extend(spans.filter(|span| looks_like_file(span)).map(String::from));
         }
         paths

@@ -88,7 +88,7 @@ impl<'a> SideTasks<'a> {
 
     /// Whether a fork took over this check: its focus names the command, or it carried this run for a reason. A failure
     /// that only came along with neighbouring turns stays the session's own.
-    pub fn took_check(&self, material: &Material, run: &super::checks::Run) -> bool {
+    pub fn took_check(&self, material: &Material, run: &super::checks::ToldCheck) -> bool {
         let request = || material.timeline.requests().rfind(|request| request.event < run.event);
         let (command, failures) = (&run.check.command, &run.recorded.failures);
         self.forks.iter().any(|fork| {

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::material::Material;
-use crate::document::{Body, Heading, Item, ItemKind, Mark, Source};
+use crate::document::{Body, Heading, Item, ItemKind, Source};
 use crate::evidence::DoubtKind;
 pub use crate::evidence::only_looks;
 use crate::evidence::repository::{Conflict, Making};
@@ -49,16 +49,11 @@ fn doubted_claim(material: &Material) -> Option<Item> {
         *event >= material.timeline.recent_since(1)
             || matches!(doubt.kind, DoubtKind::Contradicted(check) if still_fails(check))
     })?;
-    let why = match doubt.kind {
-        DoubtKind::Contradicted(check) => Mark::Contradicted.because(format!("The check failed [{check}].")),
-        DoubtKind::Stale(check) => Mark::Stale.because(format!("Files changed after that check [{check}].")),
-        DoubtKind::Unsupported => Mark::Unsupported.because("No check shows it."),
-    };
     let claim = material.excerpt(doubt.claim.trim_start_matches(['-', '*', ' ']), 240);
     Some(
         Item::new(ItemKind::Passage { place: 0, worth: u16::MAX, is_recent: true }, Source::Agent, claim)
             .at(event)
-            .doubted(why),
+            .doubted(doubt.kind.on_item()),
     )
 }
 
@@ -107,7 +102,7 @@ pub fn open_conflict(material: &Material) -> Option<String> {
 /// Whether the work has left this machine.
 fn host(material: &Material) -> Vec<Item> {
     let activity = &material.activity;
-    let last_commit = activity.commits.last().map(|commit| commit.event);
+    let last_commit = activity.last_commit();
     let earlier = |event| match &activity.branch {
         Some((switch, _)) if *switch > event => ", before it switched branches",
         _ => "",
@@ -172,14 +167,8 @@ pub fn uncommitted_edit(material: &Material) -> Option<EventNumber> {
     let discarded: HashMap<_, _> = discarded.map(|(path, event)| (material.paths.shown(path), event)).collect();
     let edit = last_edit(material, |edit, path| discarded.get(path).is_none_or(|event| *event < edit))?;
     // What was pushed was committed, if only by a rebase.
-    let is_committed = material
-        .activity
-        .commits
-        .last()
-        .map(|it| it.event)
-        .max(material.activity.last_push)
-        .max(material.activity.last_clean)
-        > Some(edit);
+    let is_committed =
+        material.activity.last_commit().max(material.activity.last_push).max(material.activity.last_clean) > Some(edit);
     (material.session.branch.is_some() && !is_committed).then_some(edit)
 }
 
@@ -277,8 +266,7 @@ fn working_variants(material: &Material) -> Vec<Item> {
         let (number, worked, _) =
             command(&events[place]).filter(|(_, line, exit)| *exit == Exit::Code(0) && is_short(line))?;
         let mut before = events[place + 1..].iter().take(VARIANT_REACH).map_while(command);
-        let (_, failed, _) = before
-            .find(|(_, line, exit)| matches!(exit, Exit::Code(1..) | Exit::Failure) && is_variant(line, &worked))?;
+        let (_, failed, _) = before.find(|(_, line, exit)| exit.is_failure() && is_variant(line, &worked))?;
         if events[..place].iter().filter_map(command).any(|(_, line, exit)| line == failed && exit == Exit::Code(0)) {
             return None;
         }

@@ -42,8 +42,7 @@ fn are_overtaken(material: &Material) -> bool {
 
 /// A list that was left behind, and a commit since, tell that the agent only forgot it.
 fn are_forgotten(material: &Material) -> bool {
-    material.activity.commits.last().map(|commit| commit.event) > material.session.todos_changed
-        && are_overtaken(material)
+    material.activity.last_commit() > material.session.todos_changed && are_overtaken(material)
 }
 
 /// Whether they are no longer orders.

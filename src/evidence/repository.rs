@@ -88,6 +88,10 @@ impl GitStep {
 }
 
 impl Activity {
+    pub fn last_commit(&self) -> Option<EventNumber> {
+        self.commits.last().map(|commit| commit.event)
+    }
+
     pub fn of(session: &Session) -> Self {
         Self {
             reported_branch: reported_branch(session),

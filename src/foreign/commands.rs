@@ -5,6 +5,7 @@
 use super::page::{Line, Page};
 use super::standing::{self, Standing};
 use crate::document::Heading;
+use crate::text::code_spans;
 use crate::text::cues::{Cue, Cues};
 use crate::text::fences::{Fence, fences};
 use crate::text::sentences::clauses;
@@ -121,7 +122,7 @@ fn introduces(text: &str) -> bool {
 
 /// In "Run `a`; do not run `b`" the ban is on `b` alone, which is never taken for a command.
 fn forbids(text: &str) -> bool {
-    let words: Vec<_> = text.split('`').step_by(2).map(Cues::of).collect();
+    let words: Vec<_> = code_spans::outside(text).map(Cues::of).collect();
     let is_about_next_span =
         |place: usize| (1..words.len() - 1).contains(&place) && words[place].ends_with(Cue::Forbidding);
     (0..words.len()).any(|place| words[place].has(Cue::Forbidding) && !is_about_next_span(place))

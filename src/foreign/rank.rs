@@ -180,9 +180,10 @@ pub fn label<'a>(line: &Line<'a>) -> Option<(Rank, &'a str)> {
         })
     };
     let sentence = || {
+        static IN_PASSING: WordList = WordList::named("next step in passing");
         let later = text.match_indices(". ").chain(text.match_indices('。')).map(|(at, end)| &text[at + end.len()..]);
         let sentence = std::iter::once(text).chain(later.take(12)).find(|sentence| announces_next(sentence));
-        sentence.or(text.contains("he next step is ").then_some(text)).map(|words| (Rank::Resuming, words))
+        sentence.or(IN_PASSING.is_in(&text.to_lowercase()).then_some(text)).map(|words| (Rank::Resuming, words))
     };
     let trailing = || text.split([',', '.', ';', ':']).map(str::trim).find(|clause| is_said_to_be_next(clause));
     let found = opening.or_else(bold).or_else(dashed).or_else(alone).or_else(within).or_else(sentence);

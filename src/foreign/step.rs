@@ -88,6 +88,7 @@ impl Block<'_> {
 
 /// The steps after the first stop at `room` bytes in all.
 pub fn read(lines: &[Line], room: usize) -> Reading {
+    static NOTHING_YET: WordList = WordList::named("nothing yet");
     let (mut blocks, mut any_closed) = blocks(lines);
     any_closed |= blocks.iter().any(Block::is_closed);
     blocks.retain(|block| !block.is_closed());
@@ -95,7 +96,7 @@ pub fn read(lines: &[Line], room: usize) -> Reading {
     if let Some(at) = first_words.filter(|&at| says_nothing_is_left(blocks[at].opening()))
         && !lists_work_anyway(&blocks[at..])
         // "None yet" is a list that nobody has filled, not work that is finished.
-        && Cues::of(blocks[at].opening()).words != "none yet"
+        && !NOTHING_YET.has(&Cues::of(blocks[at].opening()).words)
     {
         return Reading::Nothing(cut(&blocks[at].text(), SHORT));
     }

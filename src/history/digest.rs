@@ -155,7 +155,7 @@ fn ending(timeline: &Timeline, activity: &Activity, ledger: &Ledger) -> (Ending,
         todo.clone().or(request)
     };
     // As in a pickup's next action, a failure from before the last commit is no longer the work in hand.
-    let last_commit = activity.commits.last().map(|commit| commit.event);
+    let last_commit = activity.last_commit();
     let failing = ledger.latest_checks().into_iter().rfind(|check| {
         check.outcome == Outcome::Failed && check.settled_by.is_none() && Some(check.event) > last_commit
     });

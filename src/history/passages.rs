@@ -6,9 +6,9 @@ use std::hash::BuildHasher;
 use serde::{Deserialize, Serialize};
 
 use crate::document::marks;
-use crate::redact::Redactor;
+use crate::redact::{self, Redactor};
 use crate::session::our_calls::calls_reader;
-use crate::session::{Command, EventKind, Exit, Relay, Session, ToolRole, recorded_path};
+use crate::session::{Command, EventKind, Relay, Session, ToolRole, recorded_path};
 
 /// Words count as standing together within this many bytes.
 const PASSAGE_BYTES: usize = 700;
@@ -16,8 +16,6 @@ const PASSAGE_BYTES: usize = 700;
 const MESSAGE_BYTES: usize = 24_000;
 const REPORT_BYTES: usize = 4_000;
 const COMMAND_BYTES: usize = 600;
-/// This much more is redacted than is kept, so that a secret across the cut is still seen whole.
-const REDACTION_MARGIN: usize = 4_096;
 const MOST_ERROR_LINES: usize = 5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,8 +89,7 @@ pub fn of(session: &Session, title: &str, redactor: &Redactor, is_whole: bool) -
 impl Gathering<'_> {
     /// The first `most` bytes of `text`.
     fn add(&mut self, speaker: Speaker, text: &str, most: usize) {
-        if let Some(clean) = self.clean_if_new(&text[..text.floor_char_boundary(most.saturating_add(REDACTION_MARGIN))])
-        {
+        if let Some(clean) = self.clean_if_new(redact::with_margin(text, most)) {
             self.push(speaker, &clean[..clean.floor_char_boundary(most)]);
         }
     }
@@ -101,8 +98,8 @@ impl Gathering<'_> {
     fn add_errors(&mut self, command: &Command) {
         let output = command.output.load();
         error_lines(&output).take(MOST_ERROR_LINES).for_each(|line| self.add(Speaker::Output, line, COMMAND_BYTES / 2));
-        let end = &output[output.ceil_char_boundary(output.len().saturating_sub(COMMAND_BYTES + REDACTION_MARGIN))..];
-        if matches!(command.exit, Exit::Failure | Exit::Code(1..))
+        let end = &output[output.ceil_char_boundary(output.len().saturating_sub(COMMAND_BYTES + redact::MARGIN))..];
+        if command.exit.is_failure()
             && let Some(clean) = self.clean_if_new(end)
         {
             self.push(Speaker::Output, &clean[clean.ceil_char_boundary(clean.len().saturating_sub(COMMAND_BYTES))..]);

@@ -24,11 +24,11 @@ pub struct Rule {
     /// The instruction file that the agents of those sessions would read it in.
     pub file: Option<PathBuf>,
     pub sessions: Vec<String>,
-    pub said: Vec<Said>,
+    pub said: Vec<RuleQuote>,
 }
 
 #[derive(Serialize)]
-pub struct Said {
+pub struct RuleQuote {
     pub session: String,
     pub short_id: String,
     pub pointer: String,
@@ -36,7 +36,7 @@ pub struct Said {
 }
 
 /// A telling, and where it was told.
-struct Told<'a> {
+struct RuleOccurrence<'a> {
     session: &'a Summary,
     remark: &'a Remark,
     telling: Telling<'a>,
@@ -50,7 +50,7 @@ impl History<'_> {
         let mut all = Vec::new();
         for (remarks, session) in &sessions {
             for remark in remarks {
-                all.extend(tellings::in_sentence(&remark.text).into_iter().map(|telling| Told {
+                all.extend(tellings::in_sentence(&remark.text).into_iter().map(|telling| RuleOccurrence {
                     session,
                     remark,
                     telling,
@@ -66,8 +66,8 @@ impl History<'_> {
 }
 
 /// Each telling joins the first group whose opener it repeats.
-fn groups<'a>(all: &'a [Told<'a>]) -> Vec<Vec<&'a Told<'a>>> {
-    let mut groups: Vec<Vec<&Told>> = Vec::new();
+fn groups<'a>(all: &'a [RuleOccurrence<'a>]) -> Vec<Vec<&'a RuleOccurrence<'a>>> {
+    let mut groups: Vec<Vec<&RuleOccurrence>> = Vec::new();
     let mut by_stem: HashMap<&str, Vec<usize>> = HashMap::new();
     for told in all {
         let related = told.telling.subject.iter().filter_map(|stem| by_stem.get(&**stem)).flatten();
@@ -82,7 +82,7 @@ fn groups<'a>(all: &'a [Told<'a>]) -> Vec<Vec<&'a Told<'a>>> {
     groups
 }
 
-fn rule(context: &Context, group: &[&Told]) -> Option<Rule> {
+fn rule(context: &Context, group: &[&RuleOccurrence]) -> Option<Rule> {
     let mut said = group.to_vec();
     // A session that was resumed or forked repeats its parent's messages.
     sorting::by_key(&mut said, |told| (told.session.started, told.remark.event));
@@ -101,9 +101,10 @@ fn rule(context: &Context, group: &[&Told]) -> Option<Rule> {
     if projects.iter().all(|project| instructions(context, project).any(|text| sentences(&text).any(says_it))) {
         return None;
     }
-    let gives_reason = |told: &&&Told| told.remark.reason.is_some() || Cues::of(told.telling.text).has(Cue::Reason);
+    let gives_reason =
+        |told: &&&RuleOccurrence| told.remark.reason.is_some() || Cues::of(told.telling.text).has(Cue::Reason);
     let best = group.iter().find(gives_reason).unwrap_or(&group[0]);
-    let as_said = |told: &&Told| Said {
+    let as_said = |told: &&RuleOccurrence| RuleQuote {
         session: told.session.id.clone(),
         short_id: told.session.short_id.clone(),
         pointer: EventNumber::at(told.remark.event).to_string(),
@@ -128,7 +129,7 @@ fn instructions(context: &Context, project: &Path) -> impl Iterator<Item = Strin
 }
 
 /// The project's file for a rule of one project, and else the person's own, as the agent that was told last reads them.
-fn home(context: &Context, said: &[&Told], project: Option<&Path>) -> Option<PathBuf> {
+fn home(context: &Context, said: &[&RuleOccurrence], project: Option<&Path>) -> Option<PathBuf> {
     let agent = agents::named(&said.last()?.session.agent).ok()?;
     let name = project_files::instruction_file_of(agent.name);
     let Some(project) = project else { return Some((agent.startup?.folder)(&context.env).join(name)) };

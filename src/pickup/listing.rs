@@ -11,7 +11,7 @@ use crate::agents::Located;
 use crate::document::{Kind, Ref, SessionKey};
 use crate::draft::Transcript;
 use crate::error::{Error, Result};
-use crate::redact::Redactor;
+use crate::redact::{self, Redactor};
 use crate::select::Room;
 use crate::session::Zone;
 use crate::settings::{Context, Project};
@@ -24,8 +24,6 @@ const LARGEST_SHARE: u64 = 32 << 20;
 const SESSION_COST: usize = 1 << 20;
 const SHORTEST_ID: usize = 8;
 const REQUEST_CHARACTERS: usize = 200;
-/// How much of a request is redacted to show its start. No secret that begins there is longer.
-const REQUEST_REACH: usize = 8 << 10;
 
 #[derive(Serialize)]
 pub struct Row {
@@ -100,8 +98,7 @@ impl<'a> Lister<'a> {
             }
             _ => self.drafted_title(located),
         };
-        let clean =
-            |text: &str| prose::one_line(&self.redactor.clean(&text[..text.floor_char_boundary(REQUEST_REACH)]));
+        let clean = |text: &str| prose::one_line(&self.redactor.clean(redact::with_margin(text, REQUEST_CHARACTERS)));
         Ok(Some(Row {
             agent: located.agent.name,
             id: located.id.clone(),

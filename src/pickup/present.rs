@@ -9,10 +9,13 @@ use crate::document::{Document, Heading, Item, ItemKind, Kind, Mark, Step, marks
 use crate::error::Result;
 use crate::evidence::drift::{self, Drift};
 use crate::evidence::grade;
+use crate::render;
 use crate::settings::Context;
 use crate::store::{Entry, Saving, Store};
 use crate::text::prose;
 use crate::{redact, select};
+
+pub(super) const CHANGED: &str = "Changed since this was written";
 
 pub fn stored(context: &Context, store: &Store, entry: &Entry, budget: usize) -> Result<Pickup> {
     let mut document = store.load(entry)?;
@@ -88,14 +91,13 @@ fn render(
     if lines.is_empty() {
         preamble += &format!(" {}", drift.unchanged());
     } else {
-        preamble += "\n\n## Changed since this was written\n";
-        preamble.extend(lines.iter().map(|line| format!("- {line}\n")));
+        preamble += &format!("\n{}", render::list(CHANGED, &lines));
     }
     if let Some(verified) = verified {
         preamble = format!("{}\n{}", preamble.trim_end(), verified.section());
     }
     let text = select::fit(&document, &preamble, see_rest, budget - 1);
-    Pickup { text, next_action: crate::render::next_action(&document), drift: changes, ..Pickup::default() }
+    Pickup { text, next_action: render::next_action(&document), drift: changes, ..Pickup::default() }
 }
 
 pub(super) fn author(document: &Document) -> &'static str {
@@ -129,20 +131,17 @@ fn first_pointer(document: &Document) -> Option<String> {
 /// Demotes the facts that drift has made stale, and says so.
 pub(super) fn consequence(document: &mut Document, drift: &Drift) -> Option<String> {
     let body = &mut document.body;
-    let (stale, holding): (Vec<_>, Vec<_>) =
-        body.take(Heading::VerifiedFacts).into_iter().partition(|fact| grade::made_stale(fact, drift));
-    body.extend(Heading::VerifiedFacts, holding);
     let doubt = Mark::Stale.because("What it rests on has changed since.");
-    body.prepend(Heading::Hypotheses, stale.iter().map(|fact| fact.clone().doubted(doubt.clone())));
+    let stale = body.demote_facts(|fact| grade::made_stale(fact, drift), &doubt);
     let is_finished = |item: &Item| matches!(item.kind, ItemKind::Action { step: Step::Finished, .. });
     let nothing_was_open = body.items(Heading::NextAction).iter().any(is_finished);
-    if nothing_was_open && !stale.is_empty() && !body.items(Heading::Verify).is_empty() {
+    if nothing_was_open && stale > 0 && !body.items(Heading::Verify).is_empty() {
         body.take(Heading::NextAction);
         let action = "Run the checks under Run / Verify again, then ask the person what comes next.";
         body.push(Heading::NextAction, Item::action(Step::Other, action, "files changed after they passed"));
     }
     let has_failures = body.items(Heading::Unresolved).iter().any(Item::is_failing_check);
-    match stale.len() {
+    match stale {
         0 => (has_failures && drift.code_changed())
             .then(|| "The failures below are older than these changes: run those checks again first.".into()),
         count => Some(format!("That makes {} stale: see Hypotheses.", prose::count(count, "verified fact"))),

@@ -5,6 +5,7 @@ use std::path::Path;
 use jiff::SignedDuration;
 
 use super::Pickup;
+use super::present::CHANGED;
 use super::verified::Verified;
 use crate::agents::{self, RunEnding, Scope};
 use crate::document::{BUDGET, Body, Document, Heading, Item, ItemKind, Kind, Meta, Source};
@@ -16,7 +17,6 @@ use crate::evidence::run_folder::{self, Claim, RunFolder, Verdict};
 use crate::evidence::{Checklist, Outcome};
 use crate::files::paths;
 use crate::foreign::Foreign;
-use crate::markdown::Block;
 use crate::redact::Redactor;
 use crate::session::{EventKind, Stop};
 use crate::settings::{Context, Project};
@@ -166,7 +166,7 @@ impl Run {
     }
 
     pub fn next_action_item(&self) -> Item {
-        Item { source: Source::Tool, ..Item::note(&Block::sentence(&self.next_action())) }
+        Item::paragraph(&self.next_action())
     }
 
     /// What its transcript shows, with the task for a goal and the log for the agent's account.
@@ -266,10 +266,10 @@ impl Run {
         if changes.is_empty() && drift.unknown.is_none() {
             preamble += &format!(" {}\n", drift.unchanged());
         } else {
-            preamble += "\n\n## Changed since this was written\n";
             let more = changes.len().checked_sub(MOST_DRIFT_LINES + 1).map(|more| format!("And {} more.", more + 1));
             let lines = changes.iter().take(MOST_DRIFT_LINES).chain(&more).chain(&drift.unknown);
-            preamble.extend(lines.map(|line| format!("- {}\n", prose::shorten(&self.redactor.clean(line), 200))));
+            let lines: Vec<_> = lines.map(|line| prose::shorten(&self.redactor.clean(line), 200)).collect();
+            preamble += &format!("\n{}", render::list(CHANGED, &lines));
         }
         preamble.extend(self.relay.as_deref());
         preamble += &format!("\n## Verdict\n**{}**. {}\n", self.verdict(), self.grounds());

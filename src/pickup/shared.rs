@@ -111,8 +111,7 @@ impl Shared {
         if lines.is_empty() {
             preamble += &format!("\n{}\n", drift.unchanged());
         } else {
-            preamble += "\n\n## Changed since this was written\n";
-            preamble.extend(lines.iter().map(|line| format!("- {line}\n")));
+            preamble += &format!("\n{}", render::list(present::CHANGED, &lines));
         }
         let see_rest = file.map(|file| format!("handoff docs read {file}")).unwrap_or_default();
         Pickup {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::document::citation::Citation;
-use crate::document::{Body, Check, Document, Heading, Item, ItemKind, Mark, Source, Step};
+use crate::document::{Body, Check, Document, Heading, Item, ItemKind, Mark, Step};
 use crate::evidence::drift::{self, Change, Moment, Worktree};
 use crate::evidence::{Checklist, Inputs, Outcome, run_folder};
 use crate::foreign::Foreign;
@@ -177,8 +177,7 @@ impl Verified {
         let written = body.items(Heading::NextAction).first();
         if let Some(caveat) = self.caveat(written.unwrap_or(&Item::statement(""))) {
             let lead = if written.is_some() { " As it was written:" } else { "" };
-            let caveat = Item::note(&Block::sentence(&format!("{caveat}{lead}")));
-            body.prepend(Heading::NextAction, [Item { source: Source::Tool, ..caveat }]);
+            body.prepend(Heading::NextAction, [Item::paragraph(&format!("{caveat}{lead}"))]);
         }
         self.amend_findings(body);
     }
@@ -187,19 +186,13 @@ impl Verified {
     pub fn amend_findings(&self, body: &mut Body) {
         let now_passes = |check: &Check| self.holding(Outcome::Passed).any(|checked| runs(checked, check));
         body.retain(|section, item| *section != Heading::Unresolved.into() || !item.check().is_some_and(now_passes));
-        for fact in body.take(Heading::VerifiedFacts) {
-            let cites = |checked: &Checked| {
+        let now_fails = |fact: &Item| {
+            self.holding(Outcome::Failed).any(|checked| {
                 fact.check().is_some_and(|check| runs(checked, check))
                     || fact.citations().contains(&Citation::Passed(checked.command.clone()))
-            };
-            match self.holding(Outcome::Failed).any(cites) {
-                true => body.push(
-                    Heading::Hypotheses,
-                    fact.doubted(Mark::Contradicted.because("It failed under `handoff verify`.")),
-                ),
-                false => body.push(Heading::VerifiedFacts, fact),
-            }
-        }
+            })
+        };
+        body.demote_facts(now_fails, &Mark::Contradicted.because("It failed under `handoff verify`."));
     }
 }
 

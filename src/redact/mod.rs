@@ -38,6 +38,9 @@ use crate::sorting;
 /// What every hidden value's placeholder starts with, as in `[REDACTED:token]`.
 pub const MARK: &str = "[REDACTED";
 
+/// How far past a cut a text must be redacted, so that a secret across the cut is still seen whole.
+pub const MARGIN: usize = scan::LONGEST_VALUE;
+
 /// Hiding a value changes its neighbours' context, so the result is checked again, this often at most.
 const MOST_PASSES: usize = 4;
 
@@ -203,6 +206,11 @@ fn outside(placeholders: &[Range<usize>], spans: Spans) -> Spans {
     }
     pieces.retain(|(range, _)| !range.is_empty());
     pieces
+}
+
+/// What must be redacted of `text` before its first `bytes` may be shown.
+pub fn with_margin(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes.saturating_add(MARGIN))]
 }
 
 /// How many values were hidden in `text`.

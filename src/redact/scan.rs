@@ -5,7 +5,7 @@ use std::ops::Range;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 /// The longest value that is known by its context alone.
-const LONGEST_VALUE: usize = 8192;
+pub const LONGEST_VALUE: usize = 8192;
 
 /// Finds any of `words`, in any ASCII case.
 pub fn keywords(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> AhoCorasick {

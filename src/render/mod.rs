@@ -1,4 +1,4 @@
-//! Words a document's items as Markdown. Nothing reads these sentences back, so any of them can change.
+//! Words a document's items as Markdown. Only `document/format_1.rs` reads any of it back, from shared copies.
 //!
 //! `item` words one item, `section` lays a section's items out, and `stored` is the whole file.
 
@@ -9,5 +9,5 @@ mod stored;
 pub mod tests;
 
 pub use item::{block, check_name, next_action};
-pub use section::{Shown, added_bytes, sections};
+pub use section::{Shown, added_bytes, list, sections};
 pub use stored::{body, file, title_line};

@@ -1,8 +1,9 @@
 //! Lays out a section: passages of one message share a quotation, and commands share a fence.
 
 use super::item::{block, quotation};
-use crate::document::{Heading, Item, ItemKind, Section};
+use crate::document::{Heading, Item, ItemKind, Section, Source};
 use crate::markdown::{self, Block};
+use crate::text::sentences::is_punctuated;
 
 const GAP: &str = " […] ";
 
@@ -24,6 +25,12 @@ impl<'a> From<&'a Item> for Shown<'a> {
 pub fn sections<'a>(sections: impl IntoIterator<Item = (&'a Section, Vec<Shown<'a>>)>) -> String {
     let filled = sections.into_iter().filter(|(_, shown)| !shown.is_empty());
     filled.map(|(section, shown)| titled(&section.title(), &blocks(section, &shown))).collect()
+}
+
+/// A section of plain bullets, or nothing if there are none.
+pub fn list(title: &str, lines: &[String]) -> String {
+    let lines: String = lines.iter().map(|line| format!("- {line}\n")).collect();
+    if lines.is_empty() { lines } else { format!("\n## {title}\n{lines}") }
 }
 
 pub(super) fn titled(title: &str, blocks: &[Block]) -> String {
@@ -54,8 +61,8 @@ pub(super) fn blocks(section: &Section, shown: &[Shown]) -> Vec<Block> {
 pub fn added_bytes<'a>(section: &Section, shown: impl Iterator<Item = &'a Item> + Clone, item: &Item) -> usize {
     let mut companions = shown.clone().filter(|other| share_a_block(other, item)).peekable();
     if companions.peek().is_some() {
-        let is_neighbour = companions.any(|other| follows(other, item) || follows(item, other));
-        return item.text.len() + if is_neighbour || !item.is_passage() { 1 } else { GAP.len() };
+        let joint = companions.find_map(|other| joint(other, item).or_else(|| joint(item, other)));
+        return item.text.len() + if item.is_passage() { joint.unwrap_or(GAP).len() } else { 1 };
     }
     let title = if shown.clone().next().is_none() { titled(&section.title(), &[]).len() } else { 0 };
     let new_lead = lead(section, item).filter(|own| shown.clone().all(|other| lead(section, other) != Some(own)));
@@ -90,14 +97,16 @@ fn share_a_block(one: &Item, other: &Item) -> bool {
     }
 }
 
-fn follows(earlier: &Item, later: &Item) -> bool {
-    matches!((&earlier.kind, &later.kind),
-        (ItemKind::Passage { place: one, .. }, ItemKind::Passage { place: next, .. }) if one + 1 == *next)
+/// What stands between two passages, if the one came right after the other. Items of a list would run together with a space.
+fn joint(earlier: &Item, later: &Item) -> Option<&'static str> {
+    let follows = matches!((&earlier.kind, &later.kind),
+        (ItemKind::Passage { place: one, .. }, ItemKind::Passage { place: next, .. }) if one + 1 == *next);
+    follows.then(|| if earlier.source == Source::Person || is_punctuated(&earlier.text) { " " } else { "; " })
 }
 
 fn joined_passages(group: &[Shown]) -> String {
     let later = group
         .windows(2)
-        .flat_map(|pair| [if follows(pair[0].item, pair[1].item) { " " } else { GAP }, pair[1].item.text.as_str()]);
+        .flat_map(|pair| [joint(pair[0].item, pair[1].item).unwrap_or(GAP), pair[1].item.text.as_str()]);
     [group[0].item.text.as_str()].into_iter().chain(later).collect()
 }

@@ -102,6 +102,14 @@ fn passages_of_one_message_share_a_quotation_that_marks_its_gaps() {
 }
 
 #[test]
+fn items_of_a_list_do_not_run_together() {
+    let mut findings = Body::default();
+    let items = ["Add the column", "Fill it (in batches.)", "Drop the view"];
+    findings.extend(Heading::Findings, (0..).zip(items).map(|(place, text)| passage(text, 4, place, 1)));
+    assert!(body(&findings).contains("\"Add the column; Fill it (in batches.) Drop the view\""));
+}
+
+#[test]
 fn a_long_entry_block_continues_below_itself() {
     let mut long = Body::default();
     long.push(Heading::Goal, Item::statement("Ship it."));
@@ -116,4 +124,25 @@ fn a_long_entry_block_continues_below_itself() {
 fn a_later_format_is_refused_by_name() {
     let error = Document::parse("---\nhandoff: 3\nkind: novel\n---\n# x\n", None).unwrap_err();
     assert_eq!(error.cause(), "it is in format 3, and this release reads up to 2");
+}
+
+#[test]
+fn open_work_in_a_shared_copy_reads_back_as_the_same_value() {
+    use crate::document::{Check, CheckAge, Outcome, TodoState, format_1};
+    let check = |outcome, age, basis| {
+        Item::ours(ItemKind::Check(Check { command: "make".into(), folder: "web".into(), outcome, age }), basis)
+    };
+    let todo = |state| Item::new(ItemKind::Todo(state), Source::Agent, "Add VAT");
+    for item in [
+        check(Outcome::Failed, CheckAge::Fresh, "It exited with 2."),
+        check(Outcome::Failed, CheckAge::Stale, "That is **stale**: files changed."),
+        check(Outcome::Failed, CheckAge::PassedBy, "It may be mended."),
+        check(Outcome::Unknown, CheckAge::Fresh, "A pipe hid the exit code."),
+        check(Outcome::Passed, CheckAge::Stale, "files changed."),
+        todo(TodoState::Waiting),
+        todo(TodoState::InProgress),
+        todo(TodoState::Overtaken),
+    ] {
+        assert_eq!(format_1::item(&Heading::Unresolved.into(), &super::block(&item)), item);
+    }
 }

@@ -12,4 +12,4 @@ mod worth;
 
 pub use need::Claim;
 pub use pack::{Room, fill, fit, thin_passages};
-pub use worth::{Reader, quote};
+pub use worth::{Audience, quote};

@@ -35,7 +35,7 @@ const FOCUS_FACTOR: f32 = 4.0;
 
 /// Whom the passages are for.
 #[derive(Default)]
-pub struct Reader<'a> {
+pub struct Audience<'a> {
     /// What they are told anyway.
     pub knows: Vec<&'a str>,
     pub focus: Option<&'a Query>,
@@ -44,18 +44,18 @@ pub struct Reader<'a> {
 }
 
 /// The passages that add something, in order, each under its heading and with its worth.
-pub fn quote(mut passages: Vec<Passage>, reader: &Reader) -> Body {
+pub fn quote(mut passages: Vec<Passage>, audience: &Audience) -> Body {
     passages.retain(|passage| !is_only_narration(passage));
     let mut terms = Terms::of(&passages);
-    reader.knows.iter().for_each(|text| terms.tell_text(text));
-    let factors: Vec<_> = (0..passages.len()).map(|index| factor(&passages, &terms, index, reader)).collect();
+    audience.knows.iter().for_each(|text| terms.tell_text(text));
+    let factors: Vec<_> = (0..passages.len()).map(|index| factor(&passages, &terms, index, audience)).collect();
     let score = |terms: &Terms, index: usize| {
         (factors[index] * terms.freshness(passages[index].event) * terms.gain(index)).to_bits()
     };
     let corrections: Vec<_> = (0..passages.len()).filter(|&index| goes_back(&passages[index])).collect();
     let candidates = (0..passages.len()).filter(|&index| !terms.is_corrected(&passages, index, &corrections));
     let mut queue: BinaryHeap<_> = candidates.map(|index| (score(&terms, index), index)).collect();
-    let known: Vec<_> = reader.knows.iter().map(|text| words::normalised(text)).collect();
+    let known: Vec<_> = audience.knows.iter().map(|text| words::normalised(text)).collect();
     let (mut worths, mut bytes) = (vec![None; passages.len()], 0);
     // A score only falls as more is told, so one that is still the best when computed again is the best.
     while let Some((stale_score, index)) = queue.pop().filter(|_| bytes < KEPT_BYTES) {
@@ -89,11 +89,11 @@ pub fn quote(mut passages: Vec<Passage>, reader: &Reader) -> Body {
     body
 }
 
-fn factor(passages: &[Passage], terms: &Terms, index: usize, reader: &Reader) -> f32 {
+fn factor(passages: &[Passage], terms: &Terms, index: usize, audience: &Audience) -> f32 {
     let passage = &passages[index];
     let placed = Placed {
         passage,
-        is_in_current_piece: Some(passage.event) >= reader.current_since,
+        is_in_current_piece: Some(passage.event) >= audience.current_since,
         passages_before: index,
         passages_after: passages.len() - 1 - index,
         ends_message: passages.get(index + 1).is_none_or(|next| next.event != passage.event),
@@ -105,7 +105,8 @@ fn factor(passages: &[Passage], terms: &Terms, index: usize, reader: &Reader) ->
             first_used_here: terms.share_of(index, |term| passages[terms.spans[term].0].event == passage.event),
         },
     };
-    let on_focus = reader.focus.map_or(0.0, |focus| focus.matched_in(&passage.text) as f32 / focus.len().max(1) as f32);
+    let on_focus =
+        audience.focus.map_or(0.0, |focus| focus.matched_in(&passage.text) as f32 / focus.len().max(1) as f32);
     let bytes = passage.text.len() + passage.question.as_ref().map_or(0, String::len);
     weights::prior(&placed) * FOCUS_FACTOR.powf(on_focus.sqrt()) / (bytes as f32 + OVERHEAD_BYTES).powf(LENGTH_EXPONENT)
 }

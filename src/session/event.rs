@@ -145,6 +145,12 @@ pub enum Exit {
     Unrecorded,
 }
 
+impl Exit {
+    pub fn is_failure(self) -> bool {
+        matches!(self, Self::Code(1..) | Self::Failure)
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Change {
     Created,

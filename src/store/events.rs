@@ -8,14 +8,12 @@ use super::{Store, shelves};
 use crate::document::{Document, Pointer, Ref};
 use crate::error::{OrError, Result};
 use crate::files::{self, Limit};
-use crate::redact::Redactor;
+use crate::redact::{self, Redactor};
 use crate::session::{Event, Session, event_text};
 use crate::text::prose;
 
 /// Of a longer event, this much of each end is kept.
 const END_BYTES: usize = 4_400;
-/// This much more is redacted, so that a secret across the cut is still seen whole.
-const REDACTION_MARGIN: usize = 8_192;
 
 /// Redacted.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -30,7 +28,7 @@ type KeptEvents = BTreeMap<String, KeptEvent>;
 impl KeptEvent {
     fn of(event: &Event, redactor: &Redactor) -> Self {
         let (what, text) = event_text::describe(event);
-        let reach = END_BYTES + REDACTION_MARGIN;
+        let reach = END_BYTES + redact::MARGIN;
         let (head, tail) = (text.floor_char_boundary(reach), text.ceil_char_boundary(text.len().saturating_sub(reach)));
         let clean = if head < tail {
             redactor.clean(&text[..head]) + "\n" + &redactor.clean(&text[tail..])

@@ -91,10 +91,7 @@ fn settle_checks(body: &mut Body) {
     stale.retain(|check| !has_passed_since(check));
     let is_among = |citation: &Citation, checks: &[Check]| matches!(citation, Citation::Passed(line) if checks.iter().any(|check| check.line() == *line));
     let rests_on_stale = |fact: &Item| fact.citations().iter().any(|citation| is_among(citation, &stale));
-    let (demoted, holding): (Vec<_>, Vec<_>) = body.take(Heading::VerifiedFacts).into_iter().partition(rests_on_stale);
-    body.extend(Heading::VerifiedFacts, holding);
-    let doubt = Mark::Stale.because("Files changed after that check.");
-    body.prepend(Heading::Hypotheses, demoted.into_iter().map(|fact| fact.doubted(doubt.clone())));
+    body.demote_facts(rests_on_stale, &Mark::Stale.because("Files changed after that check."));
     body.revise(|_, mut item| {
         let citations = item.citations();
         if !citations.is_empty() && citations.iter().all(|citation| is_among(citation, &fresh)) {

@@ -1,6 +1,7 @@
 //! The one home of language: words, sentences, cues, and the small pieces of what we write.
 
 mod byte_runs;
+pub mod code_spans;
 pub mod cues;
 pub mod dates;
 pub mod fences;

@@ -17,6 +17,13 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
     pieces.filter(|sentence| !sentence.is_empty())
 }
 
+/// Whether it ends in a stop or another mark, unlike most items of a list.
+pub fn is_punctuated(text: &str) -> bool {
+    text.trim_end_matches(CLOSERS)
+        .trim_end_matches(']')
+        .ends_with(['.', '!', '?', ':', ';', ',', '…', '。', '！', '？', '：'])
+}
+
 fn sentence_end(text: &str, start: usize, line_start: &mut usize) -> usize {
     let mut next = start;
     // The last two are the first bytes of `。`, and of `！` and `？`.

@@ -10,6 +10,8 @@ use super::{Clean, Timeline, binding, pastes, questions};
 use crate::document::{RequestState, Source};
 use crate::evidence::only_looks;
 use crate::platform;
+use crate::redact;
+use crate::session::recorded_path::file_name;
 use crate::session::{Event, EventKind, EventNumber, Occasion, Text, ToolRole};
 use crate::sorting;
 use crate::text::cues::Cues;
@@ -22,8 +24,6 @@ const WINDOW_BYTES: usize = 90_000;
 const TEXT_BYTES: usize = 12_000;
 /// A subagent's report is long, and its caller repeats what mattered.
 const REPORT_BYTES: usize = 5_000;
-/// How far past a cut a text is redacted, so that a secret across the cut is still seen whole.
-const REDACTION_MARGIN: usize = 4_096;
 /// A message of the person's stays in one piece up to this.
 const WHOLE_MESSAGE: usize = 360;
 const CALL_CHARACTERS: usize = 60;
@@ -203,7 +203,7 @@ impl Timeline<'_> {
             EventKind::Command(command) => command.line.clone(),
             EventKind::Tool(call) => {
                 let path = call.named_path(clean).unwrap_or_default();
-                format!("{} {}", call.name, path.rsplit(['/', '\\']).next().unwrap_or_default())
+                format!("{} {}", call.name, file_name(&path))
             }
             _ => return None,
         };
@@ -267,7 +267,7 @@ fn line(text: &str, leads: bool) -> Unit {
 
 /// The whole lines in the first `bytes` of `text`, redacted.
 fn start(text: &str, bytes: usize, clean: Clean) -> String {
-    let mut text = clean(&text[..text.floor_char_boundary(bytes + REDACTION_MARGIN)]);
+    let mut text = clean(redact::with_margin(text, bytes));
     if text.len() > bytes {
         let end = text.floor_char_boundary(bytes);
         text.truncate(text[..end].rfind('\n').unwrap_or(end));

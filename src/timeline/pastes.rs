@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::text::cues::{Cue, Cues};
-use crate::text::fences::fences;
+use crate::text::fences::{fences, opening_marks};
 use crate::text::prose;
 
 const SEARCHED_LINES: usize = 400;
@@ -33,7 +33,7 @@ pub fn abridge(text: &str, limit: usize) -> String {
         let last_line = text[..paste.end].trim_end().rfind('\n').filter(|&newline| paste.end - newline < PASTE_OPENING);
         let paste = paste.start
             ..last_line
-                .filter(|&newline| !text[newline..paste.end].contains("```"))
+                .filter(|&newline| opening_marks(text[newline..paste.end].trim()).is_none())
                 .map_or(paste.end, |newline| newline + 1);
         if start + PASTE_OPENING < paste.end {
             kept += &text[copied..start];
@@ -70,8 +70,13 @@ fn without_middle(text: &str, limit: usize) -> String {
     let (head, tail) = (text[..head].trim_end(), text[tail..].trim_start());
     // A fence that the cut leaves open would turn the rest into code.
     let blocks = fences(text);
-    let fence_at =
-        |at: usize| if blocks.iter().any(|it| it.bytes.start < at && at < it.bytes.end) { "```\n" } else { "" };
+    let fence_at = |at: usize| {
+        let block = blocks.iter().find(|it| it.bytes.start < at && at < it.bytes.end);
+        block
+            .and_then(|it| opening_marks(&text[it.bytes.clone()]))
+            .map(|marks| format!("{marks}\n"))
+            .unwrap_or_default()
+    };
     format!("{head}\n{}[…]\n{}{tail}", fence_at(head.len()), fence_at(text.len() - tail.len()))
 }
 
@@ -112,8 +117,9 @@ pub fn is_document(text: &str) -> bool {
 
 /// The first lines of a program's output that report a fault; with none, its last line.
 pub fn telling_lines(output: &str) -> Vec<&str> {
-    let lines =
-        || output.lines().map(str::trim).filter(|line| line.contains(char::is_alphabetic) && !line.starts_with("```"));
+    let lines = || {
+        output.lines().map(str::trim).filter(|line| line.contains(char::is_alphabetic) && opening_marks(line).is_none())
+    };
     let has_words = |line: &&str| line.contains(' ') || line.len() > 24;
     let mut telling: Vec<_> =
         lines().take(SEARCHED_LINES).filter(has_words).filter(|line| names_a_fault(line)).take(TELLING_LINES).collect();
@@ -136,6 +142,10 @@ fn pastes(text: &str) -> Vec<Range<usize>> {
     let mut runs: Vec<(Range<usize>, usize)> = Vec::new();
     let (mut offset, mut lines, mut follows_paste) = (0, 0, false);
     let fenced = fences(text);
+    let has_fence = |lines: &Range<usize>| {
+        let next = fenced.get(fenced.partition_point(|fence| fence.bytes.end <= lines.start));
+        next.is_some_and(|fence| fence.bytes.start < lines.end)
+    };
     for line in text.split_inclusive('\n') {
         let range = offset..offset + line.len();
         offset = range.end;
@@ -143,9 +153,7 @@ fn pastes(text: &str) -> Vec<Range<usize>> {
             continue;
         }
         lines += 1;
-        let next_fence = fenced.get(fenced.partition_point(|fence| fence.bytes.end <= range.start));
-        let in_fence = next_fence.is_some_and(|fence| fence.bytes.start < range.end);
-        let weight = if in_fence { 3 } else { usize::from(looks_pasted(line)) * (1 + line.len() / 300) };
+        let weight = if has_fence(&range) { 3 } else { usize::from(looks_pasted(line)) * (1 + line.len() / 300) };
         match runs.last_mut() {
             _ if weight == 0 => {}
             Some((run, total)) if follows_paste => (run.end, *total) = (range.end, *total + weight),
@@ -153,8 +161,7 @@ fn pastes(text: &str) -> Vec<Range<usize>> {
         }
         follows_paste = weight > 0;
     }
-    let unfenced =
-        runs.iter().filter(|(run, _)| !text[run.clone()].contains("```")).map(|(_, weight)| weight).sum::<usize>();
+    let unfenced = runs.iter().filter(|(run, _)| !has_fence(run)).map(|(_, weight)| weight).sum::<usize>();
     if let ([(first, _), ..], [.., (last, _)]) = (&runs[..], &runs[..])
         && (text.len() > LONG && unfenced * 3 >= lines || unfenced >= 3 && unfenced * 2 >= lines)
     {
@@ -203,6 +210,16 @@ fn break_near(text: &str, at: usize) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_cut_closes_a_fence_with_its_own_marks() {
+        for marks in ["```", "````", "~~~"] {
+            let text = format!("Look:\n{marks}\n{}{marks}\nWhy?", "a line of the log\n".repeat(100));
+            let kept = without_middle(&text, 600);
+            let outside: String = crate::text::fences::outside_fences(&kept).collect();
+            assert!(outside.contains("[…]") && outside.ends_with("Why?"), "{kept}");
+        }
+    }
 
     fn log(lines: usize) -> String {
         (0..lines).map(|line| format!("2026-01-31 12:00:{line:02} [worker-3] you must retry /jobs/{line}\n")).collect()

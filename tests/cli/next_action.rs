@@ -221,9 +221,11 @@ fn a_go_ahead_is_about_the_proposal_and_not_the_question_before_it() {
 
 #[test]
 fn a_failure_leads_unless_the_agent_calls_it_flaky() {
-    for (reply, leads) in
-        [("That test is flaky. Let me go on.", false), ("A regression, not a flaky test. Let me see.", true)]
-    {
+    for (reply, leads) in [
+        ("That test is flaky. Let me go on.", false),
+        ("A regression, not a flaky test. Let me see.", true),
+        ("The lint warning is pre-existing. Let me see.", true),
+    ] {
         let sealed = Sealed::new();
         Script::claude(&sealed, 1).said(ASK).ran("pytest", 1, "1 failed in 0.1s").reply(reply);
         assert_eq!(action(&sealed).starts_with("Make `pytest` pass"), leads, "{reply}");

@@ -8,7 +8,7 @@ $ErrorActionPreference = 'Stop'
 function Get-PowerShellWords([string] $Line) {
     $ExecutionContext.InvokeCommand.PreCommandLookupAction = {
         param([string] $Name, [System.Management.Automation.CommandLookupEventArgs] $Lookup)
-        if ($Name -like '?:/*') { $Lookup.CommandScriptBlock = { @($Name) + $args }.GetNewClosure() }
+        if ($Name -like '?:/*' -or $Name -ceq 'handoff') { $Lookup.CommandScriptBlock = { @($Name) + $args }.GetNewClosure() }
     }
     & ([scriptblock]::Create($Line))
 }
@@ -23,4 +23,16 @@ foreach ($case in $cases) {
         if ($words -cne $expected) { throw "$shell reads $($case.line) as $words" }
     }
 }
-"PowerShell $($PSVersionTable.PSVersion) and bash read all $($cases.Count) hook lines as they were meant"
+
+# A plugin has one line for every system: PowerShell must get past its `exec`, in silence.
+[hashtable] $manifests = @{
+    claude = 'plugin/.claude-plugin/plugin.json'; codex = 'plugin/.codex-plugin/plugin.json'; gemini = 'hooks/hooks.json'
+}
+foreach ($agent in $manifests.Keys) {
+    [string] $manifest = Get-Content -Raw (Join-Path $PSScriptRoot '../..' $manifests[$agent])
+    [string] $line = [regex]::Match($manifest, '"exec .*"').Value | ConvertFrom-Json
+    # The client fills in the plugin's folder.
+    [string] $words = (Get-PowerShellWords ($line -replace '\$\{\w+\}', 'C:/plugin') 2>&1) -join '|'
+    if ($words -cne "handoff|hook|$agent") { throw "PowerShell reads $line as $words" }
+}
+"PowerShell $($PSVersionTable.PSVersion) and bash read all $($cases.Count) hook lines as they were meant, and PowerShell the plugins' too"

@@ -4,7 +4,7 @@
 //! it is delivered. So it becomes an event at once, which is removed again if the person takes it
 //! back or a record of its own turns up.
 
-use crate::agents::reading::{Message, Slot, Timeline, message};
+use crate::agents::reading::{EventLog, Message, Slot, message};
 use crate::session::{Event, EventKind, Occasion};
 
 /// Each text is the message as it was queued; older clients leave it empty when they mean the oldest.
@@ -40,11 +40,11 @@ struct Waiting {
 }
 
 impl Queue {
-    pub fn apply(&mut self, operation: Operation, timeline: &mut Timeline, event: impl Fn(EventKind) -> Event) {
+    pub fn apply(&mut self, operation: Operation, event_log: &mut EventLog, event: impl Fn(EventKind) -> Event) {
         self.records_fates |= matches!(operation, Operation::Deliver(_));
         match operation {
             Operation::Add { text, message } => {
-                let slots: Vec<_> = message.events(Occasion::MidTurn).map(|kind| timeline.push(event(kind))).collect();
+                let slots: Vec<_> = message.events(Occasion::MidTurn).map(|kind| event_log.push(event(kind))).collect();
                 self.unseen.extend(&slots);
                 self.waiting.drain(..self.waiting.len().saturating_sub(MAX_WAITING));
                 self.waiting.push(Waiting { text, slots, delivered: false });
@@ -55,24 +55,24 @@ impl Queue {
                     self.waiting[index].delivered = true;
                 }
             }
-            Operation::StartTurn => self.cancel(self.undelivered(""), timeline),
+            Operation::StartTurn => self.cancel(self.undelivered(""), event_log),
             Operation::Withdraw(text) if text.is_empty() => {
                 while let Some(index) = self.undelivered("") {
-                    self.cancel(Some(index), timeline);
+                    self.cancel(Some(index), event_log);
                 }
             }
-            Operation::Withdraw(text) => self.cancel(self.undelivered(&text), timeline),
-            Operation::Recorded(text) => self.recorded(&text, timeline),
+            Operation::Withdraw(text) => self.cancel(self.undelivered(&text), event_log),
+            Operation::Recorded(text) => self.recorded(&text, event_log),
         }
     }
 
-    pub fn recorded(&mut self, text: &str, timeline: &mut Timeline) {
+    pub fn recorded(&mut self, text: &str, event_log: &mut EventLog) {
         self.unseen.clear();
         let is_same = |waiting: &Waiting| {
-            let first_part = waiting.slots.first().and_then(|&slot| message::request(&timeline[slot].kind));
+            let first_part = waiting.slots.first().and_then(|&slot| message::request(&event_log[slot].kind));
             waiting.text.trim() == text.trim() || first_part == Some(text)
         };
-        self.cancel(self.waiting.iter().position(is_same), timeline);
+        self.cancel(self.waiting.iter().position(is_same), event_log);
     }
 
     /// The agent has replied, so what was delivered will get no record of its own any more.
@@ -81,15 +81,15 @@ impl Queue {
     }
 
     /// A message that never reached the agent is the next prompt, since no reply can have answered it.
-    pub fn finish(self, timeline: &mut Timeline) {
+    pub fn finish(self, event_log: &mut EventLog) {
         let slots = self.waiting.iter().flat_map(|waiting| &waiting.slots);
         for &slot in slots.filter(|slot| self.records_fates && self.unseen.contains(slot)) {
-            timeline.remove(slot);
-            let mut event = timeline[slot].clone();
+            event_log.remove(slot);
+            let mut event = event_log[slot].clone();
             if let EventKind::Said { occasion, .. } = &mut event.kind {
                 *occasion = Occasion::Prompt;
             }
-            timeline.push(event);
+            event_log.push(event);
         }
     }
 
@@ -97,9 +97,9 @@ impl Queue {
         self.waiting.iter().position(|waiting| !waiting.delivered && (text.is_empty() || waiting.text == text))
     }
 
-    fn cancel(&mut self, index: Option<usize>, timeline: &mut Timeline) {
+    fn cancel(&mut self, index: Option<usize>, event_log: &mut EventLog) {
         for slot in index.into_iter().flat_map(|index| self.waiting.remove(index).slots) {
-            timeline.remove(slot);
+            event_log.remove(slot);
         }
     }
 }

@@ -14,7 +14,7 @@ use super::speech;
 use super::subagents::{Delegate, SideFiles};
 use super::tasks::{Status, Tasks};
 use super::tools::{Call, Intent, Replacement, TaskChange};
-use crate::agents::reading::{Asked, Delegation, JsonLines, Slot, Timeline, message, question, todo};
+use crate::agents::reading::{Asked, Delegation, EventLog, JsonLines, Slot, message, question, todo};
 use crate::error::Result;
 use crate::session::{Change, Event, EventKind, Exit, Occasion, Relay, Session, Text, Todo, ToolCall, ToolRole};
 use crate::sorting;
@@ -36,8 +36,8 @@ fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Resul
     drop(nodes);
     // In a subagent's own file, the subagent is the main thread.
     let has_main_thread = parts.iter().any(|part| part.has_main_thread);
-    let timeline = Timeline::with_capacity(parts.iter().map(|part| part.entries.len()).sum());
-    let mut replay = Replay { timeline, ..Replay::default() };
+    let event_log = EventLog::with_capacity(parts.iter().map(|part| part.entries.len()).sum());
+    let mut replay = Replay { event_log, ..Replay::default() };
     let (mut start, mut branch, mut nodes_before) = (None, None, 0);
     for (part, size) in parts.into_iter().zip(sizes) {
         for entry in part.entries.into_iter().filter(|entry| live[nodes_before + entry.node as usize]) {
@@ -53,8 +53,8 @@ fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Resul
     let is_elsewhere =
         |folder: &PathBuf| !folder.as_os_str().is_empty() && start.as_ref().is_none_or(|start| start.cwd != *folder);
     replay.finish_todos();
-    replay.queue.finish(&mut replay.timeline);
-    let session = replay.timeline.finish();
+    replay.queue.finish(&mut replay.event_log);
+    let session = replay.event_log.finish();
     Ok(Session {
         workdir: labels.moved_to.map(PathBuf::from).filter(is_elsewhere),
         title,
@@ -79,7 +79,7 @@ fn edits_after_last_prompt(session: &Session) -> bool {
 
 #[derive(Default)]
 struct Replay {
-    timeline: Timeline,
+    event_log: EventLog,
     /// The calls that wait for their result.
     open: HashMap<Option<Key>, (Slot, Intent), foldhash::fast::RandomState>,
     tasks: Tasks,
@@ -116,7 +116,7 @@ impl Replay {
                 // A plan waits for the person.
                 self.ends_mid_turn &= in_subagent || !matches!(intent, Intent::ProposePlan);
                 if !(in_subagent && matches!(kind, EventKind::Plan(_))) {
-                    self.open.insert(key, (self.timeline.push(event(id, kind)), intent));
+                    self.open.insert(key, (self.event_log.push(event(id, kind)), intent));
                 }
             }
             Fact::Call(..) => {}
@@ -124,40 +124,40 @@ impl Replay {
                 let call = self.open.remove(&key).unwrap_or_else(|| {
                     // The call's own record was torn, but the person's words may stand in this one.
                     let kind = EventKind::Tool(Box::new(ToolCall::new("unknown", Text::default())));
-                    let slot = self.timeline.push(event(id, kind));
-                    self.timeline.remove(slot);
+                    let slot = self.event_log.push(event(id, kind));
+                    self.event_log.remove(slot);
                     (slot, Intent::None)
                 });
                 self.close(key, call, time, reply, side_files);
             }
-            Fact::TaskStatus(status) => self.tasks.update(*status, &mut self.timeline),
+            Fact::TaskStatus(status) => self.tasks.update(*status, &mut self.event_log),
             _ if in_subagent => {}
             Fact::Event(kind) => self.push(event(id, kind)),
             Fact::Template(text) if std::mem::take(&mut self.awaits_template) => {
-                self.timeline.push(event(id, EventKind::Relayed { text, origin: Relay::Template }));
+                self.event_log.push(event(id, EventKind::Relayed { text, origin: Relay::Template }));
             }
             Fact::Template(_) => {}
             Fact::LedOn => self.ends_mid_turn = true,
             Fact::Context { reply, tokens } => {
                 self.awaits_template = false;
-                self.timeline.sample(tokens, reply.is_some() && reply == self.last_reply);
+                self.event_log.sample(tokens, reply.is_some() && reply == self.last_reply);
                 self.last_reply = reply;
                 self.queue.settle();
             }
             Fact::Summary(summary) => {
                 let kind = EventKind::Compaction { summary: Some(summary) };
                 match self.awaits_summary.take() {
-                    Some(slot) => self.timeline[slot].kind = kind,
+                    Some(slot) => self.event_log[slot].kind = kind,
                     // In early versions, a compaction began a new file with the summary alone.
-                    None => _ = self.timeline.push(event("summary".into(), kind)),
+                    None => _ = self.event_log.push(event("summary".into(), kind)),
                 }
             }
             Fact::ShellOutput(output) => {
-                if let Some(command) = self.awaits_shell_output.take().and_then(|slot| self.timeline.command(slot)) {
+                if let Some(command) = self.awaits_shell_output.take().and_then(|slot| self.event_log.command(slot)) {
                     command.output = output.into();
                 }
             }
-            Fact::Queue(operation) => self.queue.apply(operation, &mut self.timeline, |kind| event(id.clone(), kind)),
+            Fact::Queue(operation) => self.queue.apply(operation, &mut self.event_log, |kind| event(id.clone(), kind)),
         }
     }
 
@@ -165,10 +165,10 @@ impl Replay {
         if let EventKind::Said { occasion: Occasion::Prompt, .. } | EventKind::Relayed { .. } = &event.kind
             && let Some(text) = message::request(&event.kind)
         {
-            self.queue.recorded(text, &mut self.timeline);
+            self.queue.recorded(text, &mut self.event_log);
         }
-        let slot = self.timeline.push(event);
-        match self.timeline[slot].kind {
+        let slot = self.event_log.push(event);
+        match self.event_log[slot].kind {
             EventKind::Compaction { .. } => self.awaits_summary = Some(slot),
             EventKind::Command(_) => self.awaits_shell_output = Some(slot),
             EventKind::Skill { .. } => self.awaits_template = true,
@@ -190,7 +190,7 @@ impl Replay {
         if let Some(Detail::Spilled { file_name }) = &detail {
             output = side_files.spilled_output(file_name).unwrap_or(output);
         }
-        let event = &mut self.timeline[slot];
+        let event = &mut self.event_log[slot];
         // A call can wait long for approval or run long: its files change at its end.
         let (called, in_subagent) = (event.time, event.in_subagent);
         event.time = time.or(called);
@@ -215,46 +215,46 @@ impl Replay {
             }
             (intent, _) if failed => self.keep_if_delegation(key, slot, intent),
             (intent, Some(Detail::Answers { given, response })) => self.answer(slot, intent, given, response),
-            (_, Some(Detail::Plan(plan))) if !in_subagent => self.timeline[slot].kind = EventKind::Plan(plan),
-            (Intent::None, Some(Detail::Backgrounded { task })) => self.tasks.start(&task, slot, &mut self.timeline),
+            (_, Some(Detail::Plan(plan))) if !in_subagent => self.event_log[slot].kind = EventKind::Plan(plan),
+            (Intent::None, Some(Detail::Backgrounded { task })) => self.tasks.start(&task, slot, &mut self.event_log),
             (Intent::Edit(path, replacement), detail) => {
                 let change = match replacement {
                     Some(replacement) => self.replace(&path, replacement),
                     None if matches!(detail, Some(Detail::Created)) => Change::Created,
                     None => Change::Modified,
                 };
-                self.timeline[slot].kind = EventKind::Edit { path, change };
+                self.event_log[slot].kind = EventKind::Edit { path, change };
             }
             (Intent::Read { path, whole }, _) => {
                 if let Some(task) = path.strip_suffix(".output").and_then(|path| path.rsplit(['/', '\\']).next()) {
-                    self.tasks.set_output(task, without_line_numbers(&output.load()).into(), &mut self.timeline);
+                    self.tasks.set_output(task, without_line_numbers(&output.load()).into(), &mut self.event_log);
                 }
-                self.timeline[slot].kind = EventKind::Read { path, whole, output };
+                self.event_log[slot].kind = EventKind::Read { path, whole, output };
             }
             (Intent::Poll(task), detail) => {
-                self.tasks.set_output(&task, output.clone(), &mut self.timeline);
+                self.tasks.set_output(&task, output.clone(), &mut self.event_log);
                 if let Some(Detail::Polled(exit)) = detail {
-                    self.tasks.update(status(task, exit, output), &mut self.timeline);
+                    self.tasks.update(status(task, exit, output), &mut self.event_log);
                 }
             }
             (Intent::Kill(task), _) => {
-                self.tasks.update(status(task, Exit::Killed, Text::default()), &mut self.timeline)
+                self.tasks.update(status(task, Exit::Killed, Text::default()), &mut self.event_log)
             }
-            (Intent::Skill(name), _) if !in_subagent => self.timeline[slot].kind = EventKind::Skill { name },
+            (Intent::Skill(name), _) if !in_subagent => self.event_log[slot].kind = EventKind::Skill { name },
             (_, Some(Detail::Subagent { id, in_background })) => {
                 if in_background {
                     self.await_report(slot, None);
                 }
-                self.tasks.start(&id, slot, &mut self.timeline);
+                self.tasks.start(&id, slot, &mut self.event_log);
                 self.delegates.entry(Delegate::Subagent(id)).or_default().push((slot, called));
             }
             (Intent::Resume(id), _) => {
-                self.tasks.update(status(id.clone(), Exit::Running, Text::default()), &mut self.timeline);
+                self.tasks.update(status(id.clone(), Exit::Running, Text::default()), &mut self.event_log);
                 self.delegates.entry(Delegate::Subagent(id)).or_default().push((slot, called));
             }
             (Intent::Delegate, Some(Detail::Workflow { task, run, summary })) => {
                 self.await_report(slot, Some(summary));
-                self.tasks.start(&task, slot, &mut self.timeline);
+                self.tasks.start(&task, slot, &mut self.event_log);
                 self.delegates.entry(Delegate::Workflow(run)).or_default().push((slot, called));
             }
             (intent @ (Intent::SetTodos(_) | Intent::UpdateTask(_)), _) => self.change_todos(slot, intent),
@@ -262,7 +262,7 @@ impl Replay {
                 for TaskChange { id, .. } in created {
                     self.change_task(TaskChange { id, status: Some("pending".into()), ..*asked.clone() });
                 }
-                self.timeline.todos_changed = Some(slot);
+                self.event_log.todos_changed = Some(slot);
             }
             (_, Some(Detail::Tasks(tasks))) => tasks.into_iter().for_each(|task| self.change_task(task)),
             (intent, _) => self.keep_if_delegation(key, slot, intent),
@@ -271,8 +271,8 @@ impl Replay {
 
     /// Adds what the person said about the call in `slot`.
     fn hear(&mut self, slot: Slot, words: impl IntoIterator<Item = EventKind>) {
-        if !self.timeline[slot].in_subagent {
-            words.into_iter().for_each(|kind| self.timeline.push_after(slot, kind));
+        if !self.event_log[slot].in_subagent {
+            words.into_iter().for_each(|kind| self.event_log.push_after(slot, kind));
         }
     }
 
@@ -287,7 +287,7 @@ impl Replay {
             let together = open.drain(..).map(|asked| asked.text).collect::<Vec<_>>().join(" ");
             self.hear(slot, [Asked::from(together).answer(response)]);
         }
-        if let Some(call) = self.timeline.tool(slot) {
+        if let Some(call) = self.event_log.tool(slot) {
             call.role = question::left_open(&open);
         }
     }
@@ -295,7 +295,7 @@ impl Replay {
     /// The call in `slot` has only launched its subagent, or the workflow with this `summary`.
     fn await_report(&mut self, slot: Slot, summary: Option<String>) {
         if let Some(ToolCall { role: ToolRole::Subagent { description, running }, output, .. }) =
-            self.timeline.tool(slot)
+            self.event_log.tool(slot)
         {
             (*running, *output) = (true, Text::default());
             *description = summary.unwrap_or_else(|| description.clone());
@@ -315,7 +315,7 @@ impl Replay {
             self.open.extract_if(|_, (_, intent)| matches!(intent, Intent::UpdateTask(_) | Intent::SetTodos(_)));
         let in_order: BTreeMap<_, _> = updates.map(|(_, call)| call).collect();
         for (slot, intent) in in_order {
-            if self.timeline.todos_changed < Some(slot) {
+            if self.event_log.todos_changed < Some(slot) {
                 self.change_todos(slot, intent);
             }
         }
@@ -323,13 +323,13 @@ impl Replay {
 
     fn change_todos(&mut self, slot: Slot, intent: Intent) {
         match intent {
-            Intent::SetTodos(todos) if !self.timeline[slot].in_subagent => {
+            Intent::SetTodos(todos) if !self.event_log[slot].in_subagent => {
                 self.todos = todos.into_iter().map(|todo| (String::new(), todo)).collect();
             }
             Intent::UpdateTask(change) => self.change_task(*change),
             _ => return,
         }
-        self.timeline.todos_changed = Some(slot);
+        self.event_log.todos_changed = Some(slot);
     }
 
     fn change_task(&mut self, TaskChange { id, subject, status, description }: TaskChange) {
@@ -374,7 +374,7 @@ impl Replay {
             }
             delegations.extend((!events.is_empty()).then_some(Delegation { calls, events }));
         }
-        self.timeline.adopt(delegations);
+        self.event_log.adopt(delegations);
         skipped
     }
 }

@@ -3,6 +3,7 @@
 use super::tools::TaskChange;
 use super::{notice, speech};
 use crate::agents::reading::{Json, Record, Tape, json, markup};
+use crate::session::recorded_path::file_name;
 use crate::session::{Exit, Text};
 
 /// How the errors start that the client gives instead of running a call.
@@ -157,7 +158,7 @@ fn detail(record: &Record<'_>, content: Json<'_>, facts: Json<'_>) -> Option<Det
     } else if starts("<persisted-output>") {
         let text = last_part.str()?;
         let path = text.split_once("saved to: ")?.1.lines().next()?;
-        Some(Detail::Spilled { file_name: path.rsplit(['/', '\\']).next()?.into() })
+        Some(Detail::Spilled { file_name: file_name(path).into() })
     } else if BACKGROUND_NOTICES.iter().any(|notice| starts(notice)) {
         Some(Detail::Backgrounded { task: word_after("ID: ").unwrap_or_default() })
     } else if starts("agentId: ") || starts("Async agent launched") {

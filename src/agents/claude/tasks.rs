@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::agents::reading::{Slot, Timeline};
+use crate::agents::reading::{EventLog, Slot};
 use crate::session::{EventKind, Exit, Text, ToolRole};
 
 /// How a task stands.
@@ -22,21 +22,21 @@ pub struct Tasks {
 }
 
 impl Tasks {
-    pub fn start(&mut self, task: &str, call: Slot, timeline: &mut Timeline) {
+    pub fn start(&mut self, task: &str, call: Slot, event_log: &mut EventLog) {
         self.calls.insert(task.into(), call);
         if let Some(status) = self.ended_early.remove(task) {
-            self.update(status, timeline);
+            self.update(status, event_log);
         }
     }
 
-    pub fn update(&mut self, status: Status, timeline: &mut Timeline) {
+    pub fn update(&mut self, status: Status, event_log: &mut EventLog) {
         let Some(&slot) = self.calls.get(&status.task) else {
             if status.exit != Exit::Running {
                 self.ended_early.insert(status.task.clone(), status);
             }
             return;
         };
-        match &mut timeline[slot].kind {
+        match &mut event_log[slot].kind {
             EventKind::Command(command) if matches!(command.exit, Exit::Running | Exit::Unrecorded) => {
                 command.exit = status.exit;
             }
@@ -53,8 +53,8 @@ impl Tasks {
     }
 
     /// A later look at a command shows more of its output, unless it shows only what is new, and nothing is.
-    pub fn set_output(&self, task: &str, output: Text, timeline: &mut Timeline) {
-        if let Some(command) = self.calls.get(task).and_then(|&slot| timeline.command(slot)) {
+    pub fn set_output(&self, task: &str, output: Text, event_log: &mut EventLog) {
+        if let Some(command) = self.calls.get(task).and_then(|&slot| event_log.command(slot)) {
             let (old, new) = (command.output.load(), output.load());
             let is_notice = old.starts_with("Command ") && old.contains(task);
             command.output =

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 
 use super::printed::{self, Printed, ScriptOutput};
-use crate::agents::reading::{Slot, Timeline};
+use crate::agents::reading::{EventLog, Slot};
 use crate::session::{Event, EventKind, Exit, Text};
 
 #[derive(Default)]
@@ -46,35 +46,35 @@ impl Commands {
     }
 
     /// Takes in the output of the direct call `id`.
-    pub fn answered(&mut self, id: &str, exit: Exit, process: Option<i32>, output: Text, timeline: &mut Timeline) {
+    pub fn answered(&mut self, id: &str, exit: Exit, process: Option<i32>, output: Text, event_log: &mut EventLog) {
         if let Some(&slot) = self.unreported.get(id) {
-            self.set(slot, exit, process, output, timeline);
+            self.set(slot, exit, process, output, event_log);
         }
     }
 
-    fn set(&mut self, slot: Slot, exit: Exit, process: Option<i32>, output: Text, timeline: &mut Timeline) {
-        if let Some(command) = timeline.command(slot) {
+    fn set(&mut self, slot: Slot, exit: Exit, process: Option<i32>, output: Text, event_log: &mut EventLog) {
+        if let Some(command) = event_log.command(slot) {
             (command.exit, command.output) = (exit, output);
             self.processes.extend(process.map(|process| (process, slot)));
         }
     }
 
-    pub fn poll(&mut self, process: i32, exit: Exit, output: Text, time: Option<Timestamp>, timeline: &mut Timeline) {
+    pub fn poll(&mut self, process: i32, exit: Exit, output: Text, time: Option<Timestamp>, event_log: &mut EventLog) {
         let Some(&slot) = self.processes.get(&process) else { return };
         if let Some(command) =
-            timeline.command(slot).filter(|command| matches!(command.exit, Exit::Running | Exit::Unrecorded))
+            event_log.command(slot).filter(|command| matches!(command.exit, Exit::Running | Exit::Unrecorded))
         {
             command.exit = exit;
             self.polled.entry(slot).or_default().push(output);
             if exit != Exit::Running {
-                timeline[slot].time = time.or(timeline[slot].time);
+                event_log[slot].time = time.or(event_log[slot].time);
             }
         }
     }
 
     /// Takes in the item that reports a command's end, which knows best.
-    pub fn ended(&mut self, item: Event, timeline: &mut Timeline) {
-        let is_same = |&slot: &Slot| match (&timeline[slot].kind, &item.kind) {
+    pub fn ended(&mut self, item: Event, event_log: &mut EventLog) {
+        let is_same = |&slot: &Slot| match (&event_log[slot].kind, &item.kind) {
             (EventKind::Command(asked), EventKind::Command(ran)) => !ran.by_person && asked.line == ran.line,
             _ => false,
         };
@@ -82,9 +82,9 @@ impl Commands {
         match self.unreported.remove(&item.id).or_else(|| scripted.map(|index| self.scripted.remove(index))) {
             Some(slot) => {
                 self.polled.remove(&slot);
-                (timeline[slot].time, timeline[slot].kind) = (item.time, item.kind);
+                (event_log[slot].time, event_log[slot].kind) = (item.time, item.kind);
             }
-            None => _ = timeline.push(item),
+            None => _ = event_log.push(item),
         }
     }
 
@@ -98,7 +98,7 @@ impl Commands {
         mut script: ScriptRun,
         output: ScriptOutput,
         time: Option<Timestamp>,
-        timeline: &mut Timeline,
+        event_log: &mut EventLog,
     ) {
         script.printed.extend(output.parts);
         let results = match output.cell {
@@ -110,11 +110,11 @@ impl Commands {
             match (target, results.as_ref().map(|results| &results[index])) {
                 (Target::Command(slot), _) if !self.scripted.iter().rev().any(|&unreported| unreported == slot) => {}
                 (Target::Command(slot), Some(result)) => {
-                    self.set(slot, result.exit(), result.process, result.text.clone(), timeline);
+                    self.set(slot, result.exit(), result.process, result.text.clone(), event_log);
                 }
-                (Target::Command(slot), None) => self.set(slot, unknown, None, Text::default(), timeline),
+                (Target::Command(slot), None) => self.set(slot, unknown, None, Text::default(), event_log),
                 (Target::Process(process), Some(result)) => {
-                    self.poll(process, result.exit(), result.text.clone(), time, timeline)
+                    self.poll(process, result.exit(), result.text.clone(), time, event_log)
                 }
                 (Target::Process(_), None) => {}
             }
@@ -122,9 +122,9 @@ impl Commands {
         self.cells.extend(output.cell.map(|cell| (cell, script)));
     }
 
-    pub fn join_polled_output(self, timeline: &mut Timeline) {
+    pub fn join_polled_output(self, event_log: &mut EventLog) {
         for (slot, pieces) in self.polled {
-            if let Some(command) = timeline.command(slot) {
+            if let Some(command) = event_log.command(slot) {
                 let whole: String = [&command.output].into_iter().chain(&pieces).map(Text::load).collect();
                 command.output = whole.into();
             }

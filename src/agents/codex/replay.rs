@@ -14,7 +14,7 @@ use super::subagents::{Report, Subagents};
 use super::tools::{self, Call, Intent, Output};
 use super::{live, speech};
 use crate::agents::UsageWindow;
-use crate::agents::reading::{Asked, Delegation, JsonLines, Slot, Tape, Timeline, message, question};
+use crate::agents::reading::{Asked, Delegation, EventLog, JsonLines, Slot, Tape, message, question};
 use crate::error::Result;
 use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Todo, ToolCall, ToolRole};
 
@@ -48,14 +48,14 @@ fn read_thread(path: &Path, relatives: &Relatives, seen: &mut HashSet<String>, n
         _ => None,
     });
     entries.into_iter().for_each(|entry| replay.take(entry));
-    replay.commands.join_polled_output(&mut replay.timeline);
+    replay.commands.join_polled_output(&mut replay.event_log);
     let delegations = replay.threads.into_iter().filter_map(|(id, calls)| {
         let path = relatives.thread(&id).filter(|_| nesting < MAX_NESTING && !seen.contains(&id))?;
         let session = read_thread(path, relatives, seen, nesting + 1);
         skipped_records += session.as_ref().map_or(1, |session| session.skipped_records);
         Some(Delegation { calls, events: session.ok()?.events })
     });
-    replay.timeline.adopt(delegations.collect());
+    replay.event_log.adopt(delegations.collect());
     let cwd = header.cwd.or(first_folder);
     Ok(Session {
         workdir: replay.folder.as_deref().filter(|&last| Some(last) != cwd.as_deref()).map(Into::into),
@@ -69,13 +69,13 @@ fn read_thread(path: &Path, relatives: &Relatives, seen: &mut HashSet<String>, n
         headless: header.headless,
         todos: replay.todos,
         skipped_records,
-        ..replay.timeline.finish()
+        ..replay.event_log.finish()
     })
 }
 
 #[derive(Default)]
 struct Replay {
-    timeline: Timeline,
+    event_log: EventLog,
     folder: Option<Arc<str>>,
     /// The calls that wait for their output.
     open: HashMap<Box<str>, Open>,
@@ -128,19 +128,19 @@ impl Replay {
         match fact {
             Fact::Event(kind) | Fact::Shown(kind) | Fact::Sent(kind) => self.push(event(kind)),
             Fact::Message { events, .. } => events.into_iter().for_each(|kind| self.push(event(kind))),
-            Fact::Report(report) => self.subagents.report(*report, &mut self.timeline),
+            Fact::Report(report) => self.subagents.report(*report, &mut self.event_log),
             Fact::Label(Label::Title(title)) => self.title = Some(title),
             Fact::Label(Label::PullRequest(address)) => self.pull_request = Some(address),
             Fact::Label(Label::PlanMode(is_on)) => self.plan_mode = is_on,
             Fact::Goal(text) if text != self.goal => {
                 self.goal.clone_from(&text);
-                self.timeline.push(event(EventKind::Said { text, occasion: Occasion::Prompt }));
+                self.event_log.push(event(EventKind::Said { text, occasion: Occasion::Prompt }));
             }
             Fact::Call(call) => self.open(*call, event),
             Fact::Output(output) => self.close(&id, time, output),
             Fact::Ran(command) => {
                 self.note_item();
-                self.commands.ended(event(EventKind::Command(command)), &mut self.timeline);
+                self.commands.ended(event(EventKind::Command(command)), &mut self.event_log);
             }
             Fact::Patched(changes) => {
                 self.note_item();
@@ -149,21 +149,21 @@ impl Replay {
                     Some(_) if edits.len() == 0 => {}
                     Some(slot) => {
                         self.open.remove(&id);
-                        self.timeline[slot].time = time;
+                        self.event_log[slot].time = time;
                         self.add_edits(slot, edits);
                     }
                     None => match self.script.as_mut().and_then(|script| script.after_patches.pop_front()) {
                         // The script's commands have their places already, and those after the patch saw it.
-                        Some(next) => edits.for_each(|edit| self.timeline.insert_before(next, event(edit))),
-                        None => edits.for_each(|edit| _ = self.timeline.push(event(edit))),
+                        Some(next) => edits.for_each(|edit| self.event_log.insert_before(next, event(edit))),
+                        None => edits.for_each(|edit| _ = self.event_log.push(event(edit))),
                     },
                 }
             }
             Fact::Answered(tool) => {
                 self.note_item();
                 match self.open.remove(&id) {
-                    Some(open) => self.timeline[open.slot].kind = EventKind::Tool(tool),
-                    None => _ = self.timeline.push(event(EventKind::Tool(tool))),
+                    Some(open) => self.event_log[open.slot].kind = EventKind::Tool(tool),
+                    None => _ = self.event_log.push(event(EventKind::Tool(tool))),
                 }
             }
             Fact::Delegated(thread) => {
@@ -172,7 +172,7 @@ impl Replay {
             Fact::Folder(folder) => self.folder = Some(folder.into()),
             // The client repeats a count until the next reply.
             Fact::Context { tokens, .. } => {
-                self.timeline.sample(tokens, self.timeline.context_tokens() == Some(tokens))
+                self.event_log.sample(tokens, self.event_log.context_tokens() == Some(tokens))
             }
             Fact::Usage(usage) => self.usage = Some(usage),
             Fact::Commentary(is_commentary) => self.ends_mid_turn = is_commentary,
@@ -181,7 +181,7 @@ impl Replay {
                 if let Some(stop) =
                     record::silent_limit(self.usage).filter(|_| !has_answer && self.turn != Turn::Stopped)
                 {
-                    self.timeline.push(event(EventKind::Stop(stop)));
+                    self.event_log.push(event(EventKind::Stop(stop)));
                 }
                 (self.turn, self.ends_mid_turn) = (Turn::Idle, false);
             }
@@ -209,7 +209,7 @@ impl Replay {
             EventKind::Stop(_) if std::mem::replace(&mut self.turn, Turn::Stopped) == Turn::Stopped => return,
             _ => {}
         }
-        self.timeline.push(event);
+        self.event_log.push(event);
     }
 
     /// Whether the agent was already at work.
@@ -222,7 +222,7 @@ impl Replay {
     fn close_question(&mut self, question: &str) {
         for (slot, open) in &mut self.asking {
             open.retain(|asked| asked.text != question);
-            if let Some(call) = self.timeline.tool(*slot) {
+            if let Some(call) = self.event_log.tool(*slot) {
                 call.role = question::left_open(&*open);
             }
         }
@@ -249,14 +249,14 @@ impl Replay {
         };
         let call = event(kind);
         let id = call.id.clone();
-        let slot = self.timeline.push(call);
+        let slot = self.event_log.push(call);
         match intent {
             Intent::Run { .. } => self.commands.called(id.clone(), slot),
             Intent::Script(_) => {
                 self.script = script.map(|(run, after_patches)| OpenScript { slot, run, after_patches })
             }
             // Its output belongs to the command that it waits for.
-            Intent::Poll(_) => self.timeline.remove(slot),
+            Intent::Poll(_) => self.event_log.remove(slot),
             _ => {}
         }
         self.last_call = Some(slot);
@@ -273,7 +273,7 @@ impl Replay {
         for call in script.calls.drain(..) {
             match call {
                 ScriptCall::Run { line, workdir } => {
-                    let slot = self.timeline.push(event(Command::started(line, self.resolve(workdir)).into()));
+                    let slot = self.event_log.push(event(Command::started(line, self.resolve(workdir)).into()));
                     self.commands.scripted(slot);
                     targets.push(Target::Command(slot));
                     after_patches.resize(patches, slot);
@@ -291,8 +291,8 @@ impl Replay {
     fn close(&mut self, id: &str, time: Option<Timestamp>, mut output: Output) {
         let Some(Open { slot, folder, intent }) = self.open.remove(id) else { return };
         // A call can wait long for approval or run long: its files change at its end.
-        self.timeline[slot].time = time;
-        if let Some(tool) = self.timeline.tool(slot) {
+        self.event_log[slot].time = time;
+        if let Some(tool) = self.event_log.tool(slot) {
             tool.output = output.text.clone();
             tool.failed = !matches!(output.exit, Exit::Code(0) | Exit::Running | Exit::Unrecorded);
         }
@@ -305,23 +305,23 @@ impl Replay {
         match intent {
             Intent::Run { patch, .. } => {
                 // A line patches first and checks afterwards, so its edits do not make it stale.
-                edits(patch).for_each(|edit| self.timeline.push_before(slot, edit));
-                self.commands.answered(id, output.exit, output.running, output.text, &mut self.timeline);
+                edits(patch).for_each(|edit| self.event_log.push_before(slot, edit));
+                self.commands.answered(id, output.exit, output.running, output.text, &mut self.event_log);
             }
             Intent::Patch(patch) => self.add_edits(slot, edits(patch)),
-            Intent::Poll(process) => self.commands.poll(process, output.exit, output.text, time, &mut self.timeline),
+            Intent::Poll(process) => self.commands.poll(process, output.exit, output.text, time, &mut self.event_log),
             Intent::Script(Script { todos, .. }) => {
                 todos.into_iter().for_each(|todos| self.set_todos(todos, slot));
                 let Some((script, printed)) = self.script.take().zip(printed) else { return };
                 // All that it printed is then that command's output.
                 if matches!(script.run.targets[..], [Target::Command(_)]) {
-                    self.timeline.remove(slot);
+                    self.event_log.remove(slot);
                 }
-                self.commands.script_printed(script.run, *printed, time, &mut self.timeline);
+                self.commands.script_printed(script.run, *printed, time, &mut self.event_log);
             }
             Intent::Wait(cell) => {
                 if let Some((run, printed)) = self.commands.take_cell(&cell).zip(printed) {
-                    self.commands.script_printed(run, *printed, time, &mut self.timeline);
+                    self.commands.script_printed(run, *printed, time, &mut self.event_log);
                 }
             }
             Intent::SetTodos(todos) => self.set_todos(todos, slot),
@@ -340,7 +340,7 @@ impl Replay {
                 for (id, asked) in ids.iter().zip(questions) {
                     let answer = speech::tool_answer(&json.get("answers").get(id).get("answers").text());
                     if !answer.is_empty() {
-                        self.timeline.push_after(slot, asked.answer(answer));
+                        self.event_log.push_after(slot, asked.answer(answer));
                         self.close_question(&asked.text);
                     }
                 }
@@ -348,44 +348,45 @@ impl Replay {
             Intent::Spawn(_) => {
                 json.get("agent_id").string().into_iter().for_each(|thread| self.delegate(thread, Some(slot)));
                 match json.get("agent_id").or(json.get("task_name")).string() {
-                    Some(agent) => self.subagents.spawned(&agent, slot, &mut self.timeline),
-                    None => self.timeline.tool(slot).into_iter().for_each(|call| call.failed = true),
+                    Some(agent) => self.subagents.spawned(&agent, slot, &mut self.event_log),
+                    None => self.event_log.tool(slot).into_iter().for_each(|call| call.failed = true),
                 }
             }
-            Intent::Resume(agent) => self.subagents.set_running(&agent, true, &mut self.timeline),
+            Intent::Resume(agent) => self.subagents.set_running(&agent, true, &mut self.event_log),
             Intent::AwaitAgents => {
-                Report::all_in(json.get("status")).for_each(|report| self.subagents.report(report, &mut self.timeline));
+                Report::all_in(json.get("status"))
+                    .for_each(|report| self.subagents.report(report, &mut self.event_log));
             }
             Intent::CloseAgent(agent) => match Report::of_status(agent.clone(), json.get("previous_status")) {
-                Some(report) => self.subagents.report(report, &mut self.timeline),
-                None => self.subagents.set_running(&agent, false, &mut self.timeline),
+                Some(report) => self.subagents.report(report, &mut self.event_log),
+                None => self.subagents.set_running(&agent, false, &mut self.event_log),
             },
             _ => {}
         }
     }
 
     fn set_todos(&mut self, todos: Vec<Todo>, call: Slot) {
-        (self.todos, self.timeline.todos_changed) = (todos, Some(call));
+        (self.todos, self.event_log.todos_changed) = (todos, Some(call));
     }
 
     /// A script whose doings have items needs no event of its own.
     fn note_item(&mut self) {
         if let Some(script) = &self.script {
-            self.timeline.remove(script.slot);
+            self.event_log.remove(script.slot);
         }
     }
 
     /// The edits take the place of the call in `slot`.
     fn add_edits(&mut self, slot: Slot, edits: impl Iterator<Item = EventKind>) {
         for edit in edits {
-            match self.timeline[slot].kind {
-                EventKind::Tool(_) => self.timeline[slot].kind = edit,
-                _ => self.timeline.push_after(slot, edit),
+            match self.event_log[slot].kind {
+                EventKind::Tool(_) => self.event_log[slot].kind = edit,
+                _ => self.event_log.push_after(slot, edit),
             }
         }
     }
 
     fn delegate(&mut self, thread: String, call: Option<Slot>) {
-        self.threads.entry(thread).or_default().extend(call.map(|slot| (slot, self.timeline[slot].time)));
+        self.threads.entry(thread).or_default().extend(call.map(|slot| (slot, self.event_log[slot].time)));
     }
 }

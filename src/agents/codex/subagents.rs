@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::agents::reading::{Json, Slot, Timeline};
+use crate::agents::reading::{EventLog, Json, Slot};
 use crate::session::ToolRole;
 
 /// A subagent has stopped.
@@ -32,24 +32,24 @@ impl Report {
 pub struct Subagents(HashMap<String, Slot>);
 
 impl Subagents {
-    pub fn spawned(&mut self, agent: &str, call: Slot, timeline: &mut Timeline) {
+    pub fn spawned(&mut self, agent: &str, call: Slot, event_log: &mut EventLog) {
         self.0.insert(short_name(agent).into(), call);
-        if let Some(call) = timeline.tool(call) {
+        if let Some(call) = event_log.tool(call) {
             call.output = "".into();
         }
-        self.set_running(agent, true, timeline);
+        self.set_running(agent, true, event_log);
     }
 
-    pub fn set_running(&self, agent: &str, is_running: bool, timeline: &mut Timeline) {
-        let call = self.0.get(short_name(agent)).and_then(|&slot| timeline.tool(slot));
+    pub fn set_running(&self, agent: &str, is_running: bool, event_log: &mut EventLog) {
+        let call = self.0.get(short_name(agent)).and_then(|&slot| event_log.tool(slot));
         if let Some(ToolRole::Subagent { running, .. }) = call.map(|call| &mut call.role) {
             *running = is_running;
         }
     }
 
-    pub fn report(&self, Report { agent, text, failed }: Report, timeline: &mut Timeline) {
-        self.set_running(&agent, false, timeline);
-        if let Some(call) = self.0.get(short_name(&agent)).and_then(|&slot| timeline.tool(slot))
+    pub fn report(&self, Report { agent, text, failed }: Report, event_log: &mut EventLog) {
+        self.set_running(&agent, false, event_log);
+        if let Some(call) = self.0.get(short_name(&agent)).and_then(|&slot| event_log.tool(slot))
             && !text.is_empty()
         {
             (call.output, call.failed) = (text.into(), failed);

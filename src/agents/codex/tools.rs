@@ -2,6 +2,7 @@
 
 use super::printed::ScriptOutput;
 use super::script::Script;
+use crate::agents::reading::editor;
 use crate::agents::reading::markup::number_after;
 use crate::agents::reading::{Asked, Json, Record, Tape, json, patch, todo};
 use crate::session::{Change, Exit, Text, Todo};
@@ -163,15 +164,7 @@ pub fn in_folder(folder: Option<&str>, path: String) -> String {
 pub fn folder(recorded: Json<'_>) -> Option<String> {
     let recorded = recorded.string()?;
     let Some(encoded) = recorded.strip_prefix("file://") else { return Some(recorded) };
-    let mut pieces = encoded.split('%');
-    let mut bytes = pieces.next()?.as_bytes().to_vec();
-    for piece in pieces {
-        let (digits, rest) = piece.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(digits, 16).ok()?);
-        bytes.extend_from_slice(rest.as_bytes());
-    }
-    let has_drive = bytes.get(2) == Some(&b':');
-    Some(String::from_utf8_lossy(&bytes[usize::from(has_drive)..]).into_owned())
+    Some(editor::without_slash_before_drive(&percent_encoding::percent_decode_str(encoded).decode_utf8_lossy()).into())
 }
 
 pub fn output(record: &Record<'_>, recorded: Json<'_>) -> Output {

@@ -6,6 +6,8 @@ use super::{Page, Site, mentions};
 use crate::docs::role::{self, Role};
 use crate::markdown::State;
 use crate::text::cues::{Cue, Cues};
+use crate::text::languages::WordList;
+use crate::text::words::of_letters;
 
 /// A dated handoff that is so much older than the tree's newest one is history, wherever it lies.
 const LIVE_DAYS: i32 = 30;
@@ -76,10 +78,13 @@ impl Site<'_> {
 
 /// The pages that the opening of `page` says it supersedes.
 fn superseded(page: &Page) -> impl Iterator<Item = usize> {
+    static VERBS: WordList = WordList::named("takes the place of");
+    static IN_PART: WordList = WordList::named("in part");
     let opening = role::opening(&page.source);
     let follows_claim = move |at: usize| {
-        let before = opening[..at].trim_end_matches(|character: char| !character.is_alphabetic()).to_lowercase();
-        (before.ends_with("supersedes") || before.ends_with("replaces")) && !before.ends_with("partly supersedes")
+        let before = &opening[..at];
+        let mut words = of_letters(before).rev();
+        words.next().is_some_and(|verb| VERBS.has(verb)) && !words.next().is_some_and(|it| IN_PART.has(it))
     };
     page.mentions.iter().filter(move |(_, at)| at.end <= opening.len() && follows_claim(at.start)).map(|(old, _)| *old)
 }

@@ -18,6 +18,7 @@ pub use page::Page;
 use ticket::Ticket;
 
 use crate::agents;
+use crate::agents::project_files::MEMORY_INDEX;
 use crate::docs::entry_block::EntryBlock;
 use crate::docs::role::{Place, Role};
 use crate::docs::tree::{self, Walk};
@@ -123,7 +124,7 @@ impl<'a> Site<'a> {
         let path = page.source.path.strip_prefix(&self.root).ok()?;
         match page.role {
             Role::Instructions => agents::project_files::name_in_right_case(path),
-            Role::MemoryIndex if !page.role_is_declared && !path.ends_with("MEMORY.md") => Some("MEMORY.md"),
+            Role::MemoryIndex if !page.role_is_declared && !path.ends_with(MEMORY_INDEX) => Some(MEMORY_INDEX),
             _ => None,
         }
     }

@@ -11,7 +11,8 @@ use crate::draft::focus::Focus;
 use crate::draft::material::Material;
 use crate::draft::{goal, last_steps, state};
 use crate::session::our_calls::calls_handoff;
-use crate::session::{Command, EventKind, EventNumber, Exit, recorded_path};
+use crate::session::recorded_path::file_name;
+use crate::session::{Command, EventKind, EventNumber, recorded_path};
 use crate::sorting;
 use crate::text::cues::Cue;
 use crate::text::prose;
@@ -142,7 +143,7 @@ fn commands(material: &Material, slice: &Slice, focus: &Focus, told: &HashSet<Ev
         }
         _ => None,
     });
-    let has_failed = |command: &Command| matches!(command.exit, Exit::Code(1..) | Exit::Failure);
+    let has_failed = |command: &Command| command.exit.is_failure();
     let telling = ran.filter(|(number, command)| {
         !told.contains(number)
             && !state::only_looks(&command.line)
@@ -159,7 +160,7 @@ fn commands(material: &Material, slice: &Slice, focus: &Focus, told: &HashSet<Ev
 fn touched_files(material: &Material, slice: &Slice, focus: &Focus) -> (Edits, Vec<String>) {
     let (mut changed, mut read) = (HashSet::new(), Vec::new());
     let mut seen = HashSet::new();
-    let is_named = |path: &str| focus.is_named_in(path.rsplit(['/', '\\']).next().unwrap_or(path));
+    let is_named = |path: &str| focus.is_named_in(file_name(path));
     for (number, event) in material.session.numbered().rev() {
         match &event.kind {
             EventKind::Edit { path, .. } if slice.contains(number) => changed.extend([material.paths.shown(path)]),

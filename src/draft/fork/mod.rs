@@ -19,7 +19,6 @@ use super::material::Material;
 use super::{Brief, Draft, Notes, Transcript, next_action, skills};
 use crate::document::{Body, Heading, Item, ItemKind, Kind, Meta, Source};
 use crate::error::{Error, Result};
-use crate::session::Session;
 use crate::settings::Context;
 use crate::store::Store;
 use crate::text::prose;
@@ -40,8 +39,7 @@ pub fn compose(
     brief: Brief,
     options: &Options,
 ) -> Result<(Draft, Vec<String>)> {
-    let no_session = Session::default();
-    let mut material = Material::new(context, transcript.map_or(&no_session, |transcript| &transcript.session))?;
+    let mut material = Material::new(context, transcript)?;
     if options.review {
         review::set_aside_request(&mut material.timeline);
     }

@@ -10,7 +10,6 @@ use crate::draft::material::Material;
 use crate::draft::side_tasks::SideTasks;
 use crate::draft::{Brief, Draft, Notes, Transcript, facts, next_action, state, todos};
 use crate::error::Result;
-use crate::session::Session;
 use crate::settings::Context;
 use crate::store::{Entry, Store};
 
@@ -24,8 +23,7 @@ pub fn compose(
     transcript: Option<&Transcript>,
     brief: Brief,
 ) -> Result<Draft> {
-    let no_session = Session::default();
-    let material = Material::new(context, transcript.map_or(&no_session, |transcript| &transcript.session))?;
+    let material = Material::new(context, transcript)?;
     let earlier = transcript.and_then(|transcript| {
         // A child in another project keeps its own handoffs there.
         EarlierNotes::of(&Store::open(context), transcript).map(|notes| notes.text)

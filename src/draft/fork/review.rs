@@ -3,15 +3,13 @@
 //! The author's reasoning stays out, since a reviewer who has read it tends to follow it.
 
 use super::sheet::Sheet;
-use crate::document::{Body, Heading, Item, ItemKind, Mark, Section, Source, Step};
+use crate::document::{Body, Heading, Item, ItemKind, Section, Source, Step};
 use crate::draft::checks::Checks;
 use crate::draft::files::Edits;
 use crate::draft::goal;
 use crate::draft::inheritance::Inheritance;
 use crate::draft::material::Material;
-use crate::evidence::DoubtKind;
 use crate::git::{CommitId, Git};
-use crate::markdown::Block;
 use crate::render;
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
@@ -54,7 +52,7 @@ pub fn brief(
 ) -> String {
     let material = sheet.material;
     let noted_claims = take_claims(sheet, notices);
-    let stance = Item { source: Source::Tool, ..Item::note(&Block::sentence(STANCE)) };
+    let stance = Item::paragraph(STANCE);
     sheet.body.prepend(
         Heading::Goal,
         focus.map(|focus| Item::new(ItemKind::Focus, Source::Notes, focus)).into_iter().chain([stance]),
@@ -113,10 +111,7 @@ fn claims_in_replies(material: &Material) -> Vec<Item> {
         let sentences = plain_sentences(&material.clean(&text.load()));
         let stated = sentences.iter().map(|(sentence, _)| without_reason(sentence)).filter(|it| is_claim(it));
         claims.extend(stated.map(|claim| Item {
-            doubt: doubt.as_ref().filter(|doubt| doubt.claim.contains(claim)).map(|doubt| match doubt.kind {
-                DoubtKind::Contradicted(check) => Mark::Contradicted.because(format!("The check failed [{check}].")),
-                _ => Mark::Unsupported.because("No check on the final files shows it."),
-            }),
+            doubt: doubt.as_ref().filter(|doubt| doubt.claim.contains(claim)).map(|doubt| doubt.kind.on_item()),
             ..Item::statement(format!("\"{}\"", prose::shorten(claim, 240))).at(event)
         }));
     }

@@ -13,7 +13,7 @@ use crate::draft::focus::Focus;
 use crate::draft::material::Material;
 use crate::search::Ranking;
 use crate::session::our_calls::calls_handoff;
-use crate::session::{EventKind, EventNumber, Exit, ToolRole};
+use crate::session::{EventKind, EventNumber, ToolRole};
 use crate::sorting;
 use crate::text::sentences::sentences;
 use crate::timeline::{Message, Role, Turn, plain_sentences};
@@ -238,7 +238,7 @@ impl<'m> Work<'m> {
                 }
                 EventKind::Command(command) if !calls_handoff(&command.line) => {
                     work.actions.push(start(&command.line).into());
-                    let has_failed = matches!(command.exit, Exit::Code(1..) | Exit::Failure);
+                    let has_failed = command.exit.is_failure();
                     work.actions.extend(has_failed.then(|| start(&command.output.load()).to_owned().into()));
                 }
                 EventKind::Edit { path, .. } | EventKind::Read { path, .. } => {

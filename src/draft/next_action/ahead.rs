@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use super::progress::{Announced, Progress};
 use super::{Situation, mend};
 use crate::document::{CheckAge, Source};
-use crate::draft::checks::Run;
+use crate::draft::checks::ToldCheck;
 use crate::draft::{goal, state, todos};
 use crate::evidence::drift::is_markdown;
 use crate::evidence::repository::GitStep;
 use crate::evidence::{CheckKind, is_check};
 use crate::render::check_name;
 use crate::session::{EventKind, EventNumber, recorded_path};
+use crate::text::code_spans;
 use crate::text::cues::{Cue, Cues};
 use crate::text::fences::fences;
 use crate::text::prose;
@@ -28,7 +29,8 @@ const LONGEST_ORDER: usize = 600;
 impl Situation<'_> {
     pub(super) fn steps_ahead(&self, progress: &Progress) -> Vec<String> {
         let (timeline, clean) = (&self.material.timeline, &|text: &str| self.material.clean(text));
-        let is_told = |words: &str| progress.last_words.as_ref().is_some_and(|last| last.contains(words));
+        let is_told =
+            |words: &str| progress.last_words.as_ref().is_some_and(|last| last.each().any(|it| it.contains(words)));
         let promise = timeline.promise(clean).filter(|(_, words)| !is_told(words)).map(|(event, words)| {
             format!("It had also promised \"{}\" [{event}].", prose::shorten(&words, 2 * STEP_CHARACTERS))
         });
@@ -89,8 +91,7 @@ impl Situation<'_> {
     /// A failure that edits may have mended, or else the usual check, if code was edited after the last one.
     fn owed_check(&self, progress: &Progress) -> Option<String> {
         if let Some(run) = progress.failing {
-            let step = mend(self.material, run);
-            return (run.check.age != CheckAge::Fresh).then(|| step[..1].to_lowercase() + &step[1..]);
+            return (run.check.age != CheckAge::Fresh).then(|| mend(self.material, run));
         }
         if let Some(run) = self.check_left_out(progress) {
             return Some(format!("run {} again, which is stale", check_name(&run.check)));
@@ -109,7 +110,7 @@ impl Situation<'_> {
     }
 
     /// The agent has just passed one check on this turn's edits, and not yet one of another kind that it ran before.
-    fn check_left_out(&self, progress: &Progress) -> Option<&Run> {
+    fn check_left_out(&self, progress: &Progress) -> Option<&ToldCheck> {
         let (event, _) = progress.last_act?;
         let is_checking = self.checks.runs.iter().any(|run| run.event == event && run.is_verified())
             && self.material.timeline.has_edited_after(progress.prompt?.event);
@@ -161,7 +162,7 @@ impl Situation<'_> {
         let orders: Vec<_> = binding::bare_orders(&prompt.orders()).collect();
         let is_owed =
             |cue, done: Option<EventNumber>| done < Some(prompt.event) && orders.iter().any(|it: &Cues| it.has(cue));
-        let last_commit = activity.commits.last().map(|commit| commit.event);
+        let last_commit = activity.last_commit();
         let merge = activity.merges.last().map(|(event, _)| *event);
         let switch = activity.branch.as_ref().map(|(event, _)| *event);
         let has_pull_request = activity.pull_requests.last().is_some_and(|it| Some(it.event) > switch.max(merge));
@@ -239,23 +240,20 @@ fn named_commands(text: &str, source: Source) -> Vec<&str> {
         Source::Person => (pastes::typed(text), Vec::new()),
         _ => return Vec::new(),
     };
-    let lines = own
-        .into_iter()
-        .flat_map(str::lines)
-        .filter(|line| line.contains('`') && !line.starts_with('>') && !line.contains("```"));
+    let lines = own.into_iter().flat_map(str::lines).filter(|line| line.contains('`') && !line.starts_with('>'));
     // A plan says what a check should show: "`ruff check`: no errors".
     let forbids = |line: &str| match source {
         Source::Plan => {
-            Cues::of(line).has(Cue::Prohibition) || line.split('`').next().is_some_and(binding::has_reserve)
+            Cues::of(line).has(Cue::Prohibition) || code_spans::outside(line).next().is_some_and(binding::has_reserve)
         }
         // "`go vet` is clean" reports.
         _ => {
             sentences(line).any(|it| it.trim_start_matches(['-', '*', ' ']).starts_with('`'))
-                || binding::has_reserve(&line.split('`').step_by(2).collect::<String>())
+                || binding::has_reserve(&code_spans::outside(line).collect::<String>())
         }
     };
     let asking = lines.filter(|line| !forbids(line));
-    let in_spans = asking.flat_map(|line| line.split('`').skip(1).step_by(2));
+    let in_spans = asking.flat_map(code_spans::inside);
     let in_blocks = blocks.into_iter().flat_map(|block| text[block.bytes].lines().filter(|line| !line.contains('`')));
     in_spans.chain(in_blocks).map(|line| line.split(" #").next().unwrap_or(line).trim()).collect()
 }

@@ -41,7 +41,7 @@ impl Situation<'_> {
         let is_rerun = unfinished.is_some() && last_act.is_some_and(|(number, _)| material.ledger.is_check(number));
         let fresh_failure = failing.filter(|run| run.check.age == CheckAge::Fresh && !is_rerun);
         let steps = [
-            fresh_failure.map(|run| format!("{}.", mend(material, run))),
+            fresh_failure.map(|run| prose::sentence(&mend(material, run))),
             unfinished,
             self.awaited_subagents(progress.prompt.map(|prompt| prompt.event).or(progress.last_said)),
         ];
@@ -64,7 +64,7 @@ impl Situation<'_> {
                         format!("The agent had got as far as {words}, and has taken that look [{look}].")
                     }
                     Announced::Passed => format!("The agent had got past {words}."),
-                    _ if Cues::of(words).has(Cue::Narration) => {
+                    _ if words.each().any(|it| Cues::of(it).has(Cue::Narration)) => {
                         format!("Do what the agent said it would: {words}.{looked}")
                     }
                     _ => format!("Go on from the agent's last words: {words}.{looked}"),
@@ -124,7 +124,7 @@ impl Situation<'_> {
 
     /// The last act came to its end.
     fn after_result(&self, event: EventNumber, act: &EventKind, progress: &Progress, is_last: bool) -> InHand {
-        let (material, words) = (self.material, progress.last_words.as_deref());
+        let (material, words) = (self.material, progress.last_words.as_ref());
         let had_said = words.map(|words| format!(" The agent had said {words}.")).unwrap_or_default();
         let EventKind::Command(command) = act else {
             return InHand::Behind(format!("A subagent has reported on it [{event}].{had_said}"));
@@ -132,7 +132,7 @@ impl Situation<'_> {
         let (activity, line) = (&material.activity, last_steps::shown(material, &command.line));
         let has_edited = progress.prompt.is_some_and(|prompt| material.timeline.has_edited_after(prompt.event));
         let rounds_off = activity.last_push == Some(event)
-            || activity.commits.last().is_some_and(|commit| commit.event == event)
+            || activity.last_commit() == Some(event)
             || activity.pull_requests.iter().any(|it| it.event == event)
             || has_edited && self.checks.runs.iter().any(|run| run.event == event && run.is_verified());
         let ends_turn = is_last && !self.has_more_in_mind(progress);

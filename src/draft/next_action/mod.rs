@@ -8,7 +8,7 @@ mod in_hand;
 mod plan_files;
 mod progress;
 
-use super::checks::{Checks, Run};
+use super::checks::{Checks, ToldCheck};
 use super::files::Edits;
 use super::material::Material;
 use super::{last_steps, state, todos};
@@ -48,7 +48,7 @@ impl Situation<'_> {
     pub fn next_action(&self) -> Vec<Item> {
         let timeline = &self.material.timeline;
         let this_turn = timeline.latest_prompt().map(|prompt| prompt.event).min(Some(timeline.recent_since(1)));
-        let last_commit = self.material.activity.commits.last().map(|commit| commit.event);
+        let last_commit = self.material.activity.last_commit();
         let action = (self.focus.map(|focus| focused(focus, "it is this handoff's focus")))
             .or_else(|| self.unanswered_question())
             .or_else(|| self.unfinished_turn())
@@ -76,7 +76,7 @@ impl Situation<'_> {
             .collect()
     }
 
-    fn failing_check(&self, wanted: impl Fn(&Run) -> bool) -> Option<Item> {
+    fn failing_check(&self, wanted: impl Fn(&ToldCheck) -> bool) -> Option<Item> {
         let mut failing = self.checks.failing().filter(|run| run.check.age != CheckAge::PassedBy && wanted(run));
         let run = failing.find(|run| progress::is_to_be_mended(self.material, run))?;
         let reason = match run.check.age {
@@ -85,7 +85,7 @@ impl Situation<'_> {
         };
         Some(Item::action(
             Step::Check(run.check.clone()),
-            format!("{}.{}", mend(self.material, run), self.closing_words()),
+            prose::sentence(&mend(self.material, run)) + &self.closing_words(),
             reason,
         ))
     }
@@ -225,7 +225,7 @@ impl Situation<'_> {
     }
 
     /// Tests first. One that picks a part counts if that part holds `path`, or if it ran after `turn`.
-    fn usual_check(&self, path: &str, turn: Option<EventNumber>) -> Option<&Run> {
+    fn usual_check(&self, path: &str, turn: Option<EventNumber>) -> Option<&ToldCheck> {
         let mut fitting = self.checks.runs.iter().filter(|run| {
             let picked = &run.recorded.picked;
             picked.is_empty() || Some(run.event) > turn || picked.iter().any(|part| path.contains(part))
@@ -318,14 +318,14 @@ pub fn focused(focus: &str, reason: &str) -> Item {
     Item::action(Step::Other, format!("Work on this: {}.", focus.trim_end_matches('.')), reason)
 }
 
-fn mend(material: &Material, run: &Run) -> String {
+fn mend(material: &Material, run: &ToldCheck) -> String {
     let failure = run.recorded.failures.first().map(|it| prose::code(&material.excerpt(it, FAILURE_CHARACTERS)));
     match run.check.age {
         CheckAge::Fresh => {
             let failure = failure.map(|it| format!(", beginning with {it}")).unwrap_or_default();
-            format!("Make {} pass{failure}", check_name(&run.check))
+            format!("make {} pass{failure}", check_name(&run.check))
         }
-        _ => format!("Run {} again and fix what still fails", check_name(&run.check)),
+        _ => format!("run {} again and fix what still fails", check_name(&run.check)),
     }
 }
 

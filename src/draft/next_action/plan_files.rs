@@ -3,6 +3,8 @@
 use super::progress::Progress;
 use super::{MOST_LISTED, Situation};
 use crate::document::Source;
+use crate::session::recorded_path::file_name;
+use crate::text::code_spans;
 use crate::text::cues::{Cue, Cues};
 use crate::text::fences::outside_fences;
 use crate::text::prose;
@@ -43,8 +45,7 @@ fn files_to_change(plan: &str) -> Vec<&str> {
         if is_heading || line.trim_end_matches([':', ' ']).ends_with("**") && line.starts_with("**") {
             is_left_alone = leaves_alone(line);
         }
-        let mut parts = line.split('`');
-        let (Some(before), Some(span)) = (parts.next(), parts.next()) else { continue };
+        let Some((before, Some(span))) = code_spans::pieces(line).next() else { continue };
         let label = before.trim_end_matches(['*', ' ']);
         let is_labelled = label.ends_with(':') && Cues::of(label).word_count() <= LONGEST_LABEL;
         // An item that opens with `cart.py:72` or a pattern tells of the code as it is.
@@ -55,10 +56,6 @@ fn files_to_change(plan: &str) -> Vec<&str> {
         }
     }
     names
-}
-
-fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 fn is_file(name: &str) -> bool {

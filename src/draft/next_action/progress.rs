@@ -1,11 +1,14 @@
 //! Where the agent had got to in a turn that was cut short.
 
+use std::fmt;
+
 use super::change::Change;
 use super::last_sentences;
 use crate::document::CheckAge;
-use crate::draft::checks::{Checks, Run, rerun_after_change};
+use crate::draft::checks::{Checks, ToldCheck, rerun_after_change};
 use crate::draft::material::Material;
 use crate::draft::state::is_act;
+use crate::evidence::CheckKind;
 use crate::session::{Event, EventKind, EventNumber, Occasion, Relay, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::sentences::sentences;
@@ -27,14 +30,35 @@ pub struct Progress<'a> {
     pub prompt: Option<&'a Message<'a>>,
     /// The last that the agent or the person said.
     pub last_said: Option<EventNumber>,
-    /// The agent's, if it has spoken since the person did. Quoted, with their pointer.
-    pub last_words: Option<String>,
+    /// The agent's, if it has spoken since the person did.
+    pub last_words: Option<LastWords>,
     pub announced: Announced,
     /// Its last edit, command or subagent since `last_said`.
     pub last_act: Option<(EventNumber, &'a Event)>,
     /// A check of this turn that it has not moved on from.
-    pub failing: Option<&'a Run>,
+    pub failing: Option<&'a ToldCheck>,
     pub change: Option<Change<'a>>,
+}
+
+/// How the agent's last reply ends.
+pub struct LastWords {
+    last: (EventNumber, String),
+    /// How an earlier reply ends, where the last one says little alone.
+    earlier: Option<(EventNumber, String)>,
+}
+
+impl LastWords {
+    pub fn each(&self) -> impl Iterator<Item = &str> {
+        [&self.last].into_iter().chain(&self.earlier).map(|(_, words)| words.as_str())
+    }
+}
+
+/// Quoted, with their pointers.
+impl fmt::Display for LastWords {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "\"{}\" [{}]", self.last.1, self.last.0)?;
+        self.earlier.iter().try_for_each(|(event, words)| write!(f, ", after \"{words}\" [{event}]"))
+    }
 }
 
 /// What became of the step that the last words announce.
@@ -91,12 +115,12 @@ impl<'a> Progress<'a> {
             Some(_) => Announced::Passed,
             None => Announced::of(material, last_said, has_spoken),
         };
-        let is_of_this_turn = |run: &Run| Some(run.event) > prompt.map(|prompt| prompt.event);
+        let is_of_this_turn = |run: &ToldCheck| Some(run.event) > prompt.map(|prompt| prompt.event);
         let failing = checks
             .failing()
             .find(|run| is_of_this_turn(run) && !has_moved_on(timeline, run) && is_to_be_mended(material, run));
         let last_check = checks.runs.iter().map(|run| run.event).max();
-        let last_commit = material.activity.commits.last().map(|commit| commit.event);
+        let last_commit = material.activity.last_commit();
         let change = Change::since(material, last_check.max(last_commit).max(plan).max(prompt.map(|it| it.event)));
         let (last_words, last_act) = (last_words(material, persons), last_act.or(awaited));
         Self { prompt, last_said, last_words, announced, last_act, failing, change }
@@ -122,14 +146,14 @@ fn has_had_notice(material: &Material, said: Option<EventNumber>) -> bool {
 }
 
 /// Not so a failure that the agent called unrelated, that a review only came across, or that a subagent still works on.
-pub fn is_to_be_mended(material: &Material, failure: &Run) -> bool {
+pub fn is_to_be_mended(material: &Material, failure: &ToldCheck) -> bool {
     let timeline = &material.timeline;
     // The person may have disputed it, or asked for the fix all the same.
     let mut said = timeline.messages.iter().rev().take(LATEST_REPLIES).take_while(|it| it.event > failure.event);
     let insists = |it: &&Message| {
         let asks_for_a_fix = |sentence| Cues::of(sentence).has(Cue::Mending) && !binding::has_reserve(sentence);
         sentences(it.opening()).any(asks_for_a_fix)
-            || Cues::of(it.opening()).has(Cue::Unrelated) && !calls_it_unrelated(it.opening())
+            || Cues::of(it.opening()).has(Cue::Unrelated) && !calls_it_unrelated(it.opening(), failure)
     };
     let since = said.find(insists).map_or(failure.event, |it| it.event);
     let later: Vec<_> = timeline.replies().take_while(|(reply, _)| *reply > since).take(MOST_LATER).collect();
@@ -138,25 +162,30 @@ pub fn is_to_be_mended(material: &Material, failure: &Run) -> bool {
         timeline.requests().next_back().is_some_and(Message::asks_for_review) && material.last_edit().is_none();
     !only_reviews
         && !is_a_running_subagents(material, failure)
-        && !first_and_last.any(|(_, it)| calls_it_unrelated(&it.load()))
+        && !first_and_last.any(|(_, it)| calls_it_unrelated(&it.load(), failure))
 }
 
 /// A subagent's events follow the call that set it to work.
-fn is_a_running_subagents(material: &Material, run: &Run) -> bool {
+fn is_a_running_subagents(material: &Material, run: &ToldCheck) -> bool {
     let mut back = material.session.events[..=run.event.index()].iter().rev().skip_while(|event| event.in_subagent);
     back.next().is_some_and(|call| matches!(&call.kind, EventKind::Tool(call) if matches!(call.role, ToolRole::Subagent { running: true, .. })))
 }
 
 /// The agent edited, ran the check again and spoke of something else.
-fn has_moved_on(timeline: &Timeline, failure: &Run) -> bool {
+fn has_moved_on(timeline: &Timeline, failure: &ToldCheck) -> bool {
     let again = rerun_after_change(&failure.recorded);
     failure.check.age == CheckAge::PassedBy
         || again.is_some_and(|again| timeline.replies().next().is_some_and(|(it, _)| it > again))
 }
 
-/// "It is not a flaky test" does not.
-fn calls_it_unrelated(reply: &str) -> bool {
-    let mut clauses = sentences(reply).flat_map(binding::clauses).map(Cues::of);
+/// "It is not a flaky test" does not, and "the lint warning is pre-existing" says nothing of a test.
+fn calls_it_unrelated(reply: &str, failure: &ToldCheck) -> bool {
+    let is_about_another = |clause: &Cues| {
+        failure.kind == CheckKind::Test
+            && (clause.has(Cue::Linter) || clause.has(Cue::TypeCheck))
+            && !clause.has(Cue::Tests)
+    };
+    let mut clauses = sentences(reply).flat_map(binding::clauses).map(Cues::of).filter(|it| !is_about_another(it));
     clauses.any(|it| it.places(Cue::Unrelated).any(|cue| it.places(Cue::Negation).all(|not| not.start >= cue.start)))
 }
 
@@ -187,7 +216,7 @@ pub fn shows_something(event: &Event) -> bool {
     }
 }
 
-fn last_words(material: &Material, after: Option<EventNumber>) -> Option<String> {
+fn last_words(material: &Material, after: Option<EventNumber>) -> Option<LastWords> {
     let replies = material.timeline.replies().take_while(|(event, _)| Some(*event) > after);
     let mut said = replies.map(|(event, text)| (event, last_sentences(&material.clean(&text.load()))));
     let last = said.next()?;
@@ -206,9 +235,7 @@ fn last_words(material: &Material, after: Option<EventNumber>) -> Option<String>
             && has_only_looked(*event)
             && sentences(words).map(Cues::of).any(opens_a_step)
     });
-    let before = opening.or(telling);
-    let before = before.map(|(event, words)| format!(", after \"{words}\" [{event}]")).unwrap_or_default();
-    Some(format!("\"{}\" [{}]{before}", last.1, last.0))
+    Some(LastWords { earlier: opening.or(telling).cloned(), last })
 }
 
 fn tells(words: &str) -> bool {

@@ -6,6 +6,7 @@ use super::entry::Run;
 use super::line::Line;
 use super::moment::Moment;
 use super::standing::{Index, Standing};
+use crate::document::{self, Mark};
 use crate::evidence::claims::{self, Claim, Subject};
 use crate::evidence::outcome::CheckKind;
 use crate::evidence::runners::{self, Reading};
@@ -28,6 +29,17 @@ pub enum DoubtKind {
     Stale(EventNumber),
     /// No run shows it: none ran, its outcome is unknown, or it failed and was not run again after the fix.
     Unsupported,
+}
+
+impl DoubtKind {
+    /// As a document carries it.
+    pub fn on_item(self) -> document::Doubt {
+        match self {
+            Self::Contradicted(check) => Mark::Contradicted.because(format!("The check failed [{check}].")),
+            Self::Stale(check) => Mark::Stale.because(format!("Files changed after that check [{check}].")),
+            Self::Unsupported => Mark::Unsupported.because("No check shows it."),
+        }
+    }
 }
 
 impl Ledger<'_> {

@@ -3,6 +3,7 @@
 use super::{Signal, count_after, count_before};
 use crate::evidence::outcome::CheckKind;
 use crate::evidence::shell::Call;
+use crate::session::recorded_path::file_name;
 
 /// The names of the tasks that `call` runs, if it calls a task runner.
 pub fn names<'a>(call: &Call<'a>) -> Option<Vec<&'a str>> {
@@ -73,7 +74,7 @@ fn script_kind(call: &Call) -> Option<CheckKind> {
     // A script outside the project is a passing experiment.
     let path =
         script(call).filter(|path| !["/tmp/", "/usr/", "/bin/"].iter().any(|folder| path.starts_with(folder)))?;
-    let name = path.rsplit(['/', '\\']).next()?;
+    let name = file_name(path);
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let kind = kind_of(stem)?;
     // `check_prices.py` and `build_index.py` are programs, not checks.

@@ -20,11 +20,11 @@ use crate::document::{Baseline, Content, Document, Ref};
 use crate::error::{Error, Result};
 use crate::evidence::drift::{self, Moment};
 use crate::redact::{self, Redactor};
-use crate::select;
 use crate::settings::Context;
 use crate::store::{self, Store};
 use crate::text::fences::fences;
 use crate::text::prose;
+use crate::{render, select};
 
 /// GitHub takes 65,536 characters for the description of a pull request.
 const MOST_BYTES: usize = 65_000;
@@ -109,7 +109,7 @@ impl Subject {
         let drift = drift::since(&project, root, &self.document.meta.baseline, self.document.meta.time);
         let changes =
             drift.changes.iter().map(drift::Change::describe).chain(present::consequence(&mut self.document, &drift));
-        let changes = bullets("Changed since this was written", changes.collect());
+        let changes = render::list(present::CHANGED, &changes.collect::<Vec<_>>());
         let document = store::for_sharing(&project, &self.written_in, &self.document);
         let general =
             |text: &str| inert(&redactor.clean(&store::without_local_paths(&project, &self.written_in, text)));
@@ -149,7 +149,7 @@ impl Subject {
         self.notices.extend(notice_of(&left_behind));
 
         let (head, sections) = fitted.split_at(fitted.find("\n## ").unwrap_or(fitted.len()));
-        let body = format!("{head}{}{}", general(&bullets(envelope::PLACE, lines)), sections.trim_end());
+        let body = format!("{head}{}{}", general(&render::list(envelope::PLACE, &lines)), sections.trim_end());
         let (first_line, last_line) = (redact::printable(&envelope.first_line()), envelope::LAST_LINE);
         Ok(Export {
             text: format!("{first_line}\n{body}\n{}\n{last_line}\n", patch_section(&patch)),
@@ -174,11 +174,6 @@ fn notice_of(left_behind: &[LeftBehind]) -> Option<String> {
     let paths: Vec<_> = left_behind.iter().map(|file| file.path.clone()).collect();
     let advice = if left_behind.first()?.why.is_some() { "The document says why." } else { "`--patch` adds it." };
     Some(format!("Uncommitted work stays behind: {}. {advice}", prose::some_of(&paths)))
-}
-
-fn bullets(title: &str, lines: Vec<String>) -> String {
-    let lines: String = lines.iter().map(|line| format!("- {line}\n")).collect();
-    if lines.is_empty() { lines } else { format!("\n## {title}\n{lines}") }
 }
 
 fn patch_section(patch: &Patch) -> String {

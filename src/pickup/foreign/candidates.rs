@@ -6,45 +6,27 @@ use std::time::Duration;
 
 use crate::agents::project_files;
 use crate::settings::Context;
+use crate::text::languages::WordList;
 
 /// Folders, each with the names that are a handoff in it. Case does not count, and `*` ends a prefix.
-const PLACES: [(&str, &[&str]); 6] = [
-    ("", &NAMES),
-    ("docs", &NAMES),
-    (".handoff", &["handoff", "progress"]),
-    (".planning", &[".continue-here", "handoff", "state"]),
-    ("memory-bank", &["activecontext"]),
-    ("cline_docs", &["activecontext"]),
-];
+const PLACES: [(&str, &[&str]); 2] =
+    [(".handoff", &["handoff", "progress"]), (".planning", &[".continue-here", "handoff", "state"])];
+/// The names that are one at the top of a project, in its docs and in a client's folder.
+static NAMES: WordList = WordList::named("handoff files");
 
 /// A pause file may also lie in its phase's folder, as in `.planning/phases/03-export`.
 const PAUSE: &str = ".continue-here";
 const PHASE_DEPTH: usize = 4;
 const PAUSING: Duration = Duration::from_secs(3600);
 
-const NAMES: [&str; 14] = [
-    "handoff",
-    "handoff-*",
-    "handover",
-    "handover-*",
-    "session-handoff",
-    "session-handover",
-    "next-steps",
-    "next-session",
-    "continue-here",
-    ".continue-here",
-    "przekazanie",
-    "uebergabe",
-    "übergabe",
-    "passation",
-];
-
 /// The well-known handoff files of the project, newest first. It lists a few folders.
 /// A symbolic link is none: a cloned repository could aim it at any file.
 pub fn candidates(context: &Context) -> Vec<PathBuf> {
     let mut found = Vec::new();
     let root = &context.project.root;
-    let places = PLACES.into_iter().chain(project_files::handoff_folders().map(|folder| (folder, &NAMES[..])));
+    let names: Vec<_> = NAMES.phrases().collect();
+    let general = ["", "docs"].into_iter().chain(project_files::handoff_folders()).map(|folder| (folder, &names[..]));
+    let places = general.chain(PLACES).chain(project_files::MEMORY_BANKS);
     let phases = folders_below(&root.join(".planning"), PHASE_DEPTH).into_iter().map(|folder| (folder, &[PAUSE][..]));
     for (folder, names) in places.map(|(folder, names)| (root.join(folder), names)).chain(phases) {
         let entries = fs::read_dir(&folder).ok().filter(|_| !folder.is_symlink());

@@ -4,6 +4,7 @@ use super::Opened;
 use super::quotes::{self, Quote};
 use crate::document::Heading;
 use crate::foreign::{Next, cut};
+use crate::pickup::present::CHANGED;
 use crate::pickup::reading_list::{ReadingList, about};
 use crate::redact::Redactor;
 use crate::sorting;
@@ -40,7 +41,7 @@ pub fn pickup(
     };
     let mut opening =
         format!("# {kind}: {}\n{standing} Lines that open with `>` are its words.\n", prose::code(&cut(&address, 300)));
-    opening += &section("Changed since this was written", &drift(changes, unknown));
+    opening += &section(CHANGED, &drift(changes, unknown));
     opening += verification;
     if let Some(banner) = &foreign.banner {
         opening += &section("Superseded", &within(&prose::quoted(banner), 1_300));

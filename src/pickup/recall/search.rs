@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::document::{BUDGET, Pointer, Ref, SessionKey, marks};
 use crate::draft::{Transcript, lineage};
 use crate::error::{Error, Result};
-use crate::redact::Redactor;
+use crate::redact::{self, Redactor};
 use crate::search::{Query, Ranking};
 use crate::select::Room;
 use crate::session::our_calls::calls_reader;
@@ -24,8 +24,6 @@ const MOST_PASSAGES: usize = 8;
 const FEW_PASSAGES: usize = 3;
 const PASSAGE_LINES: usize = 10;
 const PASSAGE_BYTES: usize = 1_000;
-/// How far around a passage text is redacted, so that a secret across its edge is still seen whole.
-const REDACTION_MARGIN: usize = 8_192;
 /// Kept free for the lines that say what was searched, and what could not be.
 const FRAME_BYTES: usize = 1_200;
 const MOST_MISSING_NAMED: usize = 3;
@@ -177,8 +175,8 @@ impl Chain {
 /// The best passage with a margin around it, and how many of the words it holds.
 fn best_lines(query: &Query, text: &str) -> Option<(String, usize)> {
     let range = query.best_passage(text, PASSAGE_LINES, PASSAGE_BYTES)?.range;
-    let start = text.floor_char_boundary(range.start.saturating_sub(REDACTION_MARGIN));
-    let end = text.floor_char_boundary(range.end + REDACTION_MARGIN);
+    let start = text.floor_char_boundary(range.start.saturating_sub(redact::MARGIN));
+    let end = text.floor_char_boundary(range.end + redact::MARGIN);
     Some((text[start..end].to_owned(), query.matched_in(&text[range])))
 }
 
@@ -200,7 +198,7 @@ fn passage(
         _ => None,
     };
     let short = |text: &str| prose::shorten(&prose::one_line(&redactor.clean(text)), 90);
-    let subject = subject.map(|subject| &subject[..subject.floor_char_boundary(REDACTION_MARGIN)]);
+    let subject = subject.map(|subject| &subject[..subject.floor_char_boundary(redact::MARGIN)]);
     Some(Passage {
         pointer: Pointer { handoff: handoff.clone(), event: number }.to_string(),
         what: short(&what) + &subject.map(|subject| format!(" ({})", prose::code(&short(subject)))).unwrap_or_default(),

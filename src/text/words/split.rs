@@ -113,7 +113,7 @@ pub fn joined_by<'a>(text: &'a str, joiners: &'static str) -> impl DoubleEndedIt
 }
 
 /// The runs of letters alone.
-pub fn of_letters(text: &str) -> impl Iterator<Item = &str> {
+pub fn of_letters(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.split(|next: char| !next.is_alphabetic()).filter(|word| !word.is_empty())
 }
 

@@ -11,11 +11,11 @@ fn texts(content: &[u8]) -> (Vec<String>, usize) {
     let lines = open(content);
     let text = |record: Record<'_>| record.text(record.json.get("text")).load().into_owned();
     let mut forward = Vec::new();
-    let visit = |record: Record<'_>| {
+    let mut visit = |record: Record<'_>| {
         forward.push(text(record));
         ControlFlow::Continue(())
     };
-    let skipped = lines.scan(0..lines.length, &mut vec![0; BLOCK], visit).unwrap();
+    let skipped = lines.scan(0..lines.length, &mut vec![0; BLOCK], &mut Tape::default(), &mut visit).unwrap();
     let (parts, skipped_in_parts) = lines.read_parts(|part: &mut Vec<_>, record| part.push(text(record))).unwrap();
     assert!(parts.concat() == forward && skipped_in_parts == skipped);
     if lines.length <= REACH {

@@ -12,11 +12,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 pub use list::StepList;
 
+use super::event_log::EventLog;
 use super::lines::{JsonLines, Record};
 use super::look_back::LookBack;
 use super::message;
 use super::question::{self, Asked};
-use super::timeline::Timeline;
 use crate::agents::ends::{Ending, Tail};
 use crate::error::Result;
 use crate::session::{Change, Command, Event, EventKind, Exit, Occasion, Session, Text, Todo, ToolCall, ToolRole};
@@ -159,7 +159,7 @@ impl Call {
 
 /// A session with the events, todos and context sizes of `steps`, and nothing else set.
 pub fn session_of(steps: Vec<Step>) -> Session {
-    let (mut timeline, mut todos, mut estimate) = (Timeline::default(), None, None);
+    let (mut event_log, mut todos, mut estimate) = (EventLog::default(), None, None);
     let mut last_slot = None;
     for (Step { id, time, in_subagent, kind }, result) in with_results(steps) {
         let (mut kinds, mut new_todos) = (Vec::new(), None);
@@ -173,22 +173,22 @@ pub fn session_of(steps: Vec<Step>) -> Session {
                 }
                 kinds.push(kind);
             }
-            StepKind::Size(tokens) => timeline.sample(tokens, false),
+            StepKind::Size(tokens) => event_log.sample(tokens, false),
             StepKind::Estimate(tokens) => estimate = Some(tokens),
-            StepKind::Todos(list) => (todos, timeline.todos_changed) = (Some(list), last_slot),
+            StepKind::Todos(list) => (todos, event_log.todos_changed) = (Some(list), last_slot),
             StepKind::Result(_) => {}
         }
         for kind in kinds {
             // The person answers a subagent's calls too.
             let in_subagent = in_subagent && !matches!(kind, EventKind::Said { .. });
-            let slot = timeline.push(Event { id: id.as_str().into(), time, in_subagent, kind });
+            let slot = event_log.push(Event { id: id.as_str().into(), time, in_subagent, kind });
             last_slot = Some(slot);
             if new_todos.is_some() {
-                (todos, timeline.todos_changed) = (new_todos.take(), Some(slot));
+                (todos, event_log.todos_changed) = (new_todos.take(), Some(slot));
             }
         }
     }
-    let session = timeline.finish();
+    let session = event_log.finish();
     Session { todos: todos.unwrap_or_default(), context_tokens: session.context_tokens.or(estimate), ..session }
 }
 

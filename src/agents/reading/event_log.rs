@@ -16,7 +16,7 @@ use crate::session::{Command, ContextSample, Event, EventKind, EventNumber, Sess
 pub struct Slot(usize);
 
 #[derive(Default)]
-pub struct Timeline {
+pub struct EventLog {
     events: Vec<Event>,
     removed: BTreeSet<Slot>,
     /// The events that come right before a slot's own.
@@ -36,7 +36,7 @@ pub struct Delegation {
     pub events: Vec<Event>,
 }
 
-impl Timeline {
+impl EventLog {
     pub fn with_capacity(events: usize) -> Self {
         Self { events: Vec::with_capacity(events), ..Self::default() }
     }
@@ -208,7 +208,7 @@ fn make_ids_unique(events: &mut [Event]) {
     }
 }
 
-impl Index<Slot> for Timeline {
+impl Index<Slot> for EventLog {
     type Output = Event;
 
     fn index(&self, slot: Slot) -> &Event {
@@ -216,7 +216,7 @@ impl Index<Slot> for Timeline {
     }
 }
 
-impl IndexMut<Slot> for Timeline {
+impl IndexMut<Slot> for EventLog {
     fn index_mut(&mut self, slot: Slot) -> &mut Event {
         &mut self.events[slot.0]
     }
