@@ -25,6 +25,7 @@ foreach ($case in $cases) {
 }
 
 # A plugin has one line for every system: PowerShell must get past its `exec`, in silence.
+Remove-Item Function:exec -ErrorAction Ignore # Only PowerShell for Unix has it.
 [hashtable] $manifests = @{
     claude = 'plugin/.claude-plugin/plugin.json'; codex = 'plugin/.codex-plugin/plugin.json'; gemini = 'hooks/hooks.json'
 }
