@@ -4,6 +4,8 @@
 pub const SUBCOMMANDS: &str = "board check close completions demo docs doctor draft export forget fork gc hook inspect \
     install launch list mcp pickup recall redact return rules run search sessions show status store uninstall verify write";
 
+const HELP: [&str; 5] = ["help", "--help", "-h", "--version", "-V"];
+
 /// Whether `word` is this program, by its name or its path.
 pub fn is_our_program(word: &str) -> bool {
     matches!(super::recorded_path::file_name(word), "handoff" | "handoff.exe")
@@ -11,16 +13,17 @@ pub fn is_our_program(word: &str) -> bool {
 
 /// The subcommand of each call in `line`. A folder or a search term that has our name is followed by none.
 pub fn subcommands(line: &str) -> impl Iterator<Item = &str> {
-    let commands = if line.contains("handoff") { line } else { "" }.split([';', '&', '|', '(', ')', '\n']);
-    commands.filter_map(|command| {
-        let words = command.split([' ', '\t', '\r', '\'', '"', '`']).filter(|word| !word.is_empty());
-        let mut arguments = words.skip_while(|word| !is_our_program(word)).skip(1);
-        let subcommand = match arguments.next()? {
-            "--store" => arguments.nth(1)?,
-            flag if flag.starts_with("--store=") => arguments.next()?,
-            word => word,
-        };
-        SUBCOMMANDS.split(' ').any(|known| known == subcommand).then_some(subcommand)
+    let line = if line.contains("handoff") { line } else { "" };
+    let ends_command = move |&(at, mark): &(usize, &str)| mark != "\n" || !line[..at].trim_end_matches('\r').ends_with('\\');
+    let ends = line.match_indices([';', '&', '|', '(', ')', '\n']);
+    let mut start = 0;
+    ends.filter(ends_command).map(|(at, _)| at).chain([line.len()]).filter_map(move |end| {
+        let command = &line[std::mem::replace(&mut start, end + 1)..end];
+        let words = command.split([' ', '\t', '\r', '\n', '\'', '"', '`']).filter(|word| !matches!(*word, "" | "\\"));
+        let mut arguments = words.skip_while(|word| !is_our_program(word)).skip(1).peekable();
+        // A store's path may have spaces.
+        let reach = if arguments.peek()?.starts_with("--store") { usize::MAX } else { 1 };
+        arguments.take(reach).find(|word| SUBCOMMANDS.split(' ').chain(HELP).any(|known| known == *word))
     })
 }
 
@@ -51,5 +54,8 @@ mod tests {
             assert!(!calls_handoff(line), "{line}");
         }
         assert!(calls_handoff("& 'C:\\Ada King\\handoff.exe' --store=x write"));
+        for line in ["handoff \\\n  write", "handoff --version", "handoff --store \"/a b\" write"] {
+            assert!(calls_handoff(line), "{line}");
+        }
     }
 }

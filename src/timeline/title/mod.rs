@@ -13,6 +13,7 @@ use self::wording::{CHARACTERS, TELLING_WORDS};
 use super::subject::topic;
 use super::{Clean, Timeline};
 use crate::evidence::repository::Activity;
+use crate::redact;
 use crate::session::{EventKind, EventNumber};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
@@ -23,8 +24,6 @@ const FEW_REQUESTS: usize = 4;
 /// In log-odds.
 const CLOSE: f32 = 1.2;
 const LATEST_EDITS: usize = 24;
-/// How much of a text is redacted to show its start. No secret that begins there is longer.
-const REACH: usize = 8 << 10;
 
 pub struct Title {
     pub text: String,
@@ -43,7 +42,7 @@ impl From<String> for Title {
 impl Timeline<'_> {
     /// The best-rated wording, and in brackets what else tells the session apart.
     pub fn title(&self, activity: &Activity, clean: Clean) -> Option<Title> {
-        let clean = |text: &str| clean(&text[..text.floor_char_boundary(REACH)]);
+        let clean = |text: &str| clean(redact::with_margin(text, 0));
         let reported = activity.reported_branch.as_ref().max(activity.branch.as_ref());
         let branch = reported.map(|(_, name)| name).or(self.session.branch.as_ref());
         let branch = branch.filter(|it| !matches!(it.as_str(), "main" | "master" | "HEAD" | "develop" | "dev"));
