@@ -207,8 +207,12 @@ fn basis<'a>(material: &Material, run: &'a ToldCheck, told: &mut HashSet<&'a str
             });
             let failures: Vec<_> =
                 failures.take(3).map(|failure| prose::code(&material.excerpt(failure, 140))).collect();
-            let failures =
-                if failures.is_empty() { String::new() } else { format!(" Failures: {}.", failures.join(", ")) };
+            let failures = match failures.is_empty() {
+                true => String::new(),
+                false => {
+                    format!(" Failures: {}.{}", failures.join(", "), complaint(material, recorded).unwrap_or_default())
+                }
+            };
             let stale =
                 changed.map(|changed| format!(" That is **stale**: {changed}, and it was not seen to pass since."));
             let again =
@@ -229,6 +233,15 @@ fn basis<'a>(material: &Material, run: &'a ToldCheck, told: &mut HashSet<&'a str
         }
         Outcome::Passed => changed.unwrap_or_else(|| "files changed afterwards".into()) + ".",
     }
+}
+
+/// A test's name seldom says what is wrong.
+fn complaint(material: &Material, run: &CheckRun) -> Option<String> {
+    let test = run.failures.first().filter(|_| run.names_failing_tests)?;
+    let EventKind::Command(command) = &material.session.event(run.event)?.kind else { return None };
+    let output = command.output.load();
+    let line = material.excerpt(evidence::complaint(&evidence::plain_text(&output), test)?, 160);
+    Some(format!(" It printed {}.", prose::code(&line)))
 }
 
 fn changed_at(material: &Material, edit: EventNumber) -> String {

@@ -80,10 +80,11 @@ pub fn ran(material: &Material, command: &Command) -> String {
     let line = shown(material, &command.line);
     let has_failed = command.exit.is_failure();
     match command.exit {
-        Exit::NeverRan => format!("{line} was not allowed to start"),
+        Exit::NeverRan => format!("{line} did not run"),
         Exit::Killed => format!("{line} was stopped"),
         Exit::Running => format!("started {line}"),
         _ if has_failed => format!("{line} failed{}", result(material, &command.output.load(), true)),
+        Exit::Unrecorded if command.output.size() == 0 => format!("called {line}, with no result recorded"),
         _ if only_looks(&command.line) => format!("ran {line}"),
         _ => format!("ran {line}{}", result(material, &command.output.load(), false)),
     }
@@ -95,7 +96,8 @@ pub fn shown(material: &Material, line: &str) -> String {
     prose::code(&material.excerpt(&line[comments.map(str::len).sum()..], LINE_CHARACTERS))
 }
 
-fn result(material: &Material, output: &str, has_failed: bool) -> String {
+/// ", printing `…`", or nothing.
+pub fn result(material: &Material, output: &str, has_failed: bool) -> String {
     let ending = material.clean(&output[output.floor_char_boundary(output.len().saturating_sub(OUTPUT_BYTES))..]);
     let mut lines = pastes::telling_lines(&ending);
     if !has_failed {

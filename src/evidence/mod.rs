@@ -22,5 +22,6 @@ pub use inputs::Inputs;
 pub use ledger::{DoubtKind, Ledger, is_check};
 pub use outcome::{Basis, CheckKind, CheckRun, Hidden, Outcome, shows_passing};
 pub use rerun::Rerun;
+pub use runners::{complaint, plain_text};
 pub use shell::{Script, Step, View, only_looks};
 pub use trust::came_with_repository;

@@ -34,6 +34,8 @@ pub struct CheckRun {
     pub basis: Basis,
     /// Up to five names of failing tests, or else the first error lines.
     pub failures: Vec<String>,
+    /// Whether those are names.
+    pub names_failing_tests: bool,
     /// The first later change to a project file that is not Markdown.
     pub stale_since: Option<EventNumber>,
     pub markdown_edited_since: bool,

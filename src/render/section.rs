@@ -108,5 +108,5 @@ fn joined_passages(group: &[Shown]) -> String {
     let later = group
         .windows(2)
         .flat_map(|pair| [joint(pair[0].item, pair[1].item).unwrap_or(GAP), pair[1].item.text.as_str()]);
-    [group[0].item.text.as_str()].into_iter().chain(later).collect()
+    [group[0].item.text.as_str()].into_iter().chain(later).collect::<String>().replace("[…] […]", "[…]")
 }

@@ -1,6 +1,6 @@
 //! Rates passages by what they add: rare terms that the session came back to, for the bytes that they cost.
 
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::{BinaryHeap, HashMap, HashSet};
 
 use foldhash::fast::RandomState;
 
@@ -8,9 +8,9 @@ use super::weights::{self, LENGTH_EXPONENT, Placed, Shares};
 use crate::document::{Body, Heading, Item, ItemKind, Source};
 use crate::search::Query;
 use crate::session::EventNumber;
-use crate::text::cues::Cue;
+use crate::text::cues::{Cue, Cues};
 use crate::text::words;
-use crate::timeline::Passage;
+use crate::timeline::{Passage, binding};
 
 /// A document keeps this many bytes of passages, for pickups with a larger budget.
 const KEPT_BYTES: usize = 24_000;
@@ -77,8 +77,12 @@ pub fn quote(mut passages: Vec<Passage>, audience: &Audience) -> Body {
         }
     }
     let mut body = Body::default();
+    let asks = |passage: &&Passage| {
+        passage.closes_turn && passage.text.ends_with(['?', '？']) && passage.cues.has(Cue::Choice)
+    };
+    let asking: HashSet<_, RandomState> = passages.iter().filter(asks).map(|passage| passage.event).collect();
     for (passage, worth) in passages.into_iter().zip(worths).filter_map(|(passage, worth)| Some((passage, worth?))) {
-        let heading = heading(&passage);
+        let heading = heading(&passage, asking.contains(&passage.event));
         let item = Item::new(
             ItemKind::Passage { place: passage.place, worth, is_recent: passage.is_recent },
             if passage.is_in_document { Source::Paste } else { passage.source },
@@ -112,18 +116,27 @@ fn factor(passages: &[Passage], terms: &Terms, index: usize, audience: &Audience
 }
 
 /// "Now let me run the tests" announces a step. With a finding or a reason it says more, and so it does with a name from
-/// the code, unless it only leads up to a call. "It now prints:" says nothing without its block.
+/// the code, unless it only leads up to a call or a look. "It now prints:" says nothing without its block.
 fn is_only_narration(passage: &Passage) -> bool {
-    let says_more = [Cue::Finding, Cue::Decision, Cue::DeadEnd, Cue::Reason].iter().any(|cue| passage.cues.has(*cue));
-    let announces = passage.cues.places(Cue::Narration).next().is_some_and(|it| it.start < LONGEST_LEAD_IN);
+    let cues = &passage.cues;
+    let opens_with = |cue| cues.places(cue).next().is_some_and(|it| it.start < LONGEST_LEAD_IN);
+    let only_looks = opens_with(Cue::Looking) && !cues.has(Cue::Later);
+    let finds = |cues: &Cues| cues.has(Cue::Finding) || cues.has(Cue::Decision);
+    // In "let me look at the bug", nothing is found yet.
+    let finds_beside_look =
+        || binding::clauses(&passage.text).map(Cues::of).any(|it| finds(&it) && !it.has(Cue::Looking));
+    let says_more =
+        cues.has(Cue::DeadEnd) || cues.has(Cue::Reason) || finds(cues) && (!only_looks || finds_beside_look());
     let leads_up = passage.text.trim_end_matches(" […]").ends_with(':');
     let is_bare = !passage.text.contains('`');
     passage.source != Source::Person
         && !says_more
-        && (announces && (is_bare || leads_up) || leads_up && is_bare && passage.text.len() < LONGEST_LEAD_IN)
+        && (opens_with(Cue::Narration) && (is_bare || leads_up || only_looks)
+            || leads_up && is_bare && passage.text.len() < LONGEST_LEAD_IN)
 }
 
-fn heading(passage: &Passage) -> Heading {
+/// `is_in_question`: its reply asks the person to choose.
+fn heading(passage: &Passage, is_in_question: bool) -> Heading {
     let says = |cue| passage.cues.has(cue) || passage.heading.has(cue);
     match passage.source {
         Source::Person if passage.question.is_some() => Heading::Decisions,
@@ -139,9 +152,17 @@ fn heading(passage: &Passage) -> Heading {
             Heading::Unresolved
         }
         _ if says(Cue::DeadEnd) && !passage.cues.opens_with(Cue::Condition) => Heading::FailedAttempts,
-        // Advice and questions decide nothing.
+        // Advice, questions and the numbered options of a question decide nothing.
+        _ if is_in_question
+            && !passage.cues.has(Cue::FirstPerson)
+            && passage.text.starts_with(|it: char| it.is_ascii_digit()) =>
+        {
+            Heading::Findings
+        }
         _ if passage.source == Source::Subagent || passage.text.contains(['?', '？']) => Heading::Findings,
         _ if says(Cue::Decision) => Heading::Decisions,
+        // From the agent, "No PR exists yet" corrects nothing.
+        _ if passage.cues.opens_with(Cue::Negation) => Heading::Findings,
         _ if passage.cues.has(Cue::Correction) && !says(Cue::Finding) && !says(Cue::Fault) => Heading::Decisions,
         _ => Heading::Findings,
     }

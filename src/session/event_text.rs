@@ -31,7 +31,7 @@ pub fn describe(event: &Event) -> (String, String) {
                 Exit::Code(code) => format!("the line exited with {code}"),
                 Exit::Failure => "the line failed".into(),
                 Exit::Killed => "it was interrupted".into(),
-                Exit::NeverRan => "it was not allowed to start".into(),
+                Exit::NeverRan => "it did not run".into(),
                 Exit::Running => "it was still running when the transcript ends".into(),
                 Exit::Unrecorded => "no exit code was recorded".into(),
             };

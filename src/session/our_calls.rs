@@ -14,7 +14,8 @@ pub fn is_our_program(word: &str) -> bool {
 /// The subcommand of each call in `line`. A folder or a search term that has our name is followed by none.
 pub fn subcommands(line: &str) -> impl Iterator<Item = &str> {
     let line = if line.contains("handoff") { line } else { "" };
-    let ends_command = move |&(at, mark): &(usize, &str)| mark != "\n" || !line[..at].trim_end_matches('\r').ends_with('\\');
+    let ends_command =
+        move |&(at, mark): &(usize, &str)| mark != "\n" || !line[..at].trim_end_matches('\r').ends_with('\\');
     let ends = line.match_indices([';', '&', '|', '(', ')', '\n']);
     let mut start = 0;
     ends.filter(ends_command).map(|(at, _)| at).chain([line.len()]).filter_map(move |end| {

@@ -140,6 +140,12 @@ impl<'s> Message<'s> {
         pastes::typed(start).first().map_or("", |typed| pastes::without_command_name(typed.trim()))
     }
 
+    /// "I have logged in. Try again." asks for the work before it.
+    pub fn resumes(&self) -> bool {
+        let asks_again = |cues: Cues| cues.has(Cue::Retrying) && only_nudges(&cues);
+        self.text.len() <= LONGEST_REMARK && sentences(&self.text).last().map(Cues::of).is_some_and(asks_again)
+    }
+
     /// Whether it can be understood without what came before it.
     pub fn stands_alone(&self) -> bool {
         let follows_on = |opening| {
@@ -153,8 +159,13 @@ impl<'s> Message<'s> {
         };
         let names_its_subject = |opening| !follows_on(opening) && subject_stems(opening).len() >= 2;
         self.is_request()
+            && !self.resumes()
             && (self.source == Source::Plan || *self.occasion != Occasion::MidTurn && names_its_subject(self.opening()))
     }
+}
+
+fn only_nudges(cues: &Cues) -> bool {
+    cues.without_any(&[Cue::Nudge, Cue::Retrying]).is_empty()
 }
 
 fn role(text: &str, occasion: &Occasion) -> Role {
@@ -168,7 +179,7 @@ fn role(text: &str, occasion: &Occasion) -> Role {
     let count = cues.word_count();
     let only_asks = || text.ends_with(['?', '？']) && !cues.has(Cue::PoliteRequest);
     let is_bare_command = text.starts_with('/') && !text.contains(char::is_whitespace);
-    if count <= 7 && cues.without(Cue::Nudge).is_empty() || count <= 3 && questions::chosen_option(text).is_some() {
+    if count <= 7 && only_nudges(&cues) || count <= 3 && questions::chosen_option(text).is_some() {
         Role::Response
     } else if count <= 12 && handoff_talk::asks_for_handoff(&cues) {
         Role::AboutHandoff
@@ -203,6 +214,7 @@ mod tests {
             ("Go on.", Role::Response),
             ("ok let's keep going", Role::Response),
             ("продолжай", Role::Response),
+            ("다시 작업해줘", Role::Response),
             ("option B", Role::Response),
             ("no", Role::Response),
             ("Yes to all", Role::Response),

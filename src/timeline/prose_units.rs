@@ -4,7 +4,7 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
-use crate::text::sentences::sentences;
+use crate::text::sentences::{is_punctuated, sentences};
 
 /// Units are joined up to this many bytes.
 const LONGEST_JOINED: usize = 300;
@@ -104,7 +104,7 @@ fn joiner(last: &Unit, shape: Shape, place: usize, piece: &str) -> Option<&'stat
         Shape::Paragraph if place == 0 && !ends_sentence && piece.starts_with(char::is_lowercase) => Some(" "),
         _ if place > 0 => (leans_on_last() && is_narration(piece) == is_narration(&last.text)).then_some(" "),
         Shape::Item if last.shape == Shape::Item && piece.len() < SHORTEST_ALONE => {
-            Some(if ends_sentence { " " } else { "; " })
+            Some(if is_punctuated(&last.text) { " " } else { "; " })
         }
         _ => None,
     }
@@ -114,7 +114,7 @@ fn joiner(last: &Unit, shape: Shape, place: usize, piece: &str) -> Option<&'stat
 fn blocks(markdown: &str) -> Vec<(Shape, String)> {
     let mut blocks = Vec::new();
     let (mut text, mut numbers) = (String::new(), Vec::<Option<u64>>::new());
-    let mut is_all_bold = false;
+    let (mut is_all_bold, mut columns, mut column) = (false, Vec::<String>::new(), 0);
     for (event, range) in Parser::new_ext(markdown, Options::ENABLE_TABLES).into_offset_iter() {
         let around = if numbers.is_empty() { Shape::Paragraph } else { Shape::Item };
         let written = &markdown[range];
@@ -143,12 +143,27 @@ fn blocks(markdown: &str) -> Vec<(Shape, String)> {
                 is_all_bold = text.len() + 4 <= written.len();
                 None
             }
+            Event::Start(Tag::TableHead) => {
+                columns.clear();
+                None
+            }
+            Event::Start(Tag::TableRow) => {
+                column = 0;
+                None
+            }
+            // A row is quoted without its table, and of several values nobody could tell which is which.
+            Event::Start(Tag::TableCell) => {
+                let is_named = column > 0 && columns.len() > 2 && !written.trim().is_empty();
+                text.extend(columns.get(column).filter(|it| is_named && !it.is_empty()).map(|it| format!("{it}: ")));
+                column += 1;
+                None
+            }
             Event::End(TagEnd::TableCell) => {
                 text += " | ";
                 None
             }
             Event::End(TagEnd::TableHead) => {
-                text.clear();
+                columns = std::mem::take(&mut text).split_terminator(" | ").map(String::from).collect();
                 None
             }
             Event::End(TagEnd::TableRow) => Some(Shape::Row),
@@ -205,5 +220,11 @@ mod tests {
             "`c.py` | slow",
         ];
         assert_eq!(super::quotable(reply), expected);
+    }
+
+    #[test]
+    fn a_row_of_several_values_names_their_columns() {
+        let table = "| Case | Before | After |\n|---|---|---|\n| Refunds | slow | fast |\n| Orders | | slow |";
+        assert_eq!(super::quotable(table), ["Refunds | Before: slow | After: fast", "Orders | | After: slow"]);
     }
 }

@@ -282,3 +282,33 @@ fn a_lint_that_a_later_pass_ran_again_is_not_stale() {
         assert_eq!(draft(&sealed).contains("**stale**"), is_stale, "{}", draft(&sealed));
     }
 }
+
+#[test]
+fn a_failing_test_comes_with_what_it_complained_of() {
+    let sealed = Sealed::new();
+    let output = "=== RUN   TestNet\n    net_test.go:9: using the cache\n--- PASS: TestNet (0.00s)\n=== RUN   TestVat\n    \
+                  vat_test.go:12: got 1, want 2\n--- FAIL: TestVat (0.00s)\nFAIL\nFAIL\tshop\t0.1s";
+    Script::claude(&sealed, 1).said(ASK).ran("go test -v ./...", 1, output);
+    let draft = draft(&sealed);
+    assert!(draft.contains("Failures: `TestVat`. It printed `vat_test.go:12: got 1, want 2`."), "{draft}");
+}
+
+#[test]
+fn looks_are_not_quoted_and_options_decide_nothing() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("Let me examine `invoice.py` to understand the issue better.").ran("ls", 0, "");
+    script
+        .reply("I dropped the staging database.")
+        .ran("ls", 0, "")
+        .reply("No migration exists for the refund table yet.");
+    script.ran("ls", 0, "").reply(
+        "1. Keep floats in the ledger and round every total when it is printed\n\
+         2. Store whole cents instead of floats, and convert the old orders\n\nWhich do you want?",
+    );
+    script.said("Neither for now. Translate the welcome mail into Polish.");
+    let draft = draft(&sealed);
+    let findings = section(&draft, "Unverified findings");
+    assert!(findings.contains("No migration exists") && findings.contains("2. Store whole cents"), "{draft}");
+    assert!(!draft.contains("Let me examine") && draft.contains("I dropped the staging"), "{draft}");
+}

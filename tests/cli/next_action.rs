@@ -125,7 +125,20 @@ fn an_edit_with_no_result_keeps_a_passing_check_from_ending_the_turn() {
     script.said(ASK).edit("billing.py", "1").ran(TESTS, 0, GREEN).calls("Edit", json!({"file_path": "/shop/vat.py"}));
     assert!(action(&sealed).starts_with("Go on with the request"));
     script.calls("Edit", json!({"file_path": "/shop/vat.py", "new_string": "total = round(total)\n".repeat(9)}));
-    assert!(action(&sealed).contains("See whether its last call, `Edit` on `/shop/vat.py`, went through"));
+    assert!(action(&sealed).contains("See whether `Edit` on `/shop/vat.py` [e5] went through."));
+}
+
+#[test]
+fn an_edit_that_failed_is_told_until_its_file_is_edited() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    let edit = json!({"file_path": sealed.project.join("vat.py"), "new_string": "total = round(total)\n".repeat(9)});
+    script.said(ASK).reply("I will round in both places.").tool("Edit", edit, "String to replace not found", true);
+    script.edit("tests/vat.py", "1").ran("pytest tests/test_vat.py", 0, GREEN);
+    let told = "This did not go through: `Edit` on `vat.py` [e3], printing `String to replace not found`.";
+    assert!(action(&sealed).contains(told), "{}", action(&sealed));
+    script.edit("vat.py", "1");
+    assert!(!action(&sealed).contains("go through"));
 }
 
 #[test]
@@ -230,6 +243,13 @@ fn a_failure_leads_unless_the_agent_calls_it_flaky() {
         Script::claude(&sealed, 1).said(ASK).ran("pytest", 1, "1 failed in 0.1s").reply(reply);
         assert_eq!(action(&sealed).starts_with("Make `pytest` pass"), leads, "{reply}");
     }
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script
+        .said(ASK)
+        .ran("npm test", 1, "1:1 error no-unused-vars")
+        .reply("The lint error is pre-existing. Let me see.");
+    assert!(!action(&sealed).starts_with("Make"));
 }
 
 #[test]
@@ -242,4 +262,14 @@ fn a_pasted_failure_is_to_be_fixed() {
         "{}",
         action(&sealed)
     );
+}
+
+#[test]
+fn a_retry_names_the_request_that_it_resumes() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).reply("The sandbox keeps me from writing.").said("I moved to full access. Try again now.");
+    assert!(action(&sealed).contains(&format!("which resumes their \"{ASK}\" [e1]")), "{}", action(&sealed));
+    script.reply("Fixed.").said("When the upload of a receipt fails with a timeout, retry.");
+    assert!(!action(&sealed).contains("resumes"), "{}", action(&sealed));
 }

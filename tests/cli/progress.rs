@@ -9,7 +9,7 @@ use crate::scripted::{Script, section};
 use crate::sealed::Sealed;
 
 const PLAN: &str = "Implement the following plan:\n\n# Round totals once\n\n## Context\n- `legacy.py` rounds each line.\n\n\
-    ## Changes\n### 1. Round the sum (`billing.py`)\n**File:** `src/export.py` (lines 3-9)\n- `rest.py:72` calls it\n- `console.log` the total\n\
+    ## Changes\n### 1. Round the sum (`billing.py`)\n**File:** `src/context/export.py` (lines 3-9)\n- `sample.py` → rounded\n- `rest.py:72` calls it\n- `console.log` the total\n\
     - `vat.py`: no changes\n\nSee also `report.py`.";
 
 #[test]

@@ -89,6 +89,9 @@ pub fn reply(record: &Record<'_>, holder: Json<'_>, block: Json<'_>) -> Reply {
     };
     let output = match facts.get("task").get("output") {
         _ if matches!(detail, Some(Detail::Subagent { .. })) => record.text_with(content, report),
+        of_task if of_task.is_string() && facts.get("task").get("task_type").is("local_agent") => {
+            record.text_with(of_task, without_calls)
+        }
         of_task if of_task.is_string() => record.text(of_task),
         _ if facts.get("stdout").raw().len() > content.raw().len() => record.text_with(facts, both_streams),
         _ => record.text(content),
@@ -105,6 +108,11 @@ fn both_streams(bytes: &[u8]) -> String {
 fn report(content: &[u8]) -> String {
     let text = json::decode_text(content);
     text.rsplit_once("\nagentId: ").map_or(&*text, |(report, _)| report).to_owned()
+}
+
+/// A polled subagent's output lists its calls, one a line, among its words.
+fn without_calls(output: &[u8]) -> String {
+    json::decode_text(output).split_inclusive('\n').filter(|line| !line.starts_with("[Tool: ")).collect()
 }
 
 fn failure(holder: Json<'_>, text: &str) -> Exit {

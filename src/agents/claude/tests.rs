@@ -354,3 +354,16 @@ fn labels_name_the_work_and_its_folder() {
     let session = chain(records.into_iter().chain(later));
     assert_eq!((session.title.as_deref(), session.workdir), (Some("Mine"), None));
 }
+
+#[test]
+fn a_polled_subagent_reports_without_its_calls() {
+    let output = "[Tool: Bash] {\"command\":\"ls\"}\nThe cache is sound.\n[Tool: TodoWrite] {}";
+    let task = json!({"task_id": "a1", "task_type": "local_agent", "status": "completed", "output": output});
+    let session = chain([
+        call("a", "Task", json!({"description": "Review"})),
+        result("a", "Async agent launched", json!({"status": "async_launched", "agentId": "a1"})),
+        call("b", "TaskOutput", json!({"task_id": "a1"})),
+        result("b", "", json!({ "task": task })),
+    ]);
+    assert_eq!(reports(&session), ["Review: The cache is sound.\n"]);
+}

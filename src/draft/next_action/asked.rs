@@ -129,7 +129,7 @@ impl Situation<'_> {
         }
         let taken_up =
             || self.reply_taken_up(request).unwrap_or_default() + &self.narrowed(request).unwrap_or_default();
-        self.clarified(request).unwrap_or_else(taken_up)
+        self.resumed(request).or_else(|| self.clarified(request)).unwrap_or_else(taken_up)
     }
 
     /// The list or the words of the agent's that a request with little subject of its own takes up.
@@ -163,6 +163,12 @@ impl Situation<'_> {
         let between = &self.material.session.events[earlier.event.index() + 1..request.event.index()];
         let only_talk = between.iter().all(|it| matches!(it.kind, EventKind::Reply(_) | EventKind::Stop(_)));
         only_talk.then(|| format!(", after their {}", self.quote(earlier)))
+    }
+
+    fn resumed(&self, request: &Message) -> Option<String> {
+        let mut earlier = request.resumes().then(|| self.material.timeline.requests().rev())?;
+        let earlier = earlier.find(|it| it.event < request.event && !it.resumes() && !it.is_question())?;
+        Some(format!(", which resumes their {}", self.quote(earlier)))
     }
 
     /// "I meant the other file" corrects how the agent took the request before it.

@@ -2,10 +2,12 @@
 
 use super::change::Change;
 use super::progress::{Announced, Progress, shows_something};
-use super::{Situation, mend};
+use super::{MOST_LISTED, Situation, mend};
 use crate::document::CheckAge;
 use crate::draft::last_steps;
-use crate::session::{Event, EventKind, EventNumber, Exit, ToolRole};
+use crate::draft::state::is_act;
+use crate::session::recorded_path::file_name;
+use crate::session::{Event, EventKind, EventNumber, Exit, Stop, ToolRole};
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::text::sentences::sentences;
@@ -13,6 +15,8 @@ use crate::timeline::pastes;
 
 /// A call that only reads or searches has no more than this beside its path.
 const LONGEST_OPTIONS: usize = 160;
+const SEARCHED_CALLS: usize = 24;
+const MOST_FAILED: usize = 2;
 /// In a longer request, a "then" may be about anything.
 const REQUEST_IN_STEPS: usize = 200;
 
@@ -86,21 +90,44 @@ impl Situation<'_> {
             (Some(_), None) if is_led => {}
             (Some((number, act)), _) => steps.push(self.after_result(number, act, progress, is_last)),
         }
-        steps.extend(self.unconfirmed_write().map(InHand::Step));
+        steps.extend(self.unconfirmed_writes(progress).into_iter().map(InHand::Step));
         steps
     }
 
-    /// The very last call carried a text for a file, and has no result.
-    fn unconfirmed_write(&self) -> Option<String> {
+    /// The calls since anyone last spoke that carried a text for a file and failed or have no result, unless the agent
+    /// has come back to that file.
+    fn unconfirmed_writes(&self, progress: &Progress) -> Vec<String> {
         let material = self.material;
-        let (event, last) = material.timeline.work().next_back().filter(|(_, last)| is_pending(last))?;
-        let EventKind::Tool(call) = &last.kind else { return None };
-        let path =
-            call.named_path(|text| material.clean(text)).filter(|it| call.input.size() > it.len() + LONGEST_OPTIONS)?;
-        let path = Some(material.paths.shown(&path)).filter(|path| !path.is_empty())?;
-        let (tool, path) = (material.code(&call.name), material.code(&path));
-        (call.role == ToolRole::Other)
-            .then(|| format!("See whether its last call, {tool} on {path}, went through [{event}]."))
+        let (mut failed, mut pending, mut edited, mut lines) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let since = material.timeline.work_back_to(progress.last_said).take(SEARCHED_CALLS);
+        // The person may have refused those before.
+        for (number, event) in since.take_while(|(_, it)| !matches!(it.kind, EventKind::Stop(Stop::Interrupted))) {
+            match &event.kind {
+                EventKind::Edit { path, .. } => edited.push(material.paths.shown(path)),
+                EventKind::Command(command) if is_act(event) => lines.push(&command.line),
+                EventKind::Tool(call) if call.role == ToolRole::Other && (call.failed || is_pending(event)) => {
+                    let path = call.named_path(|text| material.clean(text));
+                    let Some(path) = path.filter(|it| call.input.size() > it.len() + LONGEST_OPTIONS) else { continue };
+                    let path = material.paths.shown(&path);
+                    let mut words = lines.iter().flat_map(|line| line.split([' ', '\n', '"', '\'']));
+                    if path.is_empty() || edited.contains(&path) || words.any(|it| file_name(it) == file_name(&path)) {
+                        continue;
+                    }
+                    let told = format!("{} on {} [{number}]", material.code(&call.name), material.code(&path));
+                    edited.push(path);
+                    match call.failed {
+                        true => failed.insert(0, told + &last_steps::result(material, &call.output.load(), true)),
+                        false => pending.insert(0, told),
+                    }
+                }
+                _ => {}
+            }
+        }
+        // A hook or the person may have forbidden it, so it is told with its reason and not ordered.
+        let failed = failed.iter().take(MOST_FAILED).map(|call| format!("This did not go through: {call}."));
+        let pending = (!pending.is_empty())
+            .then(|| format!("See whether {} went through.", prose::first_few(&pending, MOST_LISTED)));
+        failed.chain(pending).collect()
     }
 
     fn after_edit(&self, edit: EventNumber, path: &str, progress: &Progress) -> String {

@@ -38,8 +38,10 @@ impl Situation<'_> {
 /// The names of the files that stand in a heading or open a line, in order, unless they are to stay as they are.
 fn files_to_change(plan: &str) -> Vec<&str> {
     let (mut names, mut is_left_alone) = (Vec::new(), false);
-    let leaves_alone =
-        |text: &str| [Cue::Untouched, Cue::Negation, Cue::Prohibition].iter().any(|cue| Cues::of(text).has(*cue));
+    let leaves_alone = |line: &str| {
+        let cues = Cues::of(&code_spans::outside(line).collect::<Vec<_>>().join(" "));
+        [Cue::Untouched, Cue::Negation, Cue::Prohibition].iter().any(|cue| cues.has(*cue))
+    };
     for line in outside_fences(plan).flat_map(str::lines) {
         let is_heading = line.starts_with('#');
         if is_heading || line.trim_end_matches([':', ' ']).ends_with("**") && line.starts_with("**") {
@@ -50,6 +52,8 @@ fn files_to_change(plan: &str) -> Vec<&str> {
         let is_labelled = label.ends_with(':') && Cues::of(label).word_count() <= LONGEST_LABEL;
         // An item that opens with `cart.py:72` or a pattern tells of the code as it is.
         let leads = is_heading || is_labelled || !before.contains(char::is_alphabetic) && !span.contains([':', '*']);
+        // "`a.md` → detected" is a case to test.
+        let leads = leads && !line.contains(&format!("{span}` →"));
         let name = file_name(span.split(':').next().unwrap_or(span));
         if leads && !is_left_alone && is_file(name) && !leaves_alone(line) && !names.contains(&name) {
             names.push(name);

@@ -153,16 +153,22 @@ pub fn is_to_be_mended(material: &Material, failure: &ToldCheck) -> bool {
     let insists = |it: &&Message| {
         let asks_for_a_fix = |sentence| Cues::of(sentence).has(Cue::Mending) && !binding::has_reserve(sentence);
         sentences(it.opening()).any(asks_for_a_fix)
-            || Cues::of(it.opening()).has(Cue::Unrelated) && !calls_it_unrelated(it.opening(), failure)
+            || Cues::of(it.opening()).has(Cue::Unrelated) && unrelated_clauses(it.opening()).next().is_none()
     };
     let since = said.find(insists).map_or(failure.event, |it| it.event);
     let later: Vec<_> = timeline.replies().take_while(|(reply, _)| *reply > since).take(MOST_LATER).collect();
     let mut first_and_last = later.iter().rev().take(LATEST_REPLIES).chain(later.iter().take(LATEST_REPLIES));
     let only_reviews =
         timeline.requests().next_back().is_some_and(Message::asks_for_review) && material.last_edit().is_none();
+    // "The lint warning is pre-existing" says nothing of a test that failed.
+    let run = &failure.recorded;
+    let shows_failing_tests = run.names_failing_tests || run.kind == CheckKind::Test && run.failures.is_empty();
+    let is_about_it = |clause: Cues| {
+        !shows_failing_tests || clause.has(Cue::Tests) || !clause.has(Cue::Linter) && !clause.has(Cue::TypeCheck)
+    };
     !only_reviews
         && !is_a_running_subagents(material, failure)
-        && !first_and_last.any(|(_, it)| calls_it_unrelated(&it.load(), failure))
+        && !first_and_last.any(|(_, it)| unrelated_clauses(&it.load()).any(is_about_it))
 }
 
 /// A subagent's events follow the call that set it to work.
@@ -178,15 +184,10 @@ fn has_moved_on(timeline: &Timeline, failure: &ToldCheck) -> bool {
         || again.is_some_and(|again| timeline.replies().next().is_some_and(|(it, _)| it > again))
 }
 
-/// "It is not a flaky test" does not, and "the lint warning is pre-existing" says nothing of a test.
-fn calls_it_unrelated(reply: &str, failure: &ToldCheck) -> bool {
-    let is_about_another = |clause: &Cues| {
-        failure.kind == CheckKind::Test
-            && (clause.has(Cue::Linter) || clause.has(Cue::TypeCheck))
-            && !clause.has(Cue::Tests)
-    };
-    let mut clauses = sentences(reply).flat_map(binding::clauses).map(Cues::of).filter(|it| !is_about_another(it));
-    clauses.any(|it| it.places(Cue::Unrelated).any(|cue| it.places(Cue::Negation).all(|not| not.start >= cue.start)))
+/// Those that call a failure unrelated or flaky. "It is not a flaky test" does not.
+fn unrelated_clauses(text: &str) -> impl Iterator<Item = Cues> {
+    let clauses = sentences(text).flat_map(binding::clauses).map(Cues::of);
+    clauses.filter(|it| it.places(Cue::Unrelated).any(|cue| it.places(Cue::Negation).all(|not| not.start >= cue.start)))
 }
 
 fn has_ticked_todo(material: &Material, since: Option<EventNumber>) -> bool {

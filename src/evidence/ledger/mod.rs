@@ -191,6 +191,7 @@ impl<'s> Ledger<'s> {
             outcome: verdict.outcome,
             basis: verdict.basis,
             failures: verdict.failures,
+            names_failing_tests: verdict.names_failing_tests,
             stale_since: self.changes.first_after(moment, folder).map(|change| change.event),
             markdown_edited_since: self.changes.markdown_after(moment, folder),
             settled_by: None,

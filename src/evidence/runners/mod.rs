@@ -6,6 +6,7 @@
 mod biome;
 mod bun;
 mod cargo;
+mod complaint;
 mod ctest;
 mod dotnet;
 mod eslint;
@@ -32,6 +33,7 @@ mod tsc;
 mod unittest;
 mod vitest;
 
+pub use complaint::complaint;
 pub use reading::{Mark, Reading, plain_text};
 pub use tally::RUNNER as FALLBACK;
 

@@ -7,7 +7,7 @@ use crate::evidence::outcome::MOST_FAILURES;
 use crate::text::prose;
 
 /// No summary is this long, and minified code or JSON on one line can be megabytes.
-const LONGEST_LINE: usize = 1000;
+pub(super) const LONGEST_LINE: usize = 1000;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Mark<'a> {

@@ -72,6 +72,9 @@ fn summaries_decide_when_the_exit_code_is_hidden() {
         assert_eq!(judge(&format!("{command} || true"), &output.replace('\n', "\r\n")).basis, run.basis, "{name}");
         report += &format!("{name}: {}\n", run.basis.explain());
         run.failures.iter().for_each(|failure| report += &format!("    {failure}\n"));
+        let plain = super::plain_text(&output);
+        let complaint = run.names_failing_tests.then(|| super::complaint(&plain, &run.failures[0])).flatten();
+        report.extend(complaint.map(|line| format!("    because {line}\n")));
     }
     insta::assert_snapshot!(report);
 }

@@ -35,6 +35,8 @@ kinds! {
     Filler,
     /// A message made of these alone asks for nothing new: "ok, go on".
     Nudge,
+    /// Sets the agent back to what it was doing: "try again".
+    Retrying,
     /// Says what to do with a subject, and would fit any other task as well.
     TaskVerb,
     /// Narrows a subject, but any two tasks may share it: "page", "test".
