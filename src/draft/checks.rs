@@ -195,7 +195,11 @@ fn basis<'a>(material: &Material, run: &'a ToldCheck, told: &mut HashSet<&'a str
         Outcome::Failed if run.check.age == CheckAge::PassedBy => match pass_after(material, recorded) {
             Some(pass) => {
                 let command = prose::code(&material.excerpt(&pass.command, 80));
-                let is_part = pass.picked.iter().any(|part| !recorded.picked.contains(part));
+                // A variable can switch tests on.
+                let mut variables =
+                    recorded.command.split(' ').skip_while(|it| *it == "env").take_while(|it| it.contains('='));
+                let is_part = pass.picked.iter().any(|part| !recorded.picked.contains(part))
+                    || variables.any(|it| !pass.command.contains(it));
                 let caveat = if is_part { ", which may not run what failed" } else { "" };
                 format!("It may be mended: files changed, and then {command} passed [{}]{caveat}.", pass.event)
             }
@@ -247,6 +251,7 @@ fn complaint(material: &Material, run: &CheckRun) -> Option<String> {
 fn changed_at(material: &Material, edit: EventNumber) -> String {
     let what = match material.session.event(edit).map(|event| &event.kind) {
         Some(EventKind::Edit { path, .. }) => material.code(&material.paths.shown(path)),
+        Some(EventKind::Command(command)) if command.has_no_result() => "files may have".into(),
         _ => "files".into(),
     };
     format!("{what} changed afterwards [{edit}]")

@@ -1,5 +1,7 @@
 //! The person's side of the entry block: what the work is for, what is open in it, and the rules that bind it.
 
+use std::collections::HashSet;
+
 use super::material::Material;
 use crate::document::{GoalPlace, Item, ItemKind, RequestState, Source};
 use crate::session::{Event, EventKind, EventNumber, Occasion};
@@ -47,7 +49,12 @@ pub fn requests(material: &Material, follows_notes: bool, inherited: Option<Vec<
         RequestState::Open if may_be_dealt_with(material, request, purpose) => RequestState::Unknown,
         state => state,
     };
-    let later = later.filter(is_shown).take(MOST_OPEN).map(|request| (request, state_of(request)));
+    let mut seen = HashSet::new();
+    let later = later
+        .filter(is_shown)
+        .filter(|request| seen.insert(&request.text))
+        .take(MOST_OPEN)
+        .map(|request| (request, state_of(request)));
     let mut has_request = false;
     let later: Vec<_> = later
         .take_while(|(request, state)| {

@@ -4,6 +4,7 @@ use super::checks::Checks;
 use super::material::Material;
 use super::state::only_looks;
 use crate::document::{Item, ItemKind, Outcome};
+use crate::evidence::is_client_remark;
 use crate::session::our_calls::calls_handoff;
 use crate::session::{Command, Event, EventKind, EventNumber, Exit, ToolRole};
 use crate::text::cues::{Cue, Cues};
@@ -84,7 +85,7 @@ pub fn ran(material: &Material, command: &Command) -> String {
         Exit::Killed => format!("{line} was stopped"),
         Exit::Running => format!("started {line}"),
         _ if has_failed => format!("{line} failed{}", result(material, &command.output.load(), true)),
-        Exit::Unrecorded if command.output.size() == 0 => format!("called {line}, with no result recorded"),
+        _ if command.has_no_result() => format!("called {line}, with no result recorded"),
         _ if only_looks(&command.line) => format!("ran {line}"),
         _ => format!("ran {line}{}", result(material, &command.output.load(), false)),
     }
@@ -99,6 +100,7 @@ pub fn shown(material: &Material, line: &str) -> String {
 /// ", printing `…`", or nothing.
 pub fn result(material: &Material, output: &str, has_failed: bool) -> String {
     let ending = material.clean(&output[output.floor_char_boundary(output.len().saturating_sub(OUTPUT_BYTES))..]);
+    let ending: String = ending.split_inclusive('\n').filter(|line| !is_client_remark(line)).collect();
     let mut lines = pastes::telling_lines(&ending);
     if !has_failed {
         // A fault's word in the middle of a line is most often code that was shown.

@@ -6,7 +6,7 @@ use super::material::Material;
 use crate::document::{Body, Heading, Item, ItemKind, Source};
 use crate::evidence::DoubtKind;
 pub use crate::evidence::only_looks;
-use crate::evidence::repository::{Conflict, Making};
+use crate::evidence::repository::{Conflict, GitStep, Making};
 use crate::session::our_calls::calls_handoff;
 use crate::session::{Change, Event, EventKind, EventNumber, Exit, Occasion, Stop, ToolRole, recorded_path};
 use crate::text::prose;
@@ -88,15 +88,23 @@ fn commits(material: &Material) -> Vec<Item> {
     listed.chain((!earlier.is_empty()).then(|| Item::statement("And earlier commits."))).collect()
 }
 
-/// A merge or the like that stopped during the latest request, as the step that concludes it.
+/// A merge or the like that stopped during the piece of work in hand, as the step that concludes it.
 pub fn open_conflict(material: &Material) -> Option<String> {
     let conflict = material.activity.conflict.as_ref().filter(|it| {
-        !material.timeline.asked_after(it.event)
+        material.timeline.current_piece().is_none_or(|piece| piece.events.start <= it.event.index())
             && material.timeline.work_back_to(Some(it.event)).nth(STEPS_OF_A_MERGE).is_none()
     })?;
     let files: Vec<_> = conflict.files.iter().map(|file| material.clean(file)).collect();
     let Conflict { operation, event, .. } = conflict;
     Some(format!("conclude the `git {operation}` that stopped on conflicts in {} [{event}]", prose::some_of(&files)))
+}
+
+/// The session's last call, if it has no result.
+fn unanswered<'a>(material: &Material<'a>) -> Option<(EventNumber, &'a str)> {
+    match material.timeline.work().next_back()? {
+        (event, Event { kind: EventKind::Command(it), .. }) if it.has_no_result() => Some((event, &it.line)),
+        _ => None,
+    }
 }
 
 /// Whether the work has left this machine.
@@ -111,17 +119,27 @@ fn host(material: &Material) -> Vec<Item> {
     let mut items = Vec::from_iter(switched.map(|(event, branch)| {
         Item::statement(format!("Switched to the branch {}", material.code(branch))).at(*event)
     }));
+    let unanswered = unanswered(material);
+    let attempts = |step: GitStep| unanswered.is_some_and(|(_, line)| step.is_in(line));
     items.extend(match (last_commit, activity.last_push) {
         (_, Some(push)) if last_commit <= Some(push) => {
             let target = activity.pushed_to.as_ref().map(|target| format!(" to {}", material.code(target)));
             Some(Item::statement(format!("The session pushed{}{}", target.unwrap_or_default(), earlier(push))).at(push))
         }
-        (Some(commit), _) => Some(Item::statement("The session did not push its last commit").at(commit)),
+        (Some(commit), _) if !attempts(GitStep::Push) => {
+            Some(Item::statement("The session did not push its last commit").at(commit))
+        }
         _ => None,
     });
-    items.extend(
-        uncommitted_edit(material).map(|edit| Item::statement("The session did not commit its last edits").at(edit)),
-    );
+    let uncommitted = uncommitted_edit(material).filter(|_| !attempts(GitStep::Commit));
+    items.extend(uncommitted.map(|edit| Item::statement("The session did not commit its last edits").at(edit)));
+    let steps = [(GitStep::Commit, "commit"), (GitStep::Push, "push")];
+    let steps: Vec<_> = steps.into_iter().filter(|(step, _)| attempts(*step)).map(|(_, verb)| verb).collect();
+    if let (Some((event, _)), [_, ..]) = (unanswered, &steps[..]) {
+        items.push(
+            Item::statement(format!("Its last call was to {}, and has no result", steps.join(" and "))).at(event),
+        );
+    }
     for request in activity.pull_requests.iter().rev().take(2) {
         let text = format!("Opened pull request {}{}", material.clean(&request.address), earlier(request.event));
         items.push(Item::statement(text).at(request.event));

@@ -8,7 +8,7 @@ use crate::document::SessionKey;
 use crate::error::Result;
 use crate::evidence;
 use crate::evidence::repository::Activity;
-use crate::session::{EventKind, Exit, Session};
+use crate::session::{EventKind, Session};
 use crate::settings::{Context, Settings};
 use crate::timeline::Timeline;
 
@@ -65,8 +65,7 @@ impl Transcript {
 fn awaits_a_check(session: &Session, settings: &Settings) -> bool {
     let events = session.events.iter().rev().map(|event| &event.kind);
     events.take_while(|kind| !matches!(kind, EventKind::Said { .. })).any(|kind| {
-        matches!(kind, EventKind::Command(command) if command.exit == Exit::Unrecorded
-            && command.output.size() == 0
+        matches!(kind, EventKind::Command(command) if command.has_no_result()
             && evidence::is_check(&command.line, settings))
     })
 }
@@ -74,7 +73,7 @@ fn awaits_a_check(session: &Session, settings: &Settings) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::session::{Command, Event};
+    use crate::session::{Command, Event, Exit};
     use crate::settings::Environment;
 
     #[test]

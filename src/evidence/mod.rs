@@ -19,7 +19,7 @@ mod trust;
 
 pub use checklist::Checklist;
 pub use inputs::Inputs;
-pub use ledger::{DoubtKind, Ledger, is_check};
+pub use ledger::{DoubtKind, Ledger, is_check, is_client_remark};
 pub use outcome::{Basis, CheckKind, CheckRun, Hidden, Outcome, shows_passing};
 pub use rerun::Rerun;
 pub use runners::{complaint, plain_text};

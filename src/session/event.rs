@@ -121,6 +121,11 @@ impl Command {
     pub fn ended(line: impl Into<String>, exit: Exit, output: impl Into<Text>) -> Self {
         Self { line: line.into(), cwd: None, exit, output: output.into(), by_person: false, in_powershell: false }
     }
+
+    /// Neither how it ended nor any output was recorded.
+    pub fn has_no_result(&self) -> bool {
+        self.exit == Exit::Unrecorded && self.output.size() == 0
+    }
 }
 
 impl From<Command> for EventKind {

@@ -140,6 +140,13 @@ impl<'s> Message<'s> {
         pastes::typed(start).first().map_or("", |typed| pastes::without_command_name(typed.trim()))
     }
 
+    /// "The backend is in ../api" gives none, and only helps with the task before it.
+    pub fn gives_a_task(&self) -> bool {
+        let cues = Cues::of(self.opening());
+        self.source != Source::Person
+            || [Cue::TaskVerb, Cue::Mending, Cue::PoliteRequest].iter().any(|cue| cues.has(*cue))
+    }
+
     /// "I have logged in. Try again." asks for the work before it.
     pub fn resumes(&self) -> bool {
         let asks_again = |cues: Cues| cues.has(Cue::Retrying) && only_nudges(&cues);

@@ -60,9 +60,11 @@ impl Timeline<'_> {
             let was_way_in = || {
                 let is_chore = |it: &Message| it.text.len() < LONGEST_CHORE && Cues::of(&it.text).has(Cue::Syncing);
                 subject.len() < 2
-                    || self
-                        .message_at(piece.opener)
-                        .is_some_and(|it| is_chore(it) || self.state_of(it) == RequestState::Replaced)
+                    || self.message_at(piece.opener).is_some_and(|it| {
+                        is_chore(it)
+                            || self.state_of(it) == RequestState::Replaced
+                                && (request.gives_a_task() || request.is_question())
+                    })
             };
             if !edits_in(piece.events.start..start) && was_way_in() && request.stands_alone() {
                 piece.opener = request.event;

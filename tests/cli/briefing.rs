@@ -312,3 +312,48 @@ fn looks_are_not_quoted_and_options_decide_nothing() {
     assert!(findings.contains("No migration exists") && findings.contains("2. Store whole cents"), "{draft}");
     assert!(!draft.contains("Let me examine") && draft.contains("I dropped the staging"), "{draft}");
 }
+
+#[test]
+fn a_commit_or_a_push_without_a_result_is_not_denied() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).edit("billing.py", "1").calls("Bash", json!({"command": "git commit -am Round && git push"}));
+    let draft = draft(&sealed);
+    let state = section(&draft, "Session state");
+    assert!(state.contains("Its last call was to commit and push, and has no result [e3]"), "{draft}");
+    assert!(!state.contains("did not"), "{draft}");
+}
+
+#[test]
+fn the_client_s_remark_is_no_output() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said(ASK).ran("./measure.sh", 0, "12 ms\nShell cwd was reset to /shop");
+    assert!(draft(&sealed).contains("ran `./measure.sh`, printing `12 ms` [e2]"), "{}", draft(&sealed));
+}
+
+#[test]
+fn a_pass_without_the_failure_s_variable_may_not_have_run_it() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script
+        .said(ASK)
+        .ran(&format!("SLOW=1 {TESTS}"), 1, RED)
+        .edit("billing.py", "1")
+        .ran(TESTS, 0, GREEN)
+        .reply("Done.");
+    assert!(draft(&sealed).contains("which may not run what failed"), "{}", draft(&sealed));
+}
+
+#[test]
+fn a_hint_that_broke_in_does_not_replace_the_request() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script
+        .said(ASK)
+        .ran("ls", 0, "")
+        .said("[Request interrupted by user]")
+        .said("the ledger backend lives in ../accounts");
+    let draft = draft(&sealed);
+    let goal = section(&draft, "Goal");
+    assert!(goal.starts_with("This work began with") && goal.contains(ASK) && goal.contains("../accounts"), "{draft}");
+}

@@ -106,6 +106,8 @@ fn a_merge_that_stopped_is_owed_until_it_is_concluded_or_given_up() {
         script.ran("git merge main", 1, "CONFLICT (content): Merge conflict in vat.py").reply("Both sides are needed.");
         let step = "Now conclude the `git merge` that stopped on conflicts in `vat.py` [e2].";
         assert!(action(&sealed).starts_with(step), "{}", action(&sealed));
+        script.said("Do the callers need a change?").reply("No.");
+        assert!(action(&sealed).starts_with(step), "{}", action(&sealed));
         script.ran(end, 0, "").reply("Done.");
         assert!(!action(&sealed).contains("conclude"), "{end}");
     }
@@ -133,7 +135,12 @@ fn an_edit_that_failed_is_told_until_its_file_is_edited() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);
     let edit = json!({"file_path": sealed.project.join("vat.py"), "new_string": "total = round(total)\n".repeat(9)});
-    script.said(ASK).reply("I will round in both places.").tool("Edit", edit, "String to replace not found", true);
+    script.said(ASK).reply("I will round in both places.").tool(
+        "Edit",
+        edit,
+        "<tool_use_error>String to replace not found</tool_use_error>",
+        true,
+    );
     script.edit("tests/vat.py", "1").ran("pytest tests/test_vat.py", 0, GREEN);
     let told = "This did not go through: `Edit` on `vat.py` [e3], printing `String to replace not found`.";
     assert!(action(&sealed).contains(told), "{}", action(&sealed));
@@ -272,4 +279,20 @@ fn a_retry_names_the_request_that_it_resumes() {
     assert!(action(&sealed).contains(&format!("which resumes their \"{ASK}\" [e1]")), "{}", action(&sealed));
     script.reply("Fixed.").said("When the upload of a receipt fails with a timeout, retry.");
     assert!(!action(&sealed).contains("resumes"), "{}", action(&sealed));
+}
+
+#[test]
+fn a_slash_joins_two_orders() {
+    let sealed = Sealed::new();
+    Script::claude(&sealed, 1).said(ASK).edit("billing.py", "1").reply("Fixed.").said("ok, commit/push");
+    assert!(action(&sealed).contains("commit the edits to `billing.py`, and push."), "{}", action(&sealed));
+}
+
+#[test]
+fn the_checks_of_a_plan_that_was_approved_in_mid_turn_are_owed() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    let plan = json!({"plan": "# Round once\n\n## Verification\n1. `go test ./billing/...`"});
+    script.said(ASK).tool("ExitPlanMode", plan, "User has approved your plan.", false).edit("billing.go", "1");
+    assert!(action(&sealed).contains("run `go test ./billing/...`, as [e2] asks"), "{}", action(&sealed));
 }

@@ -77,7 +77,12 @@ pub fn reply(record: &Record<'_>, holder: Json<'_>, block: Json<'_>) -> Reply {
     if block.get("is_error").is_true() {
         let text = content.text();
         let detail = speech::rejection_reason(&text).map(|reason| Box::new(Detail::Rejected { reason }));
-        return Reply { failed: true, exit: failure(holder, &text), output: record.text(content), detail };
+        return Reply {
+            failed: true,
+            exit: failure(holder, &text),
+            output: record.text_with(content, error_message),
+            detail,
+        };
     }
     let detail = detail(record, content, facts);
     let exit = match detail {
@@ -108,6 +113,12 @@ fn both_streams(bytes: &[u8]) -> String {
 fn report(content: &[u8]) -> String {
     let text = json::decode_text(content);
     text.rsplit_once("\nagentId: ").map_or(&*text, |(report, _)| report).to_owned()
+}
+
+fn error_message(content: &[u8]) -> String {
+    let text = json::decode_text(content);
+    let inside = text.strip_prefix("<tool_use_error>").and_then(|rest| rest.strip_suffix("</tool_use_error>"));
+    inside.map(String::from).unwrap_or(text)
 }
 
 /// A polled subagent's output lists its calls, one a line, among its words.

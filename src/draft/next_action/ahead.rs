@@ -124,12 +124,18 @@ impl Situation<'_> {
     /// once there is an edit to check.
     fn unrun_checks(&self, progress: &Progress) -> Option<String> {
         let (material, timeline) = (self.material, &self.material.timeline);
-        let prompt = self.unamended(progress).filter(|it| it.text.len() <= LONGEST_PLAN)?;
-        let mut text = timeline.has_edited_after(prompt.event).then(|| material.clean(&prompt.text))?;
-        if Cues::of(prompt.opening()).opens_with(Cue::Nudge) && !binding::has_reserve(&text) {
-            text.extend(goal::question_before(material, prompt).map(|question| format!("\n{question}")));
-        }
-        let turn = timeline.work_back_to(Some(prompt.event));
+        let prompted = || {
+            let prompt = self.unamended(progress).filter(|it| it.text.len() <= LONGEST_PLAN)?;
+            let mut text = material.clean(&prompt.text);
+            if Cues::of(prompt.opening()).opens_with(Cue::Nudge) && !binding::has_reserve(&text) {
+                text.extend(goal::question_before(material, prompt).map(|question| format!("\n{question}")));
+            }
+            Some((prompt.event, text, prompt.source))
+        };
+        let planned = self.approved_plan(progress).map(|(event, plan)| (event, plan, Source::Plan));
+        let (asked, text, source) =
+            planned.or_else(prompted).filter(|(asked, ..)| timeline.has_edited_after(*asked))?;
+        let turn = timeline.work_back_to(Some(asked));
         let has_run = |line: &str| {
             turn.clone().any(|(_, it)| matches!(&it.kind, EventKind::Command(ran) if ran.line.contains(line)))
         };
@@ -141,7 +147,7 @@ impl Situation<'_> {
                 && programs.all(|it| it == first)
                 && is_check(line, &material.context.settings)
         };
-        let mut named = named_commands(&text, prompt.source);
+        let mut named = named_commands(&text, source);
         named.retain(|line| line.contains(' ') && is_plain_check(line));
         named.dedup();
         let unrun: Vec<_> = named
@@ -150,7 +156,7 @@ impl Situation<'_> {
             .take(MOST_FILES)
             .map(|line| material.code(line))
             .collect();
-        (!unrun.is_empty()).then(|| format!("run {}, as [{}] asks", unrun.join(", "), prompt.event))
+        (!unrun.is_empty()).then(|| format!("run {}, as [{asked}] asks", unrun.join(", ")))
     }
 
     /// The commit, push and pull request that the turn's prompt asks for, and that have not happened since.

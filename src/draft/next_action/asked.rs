@@ -167,7 +167,8 @@ impl Situation<'_> {
 
     fn resumed(&self, request: &Message) -> Option<String> {
         let mut earlier = request.resumes().then(|| self.material.timeline.requests().rev())?;
-        let earlier = earlier.find(|it| it.event < request.event && !it.resumes() && !it.is_question())?;
+        let earlier =
+            earlier.find(|it| it.event < request.event && it.gives_a_task() && !it.resumes() && !it.is_question())?;
         Some(format!(", which resumes their {}", self.quote(earlier)))
     }
 

@@ -86,7 +86,8 @@ impl Situation<'_> {
             && later.windows(2).any(|pair| matches!(pair[0].kind, EventKind::Reply(_)) && is_notice(&pair[1]))
     }
 
-    /// What the person added to the request in hand while the agent worked, unless `asked` has it. A refusal soon passes.
+    /// What the person added to the request in hand while the agent worked, unless `asked` or a later plan has it.
+    /// A refusal soon passes.
     fn added_words(&self, asked: &str, progress: &Progress) -> Option<String> {
         let timeline = &self.material.timeline;
         let lately = timeline.replies().nth(LATEST_REPLIES).map(|(event, _)| event);
@@ -94,6 +95,7 @@ impl Situation<'_> {
             let adds = matches!(it.role, Role::Rule | Role::Refusal) || *it.occasion == Occasion::MidTurn;
             adds && *it.occasion != Occasion::PlanFeedback
                 && Some(it.event) > progress.prompt.map(|it| it.event)
+                && timeline.plan_after(Some(it.event)).is_none()
                 && (it.is_request() || Some(it.event) > lately)
         });
         let worded = latest.filter(|it| !asked.contains(&self.quote(it))).map(|it| {

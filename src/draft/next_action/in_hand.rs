@@ -158,10 +158,11 @@ impl Situation<'_> {
         };
         let (activity, line) = (&material.activity, last_steps::shown(material, &command.line));
         let has_edited = progress.prompt.is_some_and(|prompt| material.timeline.has_edited_after(prompt.event));
+        let checks = || self.checks.runs.iter().filter(|run| run.event == event);
         let rounds_off = activity.last_push == Some(event)
             || activity.last_commit() == Some(event)
             || activity.pull_requests.iter().any(|it| it.event == event)
-            || has_edited && self.checks.runs.iter().any(|run| run.event == event && run.is_verified());
+            || has_edited && checks().next().is_some() && checks().all(|run| run.is_verified());
         let ends_turn = is_last && !self.has_more_in_mind(progress);
         let output = command.output.load();
         match (pastes::failure_line(&output), words) {

@@ -3,6 +3,7 @@
 use super::progress::Progress;
 use super::{MOST_LISTED, Situation};
 use crate::document::Source;
+use crate::session::EventNumber;
 use crate::session::recorded_path::file_name;
 use crate::text::code_spans;
 use crate::text::cues::{Cue, Cues};
@@ -14,15 +15,19 @@ const LONGEST_EXTENSION: usize = 6;
 const LONGEST_LABEL: usize = 2;
 
 impl Situation<'_> {
+    /// The plan of the turn under way, redacted, unless the person has spoken since and may have refused or narrowed it.
+    pub(super) fn approved_plan(&self, progress: &Progress) -> Option<(EventNumber, String)> {
+        let timeline = &self.material.timeline;
+        let proposed = timeline.plan_after(Some(progress.prompt?.event)).map(|(event, text)| (event, text.load()));
+        let approved = progress.prompt.filter(|it| it.source == Source::Plan);
+        let (event, plan) = proposed.or_else(|| approved.map(|it| (it.event, it.text.clone())))?;
+        timeline.messages.iter().all(|said| said.event <= event).then(|| (event, self.material.clean(&plan)))
+    }
+
     /// Told only once another of its files is edited, which shows that these are the plan's changes.
     pub(super) fn unedited_plan_files(&self, progress: &Progress) -> Option<String> {
         let material = self.material;
-        let proposed =
-            material.timeline.plan_after(Some(progress.prompt?.event)).map(|(event, text)| (event, text.load()));
-        let approved = progress.prompt.filter(|it| it.source == Source::Plan);
-        let (event, plan) = proposed.or_else(|| approved.map(|it| (it.event, it.text.clone())))?;
-        // The person may have refused or narrowed it since.
-        let plan = material.timeline.messages.iter().all(|said| said.event <= event).then(|| material.clean(&plan))?;
+        let (event, plan) = self.approved_plan(progress)?;
         let is_edited =
             |name: &&str| self.edits.0.iter().any(|edit| edit.last > event && file_name(&edit.path) == *name);
         let (edited, mut left): (Vec<_>, Vec<_>) = files_to_change(&plan).into_iter().partition(is_edited);

@@ -35,6 +35,7 @@ use jiff::Timestamp;
 
 pub use check::is_check;
 pub use doubt::DoubtKind;
+pub use proof::is_client_remark;
 
 use self::changes::Changes;
 use self::detours::How;
