@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::goal;
 use super::material::Material;
 use crate::document::{Body, Heading, Item, ItemKind, Source};
 use crate::evidence::DoubtKind;
@@ -91,7 +92,7 @@ fn commits(material: &Material) -> Vec<Item> {
 /// A merge or the like that stopped during the piece of work in hand, as the step that concludes it.
 pub fn open_conflict(material: &Material) -> Option<String> {
     let conflict = material.activity.conflict.as_ref().filter(|it| {
-        material.timeline.current_piece().is_none_or(|piece| piece.events.start <= it.event.index())
+        goal::is_in_current_piece(material, it.event)
             && material.timeline.work_back_to(Some(it.event)).nth(STEPS_OF_A_MERGE).is_none()
     })?;
     let files: Vec<_> = conflict.files.iter().map(|file| material.clean(file)).collect();

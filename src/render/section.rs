@@ -101,7 +101,9 @@ fn share_a_block(one: &Item, other: &Item) -> bool {
 fn joint(earlier: &Item, later: &Item) -> Option<&'static str> {
     let follows = matches!((&earlier.kind, &later.kind),
         (ItemKind::Passage { place: one, .. }, ItemKind::Passage { place: next, .. }) if one + 1 == *next);
-    follows.then(|| if earlier.source == Source::Person || is_punctuated(&earlier.text) { " " } else { "; " })
+    // What a person types or pastes is often wrapped in mid-sentence.
+    let is_wrapped = matches!(earlier.source, Source::Person | Source::Paste);
+    follows.then(|| if is_wrapped || is_punctuated(&earlier.text) { " " } else { "; " })
 }
 
 fn joined_passages(group: &[Shown]) -> String {

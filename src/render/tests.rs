@@ -107,6 +107,14 @@ fn items_of_a_list_do_not_run_together() {
     let items = ["Add the column", "Fill it (in batches.)", "Drop the view"];
     findings.extend(Heading::Findings, (0..).zip(items).map(|(place, text)| passage(text, 4, place, 1)));
     assert!(body(&findings).contains("\"Add the column; Fill it (in batches.) Drop the view\""));
+
+    let mut pasted = Body::default();
+    let lines = (0..).zip(["It is awkward. An", "alternative is closer."]);
+    pasted.extend(
+        Heading::Requests,
+        lines.map(|(place, text)| Item { source: Source::Paste, ..passage(text, 4, place, 1) }),
+    );
+    assert!(body(&pasted).contains("An alternative"));
 }
 
 #[test]

@@ -132,10 +132,10 @@ pub fn clauses(sentence: &str) -> impl Iterator<Item = &str> {
 pub fn bare_orders(text: &str) -> impl Iterator<Item = Cues> {
     let sentences = pastes::typed(text).into_iter().flat_map(sentences);
     let orders = sentences.filter(|it| !it.contains(':') && !has_reserve(it)).flat_map(clauses);
-    // "Commit/push" is two orders, and "src/push" is none.
-    let commits = |clause: &str| clause.contains('/') && without_lead_in(clause).opens_with(Cue::Committing);
-    let orders = orders.flat_map(move |clause| clause.splitn(if commits(clause) { 3 } else { 1 }, '/'));
-    orders.map(without_lead_in).filter(|it| subject_stems(&it.words).is_empty())
+    let bare = orders.filter(|clause| subject_stems(&without_lead_in(clause).words).is_empty());
+    // "Commit/push" is two orders.
+    let steps = |clause: &str| if without_lead_in(clause).opens_with(Cue::Committing) { usize::MAX } else { 1 };
+    bare.flat_map(move |clause| clause.splitn(steps(clause), '/')).map(without_lead_in)
 }
 
 /// Whether a sentence forbids, asks about, puts off or keeps for the person what it names.

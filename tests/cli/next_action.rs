@@ -284,8 +284,11 @@ fn a_retry_names_the_request_that_it_resumes() {
 #[test]
 fn a_slash_joins_two_orders() {
     let sealed = Sealed::new();
-    Script::claude(&sealed, 1).said(ASK).edit("billing.py", "1").reply("Fixed.").said("ok, commit/push");
+    let script = Script::claude(&sealed, 1);
+    script.said(ASK).edit("billing.py", "1").reply("Fixed.").said("ok, commit/push");
     assert!(action(&sealed).contains("commit the edits to `billing.py`, and push."), "{}", action(&sealed));
+    script.reply("Which folder?").said("commit gateway/push");
+    assert!(!action(&sealed).contains("and push"), "{}", action(&sealed));
 }
 
 #[test]
