@@ -176,9 +176,11 @@ impl<'a> Json<'a> {
     }
 
     /// As [`Self::number`], and cheaper.
+    #[inline]
     pub fn count(self) -> Option<u32> {
-        let add = |count: u32, &digit: &u8| count.checked_mul(10)?.checked_add(char::from(digit).to_digit(10)?);
-        self.raw().iter().try_fold(0, add).filter(|_| !self.nodes.is_empty())
+        let digits = self.raw();
+        let add = |count: u64, &digit: &u8| digit.is_ascii_digit().then(|| count * 10 + u64::from(digit - b'0'));
+        (1..=10).contains(&digits.len()).then(|| digits.iter().try_fold(0, add)?.try_into().ok())?
     }
 
     /// The sum of an object's numbers under `keys`.

@@ -5,30 +5,46 @@
 use fearless_simd::prelude::*;
 use fearless_simd::u8x64;
 
-/// The places of a text's quotes that no backslash escapes, in order.
+/// 64 bytes of a text, with a bit for each quote that no backslash escapes.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Block {
+    start: usize,
+    quotes: u64,
+}
+
+/// The places of those quotes, in order.
+#[derive(Clone)]
 pub struct Quotes<'a> {
-    /// One bit a byte.
-    blocks: &'a [u64],
-    block: usize,
-    /// Those of the current block that were not given yet.
-    left: u64,
+    /// Without the quotes that were given already.
+    current: Block,
+    /// Only those that hold a quote, so that a long string is passed in one step.
+    later: std::slice::Iter<'a, Block>,
 }
 
 impl<'a> Quotes<'a> {
     #[inline(always)]
-    pub fn of<S: Simd>(simd: S, text: &[u8], room: &'a mut Vec<u64>) -> Self {
+    pub fn of<S: Simd>(simd: S, text: &[u8], room: &'a mut Vec<Block>) -> Self {
         let (whole, rest) = text.as_chunks();
         let mut last = [0; 64];
         last[..rest.len()].copy_from_slice(rest);
         if room.len() <= whole.len() {
-            room.resize(whole.len() + 1, 0);
+            room.resize(whole.len() + 1, Block::default());
         }
-        let mut opens_escaped = 0;
-        for (block, bits) in whole.iter().zip(&mut *room) {
-            *bits = unescaped_quotes(simd, block, &mut opens_escaped);
+        let (room, mut count, mut opens_escaped) = (&mut room[..], 0, 0);
+        let mut keep = |number: usize, quotes: u64| {
+            room[count] = Block { start: number * 64, quotes };
+            count += usize::from(quotes != 0);
+        };
+        for (number, block) in whole.iter().enumerate() {
+            keep(number, unescaped_quotes(simd, block, &mut opens_escaped));
         }
-        room[whole.len()] = unescaped_quotes(simd, &last, &mut opens_escaped);
-        Self { blocks: &room[..=whole.len()], block: 0, left: room[0] }
+        keep(whole.len(), unescaped_quotes(simd, &last, &mut opens_escaped));
+        Self { current: Block::default(), later: room[..count].iter() }
+    }
+
+    /// How many blocks are still to come.
+    pub fn blocks(&self) -> usize {
+        self.later.len()
     }
 
     /// The end of the next string.
@@ -40,13 +56,12 @@ impl<'a> Quotes<'a> {
 
     #[inline(always)]
     fn next_place(&mut self) -> Option<usize> {
-        while self.left == 0 {
-            self.block += 1;
-            self.left = *self.blocks.get(self.block)?;
+        if self.current.quotes == 0 {
+            self.current = *self.later.next()?;
         }
-        let place = self.block * 64 + self.left.trailing_zeros() as usize;
-        self.left &= self.left - 1;
-        Some(place)
+        let Block { start, quotes } = self.current;
+        self.current.quotes &= quotes.wrapping_sub(1);
+        Some(start + quotes.trailing_zeros() as usize)
     }
 }
 

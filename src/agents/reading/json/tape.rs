@@ -3,13 +3,15 @@
 use fearless_simd::Level;
 
 use super::Json;
-use super::quotes::Quotes;
+use super::quotes::{Block, Quotes};
 
 const MAX_DEPTH: usize = 256;
 /// Bounds the tape's memory at 48 MB, whatever a line holds.
 const MAX_VALUES: usize = 3 << 20;
+/// The room that a first try gets for each block that holds a quote.
+const VALUES_PER_BLOCK: usize = 6;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Node {
     pub start: u32,
     pub end: u32,
@@ -23,16 +25,28 @@ pub struct Node {
 #[derive(Debug, Default)]
 pub struct Tape {
     nodes: Vec<Node>,
-    quotes: Vec<u64>,
-    around: Vec<Container>,
+    blocks: Vec<Block>,
 }
 
 /// An object or an array whose end is still to come. The default stands for the document around all.
 #[derive(Debug, Clone, Copy, Default)]
 struct Container {
     node: usize,
-    closer: Option<u8>,
+    closer: u8,
     keys: u32,
+}
+
+impl Container {
+    /// The node of a container inside this one keeps it until that one ends, which saves a stack.
+    #[inline(always)]
+    fn kept_at(self, start: usize) -> Node {
+        Node { start: start as u32, end: self.closer.into(), size: self.node as u32, keys: self.keys }
+    }
+
+    #[inline(always)]
+    fn kept_in(inner: Node) -> Self {
+        Self { node: inner.size as usize, closer: inner.end as u8, keys: inner.keys }
+    }
 }
 
 impl Tape {
@@ -40,62 +54,87 @@ impl Tape {
     #[inline(never)]
     pub fn parse<'a>(&'a mut self, bytes: &'a [u8]) -> Option<Json<'a>> {
         u32::try_from(bytes.len()).ok()?;
-        self.nodes.clear();
-        self.around.clear();
-        let is_whole = fearless_simd::dispatch!(Level::new(), simd => {
-            // As a local, its length stays in a register.
-            let mut nodes = std::mem::take(&mut self.nodes);
-            let indexed = index(bytes, Quotes::of(simd, bytes, &mut self.quotes), &mut nodes, &mut self.around);
-            self.nodes = nodes;
-            indexed.is_some()
-        });
-        is_whole.then_some(Json { bytes, nodes: &self.nodes })
+        let level = Level::new();
+        let quotes = fearless_simd::dispatch!(level, simd => Quotes::of(simd, bytes, &mut self.blocks));
+        let mut room = (quotes.blocks() + 1) * VALUES_PER_BLOCK;
+        loop {
+            // Growing the tape inside `index` would push that loop's state out of the registers.
+            self.nodes.resize(room.clamp(self.nodes.len(), MAX_VALUES), Node::default());
+            let (nodes, quotes) = (&mut self.nodes[..], quotes.clone());
+            let (is_whole, count) = fearless_simd::dispatch!(level, _simd => {
+                let mut count = 0;
+                (index(bytes, quotes, nodes, &mut count).is_some(), count)
+            });
+            let may_lack_room = count + 2 > self.nodes.len() && self.nodes.len() < MAX_VALUES;
+            if is_whole || !may_lack_room {
+                return is_whole.then(|| Json { bytes, nodes: &self.nodes[..count] });
+            }
+            room = 2 * self.nodes.len();
+        }
     }
 }
 
-/// Each round takes one value with its key, and then ends the containers that end after it.
+/// Fills `count` of `nodes`. Each round takes one value with its key, and then ends the containers that end after it.
 #[inline(always)]
-fn index(bytes: &[u8], mut quotes: Quotes<'_>, nodes: &mut Vec<Node>, around: &mut Vec<Container>) -> Option<()> {
+fn index(bytes: &[u8], mut quotes: Quotes<'_>, nodes: &mut [Node], count: &mut usize) -> Option<()> {
     let node = |start: usize, end: usize, keys| Node { start: start as u32, end: end as u32, size: 1, keys };
-    let (mut at, mut open) = (0, Container::default());
-    while nodes.len() < MAX_VALUES {
-        if open.closer == Some(b'}') {
-            reaches(bytes, &mut at, b'"').then_some(())?;
-            let end = quotes.after_string()?;
-            let key = fingerprint(end - at - 2, bytes[end - 2]);
-            nodes.push(node(at, end, key));
-            (at, open.keys) = (end, open.keys | key_bit(key));
-            reaches(bytes, &mut at, b':').then_some(())?;
-            at += 1;
-        }
-        let is_string = reaches(bytes, &mut at, b'"');
-        let start = at;
-        match bytes.get(start)? {
-            _ if is_string => at = quotes.after_string()?,
-            opener @ (b'{' | b'[') if around.len() <= MAX_DEPTH => {
-                let closer = if *opener == b'{' { b'}' } else { b']' };
-                around.push(open);
-                (at, open) = (start + 1, Container { node: nodes.len(), closer: Some(closer), keys: 0 });
-                if !reaches(bytes, &mut at, closer) {
-                    nodes.push(node(start, 0, 0));
-                    continue;
+    let (mut at, mut open, mut depth) = (0, Container::default(), 0);
+    'round: loop {
+        'value: {
+            if open.closer == b'}' {
+                reaches(bytes, &mut at, b'"').then_some(())?;
+                // Most of a record is `"key":"string",` over and over, which stays in this loop.
+                loop {
+                    let end = quotes.after_string()?;
+                    let [last, _, after @ ..] = *bytes.get(end - 2..)?.first_chunk::<4>()?;
+                    let [name, value] = nodes.get_mut(*count..)?.first_chunk_mut()?;
+                    *name = node(at, end, fingerprint(end - at - 2, last));
+                    open.keys |= key_bit(name.keys);
+                    if after != *b":\"" {
+                        (at, *count) = (end, *count + 1);
+                        break;
+                    }
+                    (at, *count) = (quotes.after_string()?, *count + 2);
+                    *value = node(end + 1, at, 0);
+                    if !bytes.get(at..)?.starts_with(b",\"") {
+                        break 'value;
+                    }
+                    at += 1;
                 }
+                reaches(bytes, &mut at, b':').then_some(())?;
+                at += 1;
             }
-            _ => at = scalar_end(bytes, start)?,
+            let is_string = reaches(bytes, &mut at, b'"');
+            let start = at;
+            match *bytes.get(start)? {
+                _ if is_string => at = quotes.after_string()?,
+                opener @ (b'{' | b'[') if depth <= MAX_DEPTH => {
+                    *nodes.get_mut(*count)? = open.kept_at(start);
+                    open = Container { node: *count, closer: if opener == b'{' { b'}' } else { b']' }, keys: 0 };
+                    (at, *count, depth) = (start + 1, *count + 1, depth + 1);
+                    if reaches(bytes, &mut at, open.closer) {
+                        break 'value;
+                    }
+                    continue 'round;
+                }
+                _ => at = scalar_end(bytes, start)?,
+            }
+            *nodes.get_mut(*count)? = node(start, at, 0);
+            *count += 1;
         }
-        nodes.push(node(start, at, 0));
         while !reaches(bytes, &mut at, b',') {
-            let Some(closer) = open.closer else { return (at == bytes.len()).then_some(()) };
-            (*bytes.get(at)? == closer).then_some(())?;
-            at += 1;
-            let size = (nodes.len() - open.node) as u32;
-            nodes[open.node] = Node { end: at as u32, size, keys: open.keys, ..nodes[open.node] };
-            open = around.pop()?;
+            if depth == 0 {
+                return (at == bytes.len()).then_some(());
+            }
+            (*bytes.get(at)? == open.closer).then_some(())?;
+            (at, depth) = (at + 1, depth - 1);
+            let own = nodes.get_mut(open.node)?;
+            let ended = Node { start: own.start, end: at as u32, size: (*count - open.node) as u32, keys: open.keys };
+            open = Container::kept_in(std::mem::replace(own, ended));
         }
-        open.closer?;
+        (depth > 0).then_some(())?;
         at += 1;
     }
-    None
 }
 
 /// Of a key with this length and last byte. That of the empty key is its opening quote.

@@ -79,6 +79,16 @@ fn endless_nesting_is_refused() {
 }
 
 #[test]
+fn the_tape_grows_for_values_that_have_no_quotes() {
+    let mut tape = Tape::default();
+    for length in (0..40).chain([5_000]) {
+        let value = serde_json::json!({"numbers": vec![[7]; length], "last": "word"});
+        assert_eq!(Tape::default().parse(value.to_string().as_bytes()).map(to_value).as_ref(), Some(&value));
+        assert_eq!(tape.parse(value.to_string().as_bytes()).map(to_value), Some(value));
+    }
+}
+
+#[test]
 fn a_long_string_ends_at_its_own_quote_wherever_escapes_fall() {
     for escapes in [r#"\""#, r"\\", r#"\\\""#, r"\\\\"] {
         for (before, after) in (0..100).flat_map(|before| [0, 1, 40].map(|after| (before, after))) {
