@@ -18,13 +18,17 @@ use crate::session::{Command, EventKind, Exit, Occasion, Stop, Text};
 
 /// Few parts have more. Room that stays unused costs nothing, while growing copies.
 const USUAL_ENTRIES: usize = 512;
+/// A result is joined to its call among this many of the latest entries.
+const NEARBY_ENTRIES: usize = 8;
 
 pub enum Fact {
     /// An event that is complete in itself.
     Event(EventKind),
     /// With the key of the call's id.
-    Call(Option<Key>, Call),
+    Call(Option<Key>, Box<Call>),
     Reply(Option<Key>, Reply),
+    /// A call with a result that stands alone. Most are such, and joining them here is work for all cores.
+    Completed(Option<Key>, EventKind),
     /// The context size after the reply with this id, which takes a record for each of its blocks.
     Context {
         reply: Option<Key>,
@@ -76,12 +80,12 @@ pub struct Start {
 impl Part {
     pub fn add(&mut self, record: Record<'_>) {
         let json = record.json;
-        let (envelope, entries_before) = (Envelope::of(json), self.entries.len());
+        let envelope = Envelope::of(json);
         let in_subagent = envelope.is_sidechain.is_true();
-        let mut reader = Reader { part: self, record, json, envelope, in_subagent, time: None };
+        let mut reader = Reader { part: self, record, json, envelope, in_subagent, time: None, has_facts: false };
         let role = reader.read();
         let key = Key::of(envelope.id.undecoded());
-        if key.is_some() || self.entries.len() > entries_before {
+        if key.is_some() || reader.has_facts {
             let parent =
                 Key::of(envelope.parent.undecoded()).or_else(|| Key::of(json.get("logicalParentUuid").undecoded()));
             self.nodes.push(Node { key, parent, role: if in_subagent { Role::Other } else { role } });
@@ -130,6 +134,7 @@ struct Reader<'p, 'r> {
     envelope: Envelope<'r>,
     in_subagent: bool,
     time: Option<Timestamp>,
+    has_facts: bool,
 }
 
 impl<'r> Reader<'_, 'r> {
@@ -150,7 +155,7 @@ impl<'r> Reader<'_, 'r> {
                 self.read();
             }
             b"queue-operation" => self.queue_operation(),
-            b"system" | b"progress" => {}
+            b"system" | b"progress" | b"file-history-snapshot" => {}
             _ if self.part.labels.note(kind.tag(), json) => {}
             _ => self.part.unknown_records += usize::from(!kinds::is_known(kind.tag())),
         }
@@ -175,7 +180,7 @@ impl<'r> Reader<'_, 'r> {
                     Some(Arc::clone(last_cwd.get_or_insert_with(|| cwd.into())))
                 });
                 let id = block.get("id").tag();
-                self.emit(id, Fact::Call(Key::of(id.as_bytes()), call));
+                self.emit(id, Fact::Call(Key::of(id.as_bytes()), Box::new(call)));
             } else if let text = block.get("text").or(block)
                 && !is_blank(text)
             {
@@ -207,8 +212,7 @@ impl<'r> Reader<'_, 'r> {
             if let Some(is_planning) = results::plan_mode(block).filter(|_| !self.in_subagent) {
                 self.part.labels.note_plan(is_planning, self.json.get("toolUseResult").get("filePath"));
             }
-            let id = block.get("tool_use_id");
-            self.emit(if reply.detail.is_some() { id.tag() } else { "" }, Fact::Reply(Key::of(id.undecoded()), reply));
+            self.result(block.get("tool_use_id"), reply);
             has_results = true;
         }
         if has_results {
@@ -225,6 +229,27 @@ impl<'r> Reader<'_, 'r> {
                 self.part.labels.note_mode(self.json);
             }
             self.speech(content, Occasion::Prompt, self.json)
+        }
+    }
+
+    /// Takes in the `reply` to the call with this `id`.
+    fn result(&mut self, id: Json<'r>, reply: Reply) {
+        let (key, node) = (Key::of(id.undecoded()), self.part.nodes.len() as u32);
+        let mut nearby = self.part.entries.iter_mut().rev().take(NEARBY_ENTRIES);
+        let of_call = nearby.find(|entry| {
+            matches!(entry.fact, Fact::Call(own, _) | Fact::Reply(own, _) | Fact::Completed(own, _) if own == key)
+        });
+        if let Some(entry) = of_call.filter(|_| key.is_some())
+            && matches!(&entry.fact, Fact::Call(_, call) if reply.stands_alone(&call.intent))
+            && let Fact::Call(_, mut call) = std::mem::replace(&mut entry.fact, Fact::LedOn)
+        {
+            reply.complete(&mut call.kind, &call.intent);
+            // It keeps the call's place. It is live if the result is, since the call's record may be a repeat.
+            (entry.node, entry.time) = (node, self.envelope.time.time().or(entry.time));
+            entry.fact = Fact::Completed(key, call.kind);
+            self.has_facts = true;
+        } else {
+            self.emit(if reply.detail.is_some() { id.tag() } else { "" }, Fact::Reply(key, reply));
         }
     }
 
@@ -337,6 +362,7 @@ impl<'r> Reader<'_, 'r> {
         if self.part.entries.capacity() == 0 {
             self.part.entries.reserve(USUAL_ENTRIES);
         }
+        self.has_facts = true;
         self.part.entries.push(Entry { node, id: id.into(), time, in_subagent, fact });
     }
 }
@@ -345,13 +371,9 @@ impl<'r> Reader<'_, 'r> {
 pub fn context_size(usage: Json<'_>) -> Option<u64> {
     // A reply that consulted an advisor took several requests, and `usage` is their sum.
     let requests = usage.get("iterations").items().filter(|request| request.get("type").is("message"));
-    let counts = requests.last().unwrap_or(usage).fields().filter_map(|(name, count)| match name.undecoded() {
-        b"input_tokens" | b"cache_creation_input_tokens" | b"cache_read_input_tokens" | b"output_tokens" => {
-            count.count().map(u64::from)
-        }
-        _ => None,
-    });
-    Some(counts.sum()).filter(|&tokens| tokens > 0)
+    let names = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+    let counts = requests.last().unwrap_or(usage).get_each(names);
+    Some(counts.into_iter().filter_map(Json::count).map(u64::from).sum()).filter(|&tokens| tokens > 0)
 }
 
 /// A message's content is a list of blocks, or one string.

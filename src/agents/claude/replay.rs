@@ -9,7 +9,7 @@ use super::branch::{self, Key};
 use super::labels::Labels;
 use super::queue::Queue;
 use super::record::{Entry, Fact, Part};
-use super::results::{Detail, Reply};
+use super::results::{Detail, Reply, task_of_output_file};
 use super::speech;
 use super::subagents::{Delegate, SideFiles};
 use super::tasks::{Status, Tasks};
@@ -112,7 +112,7 @@ impl Replay {
         let event = |id, kind| Event { id, time, in_subagent, kind };
         match fact {
             Fact::Call(key, call) if !self.open.contains_key(&key) => {
-                let Call { kind, intent } = call;
+                let Call { kind, intent } = *call;
                 // A plan waits for the person.
                 self.ends_mid_turn &= in_subagent || !matches!(intent, Intent::ProposePlan);
                 if !(in_subagent && matches!(kind, EventKind::Plan(_))) {
@@ -120,6 +120,11 @@ impl Replay {
                 }
             }
             Fact::Call(..) => {}
+            Fact::Completed(key, kind) => match self.open.remove(&key) {
+                // The call was recorded twice.
+                Some((slot, _)) => (self.event_log[slot].kind, self.event_log[slot].time) = (kind, time),
+                None => _ = self.event_log.push(event(id, kind)),
+            },
             Fact::Reply(key, reply) => {
                 let call = self.open.remove(&key).unwrap_or_else(|| {
                     // The call's own record was torn, but the person's words may stand in this one.
@@ -182,28 +187,18 @@ impl Replay {
         key: Option<Key>,
         (slot, intent): (Slot, Intent),
         time: Option<Timestamp>,
-        reply: Reply,
+        mut reply: Reply,
         side_files: &SideFiles,
     ) {
-        let Reply { failed, exit, mut output, detail } = reply;
-        let detail = detail.map(|detail| *detail);
-        if let Some(Detail::Spilled { file_name }) = &detail {
-            output = side_files.spilled_output(file_name).unwrap_or(output);
+        if let Some(Detail::Spilled { file_name }) = reply.detail.as_deref() {
+            reply.output = side_files.spilled_output(file_name).unwrap_or(reply.output);
         }
         let event = &mut self.event_log[slot];
         // A call can wait long for approval or run long: its files change at its end.
         let (called, in_subagent) = (event.time, event.in_subagent);
         event.time = time.or(called);
-        match &mut event.kind {
-            EventKind::Command(command) => (command.exit, command.output) = (exit, output.clone()),
-            EventKind::Tool(tool) => {
-                (tool.failed, tool.output) = (failed, output.clone());
-                if let ToolRole::Subagent { running, .. } = &mut tool.role {
-                    *running = false;
-                }
-            }
-            _ => {}
-        }
+        reply.complete(&mut event.kind, &intent);
+        let (failed, output, detail) = (reply.failed, reply.output, reply.detail.map(|detail| *detail));
         self.ends_mid_turn |= matches!(intent, Intent::ProposePlan) && !failed && !in_subagent;
         let status = |task, exit, report| Status { task, exit, report };
         match (intent, detail) {
@@ -217,20 +212,13 @@ impl Replay {
             (intent, Some(Detail::Answers { given, response })) => self.answer(slot, intent, given, response),
             (_, Some(Detail::Plan(plan))) if !in_subagent => self.event_log[slot].kind = EventKind::Plan(plan),
             (Intent::None, Some(Detail::Backgrounded { task })) => self.tasks.start(&task, slot, &mut self.event_log),
-            (Intent::Edit(path, replacement), detail) => {
-                let change = match replacement {
-                    Some(replacement) => self.replace(&path, replacement),
-                    None if matches!(detail, Some(Detail::Created)) => Change::Created,
-                    None => Change::Modified,
-                };
-                self.event_log[slot].kind = EventKind::Edit { path, change };
+            (Intent::Edit(path, Some(replacement)), _) => {
+                self.event_log[slot].kind = EventKind::Edit { change: self.replace(&path, replacement), path };
             }
-            (Intent::Read { path, whole }, _) => {
-                if let Some(task) = path.strip_suffix(".output").and_then(|path| path.rsplit(['/', '\\']).next()) {
-                    self.tasks.set_output(task, without_line_numbers(&output.load()).into(), &mut self.event_log);
-                }
-                self.event_log[slot].kind = EventKind::Read { path, whole, output };
+            (Intent::Read { ref path, .. }, _) if let Some(task) = task_of_output_file(path) => {
+                self.tasks.set_output(task, without_line_numbers(&output.load()).into(), &mut self.event_log);
             }
+            (Intent::Edit(..) | Intent::Read { .. }, _) => {}
             (Intent::Poll(task), detail) => {
                 self.tasks.set_output(&task, output.clone(), &mut self.event_log);
                 if let Some(Detail::Polled(exit)) = detail {

@@ -1,10 +1,10 @@
 //! The results of tool calls, as far as their own records tell.
 
-use super::tools::TaskChange;
+use super::tools::{Intent, TaskChange};
 use super::{notice, speech};
 use crate::agents::reading::{Json, Record, Tape, json, markup};
 use crate::session::recorded_path::file_name;
-use crate::session::{Exit, Text};
+use crate::session::{Change, EventKind, Exit, Text, ToolRole};
 
 /// How the errors start that the client gives instead of running a call.
 const REFUSALS: &[&str] = &[
@@ -33,6 +33,48 @@ pub struct Reply {
     pub exit: Exit,
     pub output: Text,
     pub detail: Option<Box<Detail>>,
+}
+
+impl Reply {
+    /// Whether it bears on its own call alone, and on no task, todo, question or other edit.
+    pub fn stands_alone(&self, intent: &Intent) -> bool {
+        let is_plain = match intent {
+            Intent::None | Intent::Edit(_, None) => true,
+            Intent::Read { path, .. } => task_of_output_file(path).is_none(),
+            _ => false,
+        };
+        is_plain && matches!(self.detail.as_deref(), None | Some(Detail::Created))
+    }
+
+    /// Makes of a call's `event` what it is with this result.
+    pub fn complete(&self, event: &mut EventKind, intent: &Intent) {
+        let output = || self.output.clone();
+        match (intent, event) {
+            (Intent::Edit(path, _), event) if !self.failed => {
+                let is_new = matches!(self.detail.as_deref(), Some(Detail::Created));
+                *event = EventKind::Edit {
+                    path: path.clone(),
+                    change: if is_new { Change::Created } else { Change::Modified },
+                };
+            }
+            (Intent::Read { path, whole }, event) if !self.failed => {
+                *event = EventKind::Read { path: path.clone(), whole: *whole, output: output() };
+            }
+            (_, EventKind::Command(command)) => (command.exit, command.output) = (self.exit, output()),
+            (_, EventKind::Tool(tool)) => {
+                (tool.failed, tool.output) = (self.failed, output());
+                if let ToolRole::Subagent { running, .. } = &mut tool.role {
+                    *running = false;
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The background task whose output the file at `path` holds.
+pub fn task_of_output_file(path: &str) -> Option<&str> {
+    path.strip_suffix(".output")?.rsplit(['/', '\\']).next()
 }
 
 /// What only some results tell.

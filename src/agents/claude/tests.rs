@@ -161,6 +161,27 @@ fn a_subagent_in_the_main_file_gives_only_its_tool_calls() {
 }
 
 #[test]
+fn a_call_reads_the_same_however_far_off_its_result_is_and_however_often_it_was_recorded() {
+    let calls = [
+        ("Bash", json!({"command": "make"}), json!({})),
+        ("Write", json!({"file_path": "/shop/a.py"}), json!({"type": "create"})),
+        ("Edit", json!({"file_path": "/shop/a.py"}), json!("Error")),
+        ("Read", json!({"file_path": "/shop/a.py"}), json!({})),
+    ];
+    for (name, input, facts) in calls {
+        let read = |repeats: usize, others: usize| {
+            let own = vec![call("own", name, input.clone()); repeats];
+            let between = (0..others).map(|number| call(&format!("other{number}"), "Glob", json!({})));
+            let mut session = chain(own.into_iter().chain(between).chain([result("own", "done", facts.clone())]));
+            assert_eq!(session.events.len(), 1 + others);
+            session.events.truncate(1);
+            (outline(&session), outputs(&session))
+        };
+        assert_eq!([read(1, 0), read(2, 0), read(2, 20)], [(); 3].map(|()| read(1, 20)), "{name}");
+    }
+}
+
+#[test]
 fn tasks_follow_their_updates() {
     let create = |id, subject: &str| {
         [call(id, "TaskCreate", json!({"subject": subject})), result(id, &format!("Task #{id} created"), Value::Null)]

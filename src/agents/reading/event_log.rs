@@ -132,28 +132,25 @@ impl EventLog {
         self.events.shrink_to(slots + added);
         self.events.reserve_exact(added);
         let mut events = VecDeque::from(self.events);
-        let mut samples = self.samples.iter_mut().skip_while(|sample| sample.events_before == 0).peekable();
-        let mut todos_changed = None;
-        let mut removed = self.removed.into_iter().peekable();
-        let [mut preceding, mut following] = [self.preceding, self.following].map(|added| added.into_iter().peekable());
-        for index in 0..slots {
-            let slot = Slot(index);
-            let own = events.pop_front().filter(|_| removed.next_if_eq(&slot).is_none());
-            if let Some((_, earlier)) = preceding.next_if(|(next, _)| *next == slot) {
-                events.extend(earlier);
-            }
-            own.into_iter().for_each(|own| events.push_back(own));
-            if let Some((_, later)) = following.next_if(|(next, _)| *next == slot) {
-                events.extend(later);
-            }
-            let done = events.len() - (slots - index - 1);
-            if self.todos_changed == Some(slot) {
-                todos_changed = done.checked_sub(1).map(EventNumber::at);
-            }
-            while let Some(sample) = samples.next_if(|sample| sample.events_before == index + 1) {
-                sample.events_before = done;
-            }
+        let changed = self.removed.iter().chain(self.preceding.keys()).chain(self.following.keys());
+        // After each slot that changed: how many slots have passed, and how many events they gave.
+        let (mut passed, mut counts) = (0, vec![(0, 0)]);
+        for slot in changed.copied().collect::<BTreeSet<_>>() {
+            events.rotate_left(slot.0 - passed);
+            let own = events.pop_front().filter(|_| !self.removed.contains(&slot));
+            let [earlier, later] = [&mut self.preceding, &mut self.following].map(|added| added.remove(&slot));
+            events.extend(earlier.into_iter().flatten().chain(own).chain(later.into_iter().flatten()));
+            passed = slot.0 + 1;
+            counts.push((passed, events.len() - (slots - passed)));
         }
+        events.rotate_left(slots - passed);
+        let events_in = |slots: usize| {
+            let (passed, events) = counts[counts.partition_point(|&(passed, _)| passed <= slots) - 1];
+            events + slots - passed
+        };
+        self.samples.iter_mut().for_each(|sample| sample.events_before = events_in(sample.events_before));
+        let todos_changed =
+            self.todos_changed.and_then(|slot| events_in(slot.0 + 1).checked_sub(1)).map(EventNumber::at);
         let mut events = Vec::from(events);
         make_ids_unique(&mut events);
         Session {

@@ -37,7 +37,8 @@ pub fn without_elements(text: &str, injected: impl Fn(&str) -> bool) -> String {
                 None => unclosed.push(name),
             }
         }
-        let line_end = memchr::memmem::find(rest.as_bytes(), b"\n<").map_or(rest.len(), |newline| newline + 1);
+        let line_end = memchr::memchr_iter(b'<', rest.as_bytes()).find(|&at| rest[..at].ends_with('\n'));
+        let line_end = line_end.unwrap_or(rest.len());
         kept.push_str(&rest[..line_end]);
         rest = &rest[line_end..];
     }
