@@ -1,24 +1,37 @@
 //! A few milliseconds of work on more than one core.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Mutex;
 
 /// Does `own` on this thread while each of `helpers` others does `shared`, as far as the system gives threads.
 fn with_helpers(helpers: usize, shared: &(dyn Fn() + Sync), own: &mut dyn FnMut()) {
+    let panic = Mutex::new(None);
+    // The scope waits for each helper's work. Joining would also wait while the system takes its thread down.
     std::thread::scope(|scope| {
-        let start = |_| {
-            let starters = Core::current();
-            let thread = std::thread::Builder::new().spawn_scoped(scope, move || {
+        for _ in 0..helpers {
+            let (starters, panic) = (Core::current(), &panic);
+            drop(std::thread::Builder::new().spawn_scoped(scope, move || {
                 starters.leave();
-                shared();
-            });
+                if let (Err(cause), Ok(mut panic)) = (catch_unwind(AssertUnwindSafe(shared)), panic.lock()) {
+                    *panic = Some(cause);
+                }
+            }));
             // A thread that was queued on this core has to run before it can leave.
             std::thread::yield_now();
-            thread.ok()
-        };
-        let started: Vec<_> = (0..helpers).filter_map(start).collect();
+        }
         own();
-        started.into_iter().for_each(|helper| helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
     });
+    panic.into_inner().into_iter().flatten().for_each(|cause| resume_unwind(cause));
+}
+
+/// Starts `work` on another core, if the system gives a thread. Nothing waits for it.
+pub fn in_background(work: fn()) {
+    let starters = Core::current();
+    drop(std::thread::Builder::new().spawn(move || {
+        starters.leave();
+        work();
+    }));
+    std::thread::yield_now();
 }
 
 /// In a virtual machine, Linux often queues a new thread behind its starter, and takes milliseconds to move either to an idle core.
@@ -121,6 +134,12 @@ mod tests {
         for threads in 0..5 {
             assert!(super::share(threads, 0..500_u64, || |number| number + 1).into_iter().eq(1..501));
         }
+    }
+
+    #[test]
+    #[should_panic = "the helper's own words"]
+    fn a_helpers_panic_reaches_its_starter() {
+        super::with_helpers(1, &|| panic!("the helper's own words"), &mut || {});
     }
 
     #[cfg(target_os = "linux")]

@@ -2,10 +2,8 @@
 //! query strings and connection strings.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
+use super::keywords::Keyword;
 use super::names::{self, Promise};
 use super::scan::{self, Value, is_blank, is_listed};
 use super::{Kind, Spans, shape, yaml};
@@ -31,15 +29,17 @@ enum Form {
     Loose,
 }
 
-pub fn find(text: &str, spans: &mut Spans) {
-    static KEYWORDS: LazyLock<AhoCorasick> = LazyLock::new(|| scan::keywords(names::KEYWORDS));
+pub fn keywords() -> Vec<(&'static str, usize)> {
+    names::KEYWORDS.into_iter().zip(0..).collect()
+}
+
+pub fn find(text: &str, keywords: Vec<Keyword>, spans: &mut Spans) {
     let mut done = 0;
-    for keyword in KEYWORDS.find_iter(text) {
-        if keyword.start() < done {
+    for Keyword { range: keyword, .. } in keywords {
+        if keyword.start < done {
             continue;
         }
-        let name =
-            scan::backward(text, keyword.start(), scan::is_word)..scan::forward(text, keyword.end(), scan::is_word);
+        let name = scan::backward(text, keyword.start, scan::is_word)..scan::forward(text, keyword.end, scan::is_word);
         done = name.end;
         if name.len() > LONGEST_NAME {
             continue;

@@ -1,10 +1,8 @@
 //! Passwords that only one program's way of taking them gives away, such as `mysql -pPASSWORD`.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
+use super::keywords::Keyword;
 use super::{Kind, Spans, scan, shape};
 use crate::text::byte_runs;
 
@@ -46,18 +44,21 @@ const PROGRAMS: &[(&str, Takes)] = &[
     ("sudo -S|chpasswd|--password-stdin|--with-token|passwd --stdin", Takes::Piped),
 ];
 
-pub fn find(text: &str, spans: &mut Spans) {
-    static NAMES: LazyLock<(AhoCorasick, Vec<Takes>)> = LazyLock::new(|| {
-        let all = || PROGRAMS.iter().flat_map(|&(names, takes)| names.split('|').map(move |name| (name, takes)));
-        (scan::keywords(all().map(|(name, _)| name)), all().map(|(_, takes)| takes).collect())
-    });
-    for name in NAMES.0.find_iter(text) {
-        let continues_word = name.start() > 0 && scan::is_word(text.as_bytes()[name.start() - 1]);
-        let takes = NAMES.1[name.pattern()];
-        let password = match takes {
+pub fn keywords() -> Vec<(&'static str, usize)> {
+    PROGRAMS
+        .iter()
+        .enumerate()
+        .flat_map(|(entry, (names, _))| names.split('|').map(move |name| (name, entry)))
+        .collect()
+}
+
+pub fn find(text: &str, programs: Vec<Keyword>, spans: &mut Spans) {
+    for Keyword { range: name, entry } in programs {
+        let continues_word = name.start > 0 && scan::is_word(text.as_bytes()[name.start - 1]);
+        let password = match PROGRAMS[entry].1 {
             _ if continues_word => None,
-            Takes::Piped => piped(text, name.start()),
-            _ if text[name.end()..].starts_with(' ') => argument(text, name.end(), takes),
+            Takes::Piped => piped(text, name.start),
+            takes if text[name.end..].starts_with(' ') => argument(text, name.end, takes),
             _ => None,
         };
         let is_secret = |range: &Range<usize>| range.len() >= 3 && !shape::is_stand_in(&text[range.clone()]);

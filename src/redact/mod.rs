@@ -10,6 +10,7 @@
 mod assignments;
 mod commands;
 mod key_blocks;
+mod keywords;
 mod library;
 mod logins;
 mod names;
@@ -28,9 +29,11 @@ mod yaml;
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use regex::Regex;
 
+use self::keywords::Keywords;
 use crate::error::{Error, Result};
 use crate::settings::Settings;
 use crate::sorting;
@@ -43,6 +46,14 @@ pub const MARGIN: usize = scan::LONGEST_VALUE;
 
 /// Hiding a value changes its neighbours' context, so the result is checked again, this often at most.
 const MOST_PASSES: usize = 4;
+
+static KEYWORDS: LazyLock<Keywords<3>> =
+    LazyLock::new(|| Keywords::new([assignments::keywords(), commands::keywords(), sentences::keywords()]));
+
+/// Builds now what the first redaction would.
+pub fn prepare() {
+    LazyLock::force(&KEYWORDS);
+}
 
 /// What a hidden value was. Where two rules find the same value, the earlier kind names it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -158,16 +169,17 @@ impl Redactor {
         let placeholders = view::placeholders(text);
         let view = view::of(text, &placeholders);
         let mut spans = Spans::new();
+        let [names, programs, topics] = KEYWORDS.in_text(&view);
+        assignments::find(&view, names, &mut spans);
+        commands::find(&view, programs, &mut spans);
+        sentences::find(&view, topics, &mut spans);
         for find in [
             key_blocks::find,
             vendors::find,
-            assignments::find,
             urls::find,
-            commands::find,
             logins::find,
             wallets::find,
             yaml::find_kubernetes_secrets,
-            sentences::find,
             personal::find,
         ] {
             find(&view, &mut spans);

@@ -2,20 +2,8 @@
 
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
-
 /// The longest value that is known by its context alone.
 pub const LONGEST_VALUE: usize = 8192;
-
-/// Finds any of `words`, in any ASCII case.
-pub fn keywords(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> AhoCorasick {
-    AhoCorasick::builder()
-        .ascii_case_insensitive(true)
-        .match_kind(MatchKind::LeftmostLongest)
-        .kind(Some(AhoCorasickKind::DFA))
-        .build(words)
-        .expect("a short, fixed list of words")
-}
 
 /// The end of the bytes from `at` on that pass `test`.
 pub fn forward(text: &str, at: usize, test: impl Fn(u8) -> bool) -> usize {

@@ -4,10 +4,8 @@
 //! look like no word, for "the password is hashed" is built the same way.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
+use super::keywords::Keyword;
 use super::scan::{self, Value, is_listed};
 use super::{Kind, Spans, names, shape};
 
@@ -45,24 +43,28 @@ const TIGHT_LINKS: [char; 15] = ['是', '为', '為', '成', 'は', 'を', '는'
 const MOST_WORDS: usize = 9;
 const LONGEST_SENTENCE: usize = 320;
 
-pub fn find(text: &str, spans: &mut Spans) {
-    static ALL: LazyLock<(AhoCorasick, Vec<Topic>)> = LazyLock::new(|| {
-        let all = || KEYWORDS.iter().flat_map(|&(words, topic)| words.split(',').map(move |word| (word, topic)));
-        (scan::keywords(all().map(|(word, _)| word)), all().map(|(_, topic)| topic).collect())
-    });
-    for found in ALL.0.find_iter(text) {
-        let Some(end) = keyword_end(text, found.range()) else { continue };
+pub fn keywords() -> Vec<(&'static str, usize)> {
+    KEYWORDS
+        .iter()
+        .enumerate()
+        .flat_map(|(entry, (words, _))| words.split(',').map(move |word| (word, entry)))
+        .collect()
+}
+
+pub fn find(text: &str, keywords: Vec<Keyword>, spans: &mut Spans) {
+    for Keyword { range: found, entry } in keywords {
+        let Some(end) = keyword_end(text, found.clone()) else { continue };
         let sentence = scan::line_after(text, end, LONGEST_SENTENCE);
-        let keyword = &text[found.range()];
-        let (value, kind) = match ALL.1[found.pattern()] {
+        let keyword = &text[found.clone()];
+        let (value, kind) = match KEYWORDS[entry].1 {
             Topic::Password => (password(keyword, sentence), Kind::Password),
             Topic::MaybePassword => (maybe_password(keyword, sentence), Kind::Password),
-            Topic::Key => (key(text, found.range(), sentence), Kind::Secret),
+            Topic::Key => (key(text, found.clone(), sentence), Kind::Secret),
             Topic::Login => (login(sentence), Kind::Password),
         };
         spans.extend(value.map(|value| (end + value.start..end + value.end, kind)));
         if keyword.eq_ignore_ascii_case("password") {
-            spans.extend(password_before(text, found.start()).map(|value| (value, Kind::Password)));
+            spans.extend(password_before(text, found.start).map(|value| (value, Kind::Password)));
         }
     }
 }

@@ -1,6 +1,7 @@
 //! The keys and recovery phrases of cryptocurrency wallets.
 
 use std::collections::BTreeSet;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use bip39::Language;
@@ -19,19 +20,42 @@ const PHRASE_WORDS: &str = "mnemonic seed phrase recovery";
 /// Hardly a sentence of twelve words lacks these, and no phrase has them.
 const PROSE_WORDS: &str = "the and for with not are from was its has";
 const SHORTEST_PHRASE: usize = 12;
+const WORD_LENGTHS: Range<usize> = 3..9;
 
 pub fn find(text: &str, spans: &mut Spans) {
-    let mut words: Vec<Range<usize>> = Vec::new();
+    // Few stretches of prose have twelve words in a row of a phrase's lengths, and counting them needs no branch.
+    let (mut stretch_start, mut fitting_words) = (0, 0);
     for run in byte_runs(text, |byte| byte.is_ascii_alphanumeric()) {
-        let word = &text[run.clone()];
-        if word.len() > 50 && is_key(text, &run) {
+        if run.len() > 50 && is_key(text, &run) {
             spans.push((run.clone(), Kind::PrivateKey));
         }
-        // The words of a phrase may be numbered.
-        if word.len() <= 2 && word.as_bytes()[0].is_ascii_digit() {
-            continue;
+        let fits = WORD_LENGTHS.contains(&run.len());
+        let ends_stretch = !fits & !is_numbering(text, &run);
+        if select_unpredictable(ends_stretch, fitting_words, 0) >= SHORTEST_PHRASE {
+            find_in_stretch(text, stretch_start..run.start, spans);
         }
-        let could_belong = (3..=8).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_alphabetic());
+        (stretch_start, fitting_words) =
+            select_unpredictable(ends_stretch, (run.end, 0), (stretch_start, fitting_words + usize::from(fits)));
+    }
+    if fitting_words >= SHORTEST_PHRASE {
+        find_in_stretch(text, stretch_start..text.len(), spans);
+    }
+    let arrays = memchr::memchr_iter(b'[', text.as_bytes()).filter_map(|at| byte_array(text, at));
+    spans.extend(arrays.map(|range| (range, Kind::PrivateKey)));
+}
+
+/// The words of a phrase may be numbered.
+#[inline]
+fn is_numbering(text: &str, run: &Range<usize>) -> bool {
+    (run.len() <= 2) & text.as_bytes()[run.start].is_ascii_digit()
+}
+
+fn find_in_stretch(text: &str, stretch: Range<usize>, spans: &mut Spans) {
+    let mut words: Vec<Range<usize>> = Vec::new();
+    let runs = byte_runs(&text[stretch.clone()], |byte| byte.is_ascii_alphanumeric());
+    for run in runs.map(|run| stretch.start + run.start..stretch.start + run.end).filter(|run| !is_numbering(text, run))
+    {
+        let could_belong = text[run.clone()].bytes().all(|byte| byte.is_ascii_alphabetic());
         if !could_belong || words.last().is_some_and(|last| !is_gap(&text[last.end..run.start])) {
             find_phrases(text, &words, spans);
             words.clear();
@@ -39,8 +63,6 @@ pub fn find(text: &str, spans: &mut Spans) {
         words.extend(could_belong.then_some(run));
     }
     find_phrases(text, &words, spans);
-    let arrays = memchr::memchr_iter(b'[', text.as_bytes()).filter_map(|at| byte_array(text, at));
-    spans.extend(arrays.map(|range| (range, Kind::PrivateKey)));
 }
 
 fn is_key(text: &str, run: &Range<usize>) -> bool {

@@ -13,3 +13,10 @@ pub mod tokens;
 pub mod words;
 
 pub use byte_runs::byte_runs;
+
+/// Builds now the tables that the first text in the Latin alphabet would.
+pub fn prepare() {
+    for sentence in sentences::sentences("Read the lists. ") {
+        drop((cues::Cues::of(sentence), words::stem_hashes(sentence)));
+    }
+}

@@ -13,7 +13,7 @@ use super::byte_runs;
 use super::words::{is_unspaced, normalised};
 
 /// Few texts have more, and growing the list is slow.
-const BYTES_PER_CUE: usize = 6;
+const BYTES_PER_CUE: usize = 3;
 
 /// The cues of a text.
 #[derive(Debug, Clone)]
@@ -21,7 +21,7 @@ pub struct Cues {
     /// The text, normalised.
     pub words: String,
     /// Each with its place in `words`, in order.
-    found: Vec<(Cue, Range<usize>)>,
+    found: Vec<(Cue, Range<u32>)>,
     /// A bit for each kind among those.
     kinds: u128,
 }
@@ -43,7 +43,8 @@ impl Cues {
                 if opens && phrase.cue == Cue::Filler {
                     opening = opening.max(place.end);
                 }
-                if phrase.is_exception { &mut exceptions } else { &mut found }.push((phrase.cue, place));
+                if phrase.is_exception { &mut exceptions } else { &mut found }
+                    .push((phrase.cue, place.start as u32..place.end as u32));
             });
             // The number of a list's item is a filler too.
             if opens && character.is_ascii_digit() {
@@ -62,11 +63,13 @@ impl Cues {
                 }
             }
         }
-        found.retain(|(cue, place)| {
-            !exceptions
-                .iter()
-                .any(|(kind, around)| kind == cue && around.start <= place.start && place.end <= around.end)
-        });
+        if !exceptions.is_empty() {
+            found.retain(|(cue, place)| {
+                !exceptions
+                    .iter()
+                    .any(|(kind, around)| kind == cue && around.start <= place.start && place.end <= around.end)
+            });
+        }
         Self { words, kinds: found.iter().fold(0, |kinds, (cue, _)| kinds | 1 << *cue as u8), found }
     }
 
@@ -106,8 +109,8 @@ impl Cues {
     pub fn without_any(&self, cues: &[Cue]) -> String {
         let (mut kept, mut from) = (String::new(), 0);
         for (_, place) in self.found.iter().filter(|(kind, _)| cues.contains(kind)) {
-            kept.extend([&self.words[from..place.start.max(from)], " "]);
-            from = from.max(place.end);
+            kept.extend([&self.words[from..from.max(place.start as usize)], " "]);
+            from = from.max(place.end as usize);
         }
         normalised(&(kept + &self.words[from..]))
     }
@@ -118,6 +121,7 @@ impl Cues {
 
     /// Where each `cue` stands in `words`.
     pub fn places(&self, cue: Cue) -> impl Iterator<Item = Range<usize>> {
-        self.found.iter().filter(move |(kind, _)| *kind == cue).map(|(_, place)| place.clone())
+        let found = if self.has(cue) { &self.found[..] } else { &[] };
+        found.iter().filter(move |(kind, _)| *kind == cue).map(|(_, place)| place.start as usize..place.end as usize)
     }
 }

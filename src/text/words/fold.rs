@@ -28,43 +28,42 @@ const MARKED: &[(char, &str)] = &[
     ('ω', "ώ"),
 ];
 
+/// What an apostrophe or a separate accent folds to: it is left out, and its word goes on.
+const NOTHING: u8 = 0;
+const FOLDED_ASCII: [u8; 128] = {
+    let (mut table, mut byte) = ([b' '; 128], 0_u8);
+    while byte < 128 {
+        if byte.is_ascii_alphanumeric() {
+            table[byte as usize] = byte.to_ascii_lowercase();
+        }
+        byte += 1;
+    }
+    table[b'\'' as usize] = NOTHING;
+    table
+};
+
 /// The words of `text`, folded, with one space between them. Punctuation, emphasis and apostrophes do not count.
 pub fn normalised(text: &str) -> String {
-    if !text.is_ascii() {
-        let mut words = String::with_capacity(text.len());
-        push_normalised(&mut words, text);
-        return words;
-    }
-    // The same without a branch, which would be mispredicted at both ends of every word.
-    let (mut words, mut length, mut after_gap) = (vec![0; text.len()], 0, true);
-    for byte in text.bytes() {
-        let (is_letter, is_apostrophe) = (byte.is_ascii_alphanumeric(), byte == b'\'');
-        words[length] = std::hint::select_unpredictable(is_letter, byte | 0x20, b' ');
-        length += usize::from(is_letter | !(after_gap | is_apostrophe));
-        after_gap = !is_letter & (after_gap | !is_apostrophe);
-    }
-    words.truncate(length.saturating_sub(usize::from(after_gap)));
-    String::from_utf8(words).unwrap_or_default()
-}
-
-pub fn push_normalised(words: &mut String, text: &str) {
-    let (start, mut after_gap) = (words.len(), false);
+    // A small letter can take three bytes where its capital takes two.
+    let mut room = vec![0; text.len() + text.len() / 2 + 1];
+    let (words, mut length, mut last) = (&mut room[..], 0, b' ');
+    // Without a branch, which would be mispredicted at both ends of every word.
+    let mut push = |byte: u8| {
+        words[length] = byte;
+        length += usize::from((byte != NOTHING) & ((byte != b' ') | (last != b' ')));
+        last = std::hint::select_unpredictable(byte == NOTHING, last, byte);
+    };
     for character in text.chars() {
-        let letter = match character {
-            'a'..='z' | '0'..='9' => character,
-            '\'' | '’' | 'ʼ' | '\u{300}'..='\u{36F}' => continue,
+        match character {
+            '\0'..='\x7F' => push(FOLDED_ASCII[character as usize]),
+            '’' | 'ʼ' | '\u{300}'..='\u{36F}' => {}
             // `ℹ` is the one emoji that Unicode counts as a letter.
-            _ if character == ' ' || !character.is_alphanumeric() || character == 'ℹ' => {
-                after_gap = true;
-                continue;
-            }
-            _ => folded(character),
-        };
-        if std::mem::take(&mut after_gap) && words.len() > start {
-            words.push(' ');
+            _ if !character.is_alphanumeric() || character == 'ℹ' => push(b' '),
+            _ => folded(character).encode_utf8(&mut [0; 4]).bytes().for_each(&mut push),
         }
-        words.push(letter);
     }
+    room.truncate(length.saturating_sub(usize::from(last == b' ')));
+    String::from_utf8(room).unwrap_or_default()
 }
 
 /// Replaces the content of `buffer` with `word`, folded and without its joiners.

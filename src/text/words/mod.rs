@@ -8,7 +8,6 @@ use std::collections::HashSet;
 use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
-pub(super) use fold::push_normalised;
 pub use fold::{marked, normalised};
 use foldhash::fast::FixedState;
 use split::{Run, Script};

@@ -10,13 +10,13 @@ use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Once};
 
 use super::json::{self, Json, Tape};
 use crate::error::{Error, OrError, Result};
 use crate::files::{self, Limit};
-use crate::platform;
 use crate::session::{Fetch, Text};
+use crate::{platform, redact, text};
 
 const MAX_LINE: usize = 64 << 20;
 /// Small enough to stay in a core's cache between being read and being parsed.
@@ -142,9 +142,6 @@ impl JsonLines {
             ..2 => 1,
             parts => std::thread::available_parallelism().map_or(1, usize::from).min(parts).min(MAX_THREADS),
         };
-        if threads > 1 {
-            platform::reuse_large_blocks();
-        }
         let fold = &fold;
         let parts = platform::share(threads, (0..self.length).step_by(PART as usize), || {
             let (lines, mut buffer, mut tape) = (self.for_one_thread(), vec![0; BLOCK], Tape::default());
@@ -158,6 +155,9 @@ impl JsonLines {
                 (part, skipped)
             }
         });
+        if threads > 1 {
+            prepare_tables();
+        }
         let (mut folded, mut skipped) = (Vec::with_capacity(parts.len()), 0);
         for (part, skipped_there) in parts {
             skipped += skipped_there?;
@@ -322,6 +322,17 @@ impl JsonLines {
         }
         Ok(filled)
     }
+}
+
+/// A reader joins its parts on one core. Another builds meanwhile what nearly every use of a session goes on to need.
+fn prepare_tables() {
+    static BEGUN: Once = Once::new();
+    BEGUN.call_once(|| {
+        platform::in_background(|| {
+            text::prepare();
+            redact::prepare();
+        });
+    });
 }
 
 /// At most `count` bytes from the start of a transcript, unpacked and without a byte order mark.
