@@ -51,5 +51,6 @@ pub mod internals {
 }
 
 pub fn main() -> std::process::ExitCode {
+    platform::configure_allocator();
     cli::main(settings::Environment::of_process())
 }

@@ -19,7 +19,7 @@ use crate::select;
 use crate::session::{EventKind, EventNumber, Session, Todo};
 use crate::settings::Context;
 use crate::text::prose;
-use crate::timeline::{Passage, Timeline, Title};
+use crate::timeline::{Passage, Role, Timeline, Title};
 
 pub struct Material<'a> {
     pub context: &'a Context,
@@ -31,6 +31,7 @@ pub struct Material<'a> {
     /// The session's todos, less those that a fork took over.
     pub todos: Vec<&'a Todo>,
     latest_checks: OnceCell<Vec<CheckRun>>,
+    title: OnceCell<Option<Title>>,
     later_edits: LaterEdits,
     redactor: Redactor,
 }
@@ -40,12 +41,16 @@ impl<'a> Material<'a> {
         static NO_SESSION: LazyLock<Session> = LazyLock::new(Session::default);
         let session = transcript.map_or_else(|| &*NO_SESSION, |transcript| &transcript.session);
         let checked = || Ledger::of(session, &context.settings);
-        let told = || {
-            let timeline = Timeline::of(session);
+        let told = || -> Result<_> {
+            let (timeline, activity) = (Timeline::of(session), Activity::of(session));
+            let redactor = super::secret_answers::redactor_for(&context.settings, [session])?;
             timeline.pieces();
-            (timeline, Activity::of(session), super::secret_answers::redactor_for(&context.settings, [session]))
+            // The ledger takes longer, so this costs no time.
+            let title = timeline.title(&activity, &|text| redactor.clean(text));
+            Ok((timeline, activity, redactor, title))
         };
-        let (ledger, (timeline, activity, redactor)) = platform::side_by_side(checked, told);
+        let (ledger, told) = platform::side_by_side(checked, told);
+        let (timeline, activity, redactor, title) = told?;
         Ok(Self {
             context,
             session,
@@ -56,8 +61,15 @@ impl<'a> Material<'a> {
             todos: session.todos.iter().collect(),
             latest_checks: OnceCell::new(),
             later_edits: LaterEdits::default(),
-            redactor: redactor?,
+            title: title.into(),
+            redactor,
         })
+    }
+
+    /// Gives the message at `event` another role, as when a fork took it over.
+    pub fn recast(&mut self, event: EventNumber, role: Role) {
+        self.timeline.recast(event, role);
+        self.title.take();
     }
 
     /// Those of the ledger.
@@ -89,7 +101,7 @@ impl<'a> Material<'a> {
     }
 
     pub fn title(&self) -> Option<Title> {
-        self.timeline.title(&self.activity, &|text| self.clean(text))
+        self.title.get_or_init(|| self.timeline.title(&self.activity, &|text| self.clean(text))).clone()
     }
 
     pub fn passages(&self, wanted: impl Fn(EventNumber) -> bool + Sync) -> Vec<Passage> {

@@ -118,9 +118,7 @@ impl<'a> SideTasks<'a> {
     pub fn set_aside(&self, material: &mut Material) {
         material.todos.retain(|todo| todo.done || !self.took_over(&todo.text));
         for fork in &self.forks {
-            fork.requests_in(&material.timeline)
-                .into_iter()
-                .for_each(|event| material.timeline.recast(event, Role::Forked));
+            fork.requests_in(&material.timeline).into_iter().for_each(|event| material.recast(event, Role::Forked));
         }
     }
 

@@ -15,9 +15,9 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::path::Path;
 
-pub use memory::reuse_large_blocks;
+pub use memory::configure_allocator;
 pub use system::{System, VERBATIM};
-pub use threads::{share, share_after, side_by_side};
+pub use threads::{in_background, share, share_after, side_by_side};
 
 /// Reads at `offset` without a shared cursor, so that threads can read one file at once.
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {

@@ -174,6 +174,8 @@ struct Terms {
     by_passage: Vec<Vec<usize>>,
     /// By term.
     weights: Vec<f32>,
+    /// What is left of each weight after the times that it was told.
+    gains: Vec<f32>,
     is_persons: Vec<bool>,
     /// The first and the last passage that hold it.
     spans: Vec<(usize, usize)>,
@@ -215,10 +217,12 @@ impl Terms {
             by_passage.push(own);
         }
         let weight = |spread: &Spread| (passages.len() as f32 / spread.passages).ln_1p() * (1.0 + spread.messages.ln());
+        let weights: Vec<_> = spreads.iter().map(weight).collect();
         Self {
             numbers,
             by_passage,
-            weights: spreads.iter().map(weight).collect(),
+            gains: weights.clone(),
+            weights,
             is_persons: spreads.iter().map(|spread| spread.is_persons).collect(),
             spans: spreads.iter().map(|spread| spread.span).collect(),
             times_told: vec![0; spreads.len()],
@@ -227,8 +231,8 @@ impl Terms {
     }
 
     fn tell_text(&mut self, text: &str) {
-        for term in words::stem_hashes(text).iter().filter_map(|stem| self.numbers.get(stem)) {
-            self.times_told[*term] = 1;
+        for &term in words::stem_hashes(text).iter().filter_map(|stem| self.numbers.get(stem)) {
+            (self.times_told[term], self.gains[term]) = (1, self.weights[term] * RETOLD);
         }
     }
 
@@ -238,16 +242,14 @@ impl Terms {
 
     fn tell(&mut self, passage: usize, message: EventNumber) {
         *self.quoted.entry(message).or_default() += 1;
-        self.by_passage[passage]
-            .iter()
-            .for_each(|&term| self.times_told[term] = self.times_told[term].saturating_add(1));
+        for &term in &self.by_passage[passage] {
+            self.times_told[term] = self.times_told[term].saturating_add(1);
+            self.gains[term] = self.weights[term] * RETOLD.powi(self.times_told[term].into());
+        }
     }
 
     fn gain(&self, passage: usize) -> f32 {
-        self.by_passage[passage]
-            .iter()
-            .map(|&term| self.weights[term] * RETOLD.powi(self.times_told[term].into()))
-            .sum()
+        self.by_passage[passage].iter().map(|&term| self.gains[term]).sum()
     }
 
     fn novelty(&self, passage: usize) -> f32 {

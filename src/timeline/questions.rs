@@ -75,16 +75,23 @@ pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: C
         let meaning = meaning.as_deref().map(|it| format!(" … {}", prose::shorten(&short(it), OPTION_CHARACTERS)));
         return Some(short(question) + &meaning.unwrap_or_default());
     }
-    let is_short_answer = is_short_answer(answer);
+    let EventKind::Reply(reply) = &before.last()?.kind else { return None };
     let labels = chosen_labels(answer);
     let is_verdict = || answer.len() < LONGEST_VERDICT && Cues::of(answer).opens_with(Cue::Verdict);
-    let is_answer = !labels.is_empty() || is_short_answer || is_verdict();
-    let EventKind::Reply(reply) = &before.last().filter(|_| is_answer)?.kind else {
+    if labels.is_empty() && !is_short_answer(answer) && !is_verdict() {
         return None;
-    };
+    }
     let reply = reply.load();
     let ending = &reply[reply.floor_char_boundary(reply.len().saturating_sub(ASKING_BYTES))..];
-    let reply = (!labels.is_empty() || ending.contains(['?', '？'])).then(|| clean(&reply))?;
+    let said = Cues::of(answer);
+    let assents = [Cue::Nudge, Cue::FollowUp].iter().any(|cue| said.opens_with(*cue));
+    let repeats = |text: &str| {
+        let asked = words::normalised(text);
+        !said.words.is_empty() && said.words.split(' ').all(|word| asked.split(' ').any(|it| it == word))
+    };
+    // Finding the question costs far more than this look at the text that holds it.
+    let may_agree = || ending.contains(['?', '？']) && (assents || repeats(ending));
+    let reply = (!labels.is_empty() || may_agree()).then(|| clean(&reply))?;
     let chosen_in = |reply: &str| options_in(reply, answer, &labels);
     // People work through a long list over several turns.
     let mut earlier = before.iter().rev().skip(1).take(SEARCHED_EVENTS).filter_map(|event| match &event.kind {
@@ -94,13 +101,8 @@ pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: C
     let options = if labels.is_empty() { None } else { chosen_in(&reply) };
     let is_from_last_reply = options.is_some();
     let options = options.or_else(|| earlier.next()).unwrap_or_default();
-    let agrees = |question: &String| {
-        let (said, asked) = (Cues::of(answer), words::normalised(question));
-        let repeats_it =
-            !said.words.is_empty() && said.words.split(' ').all(|word| asked.split(' ').any(|it| it == word));
-        repeats_it || [Cue::Nudge, Cue::FollowUp].iter().any(|cue| said.opens_with(*cue))
-    };
-    let question = closing_question(&reply).map(|asked| asked.question).filter(|it| is_from_last_reply || agrees(it));
+    let question = closing_question(&reply).map(|asked| asked.question);
+    let question = question.filter(|it| is_from_last_reply || assents || repeats(it));
     let question =
         question.filter(|it| options.is_empty() || is_from_last_reply && it.len() < 80 && !options.contains(it));
     let characters = if options.len() > 1 { OPTION_CHARACTERS } else { QUESTION_CHARACTERS };

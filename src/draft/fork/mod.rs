@@ -41,7 +41,7 @@ pub fn compose(
 ) -> Result<(Draft, Vec<String>)> {
     let mut material = Material::new(context, transcript)?;
     if options.review {
-        review::set_aside_request(&mut material.timeline);
+        review::set_aside_request(&mut material);
     }
     let focus = brief.focus.as_deref().map(|focus| prose::one_line(&material.clean(focus))).filter(|it| !it.is_empty());
     if focus.is_none() && !options.review {

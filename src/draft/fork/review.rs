@@ -14,7 +14,7 @@ use crate::render;
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::timeline::handoff_talk::asks_for_fork;
-use crate::timeline::{Role, Timeline, plain_sentences};
+use crate::timeline::{Role, plain_sentences};
 
 const STANCE: &str = "You did not write this change. Assume that it is wrong, and look for the input or the requirement \
     that shows it. Report what you find, and change nothing.";
@@ -33,12 +33,14 @@ const RECENT_REQUESTS: usize = 3;
 const MOST_CLAIMS: usize = 10;
 
 /// The request for this review is no part of the work under review.
-pub fn set_aside_request(timeline: &mut Timeline) {
+pub fn set_aside_request(material: &mut Material) {
+    let timeline = &mut material.timeline;
     if let [_, .., last] = &timeline.messages[..]
         && (asks_for_fork(&last.text) || last.text.len() < 120 && Cues::of(&last.text).has(Cue::Review))
     {
-        timeline.work_end = timeline.work_end.min(last.event.index());
-        timeline.recast(last.event, Role::AboutHandoff);
+        let request = last.event;
+        timeline.work_end = timeline.work_end.min(request.index());
+        material.recast(request, Role::AboutHandoff);
     }
 }
 

@@ -25,6 +25,7 @@ const FEW_REQUESTS: usize = 4;
 const CLOSE: f32 = 1.2;
 const LATEST_EDITS: usize = 24;
 
+#[derive(Clone)]
 pub struct Title {
     pub text: String,
     /// Where the session worded it so.
