@@ -101,7 +101,9 @@ impl Timeline<'_> {
             }
         });
         sorting::by_key(&mut found, |passages| passages.first().map(|first| first.event));
-        (other_result, found.into_iter().flatten().collect())
+        let mut passages = Vec::with_capacity(found.iter().map(Vec::len).sum());
+        found.into_iter().for_each(|of_text| passages.extend(of_text));
+        (other_result, passages)
     }
 
     /// The latest first, each loaded when its turn comes.

@@ -107,7 +107,10 @@ impl Cues {
     }
 
     pub fn without_any(&self, cues: &[Cue]) -> String {
-        let (mut kept, mut from) = (String::new(), 0);
+        if !cues.iter().any(|cue| self.has(*cue)) {
+            return self.words.clone();
+        }
+        let (mut kept, mut from) = (String::with_capacity(self.words.len()), 0);
         for (_, place) in self.found.iter().filter(|(kind, _)| cues.contains(kind)) {
             kept.extend([&self.words[from..from.max(place.start as usize)], " "]);
             from = from.max(place.end as usize);
