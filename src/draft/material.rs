@@ -45,7 +45,7 @@ impl<'a> Material<'a> {
             let (timeline, activity) = (Timeline::of(session), Activity::of(session));
             let redactor = super::secret_answers::redactor_for(&context.settings, [session])?;
             timeline.pieces();
-            // The ledger takes longer, so this costs no time.
+            // The ledger mostly takes longer, which leaves this thread the time.
             let title = timeline.title(&activity, &|text| redactor.clean(text));
             Ok((timeline, activity, redactor, title))
         };

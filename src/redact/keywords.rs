@@ -1,11 +1,8 @@
 //! The words at which rules start to look, found for several families of rules in one pass.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
-
-use crate::sorting;
 
 pub struct Keyword {
     pub range: Range<usize>,
@@ -33,13 +30,15 @@ impl<const FAMILIES: usize> Keywords<FAMILIES> {
 
     /// Those of each family, in any ASCII case and in order. Of two that overlap, the earlier or else the longer counts.
     pub fn in_text(&self, text: &str) -> [Vec<Keyword>; FAMILIES] {
-        let mut all: Vec<_> = self.automaton.find_overlapping_iter(text).collect();
-        sorting::by_key(&mut all, |found| (found.start(), Reverse(found.end())));
         let mut by_family = [const { Vec::<Keyword>::new() }; FAMILIES];
-        for found in all {
+        // They come in the order of their ends, so each covers those before it that start no earlier.
+        for found in self.automaton.find_overlapping_iter(text) {
             let (family, entry) = self.owners[found.pattern()];
-            if by_family[family].last().is_none_or(|last| last.range.end <= found.start()) {
-                by_family[family].push(Keyword { range: found.range(), entry });
+            let kept = &mut by_family[family];
+            let earlier = kept.iter().rposition(|it| it.range.start < found.start());
+            if earlier.is_none_or(|earlier| kept[earlier].range.end <= found.start()) {
+                kept.truncate(earlier.map_or(0, |earlier| earlier + 1));
+                kept.push(Keyword { range: found.range(), entry });
             }
         }
         by_family

@@ -90,7 +90,12 @@ pub fn answered_by(answer: &str, occasion: &Occasion, before: &[Event], clean: C
         !said.words.is_empty() && said.words.split(' ').all(|word| asked.split(' ').any(|it| it == word))
     };
     // Finding the question costs far more than this look at the text that holds it.
-    let may_agree = || ending.contains(['?', '？']) && (assents || repeats(ending));
+    let may_repeat = || {
+        // Emphasis can split a word, and an entity can spell one.
+        let letters = words::normalised(ending).replace(' ', "");
+        ending.contains('&') || said.words.split(' ').all(|word| letters.contains(word))
+    };
+    let may_agree = || ending.contains(['?', '？']) && (assents || may_repeat());
     let reply = (!labels.is_empty() || may_agree()).then(|| clean(&reply))?;
     let chosen_in = |reply: &str| options_in(reply, answer, &labels);
     // People work through a long list over several turns.
@@ -276,6 +281,16 @@ mod tests {
                 closing_question(reply),
                 Some(Asked { question: "Which next?".into(), options: options.clone() })
             );
+        }
+    }
+
+    #[test]
+    fn a_word_of_the_question_answers_it_however_it_was_written() {
+        for (reply, answer) in
+            [("**S**quash or **r**ebase?", "squash"), ("Use caf&eacute;?", "café"), ("Tabs?", "spaces")]
+        {
+            let before = [Event::unrecorded(EventKind::Reply(reply.into()))];
+            assert_eq!(answered_by(answer, &Occasion::Prompt, &before, &str::to_owned).is_some(), answer != "spaces");
         }
     }
 

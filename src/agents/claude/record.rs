@@ -1,4 +1,4 @@
-//! From one record to the facts that it holds, without knowing any other record.
+//! From one record to the facts that it holds. Of other records, only the last few are looked at.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -16,8 +16,7 @@ use super::{kinds, notice};
 use crate::agents::reading::{Json, Message, Record, api_failure, json, message};
 use crate::session::{Command, EventKind, Exit, Occasion, Stop, Text};
 
-/// Few parts have more. Room that stays unused costs nothing, while growing copies.
-const USUAL_ENTRIES: usize = 512;
+const USUAL_ENTRIES: usize = 128;
 /// A result is joined to its call among this many of the latest entries.
 const NEARBY_ENTRIES: usize = 8;
 
@@ -49,6 +48,8 @@ pub enum Fact {
 pub struct Entry {
     /// The index of its record in [`Part::nodes`].
     pub node: u32,
+    /// That of the record with the result of a [`Fact::Completed`], else the same.
+    pub last_node: u32,
     /// The call's id for a call or its result, else the record's. Empty where no event can come of it.
     pub id: Box<str>,
     pub time: Option<Timestamp>,
@@ -69,6 +70,8 @@ pub struct Part {
     pub unknown_records: usize,
     /// Shared by the commands that ran there.
     last_cwd: Option<Arc<str>>,
+    /// Whether a call's result came after the last context size.
+    is_context_final: bool,
 }
 
 /// What the first record with a folder says about the session.
@@ -196,7 +199,8 @@ impl<'r> Reader<'_, 'r> {
             let entries = &mut self.part.entries;
             let is_earlier =
                 |entry: &Entry| matches!(entry.fact, Fact::Context { reply: earlier, .. } if earlier == reply);
-            if let Some(earlier) = entries.iter().rev().take(2).position(is_earlier).filter(|_| reply.is_some()) {
+            let may_replace = !std::mem::take(&mut self.part.is_context_final) && reply.is_some();
+            if let Some(earlier) = entries.iter().rev().take(2).position(is_earlier).filter(|_| may_replace) {
                 entries.remove(entries.len() - 1 - earlier);
             }
             self.emit("", Fact::Context { reply, tokens });
@@ -234,19 +238,17 @@ impl<'r> Reader<'_, 'r> {
 
     /// Takes in the `reply` to the call with this `id`.
     fn result(&mut self, id: Json<'r>, reply: Reply) {
-        let (key, node) = (Key::of(id.undecoded()), self.part.nodes.len() as u32);
-        let mut nearby = self.part.entries.iter_mut().rev().take(NEARBY_ENTRIES);
-        let of_call = nearby.find(|entry| {
-            matches!(entry.fact, Fact::Call(own, _) | Fact::Reply(own, _) | Fact::Completed(own, _) if own == key)
-        });
-        if let Some(entry) = of_call.filter(|_| key.is_some())
-            && matches!(&entry.fact, Fact::Call(_, call) if reply.stands_alone(&call.intent))
-            && let Fact::Call(_, mut call) = std::mem::replace(&mut entry.fact, Fact::LedOn)
+        let (key, last_node) = (Key::of(id.undecoded()), self.part.nodes.len() as u32);
+        self.part.is_context_final = true;
+        let entries = &mut self.part.entries;
+        let has_key = |&place: &usize| matches!(entries[place].fact, Fact::Call(own, _) | Fact::Reply(own, _) | Fact::Completed(own, _) if own == key);
+        if let Some(place) = (0..entries.len()).rev().take(NEARBY_ENTRIES).find(has_key).filter(|_| key.is_some())
+            && matches!(&entries[place].fact, Fact::Call(_, call) if reply.stands_alone(&call.intent))
+            && let Entry { fact: Fact::Call(_, mut call), id, time, node, in_subagent, .. } = entries.remove(place)
         {
             reply.complete(&mut call.kind, &call.intent);
-            // It keeps the call's place. It is live if the result is, since the call's record may be a repeat.
-            (entry.node, entry.time) = (node, self.envelope.time.time().or(entry.time));
-            entry.fact = Fact::Completed(key, call.kind);
+            let (time, fact) = (self.envelope.time.time().or(time), Fact::Completed(key, call.kind));
+            entries.insert(place, Entry { node, last_node, id, time, in_subagent, fact });
             self.has_facts = true;
         } else {
             self.emit(if reply.detail.is_some() { id.tag() } else { "" }, Fact::Reply(key, reply));
@@ -363,7 +365,7 @@ impl<'r> Reader<'_, 'r> {
             self.part.entries.reserve(USUAL_ENTRIES);
         }
         self.has_facts = true;
-        self.part.entries.push(Entry { node, id: id.into(), time, in_subagent, fact });
+        self.part.entries.push(Entry { node, last_node: node, id: id.into(), time, in_subagent, fact });
     }
 }
 

@@ -9,11 +9,11 @@ use super::branch::{self, Key};
 use super::labels::Labels;
 use super::queue::Queue;
 use super::record::{Entry, Fact, Part};
-use super::results::{Detail, Reply, task_of_output_file};
+use super::results::{Detail, Reply};
 use super::speech;
 use super::subagents::{Delegate, SideFiles};
 use super::tasks::{Status, Tasks};
-use super::tools::{Call, Intent, Replacement, TaskChange};
+use super::tools::{Call, Intent, Replacement, TaskChange, task_of_output_file};
 use crate::agents::reading::{Asked, Delegation, EventLog, JsonLines, Slot, message, question, todo};
 use crate::error::Result;
 use crate::session::{Change, Event, EventKind, Exit, Occasion, Relay, Session, Text, Todo, ToolCall, ToolRole};
@@ -40,8 +40,18 @@ fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Resul
     let mut replay = Replay { event_log, ..Replay::default() };
     let (mut start, mut branch, mut nodes_before) = (None, None, 0);
     for (part, size) in parts.into_iter().zip(sizes) {
-        for entry in part.entries.into_iter().filter(|entry| live[nodes_before + entry.node as usize]) {
-            replay.take(Entry { in_subagent: entry.in_subagent && has_main_thread, ..entry }, side_files);
+        let is_live = |node: u32| live[nodes_before + node as usize];
+        for entry in part.entries {
+            match entry.fact {
+                _ if is_live(entry.node) => {
+                    replay.take(Entry { in_subagent: entry.in_subagent && has_main_thread, ..entry }, side_files);
+                }
+                // The result belongs to the first of the call's records.
+                Fact::Completed(key, kind) if is_live(entry.last_node) => {
+                    replay.complete_repeated(key, kind, entry.time);
+                }
+                _ => {}
+            }
         }
         (start, branch) = (start.or(part.start), part.branch.or(branch));
         nodes_before += size;
@@ -120,11 +130,8 @@ impl Replay {
                 }
             }
             Fact::Call(..) => {}
-            Fact::Completed(key, kind) => match self.open.remove(&key) {
-                // The call was recorded twice.
-                Some((slot, _)) => (self.event_log[slot].kind, self.event_log[slot].time) = (kind, time),
-                None => _ = self.event_log.push(event(id, kind)),
-            },
+            Fact::Completed(key, kind) if self.is_repeated(key) => self.complete_repeated(key, kind, time),
+            Fact::Completed(_, kind) => _ = self.event_log.push(event(id, kind)),
             Fact::Reply(key, reply) => {
                 let call = self.open.remove(&key).unwrap_or_else(|| {
                     // The call's own record was torn, but the person's words may stand in this one.
@@ -163,6 +170,19 @@ impl Replay {
                 }
             }
             Fact::Queue(operation) => self.queue.apply(operation, &mut self.event_log, |kind| event(id.clone(), kind)),
+        }
+    }
+
+    /// Whether a plain call with this id is still open. Any other only shares its id, as some gateways let calls do.
+    fn is_repeated(&self, key: Option<Key>) -> bool {
+        self.open.get(&key).is_some_and(|(_, intent)| intent.is_plain())
+    }
+
+    fn complete_repeated(&mut self, key: Option<Key>, kind: EventKind, time: Option<Timestamp>) {
+        if self.is_repeated(key)
+            && let Some((slot, _)) = self.open.remove(&key)
+        {
+            (self.event_log[slot].kind, self.event_log[slot].time) = (kind, time);
         }
     }
 

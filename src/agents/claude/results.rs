@@ -36,17 +36,12 @@ pub struct Reply {
 }
 
 impl Reply {
-    /// Whether it bears on its own call alone, and on no task, todo, question or other edit.
+    /// Whether it bears on its own call alone.
     pub fn stands_alone(&self, intent: &Intent) -> bool {
-        let is_plain = match intent {
-            Intent::None | Intent::Edit(_, None) => true,
-            Intent::Read { path, .. } => task_of_output_file(path).is_none(),
-            _ => false,
-        };
-        is_plain && matches!(self.detail.as_deref(), None | Some(Detail::Created))
+        intent.is_plain() && matches!(self.detail.as_deref(), None | Some(Detail::Created))
     }
 
-    /// Makes of a call's `event` what it is with this result.
+    /// Turns the call's `event` into its finished form.
     pub fn complete(&self, event: &mut EventKind, intent: &Intent) {
         let output = || self.output.clone();
         match (intent, event) {
@@ -70,11 +65,6 @@ impl Reply {
             _ => {}
         }
     }
-}
-
-/// The background task whose output the file at `path` holds.
-pub fn task_of_output_file(path: &str) -> Option<&str> {
-    path.strip_suffix(".output")?.rsplit(['/', '\\']).next()
 }
 
 /// What only some results tell.

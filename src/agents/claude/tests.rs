@@ -8,13 +8,13 @@ use crate::agents::testing::{fixture, locate, open_todos, outline, outputs, repo
 use crate::session::{EventNumber, Session};
 use crate::settings::Environment;
 
-/// Reads `records`, each the child of the one before it.
+/// Reads `records`, each the child of the one before it. Those without an id get one.
 fn chain(records: impl IntoIterator<Item = Value>) -> Session {
     let mut parent = Value::Null;
     let link = |(index, mut record): (usize, Value)| {
         record["sessionId"] = "s".into();
         if record["type"] != "queue-operation" {
-            record["uuid"] = format!("u{index}").into();
+            record["uuid"] = record["uuid"].as_str().map_or_else(|| format!("u{index}"), String::from).into();
             record["parentUuid"] = std::mem::replace(&mut parent, record["uuid"].clone());
         }
         record
@@ -179,6 +179,33 @@ fn a_call_reads_the_same_however_far_off_its_result_is_and_however_often_it_was_
         };
         assert_eq!([read(1, 0), read(2, 0), read(2, 20)], [(); 3].map(|()| read(1, 20)), "{name}");
     }
+}
+
+#[test]
+fn a_repeated_record_neither_doubles_a_call_nor_takes_its_result_or_context() {
+    let mut make = with(call("own", "Bash", json!({"command": "make"})), "uuid", "call");
+    make["message"]["id"] = "reply".into();
+    let done = |uuid: &str| with(result("own", "done", json!({})), "uuid", uuid);
+    let read = |records: &[&Value]| {
+        let session = chain([user("Build it.")].into_iter().chain(records.iter().copied().cloned()));
+        (outline(&session), outputs(&session))
+    };
+    let once = read(&[&make, &done("first")]);
+    assert_eq!(read(&[&make, &make, &done("first")]), once);
+    assert_eq!(read(&[&make, &done("first"), &make, &done("second")]), once);
+    assert_eq!(read(&[&done("first"), &make, &done("first")]), once);
+    assert_eq!(chain([make.clone(), done("first"), make]).context_tokens, Some(9));
+}
+
+#[test]
+fn a_call_that_reuses_an_open_delegations_id_leaves_it_standing() {
+    let session = chain([
+        call("1", "Task", json!({"description": "Survey"})),
+        result("1", "failed", json!("Error")),
+        call("1", "Bash", json!({"command": "make"})),
+        result("1", "done", json!({})),
+    ]);
+    assert_eq!((session.events.len(), session.commands().count()), (2, 1));
 }
 
 #[test]

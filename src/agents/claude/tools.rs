@@ -34,6 +34,22 @@ pub enum Intent {
     UpdateTask(Box<TaskChange>),
 }
 
+impl Intent {
+    /// Whether the call bears on no task, todo, question or other edit.
+    pub fn is_plain(&self) -> bool {
+        match self {
+            Self::None | Self::Edit(_, None) => true,
+            Self::Read { path, .. } => task_of_output_file(path).is_none(),
+            _ => false,
+        }
+    }
+}
+
+/// The background task whose output the file at `path` holds.
+pub fn task_of_output_file(path: &str) -> Option<&str> {
+    path.strip_suffix(".output")?.rsplit(['/', '\\']).next()
+}
+
 /// Hashes of the text that a subagent's edit takes out and puts in, to tell when it takes one back.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Replacement {

@@ -144,9 +144,9 @@ impl EventLog {
             counts.push((passed, events.len() - (slots - passed)));
         }
         events.rotate_left(slots - passed);
-        let events_in = |slots: usize| {
-            let (passed, events) = counts[counts.partition_point(|&(passed, _)| passed <= slots) - 1];
-            events + slots - passed
+        let events_in = |first_slots: usize| {
+            let (counted, given) = counts[counts.partition_point(|&(counted, _)| counted <= first_slots) - 1];
+            given + first_slots - counted
         };
         self.samples.iter_mut().for_each(|sample| sample.events_before = events_in(sample.events_before));
         let todos_changed =

@@ -21,7 +21,8 @@ pub struct Phrase {
     pub is_exception: bool,
     is_stem: bool,
     /// Its first eight bytes as a number, and a mask of those that it has. They rule out most texts.
-    head: (u64, u64),
+    head: u64,
+    head_mask: u64,
     /// Where it lies in `Vocabulary::words`.
     start: u32,
     length: u16,
@@ -37,7 +38,7 @@ impl Phrase {
     }
 
     fn drawer(&self) -> usize {
-        if usize::from(self.length) < LONG { short_drawer(self.head.0) } else { long_drawer(self.head.0) }
+        if usize::from(self.length) < LONG { short_drawer(self.head) } else { long_drawer(self.head) }
     }
 }
 
@@ -61,7 +62,8 @@ impl Vocabulary {
                     must_open: written.starts_with('^'),
                     is_exception: written.starts_with('!'),
                     is_stem: written.ends_with('*'),
-                    head: (head(&own), !u64::MAX.unbounded_shl(8 * own.len() as u32)),
+                    head: head(&own),
+                    head_mask: !u64::MAX.unbounded_shl(8 * own.len() as u32),
                     start: words.len() as u32,
                     length: own.len() as u16,
                 });
@@ -85,7 +87,7 @@ impl Vocabulary {
         let own_head = head(text);
         for drawer in [short_drawer(own_head), long_drawer(own_head)] {
             for phrase in &self.phrases[self.drawers[drawer] as usize..self.drawers[drawer + 1] as usize] {
-                if own_head & phrase.head.1 == phrase.head.0
+                if own_head & phrase.head_mask == phrase.head
                     && let Some((start, rest)) = text.split_at_checked(phrase.length.into())
                     && (phrase.is_stem || is_boundary(start, rest))
                     && (start.len() <= 8 || self.words[phrase.start as usize..].starts_with(start))

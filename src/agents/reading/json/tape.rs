@@ -6,7 +6,7 @@ use super::Json;
 use super::quotes::{Block, Quotes};
 
 const MAX_DEPTH: usize = 256;
-/// Bounds the tape's memory at 48 MB, whatever a line holds.
+/// Bounds the nodes at 48 MB, whatever a line holds.
 const MAX_VALUES: usize = 3 << 20;
 /// The room that a first try gets for each block that holds a quote.
 const VALUES_PER_BLOCK: usize = 6;
@@ -39,13 +39,13 @@ struct Container {
 impl Container {
     /// The node of a container inside this one keeps it until that one ends, which saves a stack.
     #[inline(always)]
-    fn kept_at(self, start: usize) -> Node {
+    fn saved_in_child(self, start: usize) -> Node {
         Node { start: start as u32, end: self.closer.into(), size: self.node as u32, keys: self.keys }
     }
 
     #[inline(always)]
-    fn kept_in(inner: Node) -> Self {
-        Self { node: inner.size as usize, closer: inner.end as u8, keys: inner.keys }
+    fn restored_from(child: Node) -> Self {
+        Self { node: child.size as usize, closer: child.end as u8, keys: child.keys }
     }
 }
 
@@ -109,7 +109,7 @@ fn index(bytes: &[u8], mut quotes: Quotes<'_>, nodes: &mut [Node], count: &mut u
             match *bytes.get(start)? {
                 _ if is_string => at = quotes.after_string()?,
                 opener @ (b'{' | b'[') if depth <= MAX_DEPTH => {
-                    *nodes.get_mut(*count)? = open.kept_at(start);
+                    *nodes.get_mut(*count)? = open.saved_in_child(start);
                     open = Container { node: *count, closer: if opener == b'{' { b'}' } else { b']' }, keys: 0 };
                     (at, *count, depth) = (start + 1, *count + 1, depth + 1);
                     if reaches(bytes, &mut at, open.closer) {
@@ -130,7 +130,7 @@ fn index(bytes: &[u8], mut quotes: Quotes<'_>, nodes: &mut [Node], count: &mut u
             (at, depth) = (at + 1, depth - 1);
             let own = nodes.get_mut(open.node)?;
             let ended = Node { start: own.start, end: at as u32, size: (*count - open.node) as u32, keys: open.keys };
-            open = Container::kept_in(std::mem::replace(own, ended));
+            open = Container::restored_from(std::mem::replace(own, ended));
         }
         (depth > 0).then_some(())?;
         at += 1;
