@@ -5,12 +5,13 @@ use mimalloc::{MiMalloc, option_set, sys};
 #[global_allocator]
 static ALLOCATOR: MiMalloc = MiMalloc;
 
-/// A list that grows past this is not copied, and so never stands in memory twice.
-const GROWN_IN_PLACE_KB: std::ffi::c_long = 1 << 10;
+/// From 10 KB up, mimalloc sets 512 KB aside for each size, and most of that stays empty. In huge pages it would all be
+/// resident, so it comes from the system, as larger blocks do.
+const LARGEST_IN_HUGE_PAGES_KB: std::ffi::c_long = 448;
 /// The value of `destroy_on_exit` that leaves all memory to the system, which takes it back faster.
 const LEAVE_TO_THE_SYSTEM: std::ffi::c_long = 2;
 
 pub fn configure_allocator() {
-    option_set(sys::mi_option_remap_threshold, GROWN_IN_PLACE_KB);
+    option_set(sys::mi_option_arena_max_object_size, LARGEST_IN_HUGE_PAGES_KB);
     option_set(sys::mi_option_destroy_on_exit, LEAVE_TO_THE_SYSTEM);
 }

@@ -16,7 +16,10 @@ use super::{kinds, notice};
 use crate::agents::reading::{Json, Message, Record, api_failure, json, message};
 use crate::session::{Command, EventKind, Exit, Occasion, Stop, Text};
 
-const USUAL_ENTRIES: usize = 128;
+/// Entries are kept in small batches: none is copied to grow, and the allocator can use a freed one for anything.
+const BATCH: usize = (8 << 10) / size_of::<Entry>();
+/// Few parts have more.
+const USUAL_NODES: usize = 400;
 /// A result is joined to its call among this many of the latest entries.
 const NEARBY_ENTRIES: usize = 8;
 
@@ -61,7 +64,9 @@ pub struct Entry {
 #[derive(Default)]
 pub struct Part {
     pub nodes: Vec<Node>,
-    pub entries: Vec<Entry>,
+    /// The latest batch, after those that are full.
+    entries: Vec<Entry>,
+    full_batches: Vec<Vec<Entry>>,
     pub start: Option<Start>,
     /// The last that was recorded.
     pub branch: Option<String>,
@@ -81,6 +86,16 @@ pub struct Start {
 }
 
 impl Part {
+    /// How many events its entries make at most, as a rule.
+    pub fn events(&self) -> usize {
+        let entries = self.full_batches.iter().flatten().chain(&self.entries);
+        entries.filter(|entry| !matches!(entry.fact, Fact::Context { .. } | Fact::LedOn)).count()
+    }
+
+    pub fn take_entries(&mut self) -> impl DoubleEndedIterator<Item = Entry> {
+        self.full_batches.drain(..).flatten().chain(self.entries.drain(..))
+    }
+
     pub fn add(&mut self, record: Record<'_>) {
         let json = record.json;
         let envelope = Envelope::of(json);
@@ -91,6 +106,7 @@ impl Part {
         if key.is_some() || reader.has_facts {
             let parent =
                 Key::of(envelope.parent.undecoded()).or_else(|| Key::of(json.get("logicalParentUuid").undecoded()));
+            self.nodes.reserve(USUAL_NODES.saturating_sub(self.nodes.len()));
             self.nodes.push(Node { key, parent, role: if in_subagent { Role::Other } else { role } });
         }
         if role == Role::Other {
@@ -361,8 +377,8 @@ impl<'r> Reader<'_, 'r> {
             self.time = self.envelope.time.time();
         }
         let (node, time, in_subagent) = (self.part.nodes.len() as u32, self.time, self.in_subagent);
-        if self.part.entries.capacity() == 0 {
-            self.part.entries.reserve(USUAL_ENTRIES);
+        if self.part.entries.len() == self.part.entries.capacity() {
+            self.part.full_batches.push(std::mem::replace(&mut self.part.entries, Vec::with_capacity(BATCH)));
         }
         self.has_facts = true;
         self.part.entries.push(Entry { node, last_node: node, id: id.into(), time, in_subagent, fact });
