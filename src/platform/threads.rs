@@ -21,7 +21,9 @@ fn with_helpers(helpers: usize, shared: &(dyn Fn() + Sync), own: &mut dyn FnMut(
         }
         own();
     });
-    panic.into_inner().into_iter().flatten().for_each(|cause| resume_unwind(cause));
+    if let Ok(Some(cause)) = panic.into_inner() {
+        resume_unwind(cause);
+    }
 }
 
 /// Starts `work` on another core, if the system gives a thread. Nothing waits for it.
