@@ -67,6 +67,8 @@ pub struct Part {
     /// The latest batch, after those that are full.
     entries: Vec<Entry>,
     full_batches: Vec<Vec<Entry>>,
+    /// How many events its entries make at most, as a rule.
+    pub events: usize,
     pub start: Option<Start>,
     /// The last that was recorded.
     pub branch: Option<String>,
@@ -86,12 +88,6 @@ pub struct Start {
 }
 
 impl Part {
-    /// How many events its entries make at most, as a rule.
-    pub fn events(&self) -> usize {
-        let entries = self.full_batches.iter().flatten().chain(&self.entries);
-        entries.filter(|entry| !matches!(entry.fact, Fact::Context { .. } | Fact::LedOn)).count()
-    }
-
     pub fn take_entries(&mut self) -> impl DoubleEndedIterator<Item = Entry> {
         self.full_batches.drain(..).flatten().chain(self.entries.drain(..))
     }
@@ -381,6 +377,7 @@ impl<'r> Reader<'_, 'r> {
             self.part.full_batches.push(std::mem::replace(&mut self.part.entries, Vec::with_capacity(BATCH)));
         }
         self.has_facts = true;
+        self.part.events += usize::from(!matches!(fact, Fact::Context { .. } | Fact::LedOn));
         self.part.entries.push(Entry { node, last_node: node, id: id.into(), time, in_subagent, fact });
     }
 }

@@ -17,7 +17,7 @@ use super::tools::{Call, Intent, Replacement, TaskChange, task_of_output_file};
 use crate::agents::reading::{Asked, Delegation, EventLog, JsonLines, Slot, message, question, todo};
 use crate::error::Result;
 use crate::session::{Change, Event, EventKind, Exit, Occasion, Relay, Session, Text, Todo, ToolCall, ToolRole};
-use crate::sorting;
+use crate::{platform, sorting};
 
 const MAX_NESTING: usize = 8;
 
@@ -30,13 +30,13 @@ fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Resul
     let sizes: Vec<_> = parts.iter().map(|part| part.nodes.len()).collect();
     let labels =
         parts.iter_mut().map(|part| std::mem::take(&mut part.labels)).fold(Labels::default(), Labels::followed_by);
-    let mut nodes = Vec::with_capacity(sizes.iter().sum());
+    let mut nodes = platform::list_to_fill(sizes.iter().sum());
     parts.iter_mut().for_each(|part| nodes.extend(std::mem::take(&mut part.nodes)));
     let (live, title) = (branch::live(&nodes), labels.title(|leaf| nodes.iter().any(|node| node.key == Some(leaf))));
     drop(nodes);
     // In a subagent's own file, the subagent is the main thread.
     let has_main_thread = parts.iter().any(|part| part.has_main_thread);
-    let event_log = EventLog::with_capacity(parts.iter().map(Part::events).sum());
+    let event_log = EventLog::with_capacity(parts.iter().map(|part| part.events).sum());
     let mut replay = Replay { event_log, ..Replay::default() };
     let (mut start, mut branch, mut nodes_before) = (None, None, 0);
     for (mut part, size) in parts.into_iter().zip(sizes) {
