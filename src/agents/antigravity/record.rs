@@ -61,7 +61,7 @@ impl Entry {
 
 fn request(content: &str) -> String {
     let typed = content.split_once("<USER_REQUEST>").and_then(|(_, rest)| rest.rsplit_once("</USER_REQUEST>"));
-    typed.map_or_else(|| markup::without_elements(content, |_| true), |(words, _)| words.into())
+    typed.map_or_else(|| markup::without_elements(content, |_| true).into(), |(words, _)| words.into())
 }
 
 fn reply(record: Record<'_>, index: u64, steps: &mut StepList) {

@@ -197,7 +197,7 @@ pub fn rejection_reason(result: &str) -> Option<String> {
         .min_by_key(|(opening, _)| opening.len())?;
     let reason = reason.split("\n\nNote: The user's next message").next().unwrap_or(reason);
     let reason = markup::without_elements(reason, is_injected);
-    (!reason.is_empty() && !reason.starts_with("The user wants to clarify")).then_some(reason)
+    (!reason.is_empty() && !reason.starts_with("The user wants to clarify")).then(|| reason.into())
 }
 
 /// The person's part of what was queued. The client queues its background tasks too, as JSON.

@@ -41,7 +41,7 @@ fn message(record: Record<'_>, message: Json<'_>, steps: &mut StepList) {
         }
     }
     if is_spoken && message.get("role").tag() == "user" {
-        match markup::without_elements(&content.text(), |name| name.starts_with("system-")).as_str() {
+        match &*markup::without_elements(&content.text(), |name| name.starts_with("system-")) {
             "Request cancelled by user" | "Request interrupted by user" => {
                 steps.event(EventKind::Stop(Stop::Interrupted))
             }

@@ -1,5 +1,7 @@
 //! The XML-like elements in which clients wrap their own text inside a message.
 
+use std::borrow::Cow;
+
 /// The name of the element that `text` opens with.
 pub fn opening_name(text: &str) -> Option<&str> {
     let rest = text.strip_prefix('<')?;
@@ -23,7 +25,7 @@ pub fn sole_element(text: &str) -> Option<(&str, &str)> {
 /// `text`, trimmed, without the elements whose name is `injected`.
 ///
 /// Only a closed element at the start of a line counts, so a person can still write about one.
-pub fn without_elements(text: &str, injected: impl Fn(&str) -> bool) -> String {
+pub fn without_elements(text: &str, injected: impl Fn(&str) -> bool) -> Cow<'_, str> {
     let mut kept = String::new();
     let mut unclosed = Vec::new();
     let mut rest = text.trim();
@@ -38,12 +40,15 @@ pub fn without_elements(text: &str, injected: impl Fn(&str) -> bool) -> String {
             }
         }
         let line_end = memchr::memchr_iter(b'<', rest.as_bytes()).find(|&at| rest[..at].ends_with('\n'));
-        let line_end = line_end.unwrap_or(rest.len());
+        let line_end = match line_end {
+            None if kept.is_empty() => return rest.into(),
+            line_end => line_end.unwrap_or(rest.len()),
+        };
         kept.push_str(&rest[..line_end]);
         rest = &rest[line_end..];
     }
     kept.truncate(kept.trim_end().len());
-    kept
+    kept.into()
 }
 
 /// The whole number that follows the first `label` in `text`.

@@ -18,7 +18,8 @@ pub struct Entry<'s> {
     pub line: Rc<Line>,
     /// Where each of its checks ran.
     folders: Vec<String>,
-    judgement: OnceCell<Judgement>,
+    /// Boxed, since few entries of a long session are ever judged.
+    judgement: OnceCell<Box<Judgement>>,
 }
 
 impl<'s> Entry<'s> {
@@ -29,7 +30,7 @@ impl<'s> Entry<'s> {
 
     /// This reads the command's output.
     pub fn judgement(&self) -> &Judgement {
-        self.judgement.get_or_init(|| judge::checks(&self.line, self.command))
+        self.judgement.get_or_init(|| Box::new(judge::checks(&self.line, self.command)))
     }
 
     #[cfg(test)]

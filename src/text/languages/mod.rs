@@ -38,8 +38,11 @@ pub(super) const LATIN_FILES: usize = 7;
 
 /// The name and the phrases of each section of a file.
 pub fn sections(file: &'static str) -> impl Iterator<Item = (&'static str, impl Iterator<Item = &'static str>)> {
-    file.split('[').skip(1).filter_map(|section| {
-        let (name, body) = section.split_once(']')?;
+    // Each word list looks through all files, and `str::split` would take several times as long.
+    let starts = memchr::memchr_iter(b'[', file.as_bytes());
+    let ends = starts.clone().skip(1).chain([file.len()]);
+    starts.zip(ends).filter_map(|(start, end)| {
+        let (name, body) = file[start + 1..end].split_once(']')?;
         let lines = body.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
         Some((name, lines.flat_map(|line| line.split('|')).map(str::trim_ascii)))
     })
