@@ -51,6 +51,5 @@ pub mod internals {
 }
 
 pub fn main() -> std::process::ExitCode {
-    platform::configure_allocator();
     cli::main(settings::Environment::of_process())
 }

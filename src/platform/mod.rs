@@ -15,7 +15,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io;
 use std::path::Path;
 
-pub use memory::{configure_allocator, list_to_fill};
+pub use memory::reuse_large_blocks;
 pub use system::{System, VERBATIM};
 pub use threads::{in_background, share, share_after, side_by_side};
 

@@ -18,7 +18,7 @@ const MB: u64 = 1 << 20;
 fn capped(sealed: &Sealed, megabytes: u64, line: &str) -> Done {
     let script = format!("ulimit -v {} && ulimit -t 10 && exec \"$0\" {line}", megabytes << 10);
     let mut shell = sealed.program("sh");
-    // Otherwise glibc, which C libraries still use, reserves 64 MB for each thread.
+    // Otherwise glibc reserves 64 MB for each thread.
     shell.env("MALLOC_ARENA_MAX", "1").args(["-c", &script, env!("CARGO_BIN_EXE_handoff")]);
     Done::of(&mut shell, b"")
 }

@@ -17,7 +17,7 @@ use super::tools::{Call, Intent, Replacement, TaskChange, task_of_output_file};
 use crate::agents::reading::{Asked, Delegation, EventLog, JsonLines, Slot, message, question, todo};
 use crate::error::Result;
 use crate::session::{Change, Event, EventKind, Exit, Occasion, Relay, Session, Text, Todo, ToolCall, ToolRole};
-use crate::{platform, sorting};
+use crate::sorting;
 
 const MAX_NESTING: usize = 8;
 
@@ -30,7 +30,7 @@ fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Resul
     let sizes: Vec<_> = parts.iter().map(|part| part.nodes.len()).collect();
     let labels =
         parts.iter_mut().map(|part| std::mem::take(&mut part.labels)).fold(Labels::default(), Labels::followed_by);
-    let mut nodes = platform::list_to_fill(sizes.iter().sum());
+    let mut nodes = Vec::with_capacity(sizes.iter().sum());
     parts.iter_mut().for_each(|part| nodes.extend(std::mem::take(&mut part.nodes)));
     let (live, title) = (branch::live(&nodes), labels.title(|leaf| nodes.iter().any(|node| node.key == Some(leaf))));
     drop(nodes);

@@ -10,7 +10,6 @@ use std::ops::{Index, IndexMut};
 use foldhash::fast::RandomState;
 use jiff::Timestamp;
 
-use crate::platform;
 use crate::session::{Command, ContextSample, Event, EventKind, EventNumber, Session, ToolCall};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -39,7 +38,7 @@ pub struct Delegation {
 
 impl EventLog {
     pub fn with_capacity(events: usize) -> Self {
-        Self { events: platform::list_to_fill(events), ..Self::default() }
+        Self { events: Vec::with_capacity(events), ..Self::default() }
     }
 
     pub fn push(&mut self, event: Event) -> Slot {

@@ -142,6 +142,9 @@ impl JsonLines {
             ..2 => 1,
             parts => std::thread::available_parallelism().map_or(1, usize::from).min(parts).min(MAX_THREADS),
         };
+        if threads > 1 {
+            platform::reuse_large_blocks();
+        }
         let fold = &fold;
         let parts = platform::share(threads, (0..self.length).step_by(PART as usize), || {
             let (lines, mut buffer, mut tape) = (self.for_one_thread(), vec![0; BLOCK], Tape::default());
