@@ -28,7 +28,7 @@ use crate::error::{Error, Result};
 use crate::files::{self, Limit};
 use crate::pickup::{self, Reader};
 use crate::settings::{Context, Environment};
-use crate::store;
+use crate::{platform, store};
 
 /// The hook's whole stdout.
 pub fn answer(env: &Environment, agent: &str, stdin: impl Read) -> String {
@@ -40,6 +40,8 @@ pub fn draft_behind(env: &Environment, agent: &str, stdin: impl Read, ready: imp
     let _drafting = store::announce_draft(env);
     logging_faults(env, agent, stdin, |env, agent, payload| {
         ready();
+        // In a large repository, git's twenty threads would keep the hook from ending.
+        platform::give_way();
         let call = agents::named(agent)?.hook_call(env, payload, agents::ALL)?;
         call.iter().try_for_each(|call| save_draft(env, call)).map(|()| String::new())
     });

@@ -88,6 +88,13 @@ pub fn detached(command: &mut std::process::Command) -> &mut std::process::Comma
     }
 }
 
+/// Lets other programs go first where cores are short. What this thread starts later does the same.
+pub fn give_way() {
+    // A third of the usual share, since someone may soon wait for the result.
+    #[cfg(unix)]
+    let _ = rustix::process::nice(5);
+}
+
 /// Makes a rename in `folder` survive a power cut. Windows cannot sync a folder.
 pub fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }

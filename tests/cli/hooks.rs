@@ -158,6 +158,19 @@ fn automatic_drafts_replace_each_other() {
     assert!(sealed.run(&["pickup"]).ok().contains("Port the refunds."));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_draft_behind_a_hook_gives_way_to_other_programs() {
+    let sealed = Sealed::with_git();
+    let (terminal, script) = (Terminal::claude(&sealed, 1), Script::claude(&sealed, 1));
+    sealed.install_program("git", "nice >>\"$HOME/niceness\"; PATH=/usr/bin:/bin exec git \"$@\"");
+    terminal.fire(script.said("Port the cart.").reply("Done."), "SessionEnd", json!({}));
+    assert_eq!(listed(&sealed), 1);
+    let own: i32 = Done::of(&mut sealed.program("nice"), b"").ok().trim().parse().unwrap();
+    let lowered = (own + 5).min(19).to_string();
+    assert!(sealed.read(sealed.home.join("niceness")).lines().any(|niceness| niceness == lowered));
+}
+
 #[test]
 fn the_drafts_of_many_sessions_do_not_fill_the_listing() {
     let sealed = Sealed::new();
