@@ -15,7 +15,7 @@ pub fn head(path: &Path) -> Result<Head> {
     JsonLines::open(path)?.read_start(|record| {
         part.add(record);
         let mut has_replied = false;
-        for entry in part.take_entries().filter(|entry| !entry.in_subagent) {
+        for entry in part.entries.drain(..).filter(|entry| !entry.in_subagent) {
             match entry.fact {
                 Fact::Event(ref kind) if let Some(text) = message::request(kind) => {
                     first_request = Some(text.to_owned());
@@ -43,8 +43,8 @@ pub fn tail(path: &Path, mut look: LookBack) -> Result<Tail> {
         }
         let mut part = Part::default();
         part.add(record);
-        look.tail.branch = look.tail.branch.take().or(part.branch.take());
-        for entry in part.take_entries().rev() {
+        look.tail.branch = look.tail.branch.take().or(part.branch);
+        for entry in part.entries.into_iter().rev() {
             look.time(entry.time);
             match entry.fact {
                 Fact::Call(_, call) => look.event(&call.kind, entry.in_subagent),

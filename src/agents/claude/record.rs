@@ -16,9 +16,8 @@ use super::{kinds, notice};
 use crate::agents::reading::{Json, Message, Record, api_failure, json, message};
 use crate::session::{Command, EventKind, Exit, Occasion, Stop, Text};
 
-/// Entries are kept in small batches: none is copied to grow, and the allocator can use a freed one for anything.
-const BATCH: usize = (8 << 10) / size_of::<Entry>();
-/// Few parts have more.
+/// Few parts have more. Room that stays unused costs nothing, while growing copies.
+const USUAL_ENTRIES: usize = 512;
 const USUAL_NODES: usize = 400;
 /// A result is joined to its call among this many of the latest entries.
 const NEARBY_ENTRIES: usize = 8;
@@ -64,9 +63,7 @@ pub struct Entry {
 #[derive(Default)]
 pub struct Part {
     pub nodes: Vec<Node>,
-    /// The latest batch, after those that are full.
-    entries: Vec<Entry>,
-    full_batches: Vec<Vec<Entry>>,
+    pub entries: Vec<Entry>,
     /// How many events its entries make at most, as a rule.
     pub events: usize,
     pub start: Option<Start>,
@@ -88,10 +85,6 @@ pub struct Start {
 }
 
 impl Part {
-    pub fn take_entries(&mut self) -> impl DoubleEndedIterator<Item = Entry> {
-        self.full_batches.drain(..).flatten().chain(self.entries.drain(..))
-    }
-
     pub fn add(&mut self, record: Record<'_>) {
         let json = record.json;
         let envelope = Envelope::of(json);
@@ -373,8 +366,8 @@ impl<'r> Reader<'_, 'r> {
             self.time = self.envelope.time.time();
         }
         let (node, time, in_subagent) = (self.part.nodes.len() as u32, self.time, self.in_subagent);
-        if self.part.entries.len() == self.part.entries.capacity() {
-            self.part.full_batches.push(std::mem::replace(&mut self.part.entries, Vec::with_capacity(BATCH)));
+        if self.part.entries.capacity() == 0 {
+            self.part.entries.reserve(USUAL_ENTRIES);
         }
         self.has_facts = true;
         self.part.events += usize::from(!matches!(fact, Fact::Context { .. } | Fact::LedOn));

@@ -39,9 +39,9 @@ fn read_thread(path: &Path, side_files: &mut SideFiles, nesting: usize) -> Resul
     let event_log = EventLog::with_capacity(parts.iter().map(|part| part.events).sum());
     let mut replay = Replay { event_log, ..Replay::default() };
     let (mut start, mut branch, mut nodes_before) = (None, None, 0);
-    for (mut part, size) in parts.into_iter().zip(sizes) {
+    for (part, size) in parts.into_iter().zip(sizes) {
         let is_live = |node: u32| live[nodes_before + node as usize];
-        for entry in part.take_entries() {
+        for entry in part.entries {
             match entry.fact {
                 _ if is_live(entry.node) => {
                     replay.take(Entry { in_subagent: entry.in_subagent && has_main_thread, ..entry }, side_files);
