@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::keywords::Keyword;
+use super::keywords::{self, Keyword};
 use super::{Kind, Spans, scan, shape};
 use crate::text::byte_runs;
 
@@ -45,11 +45,7 @@ const PROGRAMS: &[(&str, Takes)] = &[
 ];
 
 pub fn keywords() -> Vec<(&'static str, usize)> {
-    PROGRAMS
-        .iter()
-        .enumerate()
-        .flat_map(|(entry, (names, _))| names.split('|').map(move |name| (name, entry)))
-        .collect()
+    keywords::of_table(PROGRAMS, '|')
 }
 
 pub fn find(text: &str, programs: Vec<Keyword>, spans: &mut Spans) {

@@ -10,6 +10,12 @@ pub struct Keyword {
     pub entry: usize,
 }
 
+/// The words of a family's `table`, each with the number of its row.
+pub fn of_table<Meaning>(table: &[(&'static str, Meaning)], separator: char) -> Vec<(&'static str, usize)> {
+    let rows = table.iter().enumerate();
+    rows.flat_map(|(entry, (words, _))| words.split(separator).map(move |word| (word, entry))).collect()
+}
+
 pub struct Keywords<const FAMILIES: usize> {
     automaton: AhoCorasick,
     /// The family and the entry of each word.

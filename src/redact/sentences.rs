@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::keywords::Keyword;
+use super::keywords::{self, Keyword};
 use super::scan::{self, Value, is_listed};
 use super::{Kind, Spans, names, shape};
 
@@ -44,11 +44,7 @@ const MOST_WORDS: usize = 9;
 const LONGEST_SENTENCE: usize = 320;
 
 pub fn keywords() -> Vec<(&'static str, usize)> {
-    KEYWORDS
-        .iter()
-        .enumerate()
-        .flat_map(|(entry, (words, _))| words.split(',').map(move |word| (word, entry)))
-        .collect()
+    keywords::of_table(&KEYWORDS, ',')
 }
 
 pub fn find(text: &str, keywords: Vec<Keyword>, spans: &mut Spans) {
