@@ -2,6 +2,7 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
+use crate::session::recorded_path::file_name;
 use crate::text::cues::{Cue, Cues};
 use crate::text::prose;
 use crate::text::sentences::{is_punctuated, sentences};
@@ -143,6 +144,10 @@ fn blocks(markdown: &str) -> Vec<(Shape, String)> {
                 is_all_bold = text.len() + 4 <= written.len();
                 None
             }
+            Event::End(TagEnd::Link) => {
+                text += linked_line(written).unwrap_or_default();
+                None
+            }
             Event::Start(Tag::TableHead) => {
                 columns.clear();
                 None
@@ -199,6 +204,14 @@ fn blocks(markdown: &str) -> Vec<(Shape, String)> {
     blocks
 }
 
+/// The `:4` of `[cache.py](/src/cache.py:4)`, without which two places in a file would read the same.
+fn linked_line(link: &str) -> Option<&str> {
+    let (label, target) = link.strip_suffix(')')?.rsplit_once("](")?;
+    let (path, line) = target.rsplit_once(':')?;
+    let names_file = label.trim_end_matches('`').ends_with(file_name(path));
+    (names_file && line.parse::<u32>().is_ok()).then(|| &target[path.len()..])
+}
+
 /// A reply that ends on a colon, or a short one on "Now let me…" was not the end of its turn.
 pub fn announces_a_step(reply: &str) -> bool {
     let is_narration = |(last, _): &(String, bool)| !last.ends_with('?') && Cues::of(last).has(Cue::Narration);
@@ -220,6 +233,12 @@ mod tests {
             "`c.py` | slow",
         ];
         assert_eq!(super::quotable(reply), expected);
+    }
+
+    #[test]
+    fn a_link_that_names_a_file_keeps_its_line() {
+        let reply = "Both [a.py](/shop/a.py:4) and [`a.py`](/shop/a.py:90) round, and so does [b.py:7](/shop/b.py:7).";
+        assert_eq!(super::quotable(reply), ["Both a.py:4 and `a.py`:90 round, and so does b.py:7."]);
     }
 
     #[test]
