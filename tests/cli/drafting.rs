@@ -304,6 +304,16 @@ fn a_rejection_names_its_call_and_an_option_is_no_rule() {
 }
 
 #[test]
+fn words_that_were_sent_twice_are_quoted_once_in_the_action() {
+    let sealed = Sealed::new();
+    let script = Script::claude(&sealed, 1);
+    script.said("Port the shop to the new API.").edit("cart.py", "1");
+    script.said("Never touch test_cart.py.").said("Never touch test_cart.py.").edit("search.py", "1");
+    let draft = draft(&sealed);
+    assert_eq!(section(&draft, "Next action").matches("Never touch test_cart.py.").count(), 1, "{draft}");
+}
+
+#[test]
 fn a_rule_in_talk_about_the_handoff_binds_unless_it_is_about_the_document() {
     let sealed = Sealed::new();
     let script = Script::claude(&sealed, 1);

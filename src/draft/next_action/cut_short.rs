@@ -98,12 +98,14 @@ impl Situation<'_> {
                 && timeline.plan_after(Some(it.event)).is_none()
                 && (it.is_request() || Some(it.event) > lately)
         });
-        let worded = latest.filter(|it| !asked.contains(&self.quote(it))).map(|it| {
+        let added = latest.filter(|it| !asked.contains(&self.quote(it))).map(|it| {
             let refused = timeline.refused_call(it.event, &|text| self.material.clean(text));
             let refused = refused.filter(|_| it.role == Role::Refusal).map(|call| format!(", refusing {call}"));
-            self.quote(it) + &refused.unwrap_or_default()
+            (it, refused.unwrap_or_default())
         });
-        let worded: Vec<_> = worded.collect();
+        let mut added: Vec<_> = added.collect();
+        added.dedup_by(|(one, refused), (other, also_refused)| one.text == other.text && refused == also_refused);
+        let worded: Vec<_> = added.into_iter().map(|(message, refused)| self.quote(message) + &refused).collect();
         (!worded.is_empty()).then(|| worded.join(", after "))
     }
 }
